@@ -1,0 +1,29 @@
+// OpenSSL, with functions in place of the macros that Swift cannot import.
+#pragma once
+#include <openssl/err.h>
+#include <openssl/evp.h>
+#include <openssl/hmac.h>
+#include <openssl/pem.h>
+#include <openssl/pkcs12.h>
+#include <openssl/pkcs7.h>
+#include <openssl/rand.h>
+#include <openssl/ssl.h>
+#include <openssl/x509v3.h>
+
+static inline int ipcurl_chain_count(const STACK_OF(X509) *chain) { return sk_X509_num(chain); }
+static inline X509 *ipcurl_chain_at(const STACK_OF(X509) *chain, int index) {
+  return sk_X509_value(chain, index);
+}
+static inline STACK_OF(X509) *ipcurl_pkcs7_certificates(PKCS7 *bundle) {
+  return PKCS7_type_is_signed(bundle) && bundle->d.sign ? bundle->d.sign->cert : NULL;
+}
+static inline int ipcurl_names_count(const GENERAL_NAMES *names) {
+  return sk_GENERAL_NAME_num(names);
+}
+static inline GENERAL_NAME *ipcurl_names_at(const GENERAL_NAMES *names, int index) {
+  return sk_GENERAL_NAME_value(names, index);
+}
+static inline long ipcurl_set_server_name(SSL *session, const char *name) {
+  return SSL_set_tlsext_host_name(session, name);
+}
+static inline void ipcurl_openssl_free(void *memory) { OPENSSL_free(memory); }
