@@ -1,0 +1,73 @@
+PREFIX ?= /usr/local
+# Extra flags for every Swift build, and for the test run: make test TEST_FLAGS='--filter Cookie'
+SWIFT_FLAGS ?=
+TEST_FLAGS ?=
+# Which parts of the benchmark to run; all by default.
+SECTIONS ?=
+
+BINARY := .build/release/ipcurl
+LAB_TOOL := .build/debug/LabTool
+ISOLATED := IPCURL_BINARY="$(CURDIR)/$(BINARY)" scripts/isolate
+
+BUILD_PACKAGES := binutils ca-certificates libcurl4-openssl-dev libidn2-dev libjansson-dev \
+	libssl-dev pkg-config
+LAB_PACKAGES := curl dnsdist iproute2 nginx-light openssl time
+
+BIN_DIR = $(DESTDIR)$(PREFIX)/bin
+SHARE_DIR = $(DESTDIR)$(PREFIX)/share
+MANUAL = $(SHARE_DIR)/man/man1/ipcurl.1
+BASH_COMPLETION = $(SHARE_DIR)/bash-completion/completions/ipcurl
+FISH_COMPLETION = $(SHARE_DIR)/fish/vendor_completions.d/ipcurl.fish
+# Debian's zsh searches a different directory under /usr than under /usr/local.
+ZSH_FUNCTIONS = $(if $(filter /usr,$(PREFIX)),vendor-completions,site-functions)
+ZSH_COMPLETION = $(SHARE_DIR)/zsh/$(ZSH_FUNCTIONS)/_ipcurl
+
+.PHONY: build test lint demo bench install uninstall deb lab-packages lab-tool
+# SwiftPM allows one build at a time in a directory.
+.NOTPARALLEL:
+
+build:
+	@scripts/install-packages $(BUILD_PACKAGES)
+	swift build -c release --product ipcurl --static-swift-stdlib $(SWIFT_FLAGS)
+
+test: lab-packages build
+	swift build --build-tests $(SWIFT_FLAGS)
+	$(ISOLATED) swift test --skip-build $(TEST_FLAGS)
+
+lint:
+	@scripts/install-packages mandoc shellcheck
+	swift format lint --strict --recursive --parallel Package.swift Sources Tests
+	shellcheck scripts/* .ci/run
+	shellcheck --shell=bash completions/ipcurl.bash
+	mandoc -Tlint man/ipcurl.1
+
+demo: lab-tool
+	@$(ISOLATED) $(LAB_TOOL) demo
+
+bench: lab-tool
+	@$(ISOLATED) $(LAB_TOOL) bench $(SECTIONS)
+
+# "sudo make install" has no swift on its path, so there it takes the binary that was built.
+install: $(if $(shell command -v swift),build)
+	@test -x $(BINARY) || { echo "Run 'make build' first." >&2; exit 1; }
+	install -D -s -m 755 $(BINARY) "$(BIN_DIR)/ipcurl"
+	install -D -m 644 man/ipcurl.1 "$(MANUAL)"
+	install -D -m 644 completions/ipcurl.bash "$(BASH_COMPLETION)"
+	install -D -m 644 completions/_ipcurl "$(ZSH_COMPLETION)"
+	install -D -m 644 completions/ipcurl.fish "$(FISH_COMPLETION)"
+
+uninstall:
+	rm -f "$(BIN_DIR)/ipcurl" "$(MANUAL)" "$(BASH_COMPLETION)" "$(ZSH_COMPLETION)" \
+		"$(FISH_COMPLETION)"
+
+deb:
+	@scripts/install-packages dpkg-dev
+	rm -rf .build/deb
+	$(MAKE) install PREFIX=/usr DESTDIR=.build/deb
+	scripts/make-deb .build/deb .build
+
+lab-packages:
+	@scripts/install-packages $(BUILD_PACKAGES) $(LAB_PACKAGES)
+
+lab-tool: lab-packages build
+	swift build --product LabTool $(SWIFT_FLAGS)

@@ -1,0 +1,43 @@
+import COpenSSL
+import Foundation
+
+extension Certificate {
+  package var pem: String { Self.bytes { PEM_write_bio_X509($0, x509) }.text }
+  package var der: Data { Self.bytes { i2d_X509_bio($0, x509) } }
+  package var publicKeyPEM: String { Self.bytes { PEM_write_bio_PUBKEY($0, key) }.text }
+
+  /// The public key's hash, as `--pinnedpubkey` takes it.
+  package var pin: String {
+    "sha256//"
+      + Crypto.digest("SHA256", Self.bytes { i2d_PUBKEY_bio($0, key) }).base64EncodedString()
+  }
+
+  /// The certificate and its key in one encrypted file.
+  package func pkcs12(password: String) -> Data {
+    let bundle = PKCS12_create(password, subject, key, x509, nil, 0, 0, 0, 0, 0)
+    defer { PKCS12_free(bundle) }
+    return Self.bytes { i2d_PKCS12_bio($0, bundle) }
+  }
+
+  /// A `.p7b` file that holds these certificates.
+  package static func pkcs7(_ certificates: [Certificate], asPEM: Bool) -> Data {
+    let bundle = PKCS7_new()
+    defer { PKCS7_free(bundle) }
+    PKCS7_set_type(bundle, NID_pkcs7_signed)
+    PKCS7_content_new(bundle, NID_pkcs7_data)
+    for certificate in certificates { PKCS7_add_certificate(bundle, certificate.x509) }
+    return bytes { asPEM ? PEM_write_bio_PKCS7($0, bundle) : i2d_PKCS7_bio($0, bundle) }
+  }
+
+  /// The file name under which a CA directory holds this certificate.
+  package var hashedName: String { String(format: "%08lx.0", X509_subject_name_hash(x509)) }
+
+  static func bytes(_ write: (OpaquePointer?) -> Int32) -> Data {
+    let memory = BIO_new(BIO_s_mem())
+    defer { BIO_free(memory) }
+    precondition(write(memory) == 1, "OpenSSL cannot write what it made")
+    var bytes = [UInt8](repeating: 0, count: BIO_ctrl_pending(memory))
+    BIO_read(memory, &bytes, Int32(bytes.count))
+    return Data(bytes)
+  }
+}

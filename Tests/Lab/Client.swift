@@ -1,0 +1,66 @@
+import Foundation
+
+/// One user of the binary, with a home of their own, which is also the working directory.
+/// Runs of one client share its cache.
+package struct Client: Sendable {
+  package static let binary =
+    ProcessInfo.processInfo.environment["IPCURL_BINARY"] ?? ".build/debug/ipcurl"
+
+  package let home: Scratch
+  /// What precedes the arguments: the binary, a wrapper and the binary, or a peer such as curl.
+  package var program: [String]
+  package var environment: [String: String]
+
+  /// The chain goes into `IPCURL_RESOLVER`.
+  package init(_ resolvers: MockResolver..., program: String = Client.binary) throws {
+    try self.init(resolvers: resolvers.map(\.spec), program: program)
+  }
+
+  package init(resolvers specs: [String], program: String = Client.binary) throws {
+    home = try Scratch()
+    self.program = [try Command.locate(program)]
+    environment = ["HOME": home.path, "PATH": Command.searchPath]
+    if !specs.isEmpty { environment["IPCURL_RESOLVER"] = specs.joined(separator: " ") }
+    if Lab.isIsolated {
+      _ = try Lab.systemDNS()
+    } else {
+      // The C library then sends no query, so a fallback cannot leave this machine.
+      environment["RES_OPTIONS"] = "attempts:0"
+    }
+  }
+
+  /// Runs with exactly these arguments.
+  package func run(_ arguments: any Arguments..., input: Command.Input = .file("/dev/null")) throws
+    -> Outcome
+  {
+    try command(arguments.flatMap(\.rawArguments), input: input).run()
+  }
+
+  /// Runs with `-sS`, and the lab's CA as `--cacert`.
+  package func fetch(_ arguments: any Arguments..., input: Command.Input = .file("/dev/null"))
+    throws -> Outcome
+  {
+    try run(
+      "-sS", "--cacert", Certificate.authority.file, arguments.flatMap(\.rawArguments), input: input
+    )
+  }
+
+  /// The command that `run` would run, to change or to `start()`.
+  package func command(_ arguments: any Arguments..., input: Command.Input = .file("/dev/null"))
+    throws -> Command
+  {
+    var command = Command(program, arguments.flatMap(\.rawArguments))
+    command.environment = environment
+    command.directory = home.path
+    command.input = input
+    // The default chain is public. Only a dry run, which sends nothing, may see it.
+    let hasChain = environment["IPCURL_RESOLVER"]?.contains { !$0.isWhitespace } ?? false
+    if !hasChain, !command.words.contains(Data("--dry-run")) {
+      command.environment["IPCURL_RESOLVER"] = try Self.localResolver.get().spec
+    }
+    return command
+  }
+
+  /// Answers 127.0.0.1 for every name.
+  private static let localResolver = Result { try MockResolver() }
+}

@@ -1,0 +1,39 @@
+import Foundation
+
+/// Serves a zone over plain UDP and TCP, until the process ends.
+package final class DNSServer: Sendable {
+  package let zone: Zone
+  package let port: Int
+  /// `address:port`, to follow `udp://` or `tcp://`.
+  package let endpoint: String
+
+  package init(_ zone: Zone = Zone(), address: String = "127.0.0.1", port: Int? = nil) throws {
+    self.zone = zone
+    self.port = try port ?? Lab.freePort()
+    endpoint = address.contains(":") ? "[\(address)]:\(self.port)" : "\(address):\(self.port)"
+    let socket = try Socket.bind(to: address, port: self.port, type: SOCK_DGRAM)
+    Thread.detachNewThread { while true { Self.answerDatagram(on: socket, from: zone) } }
+    _ = try Listener(address: address, port: self.port) { stream in
+      while let size = stream.read(count: 2),
+        let query = stream.read(count: size.number).flatMap(DNSQuery.init)
+      {
+        let reply = query.reply(from: zone)
+        stream.write(Data(number: reply.count, width: 2) + reply)
+      }
+    }
+  }
+
+  private static func answerDatagram(on socket: Socket, from zone: Zone) {
+    var buffer = [UInt8](repeating: 0, count: 4096)
+    // Two of these have room for an IPv6 address.
+    var sender = [sockaddr(), sockaddr()]
+    var senderSize = socklen_t(2 * MemoryLayout<sockaddr>.size)
+    let count = recvfrom(socket.descriptor, &buffer, buffer.count, 0, &sender, &senderSize)
+    guard count > 0, let query = DNSQuery(Data(bytes: buffer, count: count)) else { return }
+    // On a thread of its own, so that a delayed answer holds up no other.
+    Thread.detachNewThread { [sender, senderSize] in
+      let reply = Array(query.reply(from: zone, limit: query.datagramLimit))
+      sendto(socket.descriptor, reply, reply.count, 0, sender, senderSize)
+    }
+  }
+}

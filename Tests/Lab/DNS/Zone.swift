@@ -1,0 +1,85 @@
+import Foundation
+
+/// What a resolver knows and what it was asked, whatever protocol it speaks.
+package final class Zone: Sendable {
+  package enum RecordType: Int, Sendable {
+    case a = 1
+    case aaaa = 28
+  }
+
+  package struct Query: Sendable, Equatable {
+    /// In lower case, without a trailing dot.
+    package let name: String
+    package let type: RecordType
+    /// The client subnet or address, as the protocol gave it.
+    package let subnet: String?
+  }
+
+  struct Answer {
+    /// The DNS response code.
+    let code: Int
+    /// The canonical name, when the asked one is an alias.
+    let target: String?
+    let addresses: [String]
+    let ttl: Int
+  }
+
+  private struct State {
+    var records: [String: [String]]
+    var ttl: Int
+    var aliases: [String: String] = [:]
+    var delays: [RecordType: TimeInterval] = [:]
+    var failing: Set<RecordType> = []
+    var queries: [Query] = []
+  }
+
+  private let state: Locked<State>
+
+  /// Addresses of both families by name. `"*"` stands for every other name; without it those
+  /// do not exist. The TTL also covers negative answers.
+  package init(_ records: [String: [String]] = ["*": ["127.0.0.1"]], ttl: Int = 600) {
+    state = Locked(State(records: records, ttl: ttl))
+  }
+
+  package subscript(name: String) -> [String]? {
+    get { state.value.records[name] }
+    set { state.update { $0.records[name] = newValue } }
+  }
+
+  package func alias(_ name: String, to target: String) {
+    state.update { $0.aliases[name] = target }
+  }
+
+  package func setTTL(_ seconds: Int) { state.update { $0.ttl = seconds } }
+
+  /// Holds back answers of these types.
+  package func delay(_ types: [RecordType] = [.a, .aaaa], by seconds: TimeInterval) {
+    state.update { state in for type in types { state.delays[type] = seconds } }
+  }
+
+  /// Answers these types, and no others, with SERVFAIL.
+  package func fail(_ types: Set<RecordType> = [.a, .aaaa]) { state.update { $0.failing = types } }
+
+  package var queries: [Query] { state.value.queries }
+
+  /// The names in the A queries: one entry for each ordinary lookup.
+  package var lookups: [String] { queries.filter { $0.type == .a }.map(\.name) }
+
+  package func wasAsked(about name: String) -> Bool { queries.contains { $0.name == name } }
+
+  func answer(_ asked: String, _ type: RecordType, subnet: String?) -> Answer {
+    let name = (asked.hasSuffix(".") ? String(asked.dropLast()) : asked).lowercased()
+    let (answer, delay) = state.update { state in
+      state.queries.append(Query(name: name, type: type, subnet: subnet))
+      let known = state.records[state.aliases[name] ?? name] ?? state.records["*"]
+      let code = state.failing.contains(type) ? 2 : known == nil ? 3 : 0
+      let addresses = (known ?? []).filter { code == 0 && $0.contains(":") == (type == .aaaa) }
+      return (
+        Answer(code: code, target: state.aliases[name], addresses: addresses, ttl: state.ttl),
+        state.delays[type]
+      )
+    }
+    if let delay { Thread.sleep(forTimeInterval: delay) }
+    return answer
+  }
+}

@@ -1,0 +1,45 @@
+import Foundation
+
+/// Forwards TCP to a local port as if that were far away.
+package final class Relay: Sendable {
+  package let port: Int
+
+  package init(to target: Int, roundTrip: TimeInterval) throws {
+    port = try Lab.freePort()
+    _ = try Listener(address: "127.0.0.1", port: port) { client in
+      // The kernel has completed the TCP handshake at once, so its round trip is paid here.
+      Thread.sleep(forTimeInterval: roundTrip)
+      guard let server = try? Socket.connect(to: "127.0.0.1", port: target) else { return }
+      Self.join(client, to: server, delay: roundTrip / 2)
+    }
+  }
+
+  /// Copies both ways until the client has finished.
+  static func join(_ client: Stream, to server: Socket, delay: TimeInterval = 0) {
+    let clientSocket = client.socket
+    Thread.detachNewThread { copy(Stream(server), to: clientSocket, delay: delay) }
+    copy(client, to: server, delay: delay)
+  }
+
+  /// Reads while earlier pieces wait, so that delays overlap as they do on a wire.
+  private static func copy(_ source: Stream, to target: Socket, delay: TimeInterval) {
+    let queue = Locked<[(due: Date, piece: Data?)]>([])
+    let available = DispatchSemaphore(value: 0)
+    Thread.detachNewThread {
+      let output = Stream(target)
+      while true {
+        available.wait()
+        let next = queue.update { $0.removeFirst() }
+        Thread.sleep(until: next.due)
+        guard let piece = next.piece else { return target.shutDown(SHUT_WR) }
+        output.write(piece)
+      }
+    }
+    while true {
+      let piece = source.read()
+      queue.update { $0.append((Date() + delay, piece)) }
+      available.signal()
+      if piece == nil { return }
+    }
+  }
+}

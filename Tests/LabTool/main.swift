@@ -1,0 +1,15 @@
+import Foundation
+import Lab
+
+/// Unbuffered, so that a pipe sees each line as it happens.
+func say(_ line: String = "") { FileHandle.standardOutput.write(Data(line + "\n")) }
+
+do {
+  switch CommandLine.arguments.dropFirst().first {
+  case "serve": try serve()
+  default: throw LabError("usage: LabTool demo | bench [SECTION...] | serve")
+  }
+} catch {
+  FileHandle.standardError.write(Data("LabTool: \(error)\n"))
+  exit(1)
+}
