@@ -1,13 +1,32 @@
 // swift-tools-version: 6.0
 import PackageDescription
 
+// Start-up is most of a one-liner's time, and the product uses neither of these runtimes.
+let lean: [SwiftSetting] = [
+  .unsafeFlags([
+    "-Xfrontend", "-disable-implicit-concurrency-module-import",
+    "-Xfrontend", "-disable-implicit-string-processing-module-import",
+  ])
+]
+
+func module(_ name: String, uses dependencies: [Target.Dependency]) -> Target {
+  .target(name: name, dependencies: dependencies, swiftSettings: lean)
+}
+
 let package = Package(
   name: "ipcurl",
   targets: [
+    .systemLibrary(name: "CCurl"),
     .systemLibrary(name: "COpenSSL"),
+    .systemLibrary(name: "CSystem"),
+    module("Base", uses: ["CSystem"]),
+    module("Curl", uses: ["Base", "CCurl"]),
+    module("TLS", uses: ["Base", "COpenSSL"]),
+    module("HTTPDNS", uses: ["Base", "Curl", "TLS", "CSystem"]),
 
     .target(name: "Lab", dependencies: ["COpenSSL"], path: "Tests/Lab"),
     .executableTarget(name: "LabTool", dependencies: ["Lab"], path: "Tests/LabTool"),
     .testTarget(name: "EndToEndTests", dependencies: ["Lab"]),
+    .testTarget(name: "UnitTests", dependencies: ["HTTPDNS"]),
   ]
 )

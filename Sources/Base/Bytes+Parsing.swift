@@ -1,0 +1,98 @@
+extension Bytes {
+  /// The bytes from `offset` on; empty past the end.
+  package func dropping(_ offset: Int) -> Bytes { Bytes(array.dropFirst(offset)) }
+  /// The first `count` bytes, or all if there are fewer.
+  package func taking(_ count: Int) -> Bytes { Bytes(array.prefix(count)) }
+  package func slice(_ range: Range<Int>) -> Bytes { Bytes(array[range]) }
+
+  package func hasPrefix(_ prefix: Bytes) -> Bool { array.starts(with: prefix.array) }
+  package func hasSuffix(_ suffix: Bytes) -> Bool {
+    array.suffix(suffix.count).elementsEqual(suffix.array)
+  }
+  package func removingPrefix(_ prefix: Bytes) -> Bytes? {
+    hasPrefix(prefix) ? dropping(prefix.count) : nil
+  }
+  package func removingSuffix(_ suffix: Bytes) -> Bytes? {
+    hasSuffix(suffix) ? taking(count - suffix.count) : nil
+  }
+
+  /// The byte at `index`, or `nil` outside the bounds.
+  package func at(_ index: Int) -> UInt8? { array.indices.contains(index) ? array[index] : nil }
+  package func has(_ scalar: Unicode.Scalar, at index: Int) -> Bool {
+    at(index).map { $0 == scalar } ?? false
+  }
+
+  package func offset(of needle: Bytes, from start: Int = 0) -> Int? {
+    guard let first = needle.array.first else { return start <= count ? start : nil }
+    var index = start
+    while index + needle.count <= count {
+      if array[index] == first, array[index...].starts(with: needle.array) { return index }
+      index += 1
+    }
+    return nil
+  }
+
+  package func includes(_ needle: Bytes) -> Bool { offset(of: needle) != nil }
+
+  /// What stands before and after the first `separator`.
+  package func cut(at separator: Bytes) -> (before: Bytes, after: Bytes)? {
+    offset(of: separator).map { (taking($0), dropping($0 + separator.count)) }
+  }
+
+  /// What stands before and after the last `separator`.
+  package func cut(atLast separator: Unicode.Scalar) -> (before: Bytes, after: Bytes)? {
+    array.lastIndex { $0 == separator }.map { (taking($0), dropping($0 + 1)) }
+  }
+
+  /// Everything before the first `separator`, or all if there is none.
+  package func upTo(_ separator: Bytes) -> Bytes { cut(at: separator)?.before ?? self }
+
+  /// Splits at each `separator`, keeping empty fields.
+  package func fields(_ separator: Unicode.Scalar) -> [Bytes] {
+    array.split(omittingEmptySubsequences: false) { $0 == separator }.map(Bytes.init)
+  }
+
+  package var words: [Bytes] { array.split(whereSeparator: \.isSpace).map(Bytes.init) }
+
+  package var trimmed: Bytes {
+    guard let first = array.firstIndex(where: { !$0.isSpace }),
+      let last = array.lastIndex(where: { !$0.isSpace })
+    else { return Bytes() }
+    return Bytes(array[first...last])
+  }
+
+  /// Lower case for ASCII letters only.
+  package var lowercased: Bytes { Bytes(array.map(\.lowercased)) }
+
+  package func equalsIgnoringCase(_ other: Bytes) -> Bool {
+    count == other.count && array.elementsEqual(other.array) { $0.lowercased == $1.lowercased }
+  }
+
+  package func replacing(_ old: Bytes, with new: Bytes) -> Bytes {
+    var result = Bytes()
+    var start = 0
+    while !old.isEmpty, let found = offset(of: old, from: start) {
+      result.array += array[start..<found] + new.array
+      start = found + old.count
+    }
+    return result + dropping(start)
+  }
+
+  /// A decimal number of digits only: no sign, no space, no overflow.
+  package var wholeNumber: Int? { array.allSatisfy(\.isDigit) ? Int(string) : nil }
+
+  /// Digits with at most one decimal point: never NaN, infinite, negative or an exponent.
+  package var decimalNumber: Double? {
+    let parts = fields(".")
+    guard parts.count <= 2, count <= 40, array.contains(where: \.isDigit),
+      parts.allSatisfy({ $0.allSatisfy(\.isDigit) })
+    else { return nil }
+    return Double(string)
+  }
+}
+
+extension [Bytes] {
+  package func joined(by separator: Bytes) -> Bytes {
+    Bytes([UInt8](map(\.array).joined(separator: separator.array)))
+  }
+}

@@ -1,0 +1,74 @@
+import Glibc
+
+/// Arguments, paths, headers and bodies: text in no known encoding, or no text at all.
+package struct Bytes: Hashable, Sendable {
+  package var array: [UInt8]
+
+  package init() { array = [] }
+  package init(_ array: [UInt8]) { self.array = array }
+  package init(_ text: String) { array = Array(text.utf8) }
+  package init(_ buffer: UnsafeRawBufferPointer) { array = Array(buffer) }
+  package init(_ slice: ArraySlice<UInt8>) { array = Array(slice) }
+
+  package init(cString: UnsafePointer<CChar>) {
+    self.init(UnsafeRawBufferPointer(start: cString, count: strlen(cString)))
+  }
+
+  /// The bytes as UTF-8, with U+FFFD for whatever is not.
+  package var string: String { String(decoding: array, as: UTF8.self) }
+
+  /// Calls `body` with a NUL-terminated copy.
+  package func withCString<Result>(_ body: (UnsafePointer<CChar>) -> Result) -> Result {
+    withUnsafeTemporaryAllocation(of: CChar.self, capacity: array.count + 1) { buffer in
+      UnsafeMutableRawBufferPointer(buffer).copyBytes(from: array)
+      buffer[array.count] = 0
+      return body(buffer.baseAddress.unsafelyUnwrapped)
+    }
+  }
+
+  package static func + (left: Bytes, right: Bytes) -> Bytes { Bytes(left.array + right.array) }
+  package static func += (left: inout Bytes, right: Bytes) { left.array += right.array }
+  package mutating func append(_ byte: UInt8) { array.append(byte) }
+}
+
+extension Bytes: RandomAccessCollection {
+  package var startIndex: Int { 0 }
+  package var endIndex: Int { array.count }
+  package subscript(index: Int) -> UInt8 { array[index] }
+}
+
+extension Bytes: CustomStringConvertible {
+  package var description: String { string }
+}
+
+extension Bytes: ExpressibleByStringInterpolation {
+  /// Keeps interpolated bytes as they are, where `String` would repair them.
+  package struct StringInterpolation: StringInterpolationProtocol {
+    fileprivate var array: [UInt8] = []
+
+    package init(literalCapacity: Int, interpolationCount: Int) {
+      array.reserveCapacity(literalCapacity + 16 * interpolationCount)
+    }
+    package mutating func appendLiteral(_ literal: String) { array += literal.utf8 }
+    package mutating func appendInterpolation(_ bytes: Bytes) { array += bytes.array }
+    package mutating func appendInterpolation(_ value: some CustomStringConvertible) {
+      array += value.description.utf8
+    }
+  }
+
+  package init(stringLiteral text: String) { self.init(text) }
+  package init(stringInterpolation: StringInterpolation) { array = stringInterpolation.array }
+}
+
+extension UInt8 {
+  package static func == (byte: UInt8, scalar: Unicode.Scalar) -> Bool {
+    UInt32(byte) == scalar.value
+  }
+  package static func != (byte: UInt8, scalar: Unicode.Scalar) -> Bool { !(byte == scalar) }
+  package static func ~= (scalar: Unicode.Scalar, byte: UInt8) -> Bool { byte == scalar }
+
+  package var isDigit: Bool { self >= 0x30 && self <= 0x39 }
+  package var isLetter: Bool { self | 0x20 >= 0x61 && self | 0x20 <= 0x7A }
+  package var isSpace: Bool { self == 0x20 || (self >= 0x09 && self <= 0x0D) }
+  package var lowercased: UInt8 { isLetter ? self | 0x20 : self }
+}

@@ -1,0 +1,39 @@
+import Glibc
+
+/// A length of time, or a reading of one of the clocks.
+package typealias Seconds = Double
+
+/// The system's clocks.
+package enum Clock {
+  /// For measuring and for deadlines: never set back.
+  package static var now: Seconds { read(CLOCK_MONOTONIC) }
+  /// Since 1970. It can jump.
+  package static var wall: Seconds { read(CLOCK_REALTIME) }
+  /// Since the machine started, counting the time that it slept.
+  package static var uptime: Seconds { read(CLOCK_BOOTTIME) }
+
+  private static func read(_ clock: clockid_t) -> Seconds {
+    var time = timespec()
+    clock_gettime(clock, &time)
+    return Seconds(time.tv_sec) + Seconds(time.tv_nsec) / 1e9
+  }
+
+  /// Formats seconds since 1970 with `strftime`.
+  package static func format(_ time: Int, as pattern: String, local: Bool = false) -> String {
+    var seconds = time_t(time)
+    var parts = tm()
+    _ = local ? localtime_r(&seconds, &parts) : gmtime_r(&seconds, &parts)
+    var text = [CChar](repeating: 0, count: 128)
+    return strftime(&text, text.count, pattern, &parts) > 0 ? Bytes(cString: text).string : ""
+  }
+}
+
+extension Seconds {
+  /// Whole milliseconds, rounded up, and capped at what a C `int` holds.
+  package var wholeMilliseconds: Int {
+    Int(Swift.min(Swift.max(self * 1000, 0), Double(Int32.max)).rounded(.up))
+  }
+
+  /// For a message: `12.3 ms`.
+  package var inMilliseconds: String { (self * 1000).fixed(1) + " ms" }
+}

@@ -1,0 +1,60 @@
+/// Printed as `ipcurl: (code) message`, with each detail on a line of its own.
+package struct Failure: Error, Equatable, Sendable {
+  /// curl's exit codes. A struct, because a newer libcurl can return one that is not named here.
+  package struct Code: RawRepresentable, Hashable, Sendable {
+    package let rawValue: Int32
+    package init(rawValue: Int32) { self.rawValue = rawValue }
+
+    package static let unsupportedProtocol = Code(rawValue: 1)
+    package static let usage = Code(rawValue: 2)
+    package static let malformedURL = Code(rawValue: 3)
+    package static let notBuiltIn = Code(rawValue: 4)
+    package static let couldNotResolveProxy = Code(rawValue: 5)
+    package static let couldNotResolveHost = Code(rawValue: 6)
+    package static let couldNotConnect = Code(rawValue: 7)
+    package static let http2 = Code(rawValue: 16)
+    package static let httpError = Code(rawValue: 22)
+    package static let writeError = Code(rawValue: 23)
+    package static let readError = Code(rawValue: 26)
+    package static let outOfMemory = Code(rawValue: 27)
+    package static let timedOut = Code(rawValue: 28)
+    package static let rangeError = Code(rawValue: 33)
+    package static let handshakeFailed = Code(rawValue: 35)
+    package static let aborted = Code(rawValue: 42)
+    package static let badArgument = Code(rawValue: 43)
+    package static let interfaceFailed = Code(rawValue: 45)
+    package static let tooManyRedirects = Code(rawValue: 47)
+    package static let optionSyntax = Code(rawValue: 49)
+    package static let emptyReply = Code(rawValue: 52)
+    package static let sendError = Code(rawValue: 55)
+    package static let receiveError = Code(rawValue: 56)
+    package static let badClientCertificate = Code(rawValue: 58)
+    package static let badCertificate = Code(rawValue: 60)
+    package static let badEncoding = Code(rawValue: 61)
+    package static let fileTooLarge = Code(rawValue: 63)
+    package static let cannotRewind = Code(rawValue: 65)
+    package static let loginDenied = Code(rawValue: 67)
+    package static let badCAFile = Code(rawValue: 77)
+    package static let wrongIssuer = Code(rawValue: 83)
+    package static let pinMismatch = Code(rawValue: 90)
+    package static let badCertificateStatus = Code(rawValue: 91)
+    package static let proxyHandshake = Code(rawValue: 97)
+    package static let checkFailed = Code(rawValue: 110)
+    /// What a shell reports for a process that Ctrl-C ended.
+    package static let interrupted = Code(rawValue: 130)
+
+    /// The server was reached, and is not trusted.
+    package var concernsCertificate: Bool {
+      self == .badCertificate || self == .pinMismatch || self == .badCertificateStatus
+        || self == .wrongIssuer
+    }
+  }
+
+  package var code: Code
+  package var message: String
+  package var details: [String]
+
+  package init(_ code: Code, _ message: String, details: [String] = []) {
+    (self.code, self.message, self.details) = (code, message, details)
+  }
+}

@@ -1,0 +1,136 @@
+import CSystem
+import Glibc
+
+/// Owns an open file descriptor. Nothing is buffered.
+package final class File: Sendable {
+  package enum Mode {
+    case read, truncate, append, createNew
+
+    fileprivate var flags: Int32 {
+      switch self {
+      case .read: O_RDONLY
+      case .truncate: O_WRONLY | O_CREAT | O_TRUNC
+      case .append: O_WRONLY | O_CREAT | O_APPEND
+      case .createNew: O_WRONLY | O_CREAT | O_EXCL
+      }
+    }
+  }
+
+  package static let standardInput = File(descriptor: 0)
+  package static let standardOutput = File(descriptor: 1)
+  package static let standardError = File(descriptor: 2)
+
+  package let descriptor: Int32
+
+  init(descriptor: Int32) { self.descriptor = descriptor }
+
+  package init(_ path: Bytes, _ mode: Mode, permissions: Int = 0o666) throws(SystemError) {
+    descriptor = try SystemError.retrying {
+      path.withCString { open($0, mode.flags | O_CLOEXEC, mode_t(permissions & 0o7777)) }
+    }
+  }
+
+  /// A file that exists in memory only, for libcurl options that insist on a path.
+  package init(holding contents: Bytes) throws(SystemError) {
+    descriptor = try SystemError.retrying(ipcurl_memory_file)
+    try write(contents)
+  }
+
+  deinit { close(descriptor) }
+
+  /// A path that opens this file again while this object lives.
+  package var reopeningPath: Bytes { "/proc/self/fd/\(descriptor)" }
+
+  package var isTerminal: Bool { isatty(descriptor) == 1 }
+
+  package var status: FileStatus? {
+    var raw = stat()
+    return fstat(descriptor, &raw) == 0 ? FileStatus(raw) : nil
+  }
+
+  /// Reads what is there, up to the buffer's size. Zero is the end.
+  package func read(into buffer: UnsafeMutableRawBufferPointer) throws(SystemError) -> Int {
+    try SystemError.retrying { Glibc.read(descriptor, buffer.baseAddress, buffer.count) }
+  }
+
+  package func readAll(limit: Int) throws(SystemError) -> Bytes {
+    var contents = Bytes()
+    let buffer = UnsafeMutableRawBufferPointer.allocate(byteCount: 65536, alignment: 1)
+    defer { buffer.deallocate() }
+    while case let count = try read(into: buffer), count > 0 {
+      guard contents.count + count <= limit else { throw .tooLarge }
+      contents.array += UnsafeRawBufferPointer(rebasing: buffer[..<count])
+    }
+    return contents
+  }
+
+  package func write(_ buffer: UnsafeRawBufferPointer) throws(SystemError) {
+    guard let start = buffer.baseAddress else { return }
+    var written = 0
+    while written < buffer.count {
+      do {
+        written += try SystemError.retrying {
+          Glibc.write(descriptor, start + written, buffer.count - written)
+        }
+      } catch {
+        // Whoever shares the pipe with us may have made it non-blocking.
+        guard error == .wouldBlock, !Signals.wasInterrupted else { throw error }
+        _ = Self.wait(descriptor, for: POLLOUT, seconds: 1)
+      }
+    }
+  }
+
+  package func write(_ bytes: Bytes) throws(SystemError) {
+    try bytes.withBuffer { buffer throws(SystemError) in try write(buffer) }
+  }
+
+  /// Whether a read would not block, after waiting up to `seconds` for that.
+  package static func isReadable(_ descriptor: Int32, within seconds: Seconds = 0) -> Bool {
+    wait(descriptor, for: POLLIN, seconds: seconds)
+  }
+
+  private static func wait(_ descriptor: Int32, for event: Int32, seconds: Seconds) -> Bool {
+    var request = pollfd(fd: descriptor, events: Int16(event), revents: 0)
+    return poll(&request, 1, Int32(seconds.wholeMilliseconds)) > 0
+  }
+
+  /// The read position; `nil` for a pipe.
+  package var position: Int? {
+    let offset = lseek(descriptor, 0, SEEK_CUR)
+    return offset < 0 ? nil : Int(offset)
+  }
+
+  package func seek(to offset: Int) -> Bool { lseek(descriptor, off_t(offset), SEEK_SET) >= 0 }
+
+  package func truncate(to size: Int) -> Bool {
+    ftruncate(descriptor, off_t(size)) == 0 && seek(to: size)
+  }
+
+  package func setAttribute(_ name: String, to value: Bytes) throws(SystemError) {
+    _ = try SystemError.retrying { fsetxattr(descriptor, name, value.array, value.count, 0) }
+  }
+
+  package func setModificationTime(_ time: Int) throws(SystemError) {
+    let moment = timespec(tv_sec: time, tv_nsec: 0)
+    _ = try SystemError.retrying { futimens(descriptor, [moment, moment]) }
+  }
+
+  /// Keeps closed standard streams from being taken by a socket or a file of ours. The stand-ins
+  /// are open the wrong way round, so using one is still an error.
+  package static func reserveStandardDescriptors() {
+    for descriptor: Int32 in 0...2 where fcntl(descriptor, F_GETFD) < 0 {
+      _ = open("/dev/null", descriptor == 0 ? O_WRONLY : O_RDONLY)
+    }
+  }
+}
+
+extension Bytes {
+  /// `withUnsafeBytes` that keeps the type of the error.
+  package func withBuffer<Thrown: Error>(
+    _ body: (UnsafeRawBufferPointer) throws(Thrown) -> Void
+  ) throws(Thrown) {
+    try array.withUnsafeBufferPointer { buffer throws(Thrown) in
+      try body(UnsafeRawBufferPointer(buffer))
+    }
+  }
+}

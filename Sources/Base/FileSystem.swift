@@ -1,0 +1,90 @@
+import Glibc
+
+/// What `stat` says of a file.
+package struct FileStatus: Sendable {
+  package let size: Int
+  package let modified: Seconds
+  package let permissions: Int
+  package let isRegular: Bool
+  package let isDirectory: Bool
+  /// Ours, and closed to writes by anyone else.
+  package let isPrivate: Bool
+
+  init(_ raw: stat) {
+    size = Int(raw.st_size)
+    modified = Seconds(raw.st_mtim.tv_sec) + Seconds(raw.st_mtim.tv_nsec) / 1e9
+    permissions = Int(raw.st_mode & 0o777)
+    isRegular = raw.st_mode & S_IFMT == S_IFREG
+    isDirectory = raw.st_mode & S_IFMT == S_IFDIR
+    isPrivate = raw.st_uid == geteuid() && raw.st_mode & 0o022 == 0
+  }
+}
+
+/// Operations on paths.
+package enum FileSystem {
+  package static func status(of path: Bytes) -> FileStatus? {
+    var raw = stat()
+    return path.withCString { stat($0, &raw) } == 0 ? FileStatus(raw) : nil
+  }
+
+  package static func read(_ path: Bytes, limit: Int) throws(SystemError) -> Bytes {
+    try File(path, .read).readAll(limit: limit)
+  }
+
+  package static func remove(_ path: Bytes) { _ = path.withCString { unlink($0) } }
+
+  package static func rename(_ path: Bytes, to target: Bytes) throws(SystemError) {
+    _ = try SystemError.retrying {
+      path.withCString { source in target.withCString { Glibc.rename(source, $0) } }
+    }
+  }
+
+  /// The path with links followed; unchanged if it does not exist.
+  package static func resolved(_ path: Bytes) -> Bytes {
+    guard let real = path.withCString({ realpath($0, nil) }) else { return path }
+    defer { free(real) }
+    return Bytes(cString: real)
+  }
+
+  /// A name beside `path` that no other process will pick.
+  package static func temporaryName(beside path: Bytes) -> Bytes {
+    let directory = path.cut(atLast: "/").map { $0.before + "/" } ?? ""
+    return "\(directory).ipcurl-\(String(UInt64.random(in: 0...UInt64.max), radix: 16)).tmp"
+  }
+
+  /// Puts the contents at `path` in one step: a reader, or a kill, finds the old or the new.
+  package static func replace(_ path: Bytes, with contents: Bytes, permissions: Int)
+    throws(SystemError)
+  {
+    let temporary = temporaryName(beside: path)
+    let file = try File(temporary, .createNew, permissions: permissions)
+    do {
+      try file.write(contents)
+      try rename(temporary, to: path)
+    } catch {
+      remove(temporary)
+      throw error
+    }
+  }
+
+  /// Creates the directory and any missing parents.
+  package static func createDirectories(_ path: Bytes, permissions: Int) throws(SystemError) {
+    for end in path.indices.dropFirst().filter({ path[$0] == "/" }) + [path.count] {
+      let parent = path.taking(end)
+      guard parent.withCString({ mkdir($0, mode_t(permissions)) }) != 0 else { continue }
+      let error = SystemError.last
+      guard status(of: parent)?.isDirectory == true else { throw error }
+    }
+  }
+
+  /// Visits the names in a directory until `visit` returns false.
+  package static func forEachName(in directory: Bytes, _ visit: (Bytes) -> Bool) {
+    guard let stream = directory.withCString({ opendir($0) }) else { return }
+    defer { closedir(stream) }
+    while let entry = readdir(stream), let offset = MemoryLayout<dirent>.offset(of: \.d_name) {
+      let start = (UnsafeRawPointer(entry) + offset).assumingMemoryBound(to: CChar.self)
+      let name = Bytes(cString: start)
+      if name != ".", name != "..", !visit(name) { return }
+    }
+  }
+}

@@ -1,0 +1,78 @@
+import Glibc
+
+/// An IPv4 or IPv6 address. Only parsed addresses reach libcurl, so text cannot add syntax.
+package struct IPAddress: Hashable, Sendable, CustomStringConvertible {
+  package enum Family: Hashable, Sendable, CaseIterable {
+    case v4, v6
+
+    var systemValue: Int32 { self == .v4 ? AF_INET : AF_INET6 }
+  }
+
+  /// Four or sixteen bytes in network order.
+  package let octets: [UInt8]
+
+  package init?(octets: [UInt8]) {
+    guard octets.count == 4 || octets.count == 16 else { return nil }
+    self.octets = octets
+  }
+
+  /// Reads dotted IPv4, or IPv6 with or without brackets.
+  package init?(_ text: Bytes) {
+    let bare = text.removingPrefix("[")?.removingSuffix("]") ?? text
+    guard !bare.array.contains(0) else { return nil }
+    let family: Family = bare.includes(":") ? .v6 : .v4
+    var octets = [UInt8](repeating: 0, count: family == .v4 ? 4 : 16)
+    guard bare.withCString({ inet_pton(family.systemValue, $0, &octets) }) == 1 else { return nil }
+    self.octets = octets
+  }
+
+  init?(socketAddress: UnsafePointer<sockaddr>) {
+    let raw = UnsafeRawPointer(socketAddress)
+    switch Int32(socketAddress.pointee.sa_family) {
+    case AF_INET: octets = withUnsafeBytes(of: raw.load(as: sockaddr_in.self).sin_addr, Array.init)
+    case AF_INET6:
+      octets = withUnsafeBytes(of: raw.load(as: sockaddr_in6.self).sin6_addr, Array.init)
+    default: return nil
+    }
+  }
+
+  package var family: Family { octets.count == 4 ? .v4 : .v6 }
+
+  package var description: String {
+    var text = [CChar](repeating: 0, count: Int(INET6_ADDRSTRLEN))
+    inet_ntop(family.systemValue, octets, &text, socklen_t(text.count))
+    return Bytes(cString: text).string
+  }
+
+  /// As it stands in a URL: IPv6 in brackets.
+  package var bracketed: String { family == .v6 ? "[\(description)]" : description }
+
+  package var isLoopback: Bool {
+    family == .v4 ? octets[0] == 127 : octets.dropLast().allSatisfy { $0 == 0 } && octets[15] == 1
+  }
+
+  /// False for the unspecified, multicast and broadcast addresses, where no server can be.
+  package var isUnicast: Bool {
+    if family == .v4 {
+      return octets[0] != 0 && octets[0] & 0xF0 != 224 && octets != [255, 255, 255, 255]
+    }
+    if octets.starts(with: [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 255, 255]) {
+      return IPAddress(octets: Array(octets.suffix(4)))?.isUnicast ?? false
+    }
+    return octets[0] != 255 && octets.contains { $0 != 0 }
+  }
+}
+
+extension [IPAddress] {
+  /// The addresses for a message.
+  package var listed: String { map(\.description).joined(separator: ", ") }
+}
+
+extension Array where Element: Hashable {
+  /// The elements in order, each once.
+  package var uniqued: [Element] {
+    guard count > 1 else { return self }
+    var seen = Set<Element>()
+    return filter { seen.insert($0).inserted }
+  }
+}

@@ -1,0 +1,67 @@
+/// A JSON value. Objects keep their order, so that reports read the same each time.
+package enum JSON: Sendable {
+  case null
+  case bool(Bool)
+  case integer(Int)
+  /// Written with a fixed number of decimals.
+  case decimal(Double, places: Int)
+  case string(String)
+  case array([JSON])
+  case object([(key: String, value: JSON)])
+
+  /// The member of that name; `null` if there is none.
+  package subscript(key: String) -> JSON { members?.first { $0.key == key }?.value ?? .null }
+
+  package var isNull: Bool { if case .null = self { true } else { false } }
+  package var bool: Bool? { if case .bool(let value) = self { value } else { nil } }
+  package var integer: Int? { if case .integer(let value) = self { value } else { nil } }
+  package var string: String? { if case .string(let value) = self { value } else { nil } }
+  package var array: [JSON]? { if case .array(let value) = self { value } else { nil } }
+  package var members: [(key: String, value: JSON)]? {
+    if case .object(let value) = self { value } else { nil }
+  }
+
+  package init(_ text: String?) { self = text.map(JSON.string) ?? .null }
+  package init(_ number: Int?) { self = number.map(JSON.integer) ?? .null }
+  package init(_ addresses: [IPAddress]) {
+    self = .array(addresses.map { .string($0.description) })
+  }
+
+  /// The value on one line.
+  package var text: String {
+    switch self {
+    case .null: "null"
+    case .bool(let value): value ? "true" : "false"
+    case .integer(let value): String(value)
+    case .decimal(let value, let places): value.isFinite ? value.fixed(places) : "null"
+    case .string(let value): Self.quoted(value)
+    case .array(let values): "[" + values.map(\.text).joined(separator: ",") + "]"
+    case .object(let members):
+      "{" + members.map { Self.quoted($0.key) + ":" + $0.value.text }.joined(separator: ",") + "}"
+    }
+  }
+
+  /// Escapes more than JSON asks for, since these lines end up in terminals.
+  private static func quoted(_ text: String) -> String {
+    var result = "\""
+    for scalar in text.unicodeScalars {
+      switch scalar {
+      case "\"": result += "\\\""
+      case "\\": result += "\\\\"
+      case "\n": result += "\\n"
+      case "\r": result += "\\r"
+      case "\t": result += "\\t"
+      case "\u{8}": result += "\\b"
+      case "\u{C}": result += "\\f"
+      case _ where scalar.steersTerminal:
+        result += "\\u" + String(scalar.value, radix: 16).padded(left: 4, with: "0")
+      default: result.unicodeScalars.append(scalar)
+      }
+    }
+    return result + "\""
+  }
+}
+
+extension JSON: ExpressibleByDictionaryLiteral {
+  package init(dictionaryLiteral members: (String, JSON)...) { self = .object(members) }
+}

@@ -1,0 +1,33 @@
+import Glibc
+
+nonisolated(unsafe) private var caught: sig_atomic_t = 0
+
+/// Turns the signals that would end the process in mid-write into something that it can finish on.
+package enum Signals {
+  package static var wasInterrupted: Bool { caught != 0 }
+
+  /// A closed pipe or a file size limit becomes a write error.
+  package static func ignoreWriteSignals() {
+    signal(SIGPIPE, SIG_IGN)
+    signal(SIGXFSZ, SIG_IGN)
+  }
+
+  /// The first Ctrl-C or SIGTERM sets `wasInterrupted`; the second ends the process.
+  package static func catchInterrupts() {
+    var action = sigaction()
+    action.__sigaction_handler.sa_handler = { caught = $0 }
+    action.sa_flags = Int32(bitPattern: SA_RESETHAND)
+    for number in [SIGINT, SIGTERM] {
+      var previous = sigaction()
+      sigaction(number, &action, &previous)
+      // A shell ignores SIGINT for its background jobs, and that must stay so.
+      let handler = unsafeBitCast(previous.__sigaction_handler.sa_handler, to: Int.self)
+      if handler == unsafeBitCast(SIG_IGN, to: Int.self) { sigaction(number, &previous, nil) }
+    }
+  }
+
+  /// Dies of the signal that was caught, if any, so that a shell loop around us stops too.
+  package static func reraise() {
+    if caught != 0 { raise(caught) }
+  }
+}

@@ -1,0 +1,27 @@
+import Glibc
+
+/// An `errno` value.
+package struct SystemError: Error, Equatable, CustomStringConvertible {
+  let number: Int32
+
+  static var last: SystemError { SystemError(number: errno) }
+  package static let missing = SystemError(number: ENOENT)
+  package static let exists = SystemError(number: EEXIST)
+  package static let isDirectory = SystemError(number: EISDIR)
+  package static let refused = SystemError(number: ECONNREFUSED)
+  package static let tooLarge = SystemError(number: EFBIG)
+  package static let wouldBlock = SystemError(number: EAGAIN)
+
+  package init(number: Int32) { self.number = number }
+
+  package var description: String { String(cString: strerror(number)) }
+
+  /// Repeats a call that a signal interrupted, unless that signal asks us to stop.
+  static func retrying<Result: BinaryInteger>(_ call: () -> Result) throws(SystemError) -> Result {
+    while true {
+      let result = call()
+      if result >= 0 { return result }
+      if errno != EINTR || Signals.wasInterrupted { throw .last }
+    }
+  }
+}

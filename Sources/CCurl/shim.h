@@ -1,0 +1,39 @@
+// libcurl, with typed functions in place of the variadic calls that Swift cannot import.
+#pragma once
+#define CURL_DISABLE_TYPECHECK
+#define CURL_DISABLE_DEPRECATION
+#include <curl/curl.h>
+
+#define IPCURL_SETOPT(name, type)                                                       \
+  static inline CURLcode ipcurl_set_##name(CURL *easy, CURLoption option, type value) { \
+    return curl_easy_setopt(easy, option, value);                                       \
+  }
+IPCURL_SETOPT(long, long)
+IPCURL_SETOPT(offset, curl_off_t)
+IPCURL_SETOPT(pointer, const void *)
+IPCURL_SETOPT(stream_callback, curl_write_callback)
+IPCURL_SETOPT(seek_callback, curl_seek_callback)
+IPCURL_SETOPT(debug_callback, curl_debug_callback)
+IPCURL_SETOPT(prereq_callback, curl_prereq_callback)
+IPCURL_SETOPT(tls_callback, curl_ssl_ctx_callback)
+IPCURL_SETOPT(resolver_callback, curl_resolver_start_callback)
+
+static inline CURLcode ipcurl_get(CURL *easy, CURLINFO info, void *value) {
+  return curl_easy_getinfo(easy, info, value);
+}
+static inline CURLMcode ipcurl_multi_set(CURLM *multi, CURLMoption option, long value) {
+  return curl_multi_setopt(multi, option, value);
+}
+static inline CURLSHcode ipcurl_share(CURLSH *share, curl_lock_data data) {
+  return curl_share_setopt(share, CURLSHOPT_SHARE, data);
+}
+
+// Macros with casts, which Swift does not import either.
+static const long IPCURL_AUTH_BASIC = CURLAUTH_BASIC;
+static const long IPCURL_AUTH_DIGEST = CURLAUTH_DIGEST;
+static const long IPCURL_AUTH_NEGOTIATE = CURLAUTH_NEGOTIATE;
+static const long IPCURL_AUTH_NTLM = CURLAUTH_NTLM;
+static const long IPCURL_AUTH_NTLM_WB = 1 << 5;
+static const long IPCURL_AUTH_BEARER = CURLAUTH_BEARER;
+static const long IPCURL_AUTH_SIGV4 = CURLAUTH_AWS_SIGV4;
+static const long IPCURL_AUTH_ANY = (long)CURLAUTH_ANY;

@@ -1,0 +1,112 @@
+import Base
+import CCurl
+
+/// What libcurl tells of a transfer under `-v`.
+package enum TraceKind: Sendable {
+  case note, headerIn, headerOut, dataIn, dataOut, tlsIn, tlsOut
+}
+
+/// What a source of upload data has to give.
+package enum UploadStep {
+  /// This many bytes; zero is the end.
+  case bytes(Int)
+  case pause
+  case abort
+}
+
+/// libcurl's callbacks. Buffers are valid only during the call, and `false` aborts the transfer.
+package protocol EasyHandleEvents: AnyObject {
+  func received(headerLine: Bytes) -> Bool
+  func received(body: UnsafeRawBufferPointer) -> Bool
+  func fill(upload buffer: UnsafeMutableRawBufferPointer) -> UploadStep
+  func rewindUpload(to offset: Int) -> Bool
+  /// The connection stands, handshake included, and no byte of the request has been sent.
+  func mayRequest() -> Bool
+  /// libcurl found no pin, and is about to ask system DNS.
+  func mayResolve() -> Bool
+  /// A handshake is about to start with this `SSL_CTX`.
+  func prepare(tlsContext: OpaquePointer)
+  func trace(_ kind: TraceKind, _ data: UnsafeRawBufferPointer)
+}
+
+extension EasyHandleEvents {
+  package func received(headerLine: Bytes) -> Bool { true }
+  package func received(body: UnsafeRawBufferPointer) -> Bool { true }
+  package func fill(upload buffer: UnsafeMutableRawBufferPointer) -> UploadStep { .abort }
+  package func rewindUpload(to offset: Int) -> Bool { false }
+  package func mayRequest() -> Bool { true }
+  package func mayResolve() -> Bool { true }
+  package func prepare(tlsContext: OpaquePointer) {}
+  package func trace(_ kind: TraceKind, _ data: UnsafeRawBufferPointer) {}
+}
+
+private func listener(_ context: UnsafeMutableRawPointer?) -> (any EasyHandleEvents)? {
+  context.flatMap { Unmanaged<EasyHandle>.fromOpaque($0).takeUnretainedValue().events }
+}
+
+extension EasyHandle {
+  func installCallbacks() {
+    let context = Unmanaged.passUnretained(self).toOpaque()
+    for option in [
+      CURLOPT_WRITEDATA, CURLOPT_HEADERDATA, CURLOPT_READDATA, CURLOPT_SEEKDATA, CURLOPT_PREREQDATA,
+      CURLOPT_RESOLVER_START_DATA, CURLOPT_SSL_CTX_DATA,
+    ] {
+      _ = ipcurl_set_pointer(raw, option, context)
+    }
+    // Zero would mean success for an empty piece; -1 never equals `count`.
+    _ = ipcurl_set_stream_callback(raw, CURLOPT_WRITEFUNCTION) { bytes, _, count, context in
+      listener(context)?.received(body: .init(start: bytes, count: count)) == true ? count : -1
+    }
+    _ = ipcurl_set_stream_callback(raw, CURLOPT_HEADERFUNCTION) { bytes, _, count, context in
+      let line = Bytes(UnsafeRawBufferPointer(start: bytes, count: count))
+      return listener(context)?.received(headerLine: line) == true ? count : -1
+    }
+    _ = ipcurl_set_stream_callback(raw, CURLOPT_READFUNCTION) { bytes, _, count, context in
+      switch listener(context)?.fill(upload: .init(start: bytes, count: count)) {
+      case .bytes(let filled): filled
+      case .pause: Int(CURL_READFUNC_PAUSE)
+      case .abort, nil: Int(CURL_READFUNC_ABORT)
+      }
+    }
+    _ = ipcurl_set_seek_callback(raw, CURLOPT_SEEKFUNCTION) { context, offset, _ in
+      listener(context)?.rewindUpload(to: Int(offset)) == true
+        ? CURL_SEEKFUNC_OK : CURL_SEEKFUNC_CANTSEEK
+    }
+    _ = ipcurl_set_prereq_callback(raw, CURLOPT_PREREQFUNCTION) { context, _, _, _, _ in
+      listener(context)?.mayRequest() == true ? CURL_PREREQFUNC_OK : CURL_PREREQFUNC_ABORT
+    }
+    _ = ipcurl_set_resolver_callback(raw, CURLOPT_RESOLVER_START_FUNCTION) { _, _, context in
+      listener(context)?.mayResolve() == true ? 0 : 1
+    }
+    _ = ipcurl_set_tls_callback(raw, CURLOPT_SSL_CTX_FUNCTION) { _, tlsContext, context in
+      guard let tlsContext, let listener = listener(context) else {
+        return CURLE_ABORTED_BY_CALLBACK
+      }
+      listener.prepare(tlsContext: OpaquePointer(tlsContext))
+      return CURLE_OK
+    }
+  }
+
+  /// Sends libcurl's account of the transfer to `trace`.
+  package func enableTrace() {
+    _ = ipcurl_set_pointer(raw, CURLOPT_DEBUGDATA, Unmanaged.passUnretained(self).toOpaque())
+    _ = ipcurl_set_debug_callback(raw, CURLOPT_DEBUGFUNCTION) { _, type, bytes, count, context in
+      let kind: TraceKind =
+        switch type {
+        case CURLINFO_HEADER_IN: .headerIn
+        case CURLINFO_HEADER_OUT: .headerOut
+        case CURLINFO_DATA_IN: .dataIn
+        case CURLINFO_DATA_OUT: .dataOut
+        case CURLINFO_SSL_DATA_IN: .tlsIn
+        case CURLINFO_SSL_DATA_OUT: .tlsOut
+        default: .note
+        }
+      listener(context)?.trace(kind, .init(start: bytes, count: count))
+      return 0
+    }
+    _ = ipcurl_set_long(raw, CURLOPT_VERBOSE, 1)
+  }
+
+  /// Goes on after `UploadStep.pause`.
+  package func resume() { _ = curl_easy_pause(raw, CURLPAUSE_CONT) }
+}

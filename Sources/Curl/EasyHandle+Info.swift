@@ -1,0 +1,75 @@
+import Base
+import CCurl
+
+/// A header of a reply.
+package struct Header: Equatable, Sendable {
+  package let name: Bytes
+  package let value: Bytes
+
+  package init(name: Bytes, value: Bytes) { (self.name, self.value) = (name, value) }
+}
+
+extension [Header] {
+  /// The values of every header of that name, in order.
+  package func values(_ name: Bytes) -> [Bytes] {
+    filter { $0.name.equalsIgnoringCase(name) }.map(\.value)
+  }
+}
+
+extension EasyHandle {
+  /// For `long` and `curl_off_t` figures alike.
+  package func number(_ info: CURLINFO) -> Int {
+    if Int32(info.rawValue) & CURLINFO_TYPEMASK == CURLINFO_OFF_T {
+      var value: curl_off_t = 0
+      _ = ipcurl_get(raw, info, &value)
+      return Int(clamping: value)
+    }
+    var value = 0
+    _ = ipcurl_get(raw, info, &value)
+    return value
+  }
+
+  /// For the figures in microseconds.
+  package func seconds(_ info: CURLINFO) -> Seconds { Seconds(number(info)) / 1e6 }
+
+  package func text(_ info: CURLINFO) -> Bytes? {
+    var value: UnsafePointer<CChar>?
+    _ = ipcurl_get(raw, info, &value)
+    return value.map { Bytes(cString: $0) }
+  }
+
+  package func list(_ info: CURLINFO) -> [Bytes] {
+    var list: UnsafeMutablePointer<curl_slist>?
+    _ = ipcurl_get(raw, info, &list)
+    defer { curl_slist_free_all(list) }
+    return curl_slist.items(list)
+  }
+
+  /// The headers of the latest reply, as libcurl parsed them.
+  package var headers: [Header] {
+    var headers: [Header] = []
+    var cursor: UnsafeMutablePointer<curl_header>?
+    while let next = curl_easy_nextheader(raw, UInt32(CURLH_HEADER), -1, cursor) {
+      headers.append(
+        Header(name: Bytes(cString: next.pointee.name), value: Bytes(cString: next.pointee.value)))
+      cursor = next
+    }
+    return headers
+  }
+
+  /// OpenSSL's `SSL` for the connection in use, which owns it.
+  package var tlsSession: OpaquePointer? {
+    var info: UnsafePointer<curl_tlssessioninfo>?
+    _ = ipcurl_get(raw, CURLINFO_TLS_SSL_PTR, &info)
+    guard let info, info.pointee.backend == CURLSSLBACKEND_OPENSSL else { return nil }
+    return OpaquePointer(info.pointee.internals)
+  }
+
+  /// One list of `name:value` lines per certificate, if `CURLOPT_CERTINFO` was on.
+  package var certificateInfo: [[Bytes]] {
+    var info: UnsafePointer<curl_certinfo>?
+    _ = ipcurl_get(raw, CURLINFO_CERTINFO, &info)
+    guard let chain = info?.pointee else { return [] }
+    return (0..<Int(chain.num_of_certs)).map { curl_slist.items(chain.certinfo[$0]) }
+  }
+}

@@ -1,0 +1,114 @@
+import Base
+import CCurl
+
+/// Owns one easy handle, and whatever libcurl borrows from us for it.
+package final class EasyHandle {
+  let raw: UnsafeMutableRawPointer
+  /// Unretained by libcurl: the multi handle holds this object from add to remove.
+  package weak var events: (any EasyHandleEvents)?
+
+  private let errorText = UnsafeMutablePointer<CChar>.allocate(capacity: Int(CURL_ERROR_SIZE))
+  private var lists: [(option: CURLoption, list: UnsafeMutablePointer<curl_slist>?)] = []
+  private var share: ShareHandle?
+  private var body: PinnedBytes?
+  var form: OpaquePointer?
+
+  package init(share: ShareHandle? = nil) throws(Failure) {
+    guard let raw = curl_easy_init() else { throw Failure(.outOfMemory, "Cannot start libcurl") }
+    self.raw = raw
+    self.share = share
+    errorText.pointee = 0
+    // None of these can fail.
+    _ = ipcurl_set_pointer(raw, CURLOPT_ERRORBUFFER, errorText)
+    _ = ipcurl_set_pointer(raw, CURLOPT_SHARE, share?.raw)
+    _ = ipcurl_set_long(raw, CURLOPT_NOSIGNAL, 1)
+    // Or a timeout would wait for a proxy's name lookup to end.
+    _ = ipcurl_set_long(raw, CURLOPT_QUICK_EXIT, 1)
+    installCallbacks()
+  }
+
+  deinit {
+    curl_easy_cleanup(raw)
+    curl_mime_free(form)
+    for entry in lists { curl_slist_free_all(entry.list) }
+    errorText.deallocate()
+  }
+
+  package func apply(_ settings: [Setting]) throws(Failure) {
+    for setting in settings { try apply(setting) }
+  }
+
+  package func apply(_ setting: Setting) throws(Failure) {
+    let option = setting.option
+    let code: CURLcode
+    switch setting.value {
+    case .number(let number) where option.rawValue >= CURLOPTTYPE_OFF_T:
+      code = ipcurl_set_offset(raw, option, curl_off_t(number))
+    case .number(let number): code = ipcurl_set_long(raw, option, number)
+    case .text(nil): code = ipcurl_set_pointer(raw, option, nil)
+    case .text(let text?): code = text.withCString { ipcurl_set_pointer(raw, option, $0) }
+    case .list(let items): code = set(option, list: items)
+    case .blob(let data):
+      code = data.array.withUnsafeBytes { buffer in
+        let start = UnsafeMutableRawPointer(mutating: buffer.baseAddress)
+        var blob = curl_blob(data: start, len: buffer.count, flags: UInt32(CURL_BLOB_COPY))
+        return ipcurl_set_pointer(raw, option, &blob)
+      }
+    }
+    guard code != CURLE_OK else { return }
+    let name = curl_easy_option_by_id(option).map { String(cString: $0.pointee.name) }
+    let cause = Libcurl.describe(code)
+    guard let flag = setting.flag else {
+      throw Failure(
+        .init(code), "libcurl refuses its option \(name ?? "\(option.rawValue)"): \(cause)")
+    }
+    let lacksIt = [CURLE_NOT_BUILT_IN, CURLE_UNKNOWN_OPTION, CURLE_UNSUPPORTED_PROTOCOL].contains(
+      code)
+    throw lacksIt
+      ? Failure(.usage, "option \(flag): the linked libcurl was built without it")
+      : Failure(.init(code), "option \(flag): \(cause)")
+  }
+
+  private func set(_ option: CURLoption, list items: [Bytes]) -> CURLcode {
+    let list = curl_slist.make(items)
+    let code = ipcurl_set_pointer(raw, option, list)
+    if let index = lists.firstIndex(where: { $0.option == option }) {
+      curl_slist_free_all(lists.remove(at: index).list)
+    }
+    if list != nil { lists.append((option, list)) }
+    return code
+  }
+
+  /// Makes the request a POST of these bytes, which libcurl reads in place.
+  package func post(_ data: PinnedBytes) throws(Failure) {
+    body = data
+    try apply(Setting(CURLOPT_POSTFIELDSIZE_LARGE, data.count))
+    _ = ipcurl_set_pointer(raw, CURLOPT_POSTFIELDS, data.start)
+  }
+
+  /// Runs a transfer outside any loop. Only for those that cannot reach the network.
+  package func performOffline() { _ = curl_easy_perform(raw) }
+
+  /// The failure for a result code, in libcurl's most exact words.
+  func failure(for code: CURLcode) -> Failure? {
+    guard code != CURLE_OK else { return nil }
+    let text = Bytes(cString: errorText).trimmed
+    return Failure(.init(code), text.isEmpty ? Libcurl.describe(code) : text.string)
+  }
+}
+
+extension Failure.Code {
+  init(_ code: CURLcode) { self.init(rawValue: Int32(clamping: code.rawValue)) }
+}
+
+extension curl_slist {
+  /// The caller frees the list.
+  static func make(_ items: [Bytes]) -> UnsafeMutablePointer<curl_slist>? {
+    items.reduce(nil) { list, item in item.withCString { curl_slist_append(list, $0) } ?? list }
+  }
+
+  static func items(_ list: UnsafeMutablePointer<curl_slist>?) -> [Bytes] {
+    guard let list else { return [] }
+    return sequence(first: list) { $0.pointee.next }.map { Bytes(cString: $0.pointee.data) }
+  }
+}

@@ -1,0 +1,130 @@
+import Base
+import CCurl
+
+/// One thread's multi handle, with timers and descriptors beside its transfers.
+///
+/// Closures run from `run(until:)` and never inside a libcurl callback, so they may add and
+/// remove handles. A callback that wants to must go through `soon`.
+package final class EventLoop {
+  /// Names a timer or a watch, to cancel it.
+  package struct Ticket: Equatable {
+    fileprivate let number: Int
+  }
+
+  private let raw = curl_multi_init()
+  private var transfers: [UnsafeMutableRawPointer: (handle: EasyHandle, done: (Failure?) -> Void)] =
+    [:]
+  private var timers: [(ticket: Ticket, due: Seconds, fire: () -> Void)] = []
+  private var watches: [(ticket: Ticket, descriptor: Int32, ready: () -> Void)] = []
+  private var lastTicket = 0
+  private var hasNewTransfer = false
+
+  /// Keeps up to `idleConnections` open for reuse.
+  package init(idleConnections: Int) {
+    _ = ipcurl_multi_set(raw, CURLMOPT_MAXCONNECTS, idleConnections)
+  }
+
+  deinit {
+    for easy in transfers.keys { curl_multi_remove_handle(raw, easy) }
+    curl_multi_cleanup(raw)
+  }
+
+  /// Starts the transfer. The handle stays on the loop, also after `done`, until it is removed.
+  package func add(_ handle: EasyHandle, done: @escaping (Failure?) -> Void) throws(Failure) {
+    let code = curl_multi_add_handle(raw, handle.raw)
+    guard code == CURLM_OK else {
+      throw Failure(
+        .outOfMemory, "Cannot start a transfer: \(String(cString: curl_multi_strerror(code)))")
+    }
+    transfers[handle.raw] = (handle, done)
+    hasNewTransfer = true
+  }
+
+  package func remove(_ handle: EasyHandle) {
+    guard let entry = transfers.removeValue(forKey: handle.raw) else { return }
+    withExtendedLifetime(entry) { _ = curl_multi_remove_handle(raw, handle.raw) }
+  }
+
+  @discardableResult
+  package func at(_ time: Seconds, _ fire: @escaping () -> Void) -> Ticket {
+    let ticket = newTicket()
+    let index = timers.lastIndex { $0.due <= time }.map { $0 + 1 } ?? 0
+    timers.insert((ticket, time, fire), at: index)
+    return ticket
+  }
+
+  @discardableResult
+  package func after(_ delay: Seconds, _ fire: @escaping () -> Void) -> Ticket {
+    at(Clock.now + delay, fire)
+  }
+
+  /// Runs `work` before the loop next waits.
+  @discardableResult
+  package func soon(_ work: @escaping () -> Void) -> Ticket { at(0, work) }
+
+  /// Calls `ready` once, when the descriptor can be read or has failed.
+  package func whenReadable(_ descriptor: Int32, _ ready: @escaping () -> Void) -> Ticket {
+    let ticket = newTicket()
+    watches.append((ticket, descriptor, ready))
+    return ticket
+  }
+
+  package func cancel(_ ticket: Ticket?) {
+    guard let ticket else { return }
+    timers.removeAll { $0.ticket == ticket }
+    watches.removeAll { $0.ticket == ticket }
+  }
+
+  /// Drives everything until `isFinished`, or until a signal asks us to stop.
+  package func run(until isFinished: () -> Bool) {
+    while !isFinished(), !Signals.wasInterrupted {
+      hasNewTransfer = false
+      var running: Int32 = 0
+      curl_multi_perform(raw, &running)
+      reportFinishedTransfers()
+      fireTimers()
+      guard !isFinished(), !Signals.wasInterrupted else { return }
+      // A stream of new transfers must not starve the watches.
+      if !hasNewTransfer || !watches.isEmpty { wait() }
+    }
+  }
+
+  private func newTicket() -> Ticket {
+    lastTicket += 1
+    return Ticket(number: lastTicket)
+  }
+
+  private func reportFinishedTransfers() {
+    var waiting: Int32 = 0
+    while let message = curl_multi_info_read(raw, &waiting)?.pointee {
+      guard message.msg == CURLMSG_DONE, let easy = message.easy_handle, let entry = transfers[easy]
+      else { continue }
+      entry.done(entry.handle.failure(for: message.data.result))
+    }
+  }
+
+  private func fireTimers() {
+    let now = Clock.now
+    while let next = timers.first, next.due <= now, !Signals.wasInterrupted {
+      timers.removeFirst()
+      next.fire()
+    }
+  }
+
+  private func wait() {
+    let limit = hasNewTransfer ? 0 : min(1, timers.first.map { $0.due - Clock.now } ?? 1)
+    let tickets = watches.map(\.ticket)
+    var descriptors = watches.map {
+      curl_waitfd(fd: $0.descriptor, events: Int16(CURL_WAIT_POLLIN), revents: 0)
+    }
+    curl_multi_poll(
+      raw, &descriptors, UInt32(descriptors.count), Int32(limit.wholeMilliseconds), nil)
+    // libcurl wakes for an error or a hang-up but does not report it, so ask the kernel again.
+    for ticket in tickets {
+      guard let index = watches.firstIndex(where: { $0.ticket == ticket }),
+        File.isReadable(watches[index].descriptor)
+      else { continue }
+      watches.remove(at: index).ready()
+    }
+  }
+}

@@ -1,0 +1,133 @@
+import Base
+import CCurl
+
+/// A URL that libcurl's parser has accepted, so that we and libcurl agree on its host.
+package struct URL: Sendable, CustomStringConvertible {
+  /// Scheme, host and port: what decides who may see credentials.
+  package struct Origin: Hashable, Sendable {
+    package let scheme: String
+    package let host: Bytes
+    package let port: Int
+  }
+
+  /// The whole URL, credentials included, with an international name as punycode.
+  package let text: Bytes
+  /// In lower case.
+  package let scheme: String
+  /// As the URL spells it, IPv6 in brackets.
+  package let host: Bytes
+  package let explicitPort: Int?
+  package let hasCredentials: Bool
+
+  private static let anyScheme = UInt32(CURLU_NON_SUPPORT_SCHEME | CURLU_PATH_AS_IS)
+
+  /// Without a scheme the URL gets `defaultScheme`.
+  package init(_ typed: Bytes, defaultScheme: String = "http") throws(Failure) {
+    let hasScheme = Self.startsWithScheme(typed)
+    let text = hasScheme ? typed : "\(defaultScheme)://\(typed)"
+    try self.init(Parts(text, flags: Self.anyScheme), text: text)
+  }
+
+  private init(_ parts: Parts, text: Bytes?) throws(Failure) {
+    let spelled = parts[CURLUPART_HOST] ?? ""
+    host = try Hostname.punycode(spelled)
+    if host != spelled { try parts.set(CURLUPART_HOST, host) }
+    self.text = (host == spelled ? text : nil) ?? parts[CURLUPART_URL] ?? ""
+    scheme = (parts[CURLUPART_SCHEME] ?? "").lowercased.string
+    explicitPort = parts[CURLUPART_PORT]?.wholeNumber
+    hasCredentials = parts[CURLUPART_USER] != nil || parts[CURLUPART_PASSWORD] != nil
+  }
+
+  private static func startsWithScheme(_ text: Bytes) -> Bool {
+    let length = text.array.prefix { $0.isLetter || $0.isDigit || "+-.".utf8.contains($0) }.count
+    return length > 0 && text.has(":", at: length) && text.has("/", at: length + 1)
+  }
+
+  package var isHTTPS: Bool { scheme == "https" }
+  package var port: Int { explicitPort ?? (isHTTPS ? 443 : 80) }
+  package var origin: Origin { Origin(scheme: scheme, host: host.lowercased, port: port) }
+
+  /// The host's address, if it is written as one.
+  package var address: IPAddress? { IPAddress(host) }
+
+  package var path: Bytes { part(CURLUPART_PATH) ?? "/" }
+  package var query: Bytes? { part(CURLUPART_QUERY) }
+  package var fragment: Bytes? { part(CURLUPART_FRAGMENT) }
+  package var user: Bytes? { part(CURLUPART_USER) }
+  package var password: Bytes? { part(CURLUPART_PASSWORD) }
+  package var zone: Bytes? { part(CURLUPART_ZONEID) }
+
+  /// As libcurl writes it back, with `.` and `..` resolved unless `keepingDots`.
+  package func normalized(keepingDots: Bool = false) -> Bytes {
+    let flags = keepingDots ? Self.anyScheme : UInt32(CURLU_NON_SUPPORT_SCHEME)
+    return (try? Parts(text, flags: flags))?[CURLUPART_URL] ?? text
+  }
+
+  /// Without credentials and fragment, as a Referer or a cache key has it.
+  package var anonymous: Bytes {
+    let parts = [CURLUPART_USER, CURLUPART_PASSWORD, CURLUPART_FRAGMENT]
+    return (try? changing(parts.map { ($0, nil) }))?.text ?? ""
+  }
+
+  /// For messages and reports: without credentials, since a user name alone is often a token.
+  package var description: String {
+    guard hasCredentials else { return normalized().string }
+    return (try? changing([(CURLUPART_USER, nil), (CURLUPART_PASSWORD, nil)]))?.text.string ?? ""
+  }
+
+  /// The target of a `Location` header, with spaces and raw bytes encoded as curl encodes them.
+  package func following(_ location: Bytes, keepingDots: Bool) throws(Failure) -> URL {
+    let flags = keepingDots ? Self.anyScheme : UInt32(CURLU_NON_SUPPORT_SCHEME)
+    let parts = try Parts(text, flags: flags)
+    try parts.set(
+      CURLUPART_URL, location, flags: flags | UInt32(CURLU_URLENCODE | CURLU_ALLOW_SPACE))
+    return try URL(parts, text: nil)
+  }
+
+  package func appendingQuery(_ addition: Bytes) throws(Failure) -> URL {
+    let parts = try Parts(text, flags: Self.anyScheme)
+    try parts.set(CURLUPART_QUERY, addition, flags: UInt32(CURLU_APPENDQUERY))
+    return try URL(parts, text: nil)
+  }
+
+  package func with(path: Bytes) throws(Failure) -> URL { try changing([(CURLUPART_PATH, path)]) }
+  package func with(host: Bytes) throws(Failure) -> URL { try changing([(CURLUPART_HOST, host)]) }
+  package func with(scheme: String) throws(Failure) -> URL {
+    try changing([(CURLUPART_SCHEME, Bytes(scheme))])
+  }
+
+  private func part(_ part: CURLUPart) -> Bytes? {
+    (try? Parts(text, flags: Self.anyScheme))?[part]
+  }
+
+  private func changing(_ changes: [(CURLUPart, Bytes?)]) throws(Failure) -> URL {
+    let parts = try Parts(text, flags: Self.anyScheme)
+    for (part, value) in changes { try parts.set(part, value) }
+    return try URL(parts, text: nil)
+  }
+}
+
+/// Owns a `CURLU` handle.
+private final class Parts {
+  private let raw = curl_url()
+
+  init(_ text: Bytes, flags: UInt32) throws(Failure) { try set(CURLUPART_URL, text, flags: flags) }
+
+  deinit { curl_url_cleanup(raw) }
+
+  subscript(part: CURLUPart) -> Bytes? {
+    var value: UnsafeMutablePointer<CChar>?
+    guard curl_url_get(raw, part, &value, 0) == CURLUE_OK, let value else { return nil }
+    defer { curl_free(value) }
+    return Bytes(cString: value)
+  }
+
+  func set(_ part: CURLUPart, _ value: Bytes?, flags: UInt32 = 0) throws(Failure) {
+    let code =
+      value?.withCString { curl_url_set(raw, part, $0, flags) }
+      ?? curl_url_set(raw, part, nil, flags)
+    guard code == CURLUE_OK else {
+      throw Failure(.malformedURL, "URL rejected: \(String(cString: curl_url_strerror(code)))")
+    }
+  }
+}

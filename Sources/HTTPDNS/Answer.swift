@@ -1,0 +1,29 @@
+import Base
+
+/// What a resolver says about one name and one address family.
+package struct Answer: Equatable, Sendable {
+  package enum Outcome: String, Sendable {
+    case addresses
+    /// The name exists, without addresses of this family.
+    case nodata
+    case nxdomain
+    /// No address and no reliable reason, so another resolver may know better.
+    case empty
+  }
+
+  /// Far more than any real name has; a reply with more is refused.
+  package static let addressLimit = 256
+
+  package var family: IPAddress.Family
+  package var outcome: Outcome
+  package var addresses: [IPAddress]
+  /// In seconds, as the resolver gave it: never negative, not yet capped.
+  package var timeToLive: Int?
+
+  package init(
+    family: IPAddress.Family, outcome: Outcome, addresses: [IPAddress] = [], timeToLive: Int?
+  ) {
+    (self.family, self.outcome) = (family, outcome)
+    (self.addresses, self.timeToLive) = (addresses, timeToLive)
+  }
+}

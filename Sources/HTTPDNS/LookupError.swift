@@ -1,0 +1,55 @@
+import Base
+
+/// Why a resolver gave no answer. No case may hold a secret or a URL's query.
+package enum LookupError: Error, Equatable, Sendable, CustomStringConvertible {
+  case refused
+  case timedOut
+  case badCertificate(String)
+  /// Any other trouble on the way to the server.
+  case unreachable(String)
+  case httpStatus(Int)
+  /// A DNS response code other than success and NXDOMAIN.
+  case responseCode(Int)
+  case truncated
+  case malformed(String)
+  case undecryptable
+  /// A vendor's own error code, with what it means for the user.
+  case service(code: String, meaning: String, triesNextServer: Bool)
+
+  /// Whether the provider's next server is worth asking; otherwise only the next provider is.
+  package var triesNextServer: Bool {
+    switch self {
+    case .httpStatus(let status): !(400...499).contains(status)
+    case .service(_, _, let triesNextServer): triesNextServer
+    default: true
+    }
+  }
+
+  /// False where the trouble may lie with the name alone.
+  package var countsAgainstResolver: Bool {
+    switch self {
+    case .responseCode, .truncated: false
+    default: true
+    }
+  }
+
+  package var description: String {
+    switch self {
+    case .refused: "connection refused"
+    case .timedOut: "timed out"
+    case .badCertificate(let cause): "bad certificate (\(cause))"
+    case .unreachable(let cause): "unreachable (\(cause))"
+    case .httpStatus(429): "rate limited (HTTP 429)"
+    case .httpStatus(let status) where status == 401 || status == 403:
+      "credentials rejected (HTTP \(status))"
+    case .httpStatus(let status): "HTTP \(status)"
+    case .responseCode(2): "server failure (SERVFAIL)"
+    case .responseCode(5): "query declined (REFUSED)"
+    case .responseCode(let code): "DNS error code \(code)"
+    case .truncated: "truncated reply"
+    case .malformed(let cause): "unreadable reply (\(cause))"
+    case .undecryptable: "unreadable reply (it does not decrypt: check the key)"
+    case .service(let code, let meaning, _): "\(meaning) (\(code))"
+    }
+  }
+}

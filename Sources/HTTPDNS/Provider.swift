@@ -1,0 +1,84 @@
+import Base
+
+/// What a lookup asks.
+package struct Question: Sendable {
+  package var name: Hostname
+  package var families: [IPAddress.Family]
+  package var clientSubnet: Subnet?
+
+  package init(name: Hostname, families: [IPAddress.Family], clientSubnet: Subnet? = nil) {
+    (self.name, self.families, self.clientSubnet) = (name, families, clientSubnet)
+  }
+}
+
+/// What a server sent back. Over UDP, TCP and TLS it is the DNS message alone.
+package struct Reply: Sendable {
+  /// The most that a DNS message can hold, and far more than any other real reply.
+  package static let sizeLimit = 65535
+
+  package var status: Int
+  /// The HTTP `Age` header, in seconds.
+  package var age: Int
+  package var body: Bytes
+
+  package init(status: Int = 200, age: Int = 0, body: Bytes) {
+    (self.status, self.age, self.body) = (status, age, body)
+  }
+}
+
+/// One message to send, and how to read the reply to it.
+package struct Query<Value: Sendable>: Sendable {
+  /// Over HTTP the path and query of a GET, which may hold secrets. Otherwise a DNS message.
+  package var message: Bytes
+  /// Whole header lines.
+  package var headers: [Bytes] = []
+  package var read: @Sendable (Reply) throws(LookupError) -> Value
+}
+
+/// Where a provider's servers are.
+package struct Endpoint: Sendable {
+  package enum Transport: String, Sendable { case http, https, udp, tcp, tls }
+
+  /// One server of an endpoint.
+  package struct Server: Hashable, Sendable {
+    package var address: IPAddress
+    /// `nil` is the endpoint's port.
+    package var port: Int?
+
+    package init(address: IPAddress, port: Int? = nil) {
+      (self.address, self.port) = (address, port)
+    }
+  }
+
+  package var transport: Transport
+  /// As in a URL, with IPv6 in brackets. The certificate must be for this name.
+  package var host: String
+  package var port: Int
+  /// In order of preference. Empty if `host` is an address or is left to system DNS.
+  package var servers: [Server] = []
+}
+
+/// A service that says which servers to ask.
+package struct Scheduler: Sendable {
+  package var endpoint: Endpoint
+  /// How long its list stays good.
+  package var lifetime: Seconds
+  /// Takes the time in seconds since 1970.
+  package var query: @Sendable (Int) throws(LookupError) -> Query<[Endpoint.Server]>
+}
+
+/// A service's protocol: it builds queries and reads replies, and does no I/O.
+package protocol Provider: Sendable {
+  var endpoint: Endpoint { get }
+  /// If there is one, its list takes the place of the endpoint's servers.
+  var scheduler: Scheduler? { get }
+  /// Whether queries carry the time, so that a wrong clock gets them refused.
+  var signsWithTime: Bool { get }
+  /// Queries that between them give one answer per family. `time` is in seconds since 1970.
+  func queries(for question: Question, time: Int) throws(LookupError) -> [Query<[Answer]>]
+}
+
+extension Provider {
+  package var scheduler: Scheduler? { nil }
+  package var signsWithTime: Bool { false }
+}

@@ -1,0 +1,24 @@
+import Base
+
+/// One link of the chain, as a `--resolver` spec describes it.
+package struct Resolver: Sendable {
+  package enum Kind: Sendable {
+    case system
+    case hosts(HostsFile)
+    case network(any Provider)
+  }
+
+  package var kind: Kind
+  /// Its name in messages and reports. Holds no secret.
+  package var label: String
+  /// The spec with secrets masked, for `--dry-run`.
+  package var maskedSpec: String
+  /// The whole spec with its secrets' values. Only ever hashed, as part of cache keys.
+  package var identity: Bytes
+  /// The `cacert=` field.
+  package var certificateAuthorities: Bytes?
+  /// Given as `--doh-url`, which follows curl's rules of trust.
+  package var isDoHURL = false
+
+  package var isSystem: Bool { if case .system = kind { true } else { false } }
+}
