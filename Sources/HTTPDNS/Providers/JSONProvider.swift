@@ -1,0 +1,41 @@
+import Base
+
+/// The JSON API of Google, Cloudflare and Alibaba. One request and one reader suit all three.
+struct JSONProvider: Provider {
+  let endpoint: Endpoint
+  let target: RequestTarget
+
+  func queries(for question: Question, time: Int) -> [Query<[Answer]>] {
+    queries(for: question, adding: [])
+  }
+
+  func queries(for question: Question, adding extra: [RequestTarget.Parameter])
+    -> [Query<[Answer]>]
+  {
+    question.families.map { family in
+      let parameters: [RequestTarget.Parameter] = [
+        ("name", question.name.bytes), ("type", "\(RecordType(family).rawValue)"),
+        ("edns_client_subnet", question.clientSubnet.map { "\($0)" }),
+      ]
+      return target.query(parameters + extra, accepting: "application/dns-json") {
+        reply throws(LookupError) in
+        let json = try reply.json()
+        // Alibaba's short form, which `short=1` in the URL asks for, is a bare list.
+        if json.array != nil {
+          return [try Answer(listed: json.listedAddresses(), family: family, timeToLive: nil)]
+        }
+        let records = try RecordSet(json: json, name: question.name, family: family)
+        return [try records.answer(for: question.name, family: family)]
+      }
+    }
+  }
+}
+
+extension Service {
+  static let json = Service(name: "json", label: .host) { spec throws(Failure) in
+    let named = try spec.site(
+      at: spec.required("url"), transports: [.https, .http], takesPath: true)
+    let site = try spec.locating(named)
+    return .network(JSONProvider(endpoint: site.endpoint, target: site.target))
+  }
+}

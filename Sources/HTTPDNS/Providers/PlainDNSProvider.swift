@@ -1,0 +1,30 @@
+import Base
+
+/// DNS over UDP, TCP or TLS. Messages come and go without TCP's length prefix.
+struct PlainDNSProvider: Provider {
+  let endpoint: Endpoint
+
+  func queries(for question: Question, time: Int) -> [Query<[Answer]>] {
+    question.families.map { family in
+      let query = WireQuery(
+        id: .random(in: 0...UInt16.max), name: question.name, family: family,
+        clientSubnet: question.clientSubnet)
+      return Query(message: query.message) { reply throws(LookupError) in
+        [try query.answer(from: reply.content())]
+      }
+    }
+  }
+}
+
+extension Service {
+  static func plainDNS(_ transport: Endpoint.Transport) -> Service {
+    Service(name: "\(transport.rawValue)://", label: .schemeAndHost) { spec throws(Failure) in
+      let named = try spec.site(at: spec.head, transports: [transport], takesPath: false)
+      let endpoint = try spec.site(named, transports: [transport]).endpoint
+      guard transport == .tls || endpoint.hostIsAddress || !endpoint.servers.isEmpty else {
+        throw spec.refusal("the server must be an IP address, or come with address=")
+      }
+      return .network(PlainDNSProvider(endpoint: endpoint))
+    }
+  }
+}
