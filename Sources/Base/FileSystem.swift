@@ -52,6 +52,14 @@ package enum FileSystem {
     return "\(directory).ipcurl-\(String(UInt64.random(in: 0...UInt64.max), radix: 16)).tmp"
   }
 
+  /// Removes a temporary file that a killed process left behind.
+  package static func removeIfAbandoned(_ path: Bytes) {
+    guard path.hasSuffix(".tmp"), path.cut(atLast: "/")?.after.hasPrefix(".ipcurl-") == true,
+      let status = status(of: path), Clock.wall - status.modified > 3600
+    else { return }
+    remove(path)
+  }
+
   /// Puts the contents at `path` in one step: a reader, or a kill, finds the old or the new.
   package static func replace(_ path: Bytes, with contents: Bytes, permissions: Int)
     throws(SystemError)

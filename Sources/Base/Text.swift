@@ -54,3 +54,12 @@ extension Double {
     return sign + digits.dropLast(places) + (places > 0 ? "." : "") + digits.suffix(places)
   }
 }
+
+extension String {
+  /// The text as one word of a shell command.
+  package var shellQuoted: String {
+    let isPlain =
+      !isEmpty && utf8.allSatisfy { $0.isLetter || $0.isDigit || "-_./:=@%+,".utf8.contains($0) }
+    return isPlain ? self : "'\(Bytes(self).replacing("'", with: "'\\''"))'"
+  }
+}

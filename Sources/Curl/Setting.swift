@@ -2,7 +2,7 @@ import Base
 import CCurl
 
 /// A libcurl option and its value, to be applied to any number of handles.
-package struct Setting: Sendable {
+package struct Setting: Equatable, Sendable {
   package enum Value: Equatable, Sendable {
     case number(Int)
     case text(Bytes?)

@@ -4,10 +4,10 @@ import CCurl
 package final class ShareHandle {
   let raw = curl_share_init()
 
-  package init() {
-    for data in [
-      CURL_LOCK_DATA_COOKIE, CURL_LOCK_DATA_HSTS, CURL_LOCK_DATA_SSL_SESSION, CURL_LOCK_DATA_PSL,
-    ] {
+  /// Sharing HSTS also switches it on, for every handle.
+  package init(withHSTS: Bool) {
+    let always = [CURL_LOCK_DATA_COOKIE, CURL_LOCK_DATA_SSL_SESSION, CURL_LOCK_DATA_PSL]
+    for data in always + (withHSTS ? [CURL_LOCK_DATA_HSTS] : []) {
       // Fails only for what this libcurl was built without, which then has nothing to share.
       _ = ipcurl_share(raw, data)
     }

@@ -1,0 +1,39 @@
+import Base
+import COpenSSL
+
+/// The other end of a finished handshake. Valid only while its connection is.
+package struct Peer {
+  /// What the two ends agreed on.
+  package struct Handshake {
+    let version: Int32
+    package let versionName: String
+    package let cipher: String
+    let keyExchange: Int32
+  }
+
+  private let session: OpaquePointer
+  package let leaf: Certificate
+
+  package init?(session: OpaquePointer?) {
+    guard let session, let leaf = Certificate(sharing: SSL_get0_peer_certificate(session)) else {
+      return nil
+    }
+    (self.session, self.leaf) = (session, leaf)
+  }
+
+  var sentChain: [Certificate] { Certificate.list(SSL_get_peer_cert_chain(session)) }
+
+  /// From the leaf to a trusted CA; empty unless verification succeeded on this very connection.
+  var verifiedChain: [Certificate] {
+    SSL_get_verify_result(session) == X509_V_OK
+      ? Certificate.list(SSL_get0_verified_chain(session)) : []
+  }
+
+  package var handshake: Handshake {
+    let cipher = SSL_get_current_cipher(session)
+    return Handshake(
+      version: SSL_version(session), versionName: String(cString: SSL_get_version(session)),
+      cipher: String(cString: SSL_CIPHER_get_name(cipher)),
+      keyExchange: cipher.map(SSL_CIPHER_get_kx_nid) ?? NID_undef)
+  }
+}

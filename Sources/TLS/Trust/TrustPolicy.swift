@@ -1,0 +1,104 @@
+import Base
+
+/// The trust flags of one request, as they were typed.
+package struct TrustOptions: Sendable {
+  package var verifies = true
+  package var caFile: Bytes?
+  package var caDirectory: Bytes?
+  package var extraFiles: [Bytes] = []
+  package var keyPins: Bytes?
+  /// Each is `[HOST=]FILE`.
+  package var certificatePins: [Bytes] = []
+  package var appliesATS = false
+  package var sendsServerName = true
+  package var verifyName: Bytes?
+
+  package init() {}
+}
+
+/// Whom a request trusts, with every file read, so that a bad one stops it before any traffic.
+package final class TrustPolicy {
+  package let options: TrustOptions
+  package private(set) var keyPins: [String] = []
+  private var certificatePins: [(host: Hostname?, certificates: [Certificate])] = []
+  private var extra: [Certificate] = []
+  private var replacement: TrustStore?
+  private var resolved: TrustStore?
+
+  package init(_ options: TrustOptions) throws(Failure) {
+    self.options = options
+    if let path = options.caFile, options.verifies {
+      replacement = TrustStore()
+      try replacement?.setBundle(path, flag: "--cacert")
+    }
+    for path in options.extraFiles {
+      extra += try CertificateFile(path, flag: "--trust").certificates()
+    }
+    if let pins = options.keyPins { keyPins = try Self.readKeyPins(pins) }
+    for pin in options.certificatePins {
+      // A file's own name may hold a '=' too.
+      let scoped = FileSystem.status(of: pin) == nil ? pin.cut(at: "=") : nil
+      let host = scoped.flatMap { try? Hostname($0.before) }
+      let file = try CertificateFile(host == nil ? pin : scoped?.after ?? pin, flag: "--pin-cert")
+      certificatePins.append((host, try file.certificates()))
+    }
+  }
+
+  private static func readKeyPins(_ text: Bytes) throws(Failure) -> [String] {
+    guard text.hasPrefix("sha256//") else {
+      return try CertificateFile(text, flag: "--pinnedpubkey", code: .pinMismatch).keyPins()
+    }
+    return text.fields(";").map(\.trimmed.string)
+  }
+
+  /// The CAs. The system's are looked for on first use, which plain HTTP never makes.
+  package func store(system: () -> TrustStore.Location, environment: Environment) throws(Failure)
+    -> TrustStore
+  {
+    if let resolved { return resolved }
+    guard options.verifies else { return TrustStore() }
+    var store: TrustStore
+    if let replacement {
+      store = replacement
+    } else {
+      store = try TrustStore.system(system(), environment: environment)
+    }
+    if let added = options.caDirectory {
+      store.directory = store.directory.map { "\(added):\($0)" } ?? added
+    }
+    try store.add(extra)
+    resolved = store
+    return store
+  }
+
+  /// A resumed handshake shows no verified chain, and these rules are about that chain.
+  package var needsFullHandshake: Bool { options.appliesATS || !certificatePins.isEmpty }
+
+  /// The hosts that `--pin-cert HOST=FILE` names.
+  package var pinnedHosts: [Hostname] { certificatePins.compactMap(\.host) }
+
+  /// The certificates of which the chain of `host` must hold one; empty if it has no pin.
+  package func pinnedCertificates(for host: Bytes) -> [Certificate] {
+    guard !certificatePins.isEmpty else { return [] }
+    let name = try? Hostname(host)
+    return certificatePins.filter { $0.host == nil || $0.host == name }.flatMap(\.certificates)
+  }
+
+  /// Whether any rule needs a look at the connection beyond libcurl's own checks.
+  package var hasOwnRules: Bool {
+    needsFullHandshake || !keyPins.isEmpty || options.verifyName != nil
+  }
+
+  /// The rule that a connection breaks, if any. `name` is set where we check it and not libcurl.
+  package func objection(to peer: Peer, host: Bytes, name: Bytes?) -> TrustProblem? {
+    if let name, !peer.leaf.covers(name) { return .wrongName(name.string) }
+    if !keyPins.isEmpty, !keyPins.contains(peer.leaf.keyPin) { return .keyPin }
+    // What the server merely sends along proves nothing: anyone can send a CA's certificate.
+    let proven = options.verifies ? peer.verifiedChain : [peer.leaf]
+    let pinned = pinnedCertificates(for: host)
+    if !pinned.isEmpty, !proven.contains(where: pinned.contains) { return .certificatePin }
+    guard options.appliesATS else { return nil }
+    return AppTransportSecurity.objection(to: peer.handshake)
+      ?? AppTransportSecurity.objection(to: options.verifies ? proven : peer.sentChain)
+  }
+}

@@ -1,0 +1,68 @@
+import Base
+
+/// Where the CAs for a connection come from.
+package struct TrustStore {
+  /// A bundle file, a hashed directory, or both.
+  package struct Location {
+    package var bundle: Bytes?
+    package var directory: Bytes?
+
+    package init(bundle: Bytes?, directory: Bytes?) {
+      (self.bundle, self.directory) = (bundle, directory)
+    }
+  }
+
+  package var bundle: Bytes?
+  /// Hashed directories, separated by colons. OpenSSL opens only the CA that it needs.
+  package var directory: Bytes?
+  /// Certificates in PEM. libcurl takes these in place of `bundle`.
+  package var pem: Bytes?
+  /// The bundle that `directory` stands in for, read only if an issuer is not found there.
+  package var spareBundle: Bytes?
+
+  /// The system's CAs, or what curl's variables name in their place.
+  static func system(_ builtIn: Location, environment: Environment) throws(Failure) -> TrustStore {
+    let variable = environment["CURL_CA_BUNDLE"] != nil ? "CURL_CA_BUNDLE" : "SSL_CERT_FILE"
+    let directory = variable == "CURL_CA_BUNDLE" ? nil : environment["SSL_CERT_DIR"]
+    let file = environment[variable]
+    if file ?? builtIn.bundle == builtIn.bundle, directory ?? builtIn.directory == builtIn.directory
+    {
+      return lazily(builtIn)
+    }
+    var store = TrustStore(directory: directory)
+    if let file { try store.setBundle(file, flag: variable) }
+    return store
+  }
+
+  /// Parsing a bundle takes longer than all the rest of a request, so prefer the directory.
+  private static func lazily(_ location: Location) -> TrustStore {
+    guard let directory = location.directory, let listed = FileSystem.status(of: directory) else {
+      return TrustStore(bundle: location.bundle)
+    }
+    guard let bundle = location.bundle, let written = FileSystem.status(of: bundle) else {
+      return TrustStore(directory: directory)
+    }
+    var isHashed = false
+    FileSystem.forEachName(in: directory) { name in
+      isHashed = name.hasSuffix(".0")
+      return !isHashed
+    }
+    // The system's tools, and unpacking an image, write both within moments of each other.
+    return isHashed && written.modified <= listed.modified + 2
+      ? TrustStore(directory: directory, spareBundle: bundle) : TrustStore(bundle: bundle)
+  }
+
+  mutating func setBundle(_ path: Bytes, flag: String) throws(Failure) {
+    let file = try CertificateFile(path, flag: flag)
+    if file.isPlainPEM { bundle = path } else { try add(file.certificates()) }
+  }
+
+  mutating func add(_ certificates: [Certificate]) throws(Failure) {
+    guard !certificates.isEmpty else { return }
+    if let path = bundle {
+      pem = try TextFile.bytes(path, purpose: "CA bundle", code: .badCAFile) + "\n"
+      bundle = nil
+    }
+    pem = (pem ?? "") + certificates.map(\.pem).joined(by: "")
+  }
+}
