@@ -1,0 +1,104 @@
+import Base
+import TLS
+
+/// Small records on disk, each in a file of its own that is replaced by rename.
+///
+/// A file is `ipcurl-dns 1 CHECKSUM`, a newline, and JSON. Its name is a hash of its key, which may
+/// hold secrets. Any damage is a miss, and any failure to write only loses the record.
+package final class CacheDirectory {
+  /// A record, and how long ago it was stored.
+  package struct Entry {
+    package let value: JSON
+    package let age: Seconds
+  }
+
+  /// The two clocks that a record's age is told by.
+  package struct Moment {
+    let wall: Seconds
+    let uptime: Seconds
+
+    package init(wall: Seconds = Clock.wall, uptime: Seconds = Clock.uptime) {
+      (self.wall, self.uptime) = (wall, uptime)
+    }
+  }
+
+  package static let fileLimit = 4096
+  private static let signature: Bytes = "ipcurl-dns 1 "
+
+  private let path: Bytes
+  private let network: Bytes
+  private let now: () -> Moment
+  private var writes = 0
+
+  /// `network` names the network that we are on; records from another are not seen.
+  /// Throws for a directory in which another user could plant addresses.
+  package init(_ path: Bytes, network: String, now: @escaping () -> Moment = { Moment() })
+    throws(Failure)
+  {
+    (self.path, self.network, self.now) = (path, Bytes(network), now)
+    if let status = FileSystem.status(of: path), status.isDirectory, !status.isPrivate {
+      throw Failure(.usage, "the DNS cache is off, because another user can write to '\(path)'")
+    }
+  }
+
+  package func read(_ key: Bytes) -> Entry? {
+    let name = fileName(for: key)
+    guard let status = FileSystem.status(of: name), status.isRegular, status.isPrivate,
+      let contents = try? FileSystem.read(name, limit: 65536)
+    else { return nil }
+    return Self.entry(in: contents, key: network + key, at: now())
+  }
+
+  package static func entry(in contents: Bytes, key: Bytes, at now: Moment) -> Entry? {
+    guard let (head, body) = contents.cut(at: "\n"), head == header(key: key, body: body),
+      let record = JSON(parsing: body), let wall = record["stored"].integer,
+      let uptime = record["uptime"].integer
+    else { return nil }
+    // A wall clock that was set back hides age. The uptime never shows more than has passed, even
+    // across a reboot, so the larger of the two is nearer the truth.
+    let wallAge = now.wall - Seconds(wall) / 1000
+    guard wallAge > -1 else { return nil }
+    return Entry(value: record["value"], age: max(0, wallAge, now.uptime - Seconds(uptime) / 1000))
+  }
+
+  package func write(_ key: Bytes, _ value: JSON) {
+    if writes.isMultiple(of: 256) {
+      try? FileSystem.createDirectories(path, permissions: 0o700)
+      prune()
+    }
+    writes += 1
+    let moment = now()
+    let record: JSON = [
+      "stored": .integer(Int(moment.wall * 1000)), "uptime": .integer(Int(moment.uptime * 1000)),
+      "value": value,
+    ]
+    let body = Bytes(record.text + "\n")
+    let contents = Self.header(key: network + key, body: body) + "\n" + body
+    try? FileSystem.replace(fileName(for: key), with: contents, permissions: 0o600)
+  }
+
+  package func remove(_ key: Bytes) { FileSystem.remove(fileName(for: key)) }
+
+  private static func header(key: Bytes, body: Bytes) -> Bytes {
+    signature + Bytes(SHA256.digest(key + body).taking(16).hex)
+  }
+
+  private func fileName(for key: Bytes) -> Bytes {
+    "\(path)/\(SHA256.digest(network + "\n" + key).taking(16).hex).dns"
+  }
+
+  /// Makes room for the next 256 writes. Only our own files are touched: the directory may be shared.
+  private func prune() {
+    var records: [Bytes] = []
+    FileSystem.forEachName(in: path) { name in
+      let file: Bytes = "\(path)/\(name)"
+      if name.count == 36, name.hasSuffix(".dns") { records.append(file) }
+      FileSystem.removeIfAbandoned(file)
+      return true
+    }
+    guard records.count > Self.fileLimit - 256 else { return }
+    let oldestFirst = records.map { (file: $0, time: FileSystem.status(of: $0)?.modified ?? 0) }
+      .sorted { $0.time < $1.time }
+    for record in oldestFirst.dropLast(Self.fileLimit * 3 / 4) { FileSystem.remove(record.file) }
+  }
+}
