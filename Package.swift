@@ -23,6 +23,7 @@ let package = Package(
     module("Curl", uses: ["Base", "CCurl"]),
     module("TLS", uses: ["Base", "COpenSSL"]),
     module("HTTPDNS", uses: ["Base", "Curl", "TLS", "CSystem"]),
+    module("IPDirect", uses: ["Base", "CCurl", "Curl", "TLS", "HTTPDNS"]),
 
     .target(name: "Lab", dependencies: ["COpenSSL"], path: "Tests/Lab"),
     .executableTarget(name: "LabTool", dependencies: ["Lab"], path: "Tests/LabTool"),

@@ -1,0 +1,95 @@
+import Base
+import CCurl
+import Curl
+import TLS
+
+/// Where the engine's remarks go.
+package struct Log {
+  /// One line about the route, for any user who has not asked for silence.
+  package var warn: (String) -> Void
+  /// Set under `-v`. Exchanges with resolvers never reach it, since their URLs hold secrets.
+  package var trace: ((TraceKind, UnsafeRawBufferPointer) -> Void)?
+
+  package init(
+    warn: @escaping (String) -> Void = { _ in },
+    trace: ((TraceKind, UnsafeRawBufferPointer) -> Void)? = nil
+  ) {
+    (self.warn, self.trace) = (warn, trace)
+  }
+
+  func note(_ text: @autoclosure () -> String) {
+    guard let trace else { return }
+    Array((text() + "\n").utf8).withUnsafeBytes { trace(.note, $0) }
+  }
+}
+
+/// Runs transfers and lookups on one loop. They share its connections, cookies and answers, and
+/// two engines share nothing but the cache on disk.
+package final class Engine {
+  package let loop: EventLoop
+  package let environment: Environment
+  package let log: Log
+  package let cookies: CookieStore
+  /// Present if any request of the run uses `--hsts`.
+  package let hsts: HSTSStore?
+  /// The `--resolve` entries so far. As in curl, they hold across `--next`.
+  package var resolveTable = ResolveTable()
+
+  let share: ShareHandle
+  let system: SystemLookups
+  let pins = Pinboard()
+  private(set) lazy var localNames = LocalNames()
+  private var nameServices: [NameService] = []
+  private var warnings: Set<String> = []
+
+  package init(environment: Environment, log: Log, parallelism: Int = 1, usesHSTS: Bool = false) {
+    (self.environment, self.log) = (environment, log)
+    loop = EventLoop(idleConnections: 2 * parallelism + 8)
+    share = ShareHandle(withHSTS: usesHSTS)
+    cookies = CookieStore(share: share)
+    hsts = usesHSTS ? HSTSStore(share: share) : nil
+    system = SystemLookups(loop: loop)
+  }
+
+  /// Begins a transfer. `completion` runs once, from the loop.
+  @discardableResult
+  package func start(
+    _ request: Request, observer: any TransferObserver,
+    completion: @escaping (TransferRecord) -> Void
+  ) -> Transfer {
+    let transfer = Transfer(request, engine: self, observer: observer, completion: completion)
+    transfer.start()
+    return transfer
+  }
+
+  /// The resolvers and caches for requests with these options.
+  package func names(for options: RequestOptions, trust: TrustPolicy) -> NameService {
+    if let known = nameServices.last(where: { $0.serves(options, trust: trust) }) { return known }
+    let service = NameService(engine: self, options: options, requestTrust: trust)
+    nameServices.append(service)
+    return service
+  }
+
+  /// Whether `finish` has a refresh under `--allow-expired` to wait for.
+  package var isRefreshing: Bool { nameServices.contains(where: \.isRefreshing) }
+
+  /// Call before the engine is dropped: lets refreshes end, and notes which resolvers were silent.
+  package func finish() {
+    loop.run { !isRefreshing }
+    for service in nameServices { service.abandonLookups() }
+  }
+
+  /// Says each thing once, however many transfers meet it.
+  func warn(_ text: String, topic: String? = nil) {
+    if warnings.count > 4096 { warnings = [] }
+    if warnings.insert(topic ?? text).inserted { log.warn(text) }
+  }
+
+  func store(for trust: TrustPolicy, asking handle: EasyHandle) throws(Failure) -> TrustStore {
+    try trust.store(
+      system: {
+        .init(bundle: handle.text(CURLINFO_CAINFO), directory: handle.text(CURLINFO_CAPATH))
+      },
+      environment: environment)
+  }
+}

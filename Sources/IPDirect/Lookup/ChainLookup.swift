@@ -1,0 +1,157 @@
+import Base
+import Curl
+import HTTPDNS
+
+/// One name's way down the chain: the next resolver starts when one fails or is slow, and the first
+/// good answer wins.
+final class ChainLookup {
+  var outlivesTransfer = false
+
+  private unowned let names: NameService
+  private let question: Question
+  private var remaining: [Resolver]
+  private let delay: Seconds
+  private var running: [ResolverCall] = []
+  private var winner: ResolverCall?
+  private var causes: [String] = []
+  private var sawFailure = false
+  private var listeners: [(LookupUpdate) -> Void] = []
+  private var nextStart: EventLoop.Ticket?
+  private var deadline: EventLoop.Ticket?
+  private var announcement: EventLoop.Ticket?
+
+  private var loop: EventLoop { names.engine.loop }
+
+  init(_ question: Question, names: NameService) {
+    (self.question, self.names) = (question, names)
+    remaining = names.resolverHealth.order(
+      names.options.resolvers, fastestFirst: names.options.isDefaultChain)
+    // A short limit must still leave every resolver its turn.
+    let share = names.options.timeout / Seconds(max(1, remaining.count))
+    delay = names.areAllDown ? 0 : min(ResolverHealth.patience, share)
+    deadline = loop.after(names.options.timeout) { [weak self] in self?.timeOut() }
+    nextStart = loop.soon { [weak self] in self?.startNext() }
+  }
+
+  func join(_ listener: @escaping (LookupUpdate) -> Void) {
+    listeners.append(listener)
+    if winner != nil { announceSoon() }
+  }
+
+  /// The process is ending. A resolver that has been silent this long would be again.
+  func abandon() {
+    for call in running where winner == nil && call.elapsed > 2 * ResolverHealth.patience {
+      names.resolverHealth.record(.silent, after: call.elapsed, for: call.resolver)
+    }
+    end()
+  }
+
+  private func startNext() {
+    loop.cancel(nextStart)
+    // NXDOMAIN holds for every family. The other was awaited only in case the server is confused.
+    if let denying = running.first(where: { Answer.denial(in: $0.answers, of: question) != nil }) {
+      return ended(denying, error: nil)
+    }
+    guard !remaining.isEmpty else {
+      if running.isEmpty { finish(.none(NoAddress(causes: causes, isOutage: sawFailure))) }
+      return
+    }
+    let call = ResolverCall(remaining.removeFirst(), question: question, names: names)
+    running.append(call)
+    names.engine.log.note("Asking \(call.resolver.label) for \(question.name)")
+    nextStart = loop.after(delay) { [weak self] in self?.startNext() }
+    call.start(
+      answered: { [weak self] call, answers in self?.received(answers, from: call) },
+      ended: { [weak self] call, error in self?.ended(call, error: error) })
+  }
+
+  private func received(_ answers: [Answer], from call: ResolverCall) {
+    if winner === call {
+      names.store(answers, for: question.name, from: call.resolver)
+    } else if answers.contains(where: { !$0.addresses.isEmpty }) {
+      crown(call)
+    }
+    if winner === call { announceSoon() }
+  }
+
+  private func crown(_ call: ResolverCall) {
+    winner = call
+    loop.cancel(nextStart)
+    for other in running where other !== call {
+      if other.elapsed > max(call.elapsed, delay), delay > 0 {
+        names.engine.log.note(
+          "\(other.resolver.label) is slow: no answer after \(other.elapsed.inMilliseconds)")
+        names.resolverHealth.record(.lagged, after: other.elapsed, for: other.resolver)
+      }
+      other.cancel()
+    }
+    running = [call]
+    names.engine.log.note("\(call.resolver.label) answered after \(call.elapsed.inMilliseconds)")
+    names.resolverHealth.record(.answered, after: call.elapsed, for: call.resolver)
+    names.store(call.answers, for: question.name, from: call.resolver)
+    names.forgetAnswers(to: question, except: call.resolver)
+  }
+
+  private func ended(_ call: ResolverCall, error: LookupError?) {
+    if winner === call { return announce(isComplete: true) }
+    if let denial = Answer.denial(in: call.answers, of: question) {
+      crown(call)
+      names.remember(nil, for: question.name)
+      return finish(
+        .none(NoAddress(causes: ["\(call.resolver.label): \(denial.meaning)"], isOutage: false)))
+    }
+    running.removeAll { $0 === call }
+    if error == nil { names.store(call.answers, for: question.name, from: call.resolver) }
+    note(error, of: call)
+    startNext()
+  }
+
+  private func note(_ error: LookupError?, of call: ResolverCall) {
+    let cause = "\(call.resolver.label): \(error?.description ?? Answer.Outcome.empty.meaning)"
+    names.engine.log.note("No address for \(question.name) from \(cause)")
+    causes.append(cause)
+    sawFailure = sawFailure || error != nil
+    // A resolver that answered for one family is there, whatever became of the other.
+    guard let error, error.countsAgainstResolver, call.answers.isEmpty else { return }
+    names.resolverHealth.record(
+      error == .timedOut ? .silent : .failed, after: call.elapsed, for: call.resolver)
+  }
+
+  private func timeOut() {
+    if let winner { return ended(winner, error: .timedOut) }
+    if let denying = running.first(where: { Answer.denial(in: $0.answers, of: question) != nil }) {
+      return ended(denying, error: nil)
+    }
+    for call in running { note(.timedOut, of: call) }
+    finish(.none(NoAddress(causes: causes, isOutage: true)))
+  }
+
+  /// Waits for the end of this turn of the loop, in which the other family has often arrived too.
+  private func announceSoon() {
+    loop.cancel(announcement)
+    announcement = loop.soon { [weak self] in self?.announce(isComplete: false) }
+  }
+
+  private func announce(isComplete: Bool) {
+    guard let winner, let resolution = Resolution(winner.answers, resolver: winner.resolver.label)
+    else { return }
+    if case .network = winner.resolver.kind { names.remember(resolution, for: question.name) }
+    let source: AddressSource = winner.resolver.isSystem ? .system : .httpdns
+    let update = LookupUpdate.addresses(resolution, source, isComplete: isComplete)
+    if isComplete { return finish(update) }
+    for listener in listeners { listener(update) }
+  }
+
+  private func finish(_ update: LookupUpdate) {
+    let listeners = listeners
+    end()
+    for listener in listeners { listener(update) }
+  }
+
+  private func end() {
+    for ticket in [nextStart, deadline, announcement] { loop.cancel(ticket) }
+    for call in running { call.cancel() }
+    (running, listeners) = ([], [])
+    names.lookupEnded(for: question.name)
+  }
+}

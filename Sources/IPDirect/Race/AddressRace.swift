@@ -1,0 +1,154 @@
+import Base
+import Curl
+import HTTPDNS
+import TLS
+
+/// Whoever runs a race. It hears the winner's events as its own.
+protocol RaceDelegate: EasyHandleEvents {
+  /// A handle that is set up for everything but the address, the proxy and trust.
+  func makeHandle() throws(Failure) -> EasyHandle
+  /// Called inside a libcurl callback, just before the request goes.
+  func raceWon(by attempt: Attempt)
+  /// The winner's transfer is over. Its handle stays on the loop until `stop`.
+  func winnerFinished(_ attempt: Attempt, failure: Failure?)
+  /// Every address entered so far has failed, with nothing sent.
+  func raceRanDry()
+  /// Something failed that no other address can mend.
+  func raceBroke(_ failure: Failure)
+}
+
+/// Races whole handshakes, one easy handle per address. The first to reach the gate sends the
+/// request and the others never do, so no request goes to two addresses.
+final class AddressRace {
+  /// Failures that another address may not share.
+  private static let addressFaults: [Failure.Code] = [
+    .couldNotConnect, .http2, .timedOut, .handshakeFailed, .interfaceFailed, .emptyReply,
+    .sendError,
+    .receiveError, .proxyHandshake,
+  ]
+
+  let destination: Destination
+  weak var delegate: (any RaceDelegate)?
+  private(set) var attempts: [Attempt] = []
+  private(set) var winner: Attempt?
+
+  private unowned let engine: Engine
+  private let health: AddressHealth
+  private let delay: Seconds
+  private var waiting: [Candidate] = []
+  private var timer: EventLoop.Ticket?
+  private var isStopped = false
+
+  init(engine: Engine, destination: Destination, health: AddressHealth, delay: Seconds = 0.2) {
+    (self.engine, self.destination, self.health, self.delay) = (engine, destination, health, delay)
+  }
+
+  var isIdle: Bool { winner == nil && waiting.isEmpty && attempts.allSatisfy { $0.result != nil } }
+
+  var sawBadCertificate: Bool {
+    attempts.contains { $0.result?.failure?.code.concernsCertificate == true }
+  }
+
+  /// Latecomers go ahead of those still waiting: they are of another family, or more recent.
+  func enter(_ candidates: [Candidate]) {
+    guard !isStopped, winner == nil else { return }
+    var ordered = candidates
+    if candidates.count > 1 {
+      ordered = health.order(candidates.compactMap(\.address).uniqued, of: destination.server)
+        .flatMap { address in candidates.filter { $0.address == address } }
+    }
+    waiting = ordered + waiting
+    scheduleNext()
+  }
+
+  /// Ends every attempt, and notes for next time which addresses let us down.
+  func stop() {
+    guard !isStopped else { return }
+    isStopped = true
+    dropLosers()
+    if let winner { engine.loop.remove(winner.handle) }
+  }
+
+  func claim(by attempt: Attempt) -> Bool {
+    guard winner == nil else { return winner === attempt }
+    winner = attempt
+    waiting = []
+    engine.loop.cancel(timer)
+    timer = attempts.count > 1 ? engine.loop.soon { [weak self] in self?.dropLosers() } : nil
+    delegate?.raceWon(by: attempt)
+    return true
+  }
+
+  private func scheduleNext() {
+    engine.loop.cancel(timer)
+    timer = nil
+    guard !waiting.isEmpty, !isStopped else { return }
+    guard let latest = attempts.last, latest.result == nil else { return startNext() }
+    timer = engine.loop.at(latest.started + delay) { [weak self] in self?.startNext() }
+  }
+
+  private func startNext() {
+    guard let delegate, winner == nil, !waiting.isEmpty else { return }
+    let candidate = waiting.removeFirst()
+    do {
+      let handle = try delegate.makeHandle()
+      let store =
+        destination.url.isHTTPS ? try engine.store(for: destination.trust, asking: handle) : nil
+      let proxyPin = destination.proxy?.pin(from: &engine.resolveTable)
+      let pin = engine.pins.settings(for: candidate, at: destination, proxyPin: proxyPin)
+      try handle.apply(
+        pin.settings + destination.networkSettings + (store.map(destination.trustSettings) ?? []))
+      let attempt = Attempt(
+        handle, candidate: candidate, race: self, isGuarded: pin.isGuarded,
+        spareBundle: store?.spareBundle)
+      try engine.loop.add(handle) { [weak self] in self?.finished(attempt, failure: $0) }
+      attempts.append(attempt)
+      scheduleNext()
+    } catch {
+      timer = engine.loop.soon { [weak self] in self?.delegate?.raceBroke(error) }
+    }
+  }
+
+  private func finished(_ attempt: Attempt, failure: Failure?) {
+    if winner === attempt || (failure == nil && claim(by: attempt)) {
+      delegate?.winnerFinished(attempt, failure: attempt.explain(failure))
+      return
+    }
+    guard winner == nil, let failure else { return }
+    attempt.fail(failure)
+    engine.loop.remove(attempt.handle)
+    guard let cause = attempt.result?.failure else { return }
+    guard cause.code.concernsCertificate || Self.addressFaults.contains(cause.code) else {
+      delegate?.raceBroke(cause)
+      return
+    }
+    if !waiting.isEmpty { return startNext() }
+    if isIdle { delegate?.raceRanDry() }
+  }
+
+  private func dropLosers() {
+    engine.loop.cancel(timer)
+    timer = nil
+    waiting = []
+    var failed: [IPAddress] = []
+    for attempt in attempts where attempt !== winner {
+      let isPending = attempt.result == nil
+      if isPending {
+        let stage =
+          attempt.connected == nil
+          ? "no reply to the connection attempt" : "the TLS handshake stalled"
+        let isBehind = winner.map { attempt.started > $0.started } ?? false
+        attempt.fail(
+          Failure(.timedOut, isBehind ? "another address was quicker" : stage), wasCutShort: true)
+        engine.loop.remove(attempt.handle)
+      }
+      // An attempt that had less than its turn says nothing of its address.
+      let hadItsTurn = attempt.started <= (winner?.started ?? Clock.now - delay)
+      if let address = attempt.candidate.address, attempt.result?.wasCutShort == false || hadItsTurn
+      {
+        failed.append(address)
+      }
+    }
+    health.record(failed: failed, winner: winner?.candidate.address, of: destination.server)
+  }
+}

@@ -1,0 +1,128 @@
+import Base
+import CCurl
+import Curl
+import TLS
+
+/// One easy handle's try at one address. It passes nothing on until it has won its race.
+final class Attempt: EasyHandleEvents {
+  let handle: EasyHandle
+  let candidate: Candidate
+  let started = Clock.now
+  private(set) var connected: Seconds?
+  private(set) var ready: Seconds?
+  /// A proxy's reply to CONNECT, kept until it is known whether this attempt is the one to show.
+  private(set) var earlyHeaderLines: [Bytes] = []
+  private(set) var result: AttemptRecord?
+
+  private weak var race: AddressRace?
+  private let isGuarded: Bool
+  private let spareBundle: Bytes?
+  private var handshakes = 0
+  private var witness: HandshakeWitness?
+  private var leaf: Certificate?
+  private var objection: TrustProblem?
+  /// Why we, and not libcurl, stopped it.
+  private var refusal: Failure?
+
+  init(
+    _ handle: EasyHandle, candidate: Candidate, race: AddressRace, isGuarded: Bool,
+    spareBundle: Bytes?
+  ) {
+    (self.handle, self.candidate, self.race) = (handle, candidate, race)
+    (self.isGuarded, self.spareBundle) = (isGuarded, spareBundle)
+    handle.events = self
+  }
+
+  private var exchange: (any EasyHandleEvents)? { race?.winner === self ? race?.delegate : nil }
+
+  var certificate: Certificate? { leaf ?? witness?.sent.first }
+
+  /// Puts libcurl's result in the user's terms.
+  func explain(_ failure: Failure?) -> Failure? { failure.map { refusal ?? $0 } }
+
+  /// Notes how the attempt ended, if it never sent the request.
+  func fail(_ failure: Failure, wasCutShort: Bool = false) {
+    var failure = refusal ?? failure
+    var problems = objection.map { [$0] } ?? []
+    if failure.code == .badCertificate, problems.isEmpty, let witness,
+      let destination = race?.destination
+    {
+      problems = witness.problems(
+        name: destination.verifyName ?? destination.url.host,
+        appliesATS: destination.trust.options.appliesATS)
+    }
+    let number = Int32(clamping: handle.number(CURLINFO_OS_ERRNO))
+    let error = failure.code == .couldNotConnect && number != 0 ? SystemError(number: number) : nil
+    if !problems.isEmpty {
+      failure.message = problems.map(\.description).joined(separator: "; ")
+    } else if let error, race?.destination.proxy == nil, candidate.address != nil {
+      failure.message = error.description
+    }
+    result = AttemptRecord(
+      candidate: candidate, failure: failure, wasCutShort: wasCutShort,
+      wasRefused: error == .refused,
+      certificate: certificate, problems: problems)
+  }
+
+  func mayResolve() -> Bool {
+    guard isGuarded else { return true }
+    refusal = Failure(
+      .couldNotResolveHost, "libcurl ignored the pinned address, and was kept from system DNS")
+    return false
+  }
+
+  func prepare(tlsContext: OpaquePointer) {
+    guard let destination = race?.destination else { return }
+    handshakes += 1
+    let hasTLSProxy = destination.proxy?.kind == .https
+    guard destination.url.isHTTPS, !hasTLSProxy || handshakes > 1 else { return }
+    connected = connected ?? Clock.now
+    witness = HandshakeWitness(
+      context: tlsContext, spareBundle: hasTLSProxy ? nil : spareBundle,
+      sendsServerName: destination.trust.options.sendsServerName)
+  }
+
+  /// The gate. libcurl passes it before every request, on new and reused connections alike.
+  func mayRequest() -> Bool {
+    guard let race else { return false }
+    if race.destination.url.isHTTPS, !trusts(Peer(session: handle.tlsSession), race.destination) {
+      return false
+    }
+    if ready == nil {
+      ready = Clock.now
+      connected = connected ?? ready
+    }
+    return race.claim(by: self) && race.delegate?.mayRequest() == true
+  }
+
+  private func trusts(_ peer: Peer?, _ destination: Destination) -> Bool {
+    leaf = peer?.leaf
+    guard destination.trust.hasOwnRules else { return true }
+    if let peer {
+      objection = destination.trust.objection(
+        to: peer, host: destination.url.host, name: destination.verifyName)
+    } else {
+      objection = .other("the connection shows no certificate to check")
+    }
+    refusal = objection.map { Failure($0.code, $0.description) }
+    return objection == nil
+  }
+
+  func received(headerLine: Bytes) -> Bool {
+    if let exchange { return exchange.received(headerLine: headerLine) }
+    earlyHeaderLines.append(headerLine)
+    return true
+  }
+
+  func received(body: UnsafeRawBufferPointer) -> Bool { exchange?.received(body: body) ?? false }
+
+  func fill(upload buffer: UnsafeMutableRawBufferPointer) -> UploadStep {
+    exchange?.fill(upload: buffer) ?? .abort
+  }
+
+  func rewindUpload(to offset: Int) -> Bool { exchange?.rewindUpload(to: offset) ?? (offset == 0) }
+
+  func trace(_ kind: TraceKind, _ data: UnsafeRawBufferPointer) {
+    race?.delegate?.trace(kind, data)
+  }
+}

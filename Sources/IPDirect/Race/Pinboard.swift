@@ -1,0 +1,55 @@
+import Base
+import CCurl
+import Curl
+
+/// Tells libcurl which address to use for a name.
+///
+/// libcurl reuses connections by name and keeps one pin per name for all its transfers. So the
+/// first address of a server holds its `CURLOPT_RESOLVE` pin for good, and any other is reached
+/// through `CURLOPT_CONNECT_TO`, which has connections of its own. Either way Host, SNI, cookies
+/// and verification stay on the name.
+final class Pinboard {
+  /// libcurl searches its pins one by one.
+  private static let limit = 256
+
+  private var holders: [Bytes: IPAddress] = [:]
+
+  /// `isGuarded` says that libcurl has no business looking anything up.
+  func settings(for candidate: Candidate, at destination: Destination, proxyPin: Bytes?)
+    -> (settings: [Setting], isGuarded: Bool)
+  {
+    var pins = proxyPin.map { [$0] } ?? []
+    var diversion: Bytes?
+    var isGuarded = false
+    let port = candidate.port ?? destination.port
+    if let address = candidate.address,
+      candidate.source != .literal || address != destination.url.address
+    {
+      isGuarded = port == destination.port && claim(destination, for: address)
+      if isGuarded {
+        pins.append("\(destination.host):\(port):\(address.bracketed)")
+      } else {
+        diversion = "::\(address.bracketed):\(port)"
+      }
+    } else if destination.isDiverted || (destination.overridesAltSvc && destination.proxy == nil) {
+      diversion = "::\(destination.host):\(port)"
+    }
+    let settings = [
+      Setting(CURLOPT_RESOLVE, .list(pins)),
+      Setting(CURLOPT_CONNECT_TO, .list(diversion.map { [$0] } ?? [])),
+    ]
+    return (settings, isGuarded)
+  }
+
+  private func claim(_ destination: Destination, for address: IPAddress) -> Bool {
+    // A proxy ignores a pin, an interface's own address would trip the guard, and a pin's first
+    // character can be syntax.
+    guard destination.proxy == nil, destination.network.interface == nil, !destination.isDiverted,
+      !destination.overridesAltSvc, destination.url.address == nil, destination.host.count < 254,
+      let first = destination.host.first, first.isLetter || first.isDigit
+    else { return false }
+    let server = destination.server
+    if holders[server] == nil, holders.count < Self.limit { holders[server] = address }
+    return holders[server] == address
+  }
+}

@@ -1,0 +1,56 @@
+import Base
+
+/// When a hop reached each stage, on `Clock.now`; `nil` if it never did.
+package struct Moments {
+  package var started: Seconds
+  package var resolved: Seconds?
+  package var connected: Seconds?
+  /// The handshake, if there is one, is done, and the request can go.
+  package var ready: Seconds?
+  /// The first line of the hop's last reply: not `100 Continue`, nor a demand for credentials.
+  package var firstByte: Seconds?
+  package var ended: Seconds
+
+  package init(started: Seconds) { (self.started, self.ended) = (started, started) }
+}
+
+package enum Phase: String, CaseIterable, Sendable {
+  case dns, connect, tls, wait, transfer, ttfb, total
+
+  /// The lengths that add up to `total`.
+  package static let parts: [Phase] = [.dns, .connect, .tls, .wait, .transfer]
+}
+
+/// The lengths of the phases. One that was never reached has none, and one that failed lasts until
+/// the failure, so that they are never negative and always add up.
+package struct Phases {
+  private var lengths: [Phase: Seconds] = [:]
+
+  package subscript(phase: Phase) -> Seconds? { lengths[phase] }
+
+  package init(_ hops: [Moments]) {
+    guard let first = hops.first, let last = hops.last else { return }
+    for hop in hops {
+      var start = hop.started
+      for (phase, mark) in zip(
+        Phase.parts, [hop.resolved, hop.connected, hop.ready, hop.firstByte, nil])
+      {
+        let end = max(start, min(mark ?? hop.ended, hop.ended))
+        lengths[phase, default: 0] += end - start
+        start = end
+        if mark == nil { break }
+      }
+    }
+    lengths[.ttfb] = last.firstByte.map { $0 - first.started }
+    lengths[.total] = last.ended - first.started
+  }
+}
+
+extension HopRecord {
+  package var phases: Phases { Phases([moments]) }
+}
+
+extension TransferRecord {
+  /// Summed over the hops.
+  package var phases: Phases { Phases(hops.map(\.moments)) }
+}

@@ -1,0 +1,83 @@
+import Base
+import Curl
+import TLS
+
+/// All that is known of a finished transfer. `-w`, checks and reports only read it.
+package struct TransferRecord {
+  package var url: URL
+  /// Empty only if the transfer failed before its first hop.
+  package var hops: [HopRecord] = []
+  package var failure: Failure?
+
+  package init(url: URL, failure: Failure? = nil) { (self.url, self.failure) = (url, failure) }
+
+  /// The status of the last reply.
+  package var status: Int? { hops.last { $0.reply != nil }?.reply?.status }
+}
+
+/// Where an address came from: `%{dns_source}`.
+package enum AddressSource: String, Sendable {
+  case pinned, proxy, literal, system, cache, httpdns, stale, fallback
+}
+
+/// An address to try. Without one, libcurl goes by the URL, or leaves the name to a proxy.
+package struct Candidate: Sendable {
+  package var address: IPAddress?
+  package var source: AddressSource
+  package var resolver: String?
+  package var timeToLive: Int?
+  var port: Int?
+
+  /// For a message: `192.0.2.1 (from alidns)`.
+  package var described: String {
+    let origin =
+      switch source {
+      case .pinned: " (given on the command line)"
+      case .proxy, .literal: ""
+      case .system, .fallback: " (from system DNS)"
+      case .cache: " (from \(resolver ?? "the cache"), cached)"
+      case .httpdns: " (from \(resolver ?? "HTTPDNS"))"
+      case .stale: " (from \(resolver ?? "the cache"), stale)"
+      }
+    return (address?.description ?? "the proxy's choice of address") + origin
+  }
+}
+
+/// One try at connecting.
+package struct AttemptRecord {
+  package let candidate: Candidate
+  /// `nil` for the attempt that carried the request.
+  package let failure: Failure?
+  /// It was still connecting when another won or time ran out.
+  package let wasCutShort: Bool
+  package let wasRefused: Bool
+  package let certificate: Certificate?
+  package let problems: [TrustProblem]
+}
+
+/// A reply's status and headers.
+package struct ReplyHead {
+  package var status: Int
+  package var headers: [Header]
+
+  package init(status: Int, headers: [Header]) { (self.status, self.headers) = (status, headers) }
+}
+
+/// One request and its reply.
+package struct HopRecord {
+  package var url: URL
+  package var method: Bytes
+  package var referer: Bytes?
+  package var moments: Moments
+  /// The address that was used or, if none answered, the one that the failure is about.
+  package var candidate: Candidate?
+  /// Every address that was offered for the host.
+  package var addresses: [IPAddress] = []
+  package var attempts: [AttemptRecord] = []
+  /// The server's own certificate, also if it was refused.
+  package var certificate: Certificate?
+  package var reply: ReplyHead?
+  /// Where a 3xx reply points, followed or not.
+  package var redirectTarget: URL?
+  package var figures = Figures()
+}

@@ -1,0 +1,90 @@
+import Base
+import Curl
+import TLS
+
+/// One URL to fetch, and how.
+package struct Request {
+  package enum Body {
+    case none
+    case data(PinnedBytes)
+    case form([FormPart])
+    /// A POST that is read as it is sent.
+    case stream(UploadSource)
+    /// A PUT.
+    case upload(UploadSource)
+
+    var source: UploadSource? {
+      switch self {
+      case .stream(let source), .upload(let source): source
+      default: nil
+      }
+    }
+
+    var impliedMethod: Bytes {
+      switch self {
+      case .none: "GET"
+      case .upload: "PUT"
+      default: "POST"
+      }
+    }
+  }
+
+  package var url: URL
+  package var body: Body
+  package var options: RequestOptions
+  package var trust: TrustPolicy
+
+  package init(url: URL, body: Body = .none, options: RequestOptions, trust: TrustPolicy) {
+    (self.url, self.body, self.options, self.trust) = (url, body, options, trust)
+  }
+
+  /// The method of the first hop.
+  package var method: Bytes { Hop(first: self).method }
+}
+
+/// What a request's flags ask of the engine.
+package struct RequestOptions {
+  /// Options that only libcurl needs to know of.
+  package var settings: [Setting] = []
+  /// Those that may reach the first origin only.
+  package var credentials: [Setting] = []
+  /// A client certificate and the like, which no resolver and no diagnostic handshake gets.
+  package var identity: [Setting] = []
+  /// Whole lines, as `-H` takes them.
+  package var headers: [Bytes] = []
+  package var customMethod: Bytes?
+  package var wantsHeadOnly = false
+  package var referer: Bytes?
+  package var usesCookies = false
+  package var maxTime: Seconds?
+  package var connectTimeout: Seconds?
+  /// How long an address has to itself before the next joins the race.
+  package var raceDelay: Seconds = 0.2
+  /// The schemes that `--proto` leaves.
+  package var schemes = ["http", "https"]
+  package var redirects = RedirectPolicy()
+  /// From `--ip`.
+  package var addresses: [IPAddress] = []
+  package var connectTo: [ConnectTo] = []
+  package var unixSocket: Setting?
+  package var altSvcFile: Bytes?
+  package var network = NetworkOptions()
+  package var dns = DNSOptions()
+
+  package init() {}
+}
+
+/// How packets leave this machine, for a request and for its resolvers alike.
+package struct NetworkOptions: Equatable {
+  /// `nil` leaves it to the environment; empty is none.
+  package var proxy: Bytes?
+  /// For a proxy given without one.
+  package var proxyScheme = Proxy.Kind.http
+  package var preProxy: Bytes?
+  package var noProxy: Bytes?
+  package var interface: Bytes?
+  /// From `-4` and `-6`.
+  package var family: IPAddress.Family?
+  /// The proxy's credentials and trust.
+  package var settings: [Setting] = []
+}

@@ -1,0 +1,48 @@
+import Base
+import Curl
+
+/// A request body that is read while it is sent.
+package final class UploadSource {
+  let file: File
+  /// `nil` where only the end of the data will tell.
+  package let size: Int?
+  /// Lets the transfer go on while there is nothing to read, as `-T .` does.
+  let pausesWhenEmpty: Bool
+  private let isRegular: Bool
+  private let start: Int?
+  private var wasRead = false
+
+  package init(_ file: File, announcesSize: Bool = true, pausesWhenEmpty: Bool = false) {
+    let status = file.status
+    (self.file, self.pausesWhenEmpty) = (file, pausesWhenEmpty)
+    isRegular = status?.isRegular == true
+    start = isRegular ? file.position : nil
+    size = announcesSize && isRegular ? status?.size : nil
+  }
+
+  /// A silent pipe must not keep a transfer past its `deadline`.
+  func read(into buffer: UnsafeMutableRawBufferPointer, deadline: Seconds?) throws(Failure)
+    -> UploadStep
+  {
+    while !isRegular, !File.isReadable(file.descriptor, within: pausesWhenEmpty ? 0 : 0.05) {
+      if pausesWhenEmpty { return .pause }
+      if Signals.wasInterrupted { throw Failure(.interrupted, "Interrupted") }
+      if let deadline, Clock.now >= deadline {
+        throw Failure(.timedOut, "Operation timed out while waiting for data to upload")
+      }
+    }
+    wasRead = true
+    do {
+      return .bytes(try file.read(into: buffer))
+    } catch {
+      throw Failure(.readError, "Cannot read the data to upload: \(error)")
+    }
+  }
+
+  /// False for a pipe that has been read from.
+  package func rewind(to offset: Int = 0) -> Bool {
+    guard let start else { return !wasRead && offset == 0 }
+    let (position, overflows) = start.addingReportingOverflow(offset)
+    return !overflows && file.seek(to: position)
+  }
+}

@@ -1,0 +1,216 @@
+import Base
+import Curl
+import HTTPDNS
+
+/// Keeps a race supplied with addresses: from the cache or a lookup, then from a second lookup,
+/// a stale answer or system DNS.
+final class AddressSearch {
+  /// How long the addresses on hand may be silent before others are looked for.
+  private static let patience: Seconds = 2
+  /// How long to wait for resolvers that were all down a moment ago.
+  private static let graceWhenDown: Seconds = 0.1
+
+  private let engine: Engine
+  private let names: NameService
+  private let race: AddressRace
+  private let host: Bytes
+  /// A stranger at an address would be noticed.
+  private let isVerified: Bool
+  /// Called when no address is left. It gets the failure if there never was one.
+  private let giveUp: (Failure?) -> Void
+
+  private var name: Hostname?
+  private var stale: (resolution: Resolution, expiredFor: Seconds)?
+  private var mayLookAgain = false
+  private var mayFallBack = false
+  private var isAskingChain = false
+  private var isAskingSystem = false
+  private var isImpatient = false
+  private var isOver = false
+  /// Why HTTPDNS gave no address.
+  private var causes: [String] = []
+  private var timer: EventLoop.Ticket?
+  private var idleSince: Seconds?
+
+  private(set) var offered: [IPAddress] = []
+  /// The time in which no connection was being tried, for want of an address.
+  private(set) var waited: Seconds = 0
+
+  init(
+    engine: Engine, names: NameService, race: AddressRace, since start: Seconds,
+    giveUp: @escaping (Failure?) -> Void
+  ) {
+    (self.engine, self.names, self.race, self.giveUp) = (engine, names, race, giveUp)
+    host = race.destination.host
+    isVerified = race.destination.url.isHTTPS && race.destination.trust.options.verifies
+    idleSince = start
+  }
+
+  func start(_ route: Route) {
+    switch route {
+    case .known(let addresses, let source)
+    where addresses.isEmpty || source == .literal && addresses.count == 1:
+      offered = addresses
+      enter([Candidate(address: addresses.first, source: source)])
+    case .known(let addresses, let source):
+      if !offer(Resolution(addresses: addresses, resolver: "", timeToLive: nil), as: source) {
+        causes = ["none of \(addresses.listed) is of the address family asked for"]
+        widen()
+      }
+    case .system(let host, let reason):
+      if let reason { engine.log.note("\(host) is left to system DNS: \(reason)") }
+      askSystem(for: host, as: .system)
+    case .httpdns(let name): start(name)
+    }
+  }
+
+  func stop() {
+    isOver = true
+    engine.loop.cancel(timer)
+  }
+
+  /// Every address so far has failed.
+  func raceRanDry() {
+    idleSince = idleSince ?? Clock.now
+    widen()
+  }
+
+  private func start(_ name: Hostname) {
+    self.name = name
+    mayFallBack = names.options.fallsBack
+    switch names.recall(name) {
+    case .addresses(let resolution, let source):
+      mayLookAgain = source == .cache
+      if !offer(resolution, as: source) { widen() }
+      return
+    case .denied(let cause):
+      causes = [cause]
+      return widen()
+    case .stale(let resolution, let expiredFor): if isVerified { stale = (resolution, expiredFor) }
+    case .nothing: break
+    }
+    let startsStale = names.options.allowsExpired && stale != nil
+    let hasAlternative = stale != nil || mayFallBack
+    askChain(name, isRefresh: startsStale)
+    if startsStale {
+      offerStale(because: "--allow-expired")
+    } else if hasAlternative, names.areAllDown {
+      timer = engine.loop.after(Self.graceWhenDown) { [weak self] in
+        guard let self else { return }
+        let labels = names.options.resolvers.map(\.label).joined(separator: ", ")
+        chainFailed(NoAddress(causes: ["\(labels): no answer a moment ago either"], isOutage: true))
+      }
+    }
+  }
+
+  private func askChain(_ name: Hostname, isRefresh: Bool = false) {
+    isAskingChain = true
+    names.lookUp(name, outlivesTransfer: isRefresh) { [weak self] update in
+      guard let self, !isOver, isAskingChain else { return }
+      switch update {
+      case .addresses(let resolution, let source, let isComplete):
+        isAskingChain = !isComplete
+        if !offer(resolution, as: source), race.isIdle || isImpatient { widen() }
+      case .none(let reason): chainFailed(reason)
+      }
+    }
+  }
+
+  private func chainFailed(_ reason: NoAddress) {
+    isAskingChain = false
+    causes = reason.causes
+    if offered.isEmpty, reason.isOutage, offerStale(because: causes.joined(separator: "; ")) {
+      return
+    }
+    if race.isIdle || isImpatient { widen() }
+  }
+
+  @discardableResult
+  private func offerStale(because cause: String) -> Bool {
+    guard let (resolution, expiredFor) = stale else { return false }
+    engine.warn(
+      "using a stale answer for \(host), expired \(Int(expiredFor)) s ago (\(cause))",
+      topic: "stale \(host)")
+    return offer(resolution, as: .stale)
+  }
+
+  /// Looks further afield, or gives up if there is nowhere left and nothing under way.
+  private func widen() {
+    guard !isOver else { return }
+    if mayLookAgain, let name {
+      mayLookAgain = false
+      engine.log.note("No cached address of \(name) connects: looking it up again")
+      restartPatience()
+      return askChain(name)
+    }
+    guard !isAskingChain || isImpatient else { return }
+    if mayFallBack, offered.isEmpty || (isVerified && !race.sawBadCertificate) {
+      mayFallBack = false
+      return askSystem(for: host, as: .fallback)
+    }
+    guard race.isIdle, !isAskingChain, !isAskingSystem else { return }
+    let cause = causes.joined(separator: "; ")
+    giveUp(
+      offered.isEmpty
+        ? Failure(.couldNotResolveHost, "Could not resolve host: \(host) (\(cause))") : nil)
+  }
+
+  private func askSystem(for host: Bytes, as source: AddressSource) {
+    isAskingSystem = true
+    engine.system.lookUp(host, family: names.family) { [weak self] result in
+      guard let self, !isOver else { return }
+      isAskingSystem = false
+      switch result {
+      case .success(let addresses):
+        let cause =
+          offered.isEmpty ? causes.joined(separator: "; ") : "cannot connect to \(offered.listed)"
+        let resolution = Resolution(addresses: addresses, resolver: "system", timeToLive: nil)
+        if source == .fallback, race.sawBadCertificate { break }
+        guard offer(resolution, as: source) else { break }
+        if source == .fallback {
+          engine.warn(
+            "falling back to system DNS for \(host) (\(cause))", topic: "fallback \(host)")
+        }
+        return
+      case .failure(let failure): causes.append("system DNS: \(failure.message)")
+      }
+      widen()
+    }
+  }
+
+  /// Enters the addresses that are new. False if there are none.
+  private func offer(_ resolution: Resolution, as source: AddressSource) -> Bool {
+    let family = race.destination.proxy?.kind == .socks4 ? .v4 : names.family
+    let new = resolution.addresses.filter {
+      !offered.contains($0) && family ?? $0.family == $0.family
+    }
+    guard !new.isEmpty else { return false }
+    offered += new
+    let resolver = resolution.resolver.isEmpty ? nil : resolution.resolver
+    engine.log.note(
+      "\(host) is at \(new.listed) (\(source.rawValue)" + (resolver.map { ", from \($0)" } ?? "")
+        + (resolution.timeToLive.map { ", TTL \($0) s" } ?? "") + ")")
+    if mayLookAgain || mayFallBack { restartPatience() }
+    enter(
+      new.map {
+        Candidate(
+          address: $0, source: source, resolver: resolver, timeToLive: resolution.timeToLive)
+      })
+    return true
+  }
+
+  private func enter(_ candidates: [Candidate]) {
+    if let idleSince { waited += Clock.now - idleSince }
+    idleSince = nil
+    race.enter(candidates)
+  }
+
+  private func restartPatience() {
+    isImpatient = false
+    engine.loop.cancel(timer)
+    timer = engine.loop.after(Self.patience) { [weak self] in
+      self?.isImpatient = true
+      self?.widen()
+    }
+  }
+}

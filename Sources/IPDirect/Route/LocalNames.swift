@@ -1,0 +1,33 @@
+import Base
+import HTTPDNS
+
+/// Names that this machine or its network knows, and no public resolver does.
+final class LocalNames {
+  private static let domains = [
+    "local", "lan", "home", "corp", "internal", "home.arpa", "svc", "test", "invalid",
+  ]
+
+  private lazy var hosts = HostsFile(text: Self.text(of: "/etc/hosts"))
+
+  private lazy var searchDomains = Self.text(of: "/etc/resolv.conf").fields("\n").map(\.words)
+    .filter { $0.first == "search" || $0.first == "domain" }
+    .flatMap { $0.dropFirst().compactMap { try? Hostname($0).description } }
+
+  private var lastAsked: (name: Hostname, isListed: Bool)?
+
+  func isInHostsFile(_ name: Hostname) -> Bool {
+    if let lastAsked, lastAsked.name == name { return lastAsked.isListed }
+    let isListed = !hosts.addresses(of: name).isEmpty
+    lastAsked = (name, isListed)
+    return isListed
+  }
+
+  func isPrivate(_ name: Hostname) -> Bool {
+    !name.bytes.includes(".") || Self.domains.contains(where: name.isWithin)
+      || searchDomains.contains(where: name.isWithin)
+  }
+
+  private static func text(of path: Bytes) -> Bytes {
+    (try? FileSystem.read(path, limit: TextFile.sizeLimit)) ?? ""
+  }
+}

@@ -1,0 +1,88 @@
+import Base
+import CCurl
+import Curl
+
+/// The proxy for one URL. libcurl cannot be asked beforehand whether it would use one, so we
+/// decide by its rules and tell it.
+package struct Proxy {
+  /// The raw values are libcurl's proxy types.
+  package enum Kind: Int, Sendable {
+    case http = 0
+    case http10 = 1
+    case https = 2
+    case socks4 = 4
+    case socks5 = 5
+    case socks4a = 6
+    case socks5h = 7
+  }
+
+  private let text: Bytes
+  private let givenKind: Kind
+  private let preProxy: Bytes?
+  /// `nil` if it does not parse, which libcurl will report.
+  private let url: URL?
+  let kind: Kind
+
+  package init?(for target: URL, options: NetworkOptions, environment: Environment) {
+    let variables = target.isHTTPS ? ["https_proxy", "HTTPS_PROXY"] : ["http_proxy"]
+    let preProxy = options.preProxy.flatMap { $0.isEmpty ? nil : $0 }
+    let chosen =
+      options.proxy ?? preProxy
+      ?? (variables + ["all_proxy", "ALL_PROXY"]).lazy.compactMap { environment[$0] }.first
+    guard let chosen, !chosen.isEmpty else { return nil }
+    let exceptions = options.noProxy ?? environment["no_proxy"] ?? environment["NO_PROXY"] ?? ""
+    guard !Self.exempts(exceptions, host: target.host) else { return nil }
+    (text, givenKind) = (chosen, options.proxyScheme)
+    self.preProxy = options.proxy == nil ? nil : preProxy
+    url = try? URL(chosen)
+    kind =
+      switch url?.scheme {
+      case "https": .https
+      case "socks", "socks4": .socks4
+      case "socks4a": .socks4a
+      case "socks5": .socks5
+      case "socks5h": .socks5h
+      default: options.proxyScheme
+      }
+  }
+
+  /// Whether the proxy takes a name and finds its address.
+  var resolvesNames: Bool { kind != .socks4 && kind != .socks5 }
+
+  private var port: Int { url?.explicitPort ?? (kind == .https ? 443 : 1080) }
+
+  /// Without credentials.
+  package var label: String { url.map { "\($0.host):\(port)" } ?? "(unreadable)" }
+
+  /// The proxy's own entry in `--resolve`, as libcurl takes it.
+  func pin(from table: inout ResolveTable) -> Bytes? {
+    guard let host = url?.host, url?.address == nil,
+      let addresses = table.addresses(of: host, port: port)
+    else { return nil }
+    return "\(host):\(port):\(addresses.map(\.bracketed).joined(separator: ","))"
+  }
+
+  var settings: [Setting] {
+    [
+      Setting(CURLOPT_PROXY, text), Setting(CURLOPT_PROXYTYPE, givenKind.rawValue),
+      Setting(CURLOPT_PRE_PROXY, preProxy), Setting(CURLOPT_NOPROXY, ""),
+      // libcurl's versions disagree on the default.
+      Setting(CURLOPT_PROXYPORT, url?.explicitPort == nil && preProxy == nil ? port : 0),
+    ]
+  }
+
+  /// `no_proxy`: domains with all below them, addresses and networks, or a lone `*`.
+  private static func exempts(_ list: Bytes, host: Bytes) -> Bool {
+    if list == "*" { return true }
+    let entries = list.replacing(",", with: " ").words
+    if let address = IPAddress(host) {
+      return entries.contains { Subnet($0)?.contains(address) == true }
+    }
+    let name = (host.removingSuffix(".") ?? host).lowercased
+    return entries.contains { entry in
+      let bare = entry.removingPrefix(".") ?? entry
+      let domain = (bare.removingSuffix(".") ?? bare).lowercased
+      return name == domain || name.hasSuffix("." + domain)
+    }
+  }
+}

@@ -1,0 +1,120 @@
+import Base
+import CCurl
+import Curl
+import TLS
+
+extension Hop {
+  /// `--ip` and `--verify-name` are about the host that the user typed, on any port.
+  var isOnFirstHost: Bool {
+    count == 0 || (try? url.host.comparableHost()) == (try? firstOrigin.host.comparableHost())
+  }
+
+  /// Refuses a hop that the request's own rules forbid, before any lookup.
+  func checkAllowed(_ request: Request, engine: Engine) throws(Failure) {
+    guard request.options.schemes.contains(url.scheme) else {
+      let cause =
+        url.isHTTPS || url.scheme == "http"
+        ? "is disabled by --proto" : "is not supported: ipcurl speaks HTTP and HTTPS"
+      throw Failure(.unsupportedProtocol, "Protocol \"\(url.scheme)\" \(cause)")
+    }
+    if url.hasCredentials, request.options.settings.isOn(CURLOPT_DISALLOW_USERNAME_IN_URL) {
+      throw Failure(
+        .loginDenied, "The URL holds a user name, which --disallow-username-in-url forbids")
+    }
+    guard body.source?.rewind() != false else {
+      throw Failure(
+        .cannotRewind, "Cannot send the upload again: it comes from a pipe, which cannot rewind")
+    }
+    guard !url.isHTTPS else { return }
+    if request.trust.options.appliesATS {
+      throw Failure(
+        .unsupportedProtocol, "App Transport Security requires HTTPS, and \(url) is plain HTTP")
+    }
+    guard request.trust.pinnedCertificates(for: url.host).isEmpty else {
+      throw Failure(
+        .pinMismatch, "\(url) is plain HTTP, so there is no certificate to match --pin-cert")
+    }
+    if !request.trust.keyPins.isEmpty {
+      engine.warn("--pinnedpubkey does not protect plain HTTP to \(url.host)")
+    }
+  }
+
+  func destination(_ request: Request, environment: Environment) -> Destination {
+    let options = request.options
+    var destination = Destination(
+      url: url, network: options.network, trust: request.trust, environment: environment)
+    if options.unixSocket != nil { destination.proxy = nil }
+    if isOnFirstHost { destination.verifyName = request.trust.options.verifyName }
+    destination.overridesAltSvc = options.altSvcFile != nil
+    let isPinned = isOnFirstHost && !options.addresses.isEmpty
+    let target =
+      options.connectTo.lazy.compactMap { $0.target(for: url) }.first
+      ?? options.altSvcFile.flatMap { isPinned ? nil : AltSvcFile.alternative(to: url, in: $0) }
+    if let target { (destination.host, destination.port) = target }
+    return destination
+  }
+
+  /// Sets what stays the same for all hops to one origin.
+  func prepare(_ handle: EasyHandle, for request: Request) throws(Failure) {
+    let options = request.options
+    try handle.apply(options.settings)
+    try handle.apply(options.identity)
+    if sendsCredentials {
+      try handle.apply(options.credentials)
+    } else if !url.hasCredentials, !options.settings.isOn(CURLOPT_NETRC) {
+      // Negotiate needs no password to tell a stranger who we are.
+      try handle.apply(Setting(CURLOPT_HTTPAUTH, IPCURL_AUTH_BASIC))
+    }
+    var settings = options.unixSocket.map { [$0] } ?? []
+    // An empty name switches the cookie engine on. The files are read once, by the store.
+    if options.usesCookies { settings.append(Setting(CURLOPT_COOKIEFILE, "")) }
+    if let path = options.altSvcFile { settings.append(Setting(CURLOPT_ALTSVC, path)) }
+    if let limit = options.connectTimeout {
+      // Our own timer ends the first connection; this is for those that libcurl makes later.
+      settings.append(Setting(CURLOPT_CONNECTTIMEOUT_MS, (limit + 0.1).wholeMilliseconds))
+    }
+    if let family = options.network.family {
+      settings.append(
+        Setting(CURLOPT_IPRESOLVE, Int(family == .v4 ? CURL_IPRESOLVE_V4 : CURL_IPRESOLVE_V6)))
+    }
+    if request.trust.options.appliesATS {
+      let versions = options.settings.number(CURLOPT_SSLVERSION) ?? 0
+      let least = max(versions & 0xFFFF, Int(CURL_SSLVERSION_TLSv1_2))
+      settings.append(Setting(CURLOPT_SSLVERSION, versions & ~0xFFFF | least))
+      if options.settings.text(CURLOPT_SSL_CIPHER_LIST) == nil {
+        settings.append(Setting(CURLOPT_SSL_CIPHER_LIST, AppTransportSecurity.ciphers))
+      }
+    }
+    try handle.apply(settings)
+  }
+
+  /// Sets what a redirect can change, all of it, since the handle may have served the hop before.
+  func aim(_ handle: EasyHandle, for request: Request, destination: Destination?) throws(Failure) {
+    var lines = headers(from: request.options.headers)
+    // RFC 7838, 5.
+    if let destination, destination.isDiverted, destination.overridesAltSvc,
+      request.options.connectTo.isEmpty
+    {
+      lines.append("Alt-Used: \(destination.host):\(destination.port)")
+    }
+    try handle.apply([
+      Setting(CURLOPT_URL, url.text), Setting(CURLOPT_HTTPHEADER, .list(lines)),
+      Setting(CURLOPT_REFERER, referer), Setting(CURLOPT_CUSTOMREQUEST, customMethod),
+      Setting(CURLOPT_HTTPGET, true),
+    ])
+    switch body {
+    case .none: break
+    case .data(let data): try handle.post(data)
+    case .form(let parts): try handle.post(form: parts)
+    case .stream(let source):
+      try handle.apply([
+        Setting(CURLOPT_POST, true), Setting(CURLOPT_POSTFIELDSIZE_LARGE, source.size ?? -1),
+      ])
+    case .upload(let source):
+      try handle.apply([
+        Setting(CURLOPT_UPLOAD, true), Setting(CURLOPT_INFILESIZE_LARGE, source.size ?? -1),
+      ])
+    }
+    if wantsHeadOnly { try handle.apply(Setting(CURLOPT_NOBODY, true)) }
+  }
+}

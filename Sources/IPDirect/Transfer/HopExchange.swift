@@ -1,0 +1,240 @@
+import Base
+import CCurl
+import Curl
+import TLS
+
+/// Carries one hop from its lookup to the end of its reply.
+final class HopExchange: RaceDelegate {
+  /// A redirect's body is read so that its connection can be reused, but not at any price.
+  private static let discardLimit = 1 << 20
+
+  private let hop: Hop
+  private let transfer: Transfer
+  private var inherited: EasyHandle?
+  private var record: HopRecord
+  private var race: AddressRace?
+  private var search: AddressSearch?
+  private var inquiry: HandshakeInquiry?
+  private var connectTimer: EventLoop.Ticket?
+  private var uploadWatch: EventLoop.Ticket?
+  /// Why we aborted from a callback, which libcurl can only call a write or read error.
+  private var abortCause: Failure?
+  private var discarded: Int?
+  private var isInHead = false
+  private var isOver = false
+
+  private var engine: Engine { transfer.engine }
+  private var options: RequestOptions { transfer.request.options }
+
+  init(_ hop: Hop, of transfer: Transfer, started: Seconds, inheriting handle: EasyHandle?) {
+    (self.hop, self.transfer, inherited) = (hop, transfer, handle)
+    record = HopRecord(
+      url: hop.url, method: hop.method, referer: hop.referer, moments: Moments(started: started))
+  }
+
+  var progress: Progress? {
+    guard let handle = race?.winner?.handle, discarded == nil else { return nil }
+    var progress = Progress()
+    progress.downloaded = handle.number(CURLINFO_SIZE_DOWNLOAD_T)
+    progress.uploaded = handle.number(CURLINFO_SIZE_UPLOAD_T)
+    let sizes = [CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, CURLINFO_CONTENT_LENGTH_UPLOAD_T].map(
+      handle.number)
+    (progress.downloadSize, progress.uploadSize) = (
+      sizes[0] > 0 ? sizes[0] : nil, sizes[1] > 0 ? sizes[1] : nil
+    )
+    return progress
+  }
+
+  func start() {
+    if let deadline = transfer.deadline, Clock.now >= deadline { return timeOut() }
+    do {
+      try hop.checkAllowed(transfer.request, engine: engine)
+      let destination = hop.destination(transfer.request, environment: engine.environment)
+      let route = try engine.route(
+        to: destination, options: options, isFirstHost: hop.isOnFirstHost)
+      let names = engine.names(for: options, trust: transfer.request.trust)
+      let health = if case .httpdns = route { names.addressHealth } else { names.passingHealth }
+      let race = AddressRace(
+        engine: engine, destination: destination, health: health, delay: options.raceDelay)
+      let search = AddressSearch(
+        engine: engine, names: names, race: race, since: record.moments.started
+      ) {
+        [weak self] in self?.giveUp(lookupFailure: $0)
+      }
+      (self.race, self.search, race.delegate) = (race, search, self)
+      connectTimer = options.connectTimeout.map {
+        engine.loop.after($0) { [weak self] in self?.timeOut() }
+      }
+      search.start(route)
+    } catch {
+      finish(error)
+    }
+  }
+
+  // MARK: The race
+
+  func makeHandle() throws(Failure) -> EasyHandle {
+    let handle: EasyHandle
+    if let inherited {
+      handle = inherited
+      self.inherited = nil
+    } else {
+      handle = try EasyHandle(share: engine.share)
+      try hop.prepare(handle, for: transfer.request)
+      if engine.log.trace != nil { handle.enableTrace() }
+    }
+    try hop.aim(handle, for: transfer.request, destination: race?.destination)
+    return handle
+  }
+
+  func raceWon(by attempt: Attempt) {
+    search?.stop()
+    engine.loop.cancel(connectTimer)
+    for skipped in race?.attempts.compactMap(\.result) ?? [] {
+      guard let failure = skipped.failure, failure.code.concernsCertificate else { continue }
+      engine.warn("skipped \(skipped.candidate.described) for \(hop.url.host): \(failure.message)")
+    }
+    show(attempt.earlyHeaderLines)
+  }
+
+  func mayRequest() -> Bool { abortCause == nil }
+
+  func raceRanDry() { search?.raceRanDry() }
+
+  func raceBroke(_ failure: Failure) { finish(failure) }
+
+  func winnerFinished(_ attempt: Attempt, failure: Failure?) {
+    // To libcurl a redirect is the final reply, so it holds it to resuming, size limits and decoding.
+    let concernsDiscardedBody = discarded != nil && failure?.code != .timedOut
+    finish(abortCause ?? (concernsDiscardedBody ? nil : failure))
+  }
+
+  private func giveUp(lookupFailure: Failure?) {
+    guard lookupFailure == nil, let race else { return finish(lookupFailure) }
+    let failure = ConnectFailure(race: race, headers: hop.headers(from: options.headers))
+      .explained()
+    guard failure.code == .handshakeFailed, transfer.request.trust.options.appliesATS,
+      inquiry == nil,
+      let stalled = race.attempts.first(where: { $0.result?.failure?.code == .handshakeFailed }),
+      stalled.result?.problems.isEmpty == true
+    else { return finish(failure) }
+    inquiry = HandshakeInquiry(
+      engine: engine, destination: race.destination, candidate: stalled.candidate
+    ) {
+      [weak self] problem in
+      let place = "\(race.destination.url.host) at \(stalled.candidate.described)"
+      self?.finish(problem.map { Failure(.handshakeFailed, "\(place): \($0)") } ?? failure)
+    }
+  }
+
+  func timeOut() {
+    let elapsed = (Clock.now - transfer.started).wholeMilliseconds
+    if let received = race?.winner?.handle.number(CURLINFO_SIZE_DOWNLOAD_T) {
+      return finish(
+        Failure(
+          .timedOut,
+          "Operation timed out after \(elapsed) milliseconds with \(received) bytes received"))
+    }
+    guard let race, !race.attempts.isEmpty else {
+      return finish(
+        Failure(.timedOut, "Resolving \(hop.url.host) timed out after \(elapsed) milliseconds"))
+    }
+    race.stop()
+    finish(
+      ConnectFailure(race: race, headers: hop.headers(from: options.headers)).explained(
+        timedOutAfter: elapsed))
+  }
+
+  // MARK: The reply
+
+  func received(headerLine: Bytes) -> Bool {
+    if !isInHead, headerLine.taking(5).equalsIgnoringCase("HTTP/") {
+      isInHead = true
+      record.moments.firstByte = Clock.now
+    }
+    show([headerLine])
+    guard isInHead, headerLine.count <= 2, headerLine.trimmed.isEmpty,
+      let handle = race?.winner?.handle
+    else {
+      return abortCause == nil
+    }
+    isInHead = false
+    let reply = ReplyHead(status: handle.number(CURLINFO_RESPONSE_CODE), headers: handle.headers)
+    guard reply.status >= 200 || reply.status == 101 else {
+      record.moments.firstByte = nil
+      return abortCause == nil
+    }
+    record.reply = reply
+    discarded = options.redirects.follows && RedirectPolicy.location(in: reply) != nil ? 0 : nil
+    return deliver { () throws(Failure) in
+      try transfer.observer.received(head: reply, isFinal: discarded == nil)
+    }
+  }
+
+  func received(body: UnsafeRawBufferPointer) -> Bool {
+    if let count = discarded {
+      discarded = count + body.count
+      let closes = record.reply?.headers.values("Connection").contains {
+        $0.equalsIgnoringCase("close")
+      }
+      return closes != true && count < Self.discardLimit
+    }
+    // HTTP/0.9 has no headers.
+    if record.moments.firstByte == nil { record.moments.firstByte = Clock.now }
+    return deliver { () throws(Failure) in try transfer.observer.received(body: body) }
+  }
+
+  func fill(upload buffer: UnsafeMutableRawBufferPointer) -> UploadStep {
+    guard let source = hop.body.source else { return .bytes(0) }
+    do {
+      let step = try source.read(into: buffer, deadline: transfer.deadline)
+      if case .pause = step {
+        engine.loop.cancel(uploadWatch)
+        uploadWatch = engine.loop.whenReadable(source.file.descriptor) { [weak self] in
+          self?.race?.winner?.handle.resume()
+        }
+      }
+      return step
+    } catch {
+      abortCause = error
+      return .abort
+    }
+  }
+
+  func rewindUpload(to offset: Int) -> Bool { hop.body.source?.rewind(to: offset) ?? true }
+
+  func trace(_ kind: TraceKind, _ data: UnsafeRawBufferPointer) { engine.log.trace?(kind, data) }
+
+  private func show(_ headerLines: [Bytes]) {
+    _ = deliver { () throws(Failure) in
+      for line in headerLines { try transfer.observer.received(headerLine: line) }
+    }
+  }
+
+  private func deliver(_ work: () throws(Failure) -> Void) -> Bool {
+    guard abortCause == nil else { return false }
+    do { try work() } catch { abortCause = error }
+    return abortCause == nil
+  }
+
+  // MARK: The end
+
+  func finish(_ failure: Failure?) {
+    guard !isOver else { return }
+    isOver = true
+    for ticket in [connectTimer, uploadWatch] { engine.loop.cancel(ticket) }
+    search?.stop()
+    inquiry?.cancel()
+    record.moments.ended = Clock.now
+    if let race, let search {
+      if race.winner == nil { show(race.attempts.last?.earlyHeaderLines ?? []) }
+      record.addresses = search.offered
+      record.absorb(race, lookupTime: search.waited)
+    }
+    if let location = record.reply.flatMap(RedirectPolicy.location) {
+      record.redirectTarget = try? hop.url.following(
+        location, keepingDots: options.redirects.keepsDotSegments)
+    }
+    transfer.hopEnded(hop, record: record, handle: race?.winner?.handle, failure: failure)
+  }
+}

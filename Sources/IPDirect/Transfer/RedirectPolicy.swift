@@ -1,0 +1,50 @@
+import Base
+import Curl
+
+/// Decides what follows a 3xx reply. libcurl ignores a pin set in mid-transfer, so following is ours.
+package struct RedirectPolicy {
+  package var follows = false
+  /// Negative is no limit.
+  package var limit = 50
+  package var trustsEveryOrigin = false
+  package var keepsPostOn: Set<Int> = []
+  /// `--follow`: a `-X` method goes when the body does.
+  package var resetsCustomMethod = false
+  package var setsReferer = false
+  package var keepsDotSegments = false
+  package var schemes = ["http", "https"]
+
+  package init() {}
+
+  /// The `Location` of a reply that redirects.
+  package static func location(in reply: ReplyHead) -> Bytes? {
+    guard (300...399).contains(reply.status) else { return nil }
+    return reply.headers.values("Location").first { !$0.isEmpty }
+  }
+
+  package func hop(after current: Hop, status: Int, location: Bytes) throws(Failure) -> Hop {
+    guard limit < 0 || current.count < limit else {
+      throw Failure(.tooManyRedirects, "Maximum (\(limit)) redirects followed")
+    }
+    var next = current
+    next.count += 1
+    do {
+      next.url = try current.url.following(location, keepingDots: keepsDotSegments)
+    } catch {
+      throw Failure(error.code, "The redirect's target is not usable. \(error.message)")
+    }
+    guard schemes.contains(next.url.scheme) else {
+      throw Failure(
+        .unsupportedProtocol, "Protocol \"\(next.url.scheme)\" is not allowed in a redirect")
+    }
+    next.sendsCredentials = trustsEveryOrigin || next.url.origin == current.firstOrigin
+    if setsReferer { next.referer = current.url.anonymous }
+    // RFC 9110, 15.4: 301 and 302 may turn POST into GET; 303 turns all but HEAD into GET.
+    let isPost = current.body.impliedMethod == "POST"
+    if isPost ? (301...303).contains(status) && !keepsPostOn.contains(status) : status == 303 {
+      next.body = .none
+      if resetsCustomMethod { next.customMethod = nil }
+    }
+    return next
+  }
+}

@@ -1,0 +1,114 @@
+import Base
+import Curl
+
+/// Takes a transfer's replies as they arrive. To throw ends the transfer with that failure.
+package protocol TransferObserver: AnyObject {
+  /// Every line of every reply, redirects included, with its line end.
+  func received(headerLine: Bytes) throws(Failure)
+  /// A reply's headers are complete. `isFinal` is false for a redirect that will be followed.
+  func received(head: ReplyHead, isFinal: Bool) throws(Failure)
+  /// The final reply's body, piece by piece. The buffer is valid only during the call.
+  func received(body: UnsafeRawBufferPointer) throws(Failure)
+}
+
+/// How far a transfer has come, in bytes.
+package struct Progress {
+  package var downloaded = 0
+  package var downloadSize: Int?
+  package var uploaded = 0
+  package var uploadSize: Int?
+
+  package init() {}
+}
+
+/// A request and the redirects that follow it, each routed afresh.
+package final class Transfer {
+  let request: Request
+  let engine: Engine
+  let observer: any TransferObserver
+  let started = Clock.now
+
+  private var completion: ((TransferRecord) -> Void)?
+  private var record: TransferRecord
+  private var current: HopExchange?
+  private var timeout: EventLoop.Ticket?
+  /// The loop knows a transfer only through weak references, so it holds itself until it ends.
+  private var retained: Transfer?
+
+  init(
+    _ request: Request, engine: Engine, observer: any TransferObserver,
+    completion: @escaping (TransferRecord) -> Void
+  ) {
+    (self.request, self.engine, self.observer, self.completion) = (
+      request, engine, observer, completion
+    )
+    record = TransferRecord(url: request.url)
+  }
+
+  var deadline: Seconds? { request.options.maxTime.map { started + $0 } }
+
+  package var progress: Progress { current?.progress ?? Progress() }
+
+  func start() {
+    retained = self
+    timeout = deadline.map { engine.loop.at($0) { [weak self] in self?.current?.timeOut() } }
+    var first = request
+    first.url = upgraded(request.url)
+    begin(Hop(first: first), at: started, inheriting: nil)
+  }
+
+  /// Ends the transfer now. Its completion runs before this returns.
+  package func cancel(_ failure: Failure) {
+    current?.finish(failure)
+    record.failure = failure
+    complete()
+  }
+
+  private func upgraded(_ url: URL) -> URL {
+    guard let secure = engine.hsts?.upgrade(url) else { return url }
+    engine.log.note("Switched from HTTP to HTTPS due to HSTS => \(secure)")
+    return secure
+  }
+
+  private func begin(_ hop: Hop, at time: Seconds, inheriting handle: EasyHandle?) {
+    let exchange = HopExchange(hop, of: self, started: time, inheriting: handle)
+    current = exchange
+    exchange.start()
+  }
+
+  /// `handle` holds the state of authentication, which only the same origin may inherit.
+  func hopEnded(_ hop: Hop, record hopRecord: HopRecord, handle: EasyHandle?, failure: Failure?) {
+    current = nil
+    record.hops.append(hopRecord)
+    record.failure = failure
+    let policy = request.options.redirects
+    if failure == nil, policy.follows, let reply = hopRecord.reply,
+      let location = RedirectPolicy.location(in: reply)
+    {
+      do {
+        var next = try policy.hop(after: hop, status: reply.status, location: location)
+        next.url = upgraded(next.url)
+        next.sendsCredentials = policy.trustsEveryOrigin || next.url.origin == next.firstOrigin
+        engine.log.note("Issue another request to this URL: '\(next.url)'")
+        let heir =
+          next.url.origin == hop.url.origin && next.url.hasCredentials == hop.url.hasCredentials
+        // Through the loop, so that a chain of replies from the HTTP cache cannot fill the stack.
+        engine.loop.soon { [self] in
+          guard completion != nil else { return }
+          begin(next, at: hopRecord.moments.ended, inheriting: heir ? handle : nil)
+        }
+        return
+      } catch {
+        record.failure = error
+      }
+    }
+    engine.loop.soon { [self] in complete() }
+  }
+
+  private func complete() {
+    engine.loop.cancel(timeout)
+    let completion = completion
+    (self.completion, retained) = (nil, nil)
+    completion?(record)
+  }
+}
