@@ -52,13 +52,13 @@ struct LabTests {
     #expect(proxy.targets == ["\(host):\(server.port)"])
   }
 
-  @Test(.enabled(if: Lab.isIsolated)) func systemDNSLeadsToTheHijacker() throws {
+  @Test(.isolated) func systemDNSLeadsToTheHijacker() throws {
     let url = try Network.shared().nginx.url(host: Lab.uniqueName(), secure: false)
     #expect(try curl.fetch(url).out == Hijacker.page)
   }
 
   /// This option is what keeps a fallback on the machine where there is no namespace.
-  @Test(.enabled(if: Lab.isIsolated)) func noAttemptsMeansNoSystemQuery() throws {
+  @Test(.isolated) func noAttemptsMeansNoSystemQuery() throws {
     var curl = curl
     curl.environment["RES_OPTIONS"] = "attempts:0"
     let name = Lab.uniqueName()

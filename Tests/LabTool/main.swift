@@ -6,6 +6,8 @@ func say(_ line: String = "") { FileHandle.standardOutput.write(Data(line + "\n"
 
 do {
   switch CommandLine.arguments.dropFirst().first {
+  case "demo": try Demo().run()
+  case "bench": try Benchmark.run(sections: Array(CommandLine.arguments.dropFirst(2)))
   case "serve": try serve()
   default: throw LabError("usage: LabTool demo | bench [SECTION...] | serve")
   }

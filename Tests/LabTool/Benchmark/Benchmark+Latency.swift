@@ -1,0 +1,92 @@
+import Foundation
+import Lab
+
+extension Benchmark {
+  func singleRequest() throws {
+    let (url, rounds) = (site.url(), 100)
+    let table = Table(
+      "One HTTPS request", method: "HTTP/2 to nginx, DoH to dnsdist, \(rounds) rounds.",
+      columns: ["Answer", "Client", "Time", "ipcurl's ratio to it", "Target"])
+    func compare(_ answer: String, _ ours: Contender, _ peers: [Contender], limits: [Double]) throws
+    {
+      try ([ours] + peers).race(rounds: rounds, warmUp: 3, expecting: greeting)
+      table.row([answer, ours.name, Table.time(ours.median), "", ""])
+      for (index, peer) in peers.enumerated() {
+        let ratio = ours.median / peer.median
+        let target =
+          index < limits.count
+          ? Table.target("at most \(limits[index])", isMet: ratio <= limits[index]) : ""
+        table.row([answer, peer.name, Table.time(peer.median), Table.ratio(ratio), target])
+      }
+    }
+
+    var peers = try curl(pin() + [url], label: " `--resolve`")
+    peers.insert(try Contender("minimal C program", minimalProgram(), [pin()[1], url]), at: 1)
+    if let xh {
+      let options = ["--ignore-stdin", "--body", "--resolve", "\(Nginx.www):127.0.0.1"]
+      peers.append(try Contender(xh.name, xh.client, options + [url]))
+    }
+    try compare("cached", ipcurl([url]), peers, limits: [0.6, 1.15])
+    try compare(
+      "cold", ipcurl([url], isCold: true),
+      curl(["--doh-url", network.dnsdist.dohURL, url], label: " `--doh-url`"), limits: [0.3])
+  }
+
+  func distantRequest() throws {
+    let (roundTrip, rounds) = (0.05, 11)
+    let table = Table(
+      "One HTTPS request over a 50 ms round trip",
+      method: "A relay delays the site and the resolver; \(rounds) rounds. Round trips are the "
+        + "time that the delay adds, divided by 50 ms.",
+      columns: ["Answer", "Client", "Time", "Round trips", "ipcurl's ratio to it", "Target"])
+    for isCold in [false, true] {
+      func contenders(roundTrip: TimeInterval) throws -> [Contender] {
+        let port = try Relay(to: site.httpsPort, roundTrip: roundTrip).port
+        let resolverPort = try Relay(to: network.dnsdist.httpsPort, roundTrip: roundTrip).port
+        let url = "https://\(Nginx.www):\(port)/"
+        let resolver = "https://127.0.0.1:\(resolverPort)/dns-query"
+        let route = isCold ? ["--doh-url", resolver] : pin(port: port)
+        return try [ipcurl([url], resolvers: [resolver], isCold: isCold)]
+          + curl(route + [url], label: " `\(route[0])`")
+      }
+      let (near, far) = (try contenders(roundTrip: 0), try contenders(roundTrip: roundTrip))
+      try (near + far).race(rounds: rounds, warmUp: 1, expecting: greeting)
+      let trips = zip(far, near).map { ($0.median - $1.median) / roundTrip }
+      let target = Table.target(
+        "no more round trips", isMet: trips[0].rounded() <= trips[1].rounded())
+      for (index, contender) in far.enumerated() {
+        table.row([
+          isCold ? "cold" : "cached", contender.name, Table.time(contender.median),
+          String(format: "%.1f", trips[index]),
+          index == 0 ? "" : Table.ratio(far[0].median / contender.median), index == 1 ? target : "",
+        ])
+      }
+    }
+  }
+
+  /// The least that any program on this libcurl can do for the same request.
+  private func minimalProgram() throws -> Client {
+    let directory = try Scratch()
+    let source = try directory.write(
+      "minimal.c",
+      """
+      #include <curl/curl.h>
+      #include <unistd.h>
+
+      int main(int count, char **arguments) {
+        if (count != 3) return 2;
+        CURL *handle = curl_easy_init();
+        curl_easy_setopt(handle, CURLOPT_RESOLVE, curl_slist_append(NULL, arguments[1]));
+        curl_easy_setopt(handle, CURLOPT_URL, arguments[2]);
+        curl_easy_setopt(handle, CURLOPT_CAINFO, NULL);
+        curl_easy_setopt(handle, CURLOPT_CAPATH, "\(SystemStore.location)");
+        CURLcode result = curl_easy_perform(handle);
+        fflush(stdout);
+        _exit(result);
+      }
+      """)
+    let compiler = (try? Command.locate("cc")) ?? "clang"
+    try Command(compiler, "-O2", "-o", directory["minimal"], source, "-lcurl").check()
+    return try Client(program: directory["minimal"])
+  }
+}
