@@ -52,6 +52,34 @@ struct LabTests {
     #expect(proxy.targets == ["\(host):\(server.port)"])
   }
 
+  @Test func httpProxyForwardsAPlainRequest() throws {
+    let (proxy, server) = (try Proxy(), try WebServer())
+    #expect(try curl.fetch("-x", proxy.url, "-d", "a=1", server.url("/p?q")).out == "ok")
+    #expect(server.requests.map { "\($0.target) \($0.body.text)" } == ["/p?q a=1"])
+  }
+
+  @Test(arguments: [
+    TLS(.valid, newest: .v11), TLS(.rsa1024), TLS(.sha1),
+    TLS(.rsa2048, newest: .v12, ciphers: "AES128-GCM-SHA256"),
+  ])
+  func weakServerWorksForALenientClient(tls: TLS) throws {
+    let server = try WebServer(tls: tls)
+    let outcome = try curl.fetch(
+      "--tlsv1.0", "--ciphers", "ALL:@SECLEVEL=0", "--connect-to", "::127.0.0.1:", server.url())
+    #expect(outcome.out == "ok", "\(outcome)")
+  }
+
+  @Test(arguments: [(Cipher.cbc, "-aes-128-cbc", 16), (.des, "-des-ecb", 8)])
+  func cipherAgreesWithTheOpenSSLCommand(cipher: Cipher, name: String, keySize: Int) throws {
+    let (key, plain) = (Data("0123456789abcdef").prefix(keySize), Data("www.lab.example"))
+    let message = cipher.encrypt(plain, key: key)
+    let options = cipher == .des ? ["-provider", "legacy"] : ["-iv", message.prefix(16).hex]
+    var command = Command("openssl", "enc", "-d", name, "-K", key.hex, options)
+    command.input = .pipe(message.suffix(16))
+    #expect(try command.check().output == plain)
+    #expect(cipher.decrypt(message, key: key) == plain)
+  }
+
   @Test(.isolated) func systemDNSLeadsToTheHijacker() throws {
     let url = try Network.shared().nginx.url(host: Lab.uniqueName(), secure: false)
     #expect(try curl.fetch(url).out == Hijacker.page)

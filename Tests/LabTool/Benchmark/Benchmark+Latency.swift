@@ -33,11 +33,11 @@ extension Benchmark {
   }
 
   func distantRequest() throws {
-    let (roundTrip, rounds) = (0.05, 11)
+    let rounds = 5
     let table = Table(
       "One HTTPS request over a 50 ms round trip",
       method: "A relay delays the site and the resolver; \(rounds) rounds. Round trips are the "
-        + "time that the delay adds, divided by 50 ms.",
+        + "time that 100 ms more of delay adds, divided by 100 ms.",
       columns: ["Answer", "Client", "Time", "Round trips", "ipcurl's ratio to it", "Target"])
     for isCold in [false, true] {
       func contenders(roundTrip: TimeInterval) throws -> [Contender] {
@@ -49,16 +49,18 @@ extension Benchmark {
         return try [ipcurl([url], resolvers: [resolver], isCold: isCold)]
           + curl(route + [url], label: " `\(route[0])`")
       }
-      let (near, far) = (try contenders(roundTrip: 0), try contenders(roundTrip: roundTrip))
+      // Not against no delay: curl reads its CAs while it waits, which would hide a round trip.
+      let (near, far) = (try contenders(roundTrip: 0.05), try contenders(roundTrip: 0.15))
       try (near + far).race(rounds: rounds, warmUp: 1, expecting: greeting)
-      let trips = zip(far, near).map { ($0.median - $1.median) / roundTrip }
+      let trips = zip(far, near).map { ($0.median - $1.median) / 0.1 }
       let target = Table.target(
         "no more round trips", isMet: trips[0].rounded() <= trips[1].rounded())
-      for (index, contender) in far.enumerated() {
+      for (index, contender) in near.enumerated() {
         table.row([
           isCold ? "cold" : "cached", contender.name, Table.time(contender.median),
           String(format: "%.1f", trips[index]),
-          index == 0 ? "" : Table.ratio(far[0].median / contender.median), index == 1 ? target : "",
+          index == 0 ? "" : Table.ratio(near[0].median / contender.median),
+          index == 1 ? target : "",
         ])
       }
     }
