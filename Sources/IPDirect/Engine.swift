@@ -36,7 +36,7 @@ package final class Engine {
   package var resolveTable = ResolveTable()
 
   let share: ShareHandle
-  let system: SystemLookups
+  package let system: SystemLookups
   let pins = Pinboard()
   private(set) lazy var localNames = LocalNames()
   private var nameServices: [NameService] = []

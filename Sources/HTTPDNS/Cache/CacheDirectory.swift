@@ -28,14 +28,19 @@ package final class CacheDirectory {
   private let path: Bytes
   private let network: Bytes
   private let now: () -> Moment
+  private let isReadOnly: Bool
   private var writes = 0
 
   /// `network` names the network that we are on; records from another are not seen.
   /// Throws for a directory in which another user could plant addresses.
-  package init(_ path: Bytes, network: String, now: @escaping () -> Moment = { Moment() })
+  package init(
+    _ path: Bytes, network: String, isReadOnly: Bool = false,
+    now: @escaping () -> Moment = { Moment() }
+  )
     throws(Failure)
   {
     (self.path, self.network, self.now) = (path, Bytes(network), now)
+    self.isReadOnly = isReadOnly
     if let status = FileSystem.status(of: path), status.isDirectory, !status.isPrivate {
       throw Failure(.usage, "the DNS cache is off, because another user can write to '\(path)'")
     }
@@ -62,6 +67,7 @@ package final class CacheDirectory {
   }
 
   package func write(_ key: Bytes, _ value: JSON) {
+    guard !isReadOnly else { return }
     if writes.isMultiple(of: 256) {
       try? FileSystem.createDirectories(path, permissions: 0o700)
       prune()
@@ -77,7 +83,9 @@ package final class CacheDirectory {
     try? FileSystem.replace(fileName(for: key), with: contents, permissions: 0o600)
   }
 
-  package func remove(_ key: Bytes) { FileSystem.remove(fileName(for: key)) }
+  package func remove(_ key: Bytes) {
+    if !isReadOnly { FileSystem.remove(fileName(for: key)) }
+  }
 
   private static func header(key: Bytes, body: Bytes) -> Bytes {
     signature + Bytes(SHA256.digest(key + body).taking(16).hex)

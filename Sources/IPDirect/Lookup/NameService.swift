@@ -40,7 +40,8 @@ package final class NameService {
   private lazy var directory: CacheDirectory? = {
     guard let path = options.cacheDirectory else { return nil }
     do throws(Failure) {
-      return try CacheDirectory(path, network: LocalNetwork.identity)
+      return try CacheDirectory(
+        path, network: LocalNetwork.identity, isReadOnly: !options.writesCache)
     } catch {
       engine.warn(error.message)
       return nil
@@ -129,7 +130,11 @@ package final class NameService {
 
   func lookupEnded(for name: Hostname) { lookups[name] = nil }
 
-  func remember(_ resolution: Resolution?, for name: Hostname) {
+  /// The answers of this run, whether or not they have expired since.
+  package var remembered: [Hostname: Resolution] { recent.mapValues(\.resolution) }
+
+  /// Keeps the answer in memory for its TTL, from now.
+  package func remember(_ resolution: Resolution?, for name: Hostname) {
     if recent.count >= 1024 { recent = [:] }
     recent[name] = resolution.map {
       ($0, Clock.now + Seconds($0.timeToLive ?? AnswerCache.defaultLife))

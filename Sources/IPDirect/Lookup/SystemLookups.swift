@@ -20,7 +20,9 @@ package final class SystemLookups {
   init(loop: EventLoop) { self.loop = loop }
 
   /// `completion` runs from the loop.
-  func lookUp(_ host: Bytes, family: IPAddress.Family?, completion: @escaping (Outcome) -> Void) {
+  package func lookUp(
+    _ host: Bytes, family: IPAddress.Family?, completion: @escaping (Outcome) -> Void
+  ) {
     let key = Key(host: host.lowercased, family: family)
     if let entry = known[key], Clock.now < entry.until {
       loop.soon { completion(.success(entry.addresses)) }

@@ -13,6 +13,7 @@ package struct DNSOptions: Equatable {
   package var timeout: Seconds = 3
   /// `nil` keeps answers for this run only.
   package var cacheDirectory: Bytes?
+  package var writesCache = true
   package var refreshes = false
   package var maxStale: Seconds = 86400
   package var allowsExpired = false

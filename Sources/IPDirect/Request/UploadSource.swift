@@ -20,6 +20,9 @@ package final class UploadSource {
     size = announcesSize && isRegular ? status?.size : nil
   }
 
+  /// Whether opening it again gives the same bytes, with a read position of their own.
+  package var isNamedFile: Bool { isRegular && file !== File.standardInput }
+
   /// A silent pipe must not keep a transfer past its `deadline`.
   func read(into buffer: UnsafeMutableRawBufferPointer, deadline: Seconds?) throws(Failure)
     -> UploadStep

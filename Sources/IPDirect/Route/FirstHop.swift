@@ -1,0 +1,25 @@
+import Base
+
+/// Where a request would go first, as far as can be told without any traffic.
+package struct FirstHop {
+  /// The URL's own, unless `--connect-to` or Alt-Svc says otherwise.
+  package let host: Bytes
+  package let port: Int
+  package let route: Route
+  /// The proxy's label, if one carries the request.
+  package let proxy: String?
+}
+
+extension Engine {
+  /// Throws what the transfer would fail with before its first lookup.
+  package func firstHop(of request: Request) throws(Failure) -> FirstHop {
+    var hop = Hop(first: request)
+    hop.url = hsts?.upgrade(hop.url) ?? hop.url
+    try hop.checkAllowed(request, engine: self)
+    let destination = hop.destination(request, environment: environment)
+    return FirstHop(
+      host: destination.host, port: destination.port,
+      route: try route(to: destination, options: request.options, isFirstHost: true),
+      proxy: destination.proxy?.label)
+  }
+}
