@@ -24,10 +24,11 @@ let package = Package(
     module("TLS", uses: ["Base", "COpenSSL"]),
     module("HTTPDNS", uses: ["Base", "Curl", "TLS", "CSystem"]),
     module("IPDirect", uses: ["Base", "CCurl", "Curl", "TLS", "HTTPDNS"]),
+    module("Diagnostics", uses: ["Base", "Curl", "TLS", "HTTPDNS", "IPDirect"]),
 
     .target(name: "Lab", dependencies: ["COpenSSL"], path: "Tests/Lab"),
     .executableTarget(name: "LabTool", dependencies: ["Lab"], path: "Tests/LabTool"),
     .testTarget(name: "EndToEndTests", dependencies: ["Lab"]),
-    .testTarget(name: "UnitTests", dependencies: ["HTTPDNS"]),
+    .testTarget(name: "UnitTests", dependencies: ["Diagnostics", "HTTPDNS"]),
   ]
 )

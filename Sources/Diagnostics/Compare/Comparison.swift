@@ -1,0 +1,97 @@
+import Base
+import IPDirect
+
+/// What the samples of `--compare` say.
+struct Comparison {
+  enum Agreement {
+    case same
+    /// The body changes from one request to the next on every route; all else agrees.
+    case bodyVaries
+    case different
+    /// Fewer than two routes got a reply.
+    case unknown
+  }
+
+  let url: String
+  /// The rounds that were completed.
+  let runs: Int
+  /// `direct` comes first.
+  let series: [Series]
+  let results: [CheckResult]
+  let remarks: [String]
+  let wasInterrupted: Bool
+
+  init(
+    url: String, runs: Int, series: [Series], checks: Checks, remarks: [String],
+    wasInterrupted: Bool
+  ) {
+    (self.url, self.runs, self.series) = (url, runs, series)
+    (self.remarks, self.wasInterrupted) = (remarks, wasInterrupted)
+    results = series.flatMap { $0.results(of: checks) }
+  }
+
+  var direct: Series { series[0] }
+  var rivals: [Series] { Array(series.dropFirst()) }
+
+  func difference(of rival: Series) -> Difference? {
+    guard let own = rival.distribution(of: .total), let base = direct.distribution(of: .total)
+    else { return nil }
+    return Difference(of: own, from: base)
+  }
+
+  var agreement: Agreement {
+    let groups = series.map(\.successes).filter { !$0.isEmpty }
+    guard groups.count > 1 else { return .unknown }
+    func allAgree<Trait: Hashable>(in trait: (Sample) -> Trait) -> Bool {
+      Set(groups.map { Set($0.map(trait)) }).count == 1
+    }
+    guard allAgree(in: \.status), allAgree(in: \.redirectHosts) else { return .different }
+    if allAgree(in: \.bodyDigest) { return .same }
+    // A page with a clock in it differs on every route, but keeps about its size.
+    let sizes = groups.compactMap { Distribution($0.map { Double($0.bodySize) })?.median }
+    let varies = groups.allSatisfy { Set($0.map(\.bodyDigest)).count > 1 }
+    return varies && sizes.max() ?? 0 <= 1.25 * (sizes.min() ?? 0) ? .bodyVaries : .different
+  }
+
+  /// A route that never worked keeps curl's code. Failures now and then are only counted.
+  var failure: Failure? {
+    for route in series where route.successes.isEmpty {
+      guard let cause = route.failures.first else { continue }
+      return Failure(cause.code, "The \(route.name) route failed in every run: \(cause.message)")
+    }
+    return results.failure
+  }
+
+  /// The answer for one route, in plain words.
+  func sentence(about rival: Series) -> String {
+    if let obstacle = rival.obstacle { return "was not measured: \(obstacle)." }
+    guard let difference = difference(of: rival) else {
+      let empty = rival.successes.isEmpty ? "it" : "direct"
+      return "cannot be compared: \(empty) has no successful run."
+    }
+    guard let interval = difference.interval else {
+      return "has too few runs to tell; each route needs at least 4."
+    }
+    func range(_ low: Seconds, _ high: Seconds) -> String {
+      "(95% interval \((low * 1000).fixed(1)) to \(high.inMilliseconds))."
+    }
+    let (low, high, size) = (interval.lowerBound, interval.upperBound, difference.median.magnitude)
+    switch difference.verdict {
+    case .faster: return "is \(size.inMilliseconds) faster than direct \(range(-high, -low))"
+    case .slower: return "is \(size.inMilliseconds) slower than direct \(range(low, high))"
+    default:
+      let finding = difference.excludesZero ? "is within 1 ms of" : "shows no clear difference from"
+      return "\(finding) direct \(range(low, high))"
+    }
+  }
+
+  var notes: [String] {
+    var notes = remarks
+    if agreement == .bodyVaries {
+      notes.append("The body changes with each request, so only status and size were compared.")
+    }
+    let statuses = series.flatMap(\.successes).compactMap(\.status).filter { $0 >= 400 }.uniqued
+    if let status = statuses.first { notes.append("Replies with status \(status) were timed too.") }
+    return notes
+  }
+}

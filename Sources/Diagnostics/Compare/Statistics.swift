@@ -1,0 +1,74 @@
+import Base
+
+/// Measurements in order, for their quantiles.
+struct Distribution {
+  let sorted: [Seconds]
+
+  init?(_ values: [Seconds]) {
+    guard !values.isEmpty else { return nil }
+    sorted = values.sorted()
+  }
+
+  var least: Seconds { quantile(0) }
+  var median: Seconds { quantile(0.5) }
+  var greatest: Seconds { quantile(1) }
+
+  /// Interpolates between the two nearest values.
+  func quantile(_ fraction: Double) -> Seconds {
+    let position = fraction * Double(sorted.count - 1)
+    let (below, above) = (sorted[Int(position)], sorted[Int(position.rounded(.up))])
+    return below + (above - below) * (position - position.rounded(.down))
+  }
+}
+
+/// How much longer one route takes than another: the median of all differences between a sample of
+/// one and a sample of the other (Hodges and Lehmann), with the 95% interval of the Mann-Whitney
+/// test. Both go by rank, so they assume no bell curve and a few outliers cannot move them far.
+struct Difference {
+  enum Verdict: String { case faster, slower, inconclusive, unavailable }
+
+  /// Less than this is within what the measuring itself can add.
+  static let resolution: Seconds = 0.001
+
+  let median: Seconds
+  /// `nil` if there are too few samples for any interval to reach 95%.
+  let interval: ClosedRange<Seconds>?
+
+  init(of route: Distribution, from base: Distribution) {
+    let (m, n) = (Double(route.sorted.count), Double(base.sorted.count))
+    let count = route.sorted.count * base.sorted.count
+    func ranked(_ rank: Int) -> Seconds { Self.difference(ranked: rank, route, base) }
+    median = (ranked((count + 1) / 2) + ranked(count / 2 + 1)) / 2
+    // The normal approximation to the critical value of U, with the correction for continuity.
+    let deviation = (m * n * (m + n + 1) / 12).squareRoot()
+    let outside = Int((m * n / 2 - 1.959964 * deviation - 0.5).rounded(.down))
+    interval = outside < 0 ? nil : ranked(outside + 1)...ranked(count - outside)
+  }
+
+  var excludesZero: Bool { interval?.contains(0) == false }
+
+  var verdict: Verdict {
+    guard excludesZero, median.magnitude >= Self.resolution else { return .inconclusive }
+    return median < 0 ? .faster : .slower
+  }
+
+  /// The `rank`th least of all the differences, from 1. Bisection finds it without listing them.
+  private static func difference(ranked rank: Int, _ route: Distribution, _ base: Distribution)
+    -> Seconds
+  {
+    var (low, high) = (route.least - base.greatest, route.greatest - base.least)
+    while low < high {
+      let middle = min(low + (high - low) / 2, high.nextDown)
+      // The differences up to the middle, and the two that lie nearest to it.
+      var (count, below, above, index) = (0, low, high, 0)
+      for value in route.sorted {
+        while index < base.sorted.count, value - base.sorted[index] > middle { index += 1 }
+        count += base.sorted.count - index
+        if index < base.sorted.count { below = max(below, value - base.sorted[index]) }
+        if index > 0 { above = min(above, value - base.sorted[index - 1]) }
+      }
+      if count >= rank { high = below } else { low = above }
+    }
+    return low
+  }
+}

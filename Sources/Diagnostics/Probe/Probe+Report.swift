@@ -1,0 +1,107 @@
+import Base
+import IPDirect
+
+extension Probe: Report {
+  var page: Page {
+    var page = Page()
+    page.add("Probe \(url)", .strong)
+    if !visits.isEmpty {
+      page.skipLine()
+      table.write(to: &page)
+    }
+    page.skipLine()
+    if !wasInterrupted || !visits.isEmpty {
+      let style: Span.Style = verdict == .ok ? .good : verdict == .degraded ? .notable : .bad
+      page.add(line: [
+        Span(wasInterrupted ? "Verdict so far: " : "Verdict: ", .strong),
+        Span(verdict.rawValue, style),
+      ])
+      for line in evidence { page.add(line, indent: 2) }
+    }
+    page.add(notes: notes)
+    page.addSummary(of: checks)
+    return page
+  }
+
+  /// The addresses, grouped by who gave them.
+  private var table: Table {
+    let phases: [Phase] = [.connect, .tls, .wait, .total]
+    var table = Table(
+      [("times in ms", .left)] + phases.map { ($0 == .connect ? "conn" : $0.rawValue, .right) }
+        + [("status", .right), ("body", .left), ("cert", .right), ("finding", .left)])
+    for group in visits.map(\.resolvers).uniqued {
+      table.add(heading(for: group), .strong)
+      for visit in visits where visit.resolvers == group {
+        let finding = visit.finding
+        table.add(
+          [Span("  \(visit.address)")] + phases.map { Span(visit.phases[$0].cell) } + [
+            Span(visit.sample.status.map(String.init) ?? "-"),
+            Span(String(visit.sample.bodyDigest?.prefix(6) ?? "-")),
+            Span(visit.certificate.map { "\($0.daysLeft)d" } ?? "-"),
+            Span(finding.rawValue, finding == .ok ? .good : finding.isGood ? .notable : .bad),
+          ])
+        if let error = visit.error, visit.sample.record.failure != nil {
+          table.add(error, .bad, indent: 4)
+        }
+      }
+    }
+    return table
+  }
+
+  private func heading(for resolvers: [String]) -> String {
+    if let only = answers.first, only.resolver == nil {
+      return only.source == .pinned ? "From the command line" : "From the URL"
+    }
+    let baseline = answers.first(where: \.isBaseline)?.resolver
+    return "From "
+      + resolvers.map { $0 == baseline ? "\($0) (baseline)" : $0 }.joined(separator: ", ")
+  }
+
+  var json: JSON {
+    let addresses: [JSON] = visits.map {
+      [
+        "address": .string($0.address.description), "resolvers": JSON($0.resolvers),
+        "status": JSON($0.sample.status), "body_sha256": JSON($0.sample.bodyDigest),
+        "phases": JSON($0.phases), "certificate": JSON($0.certificate),
+        "result": .string($0.finding.rawValue), "error": JSON($0.error),
+      ]
+    }
+    return [
+      "version": .reportVersion, "url": .string(url.description),
+      "verdict": .string(verdict.rawValue), "addresses": .array(addresses),
+      "evidence": JSON(evidence), "skipped": JSON(skipped), "invented_addresses": JSON(invented),
+      "checks": .array(checks.map(\.json)), "notes": JSON(notes),
+      "interrupted": .bool(wasInterrupted),
+    ]
+  }
+
+  /// One for each address, or one without an address if there is none.
+  var rows: [CSVRow] {
+    let verdict = verdict
+    let visits: [Visit?] = self.visits.isEmpty ? [nil] : self.visits
+    return visits.map { visit in
+      CSVRow([
+        "url": .string(url.description), "verdict": .string(verdict.rawValue),
+        "address": JSON(visit?.address.description), "resolvers": JSON(visit?.resolvers ?? []),
+        "result": JSON(visit?.finding.rawValue), "status": JSON(visit?.sample.status),
+        "body_sha256": JSON(visit?.sample.bodyDigest),
+        "cert_days": JSON(visit?.certificate?.daysLeft),
+        "error": JSON(visit == nil ? lookupErrors : visit?.error),
+        "failed_checks": JSON(visit?.checks.failedSummary),
+      ]).adding(visit?.phases ?? Phases([]))
+    }
+  }
+
+  var suite: TestSuite {
+    let grounds = "\(verdict.rawValue): \(evidence.joined(separator: " "))"
+    let overall = TestCase(
+      name: "verdict", failure: wasInterrupted ? "Interrupted" : verdict == .ok ? nil : grounds,
+      output: ([grounds] + notes).joined(separator: " "))
+    let addresses = visits.map { visit in
+      TestCase(
+        name: "address \(visit.address)", time: visit.phases[.total],
+        failure: visit.error.map { "\(visit.finding.rawValue): \($0)" })
+    }
+    return TestSuite(name: url.description, cases: [overall] + addresses + checks.map(\.testCase))
+  }
+}

@@ -1,0 +1,180 @@
+import Base
+import Curl
+import IPDirect
+
+/// What `--probe` found, and what follows from it.
+struct Probe {
+  enum Verdict: String {
+    case ok, degraded, down
+    case hijackSuspected = "hijack-suspected"
+  }
+
+  let url: URL
+  /// A stranger at an address would fail the certificate check.
+  let isVerified: Bool
+  /// `--expect-status` says which statuses are good.
+  let expectsStatus: Bool
+  var answers: [LookupAnswer] = []
+  var visits: [Visit] = []
+  /// Of a family that this machine has no route for.
+  var skipped: [IPAddress] = []
+  /// What the baseline gave for a name that does not exist.
+  var invented: [IPAddress] = []
+  /// One address gave two different bodies.
+  var bodyVaries = false
+  var remarks: [String] = []
+  var wasInterrupted = false
+
+  mutating func judge(_ samples: [(IPAddress, Sample)]) {
+    visits = samples.map { Visit($0, sample: $1, answers: answers) }
+    judgeStatuses()
+    remarkOnGoodVisits()
+  }
+
+  /// The good visits that others are measured against: HTTPDNS's, where there are any.
+  private var references: [Visit] { vouched.isEmpty ? visits.filter(\.finding.isGood) : vouched }
+
+  private var vouched: [Visit] { visits.filter { $0.finding.isGood && !$0.isFromBaselineAlone } }
+
+  /// A 4xx that every address gives is about the request, and no fault of any address.
+  private mutating func judgeStatuses() {
+    let othersServe = (isVerified ? visits : references).contains { $0.sample.status ?? 400 < 400 }
+    for (index, visit) in visits.enumerated() where visit.finding.isGood {
+      guard let status = visit.sample.status else { continue }
+      let isBad =
+        expectsStatus
+        ? visit.checks.contains { $0.check == "status" && !$0.passed }
+        : status >= 500 || (status >= 400 && othersServe)
+      if isBad { (visits[index].finding, visits[index].error) = (.badStatus, "status \(status)") }
+    }
+  }
+
+  private mutating func remarkOnGoodVisits() {
+    let references = references
+    let votes = references.map { one in references.filter { $0.sample.hasSameReply(as: one.sample) }
+    }
+    let usual = votes.max { $0.count < $1.count }?.first
+    let good = visits.filter(\.finding.isGood)
+    for (index, visit) in visits.enumerated() where visit.finding.isGood {
+      let others = good.filter { $0.address != visit.address }.compactMap { $0.phases[.total] }
+      if let usual, !visit.sample.hasSameReply(as: usual.sample) {
+        visits[index].finding = .differs
+      } else if let typical = Distribution(others)?.median, let own = visit.phases[.total],
+        own > max(2 * typical, typical + 0.1)
+      {
+        visits[index].finding = .slow
+      }
+    }
+  }
+
+  /// The baseline's own addresses that show evidence of a hijack.
+  var suspects: [Visit] {
+    let vouched = vouched
+    // If HTTPDNS's addresses show a bad certificate too, the site has a problem of its own.
+    guard !vouched.isEmpty,
+      !visits.contains(where: { !$0.isFromBaselineAlone && $0.finding == .badCertificate })
+    else { return [] }
+    let bodiesTell = !bodyVaries && Set(vouched.map(\.sample.bodyDigest)).count == 1
+    return visits.filter { visit in
+      guard visit.isFromBaselineAlone else { return false }
+      if visit.finding == .badCertificate { return true }
+      guard !isVerified, visit.sample.record.hops.first?.reply != nil,
+        visit.finding != .unreachable
+      else { return false }
+      return !vouched.contains {
+        bodiesTell
+          ? $0.sample.hasSameReply(as: visit.sample) : $0.sample.hasSameHead(as: visit.sample)
+      }
+    }
+  }
+
+  /// The address to ask again where a body is the only evidence: the page may just be dynamic.
+  var control: Visit? {
+    let suspects = suspects.filter { $0.finding != .badCertificate }
+    return vouched.first { good in suspects.contains { $0.sample.hasSameHead(as: good.sample) } }
+  }
+
+  var bad: [Visit] { visits.filter { !$0.finding.isGood } }
+
+  var verdict: Verdict {
+    if !suspects.isEmpty { return .hijackSuspected }
+    return bad.count == visits.count ? .down : bad.isEmpty ? .ok : .degraded
+  }
+
+  var checks: [CheckResult] { visits.flatMap(\.checks) }
+
+  var failure: Failure? {
+    guard !visits.isEmpty else {
+      return Failure(.couldNotResolveHost, "Could not resolve host: \(url.host) (\(lookupErrors))")
+    }
+    let culprits = (verdict == .hijackSuspected ? suspects : bad).map(\.address)
+    guard !culprits.isEmpty else { return checks.failure }
+    return Failure(.checkFailed, "The probe's verdict is \(verdict.rawValue): \(culprits.listed)")
+  }
+
+  var lookupErrors: String {
+    answers.compactMap { answer in answer.error.map { "\(answer.resolver ?? "given"): \($0)" } }
+      .joined(separator: "; ")
+  }
+
+  /// The verdict's grounds, in plain words.
+  var evidence: [String] {
+    let total = visits.count.counting("address")
+    switch verdict {
+    case .hijackSuspected: return suspects.map(evidence(against:)) + [evidenceForHTTPDNS]
+    case .down: return [visits.isEmpty ? "There is no address to try." : "0 of \(total) served."]
+    case .degraded:
+      let list = bad.map { "\($0.address) (\($0.finding.rawValue))" }.joined(separator: ", ")
+      return ["\(bad.count) of \(total) failed: \(list)."]
+    case .ok:
+      let extra = visits.filter(\.isFromBaselineAlone).map(\.address)
+      let served = "\(visits.count) of \(total) served the request."
+      guard !extra.isEmpty, !vouched.isEmpty else { return [served] }
+      let proof = isVerified ? "a valid certificate" : "a like reply"
+      return [
+        served,
+        "Only the baseline gives \(extra.listed), but with \(proof): ordinary CDN scheduling.",
+      ]
+    }
+  }
+
+  private func evidence(against suspect: Visit) -> String {
+    let lead = "Only the baseline (\(suspect.resolvers.joined())) gives \(suspect.address), and it"
+    guard suspect.finding == .badCertificate else {
+      return "\(lead) sends another reply: \(suspect.sample.replySummary)."
+    }
+    guard let certificate = suspect.certificate else { return "\(lead) shows a bad certificate." }
+    let name = certificate.names.first ?? certificate.subject
+    return "\(lead) shows a bad certificate, for \(name), issued by \(certificate.issuer)."
+  }
+
+  private var evidenceForHTTPDNS: String {
+    let reply = isVerified ? "a valid certificate" : vouched.first?.sample.replySummary ?? ""
+    return "HTTPDNS gives \(vouched.map(\.address).listed), with \(reply)."
+  }
+
+  var notes: [String] {
+    var notes = remarks
+    if !lookupErrors.isEmpty { notes.append("No address from \(lookupErrors).") }
+    if let family = skipped.first?.family {
+      let name = family == .v6 ? "IPv6" : "IPv4"
+      notes.append("This machine has no \(name) route, so \(skipped.listed) went untried.")
+    }
+    if !invented.isEmpty {
+      notes.append(
+        "The baseline invents addresses: it gave \(invented.listed) for a name that does not exist."
+      )
+    }
+    if bodyVaries { notes.append("The body changes with each request, so it is no evidence.") }
+    let statuses = visits.compactMap(\.sample.status).uniqued
+    if statuses.count == 1, (400..<500).contains(statuses[0]), !expectsStatus {
+      notes.append("Every reply has status \(statuses[0]). Use --expect-status to fail on that.")
+    }
+    if let host = visits.compactMap(\.foreignHop).first?.url.host {
+      notes.append(
+        "A redirect led to \(host). Status and body are the final reply's; times and certificate"
+          + " are the probed address's own.")
+    }
+    return notes
+  }
+}

@@ -1,0 +1,119 @@
+import Base
+import HTTPDNS
+import IPDirect
+
+/// Gathers the addresses for `--probe`, and sends the request to each.
+final class Prober {
+  private let diagnostics: DiagnosticOptions
+  private let status: StatusLine
+  private let trace: Log
+  private var notes: [String] = []
+
+  init(_ diagnostics: DiagnosticOptions, log: Log, status: StatusLine) {
+    (self.diagnostics, trace, self.status) = (diagnostics, log, status)
+  }
+
+  func run(
+    makeRequest: () throws(Failure) -> Request, makeEngine: (Log) throws(Failure) -> Engine
+  ) throws(Failure) -> Probe {
+    var request = try makeRequest()
+    try request.checkRepeatable(by: "--probe", allowsUnsafe: diagnostics.repeatsUnsafe)
+    guard request.options.unixSocket == nil else {
+      throw Failure(.usage, "--probe has nothing to probe: a Unix socket has no address")
+    }
+    let engine = try makeEngine(Log(warn: { [self] in notes.append($0) }, trace: trace.trace))
+    defer { engine.finish() }
+    // A proxy is given each address, as under --ip.
+    request.options.dns.tunnelsAddress = true
+    let hop = try engine.firstHop(of: request)
+    let inquiry = try NameInquiry(
+      engine: engine, options: request.options, trust: request.trust, baseline: diagnostics.baseline
+    )
+    var probe = Probe(
+      url: request.url, isVerified: request.url.isHTTPS && request.trust.options.verifies,
+      expectsStatus: diagnostics.checks.expectsStatus)
+    probe.answers = try gatherAnswers(for: hop, with: inquiry)
+    var addresses = probe.answers.flatMap(\.addresses).uniqued
+    if hop.proxy == nil, probe.answers.first?.source != .pinned {
+      probe.skipped = Self.ofMissingFamily(addresses)
+      addresses.removeAll(where: probe.skipped.contains)
+    }
+
+    func visit(_ addresses: [IPAddress]) throws(Failure) -> [(IPAddress, Sample)] {
+      var transfers: [Transfer] = []
+      defer { for transfer in transfers { transfer.cancel(.interruption) } }
+      let samples: [Sample?] = try engine.loop.runBatch(
+        of: addresses.count, progress: { status.show("Probing", done: $0, of: addresses.count) },
+        start: { index, done throws(Failure) in
+          let pinned = try Self.pin(try makeRequest(), at: hop, to: addresses[index])
+          transfers.append(engine.sample(pinned, checks: diagnostics.checks, completion: done))
+        })
+      return zip(addresses, samples).compactMap { address, sample in sample.map { (address, $0) } }
+    }
+    probe.judge(try visit(addresses))
+    let unfinished = addresses.filter { address in !probe.visits.contains { $0.address == address }
+    }
+    if let control = probe.control, let again = try visit([control.address]).first?.1 {
+      probe.bodyVaries = again.bodyDigest != control.sample.bodyDigest
+    }
+    if probe.answers.contains(where: { $0.isBaseline && !$0.addresses.isEmpty }) {
+      probe.invented = try inventedAddresses(with: inquiry)
+    }
+    probe.wasInterrupted = Signals.wasInterrupted
+    if probe.wasInterrupted {
+      let rest = unfinished.isEmpty ? "" : " No result yet for \(unfinished.listed)."
+      notes.insert("Interrupted.\(rest)", at: 0)
+    }
+    probe.remarks = notes
+    return probe
+  }
+
+  private func gatherAnswers(for hop: FirstHop, with inquiry: NameInquiry) throws(Failure)
+    -> [LookupAnswer]
+  {
+    if let proxy = hop.proxy {
+      notes.append("Each address was reached through the proxy \(proxy).")
+    }
+    if case .system(_, let reason?) = hop.route {
+      notes.append("Only system DNS was asked for \(hop.host): \(reason).")
+    }
+    let answers: [[LookupAnswer]?] = try inquiry.engine.loop.runBatch(
+      of: 1, progress: { status.show("Looking up", done: $0, of: 1) },
+      start: { _, done in inquiry.askEveryone(hop.route, completion: done) })
+    return answers[0] ?? []
+  }
+
+  /// Without IPv6 here, its addresses would all look broken. Connecting a UDP socket asks the
+  /// kernel for a route and sends nothing.
+  private static func ofMissingFamily(_ addresses: [IPAddress]) -> [IPAddress] {
+    let routable = addresses.filter {
+      (try? DatagramSocket(to: $0, port: 9, interface: nil)) != nil
+    }
+    guard !routable.isEmpty else { return [] }
+    return addresses.filter { address in !routable.contains { $0.family == address.family } }
+  }
+
+  private static func pin(_ request: Request, at hop: FirstHop, to address: IPAddress)
+    throws(Failure) -> Request
+  {
+    var request = request
+    if hop.host == request.url.host {
+      request.options.addresses = [address]
+    } else {
+      // --connect-to has named another host, and --ip is only about the URL's.
+      let rule: Bytes = "\(request.url.host):\(request.url.port):\(address.bracketed):\(hop.port)"
+      request.options.connectTo.insert(try ConnectTo(rule), at: 0)
+    }
+    return request
+  }
+
+  /// Asks the baseline alone for a name that cannot exist (RFC 6761) and tells nothing of the URL.
+  /// The final dot keeps search domains out of it.
+  private func inventedAddresses(with inquiry: NameInquiry) throws(Failure) -> [IPAddress] {
+    let name: Bytes = "x\(String(UInt64.random(in: 0...UInt64.max), radix: 36)).invalid."
+    let answers: [LookupAnswer?] = try inquiry.engine.loop.runBatch(
+      of: 1, progress: { _ in },
+      start: { _, done in inquiry.ask(inquiry.baseline, about: name, completion: done) })
+    return answers[0]?.addresses ?? []
+  }
+}

@@ -1,0 +1,54 @@
+import Base
+
+/// Writes a run's reports in one format. A write that fails is kept for `finish` to throw.
+final class ReportWriter {
+  let format: ReportFormat
+  private let environment: Environment
+  private var lastHeader: String?
+  private var hasWrittenPage = false
+  /// JUnit starts with its totals, so it is written last.
+  private var suites: [TestSuite] = []
+  private var suiteOutput: File?
+  private var failure: Failure?
+
+  init(format: ReportFormat, environment: Environment) {
+    (self.format, self.environment) = (format, environment)
+  }
+
+  func write(_ report: some Report, to output: File) {
+    switch format {
+    case .text: write(report.page, to: output)
+    case .json: write(report.json.text + "\n", to: output)
+    case .csv:
+      let rows = report.rows
+      guard let header = rows.first?.header else { return }
+      write((header == lastHeader ? "" : header) + rows.map(\.line).joined(), to: output)
+      lastHeader = header
+    case .junit:
+      suites.append(report.suite)
+      suiteOutput = output
+    }
+  }
+
+  func write(_ page: Page, to output: File) {
+    let text = page.text(inColour: Terminal(output, environment: environment).usesColour)
+    write((hasWrittenPage ? "\n" : "") + text, to: output)
+    hasWrittenPage = true
+  }
+
+  /// `file` gets a whole JUnit document even if nothing was reported.
+  func finish(file: File?) throws(Failure) {
+    if format == .junit, let output = file ?? suiteOutput {
+      write(TestSuite.document(suites), to: output)
+    }
+    if let failure { throw failure }
+  }
+
+  private func write(_ text: String, to output: File) {
+    do {
+      try output.write(Bytes(text))
+    } catch {
+      failure = failure ?? Failure(.writeError, "Cannot write the report: \(error)")
+    }
+  }
+}

@@ -1,0 +1,74 @@
+import Base
+import IPDirect
+
+/// An ordinary transfer and its checks.
+struct TransferReport: Report {
+  let record: TransferRecord
+  let checks: [CheckResult]
+
+  private var exitCode: JSON { .integer(Int(record.failure?.code.rawValue ?? 0)) }
+
+  /// What went wrong with the transfer itself.
+  private var transferFailure: Failure? {
+    record.failure?.code == .checkFailed ? nil : record.failure
+  }
+
+  var page: Page {
+    var page = Page()
+    Waterfall(record).write(to: &page)
+    if let failure = transferFailure {
+      page.add("(\(failure.code.rawValue)) \(failure.message)", label: Span("FAIL", .bad))
+    }
+    page.add(checks)
+    return page
+  }
+
+  var checksPage: Page {
+    var page = Page()
+    page.add(record.url.description, .strong)
+    page.add(checks)
+    return page
+  }
+
+  var json: JSON {
+    [
+      "version": .reportVersion, "url": .string(record.url.description), "exit_code": exitCode,
+      "error": JSON(record.failure?.message), "status": JSON(record.status),
+      "phases": JSON(record.phases), "hops": .array(record.hops.map(Self.json(of:))),
+      "checks": .array(checks.map(\.json)),
+    ]
+  }
+
+  private static func json(of hop: HopRecord) -> JSON {
+    let attempts: [JSON] = hop.attempts.map {
+      ["address": JSON($0.candidate.address?.description), "error": JSON($0.failure?.message)]
+    }
+    return [
+      "url": .string(hop.url.description), "method": .string(hop.method.string),
+      "status": JSON(hop.reply?.status), "address": JSON(hop.candidate?.address?.description),
+      "dns_source": JSON(hop.candidate?.source.rawValue), "resolver": JSON(hop.candidate?.resolver),
+      "phases": JSON(hop.phases), "certificate": JSON(hop.certificate),
+      "attempts": .array(attempts),
+    ]
+  }
+
+  var rows: [CSVRow] {
+    let candidate = record.hops.last?.candidate
+    return [
+      CSVRow([
+        "url": .string(record.url.description), "exit_code": exitCode,
+        "error": JSON(record.failure?.message), "status": JSON(record.status),
+        "hops": .integer(record.hops.count), "address": JSON(candidate?.address?.description),
+        "dns_source": JSON(candidate?.source.rawValue), "resolver": JSON(candidate?.resolver),
+        "failed_checks": .string(checks.failedSummary),
+      ]).adding(record.phases)
+    ]
+  }
+
+  var suite: TestSuite {
+    let transfer = TestCase(
+      name: "transfer", time: record.phases[.total],
+      failure: transferFailure.map { "(\($0.code.rawValue)) \($0.message)" })
+    return TestSuite(name: record.url.description, cases: [transfer] + checks.map(\.testCase))
+  }
+}
