@@ -25,10 +25,13 @@ let package = Package(
     module("HTTPDNS", uses: ["Base", "Curl", "TLS", "CSystem"]),
     module("IPDirect", uses: ["Base", "CCurl", "Curl", "TLS", "HTTPDNS"]),
     module("Diagnostics", uses: ["Base", "Curl", "TLS", "HTTPDNS", "IPDirect"]),
+    module(
+      "IPCurlCLI", uses: ["Base", "CCurl", "Curl", "TLS", "HTTPDNS", "IPDirect", "Diagnostics"]),
+    .executableTarget(name: "ipcurl", dependencies: ["Base", "IPCurlCLI"], swiftSettings: lean),
 
     .target(name: "Lab", dependencies: ["COpenSSL"], path: "Tests/Lab"),
     .executableTarget(name: "LabTool", dependencies: ["Lab"], path: "Tests/LabTool"),
     .testTarget(name: "EndToEndTests", dependencies: ["Lab"]),
-    .testTarget(name: "UnitTests", dependencies: ["Diagnostics", "HTTPDNS"]),
+    .testTarget(name: "UnitTests", dependencies: ["IPCurlCLI"]),
   ]
 )

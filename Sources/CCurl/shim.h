@@ -37,3 +37,10 @@ static const long IPCURL_AUTH_NTLM_WB = 1 << 5;
 static const long IPCURL_AUTH_BEARER = CURLAUTH_BEARER;
 static const long IPCURL_AUTH_SIGV4 = CURLAUTH_AWS_SIGV4;
 static const long IPCURL_AUTH_ANY = (long)CURLAUTH_ANY;
+
+// Enumerators in older libcurls and macros in newer ones, which Swift would see as different types.
+static const long IPCURL_IF_MODIFIED = CURL_TIMECOND_IFMODSINCE;
+static const long IPCURL_IF_UNMODIFIED = CURL_TIMECOND_IFUNMODSINCE;
+static const long IPCURL_LAST_MODIFIED = CURL_TIMECOND_LASTMOD;
+static const long IPCURL_NETRC_OPTIONAL = CURL_NETRC_OPTIONAL;
+static const long IPCURL_NETRC_REQUIRED = CURL_NETRC_REQUIRED;

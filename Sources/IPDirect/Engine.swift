@@ -70,6 +70,11 @@ package final class Engine {
     return service
   }
 
+  /// Drops the answers that this run has collected, so that the next request asks again.
+  package func forgetAnswers() {
+    for service in nameServices { service.forgetRecent() }
+  }
+
   /// Whether `finish` has a refresh under `--allow-expired` to wait for.
   package var isRefreshing: Bool { nameServices.contains(where: \.isRefreshing) }
 

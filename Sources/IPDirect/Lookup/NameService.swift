@@ -128,6 +128,8 @@ package final class NameService {
     for lookup in lookups.values { lookup.abandon() }
   }
 
+  func forgetRecent() { recent = [:] }
+
   func lookupEnded(for name: Hostname) { lookups[name] = nil }
 
   /// The answers of this run, whether or not they have expired since.

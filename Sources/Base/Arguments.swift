@@ -1,0 +1,17 @@
+import Glibc
+
+/// The command line after the program's name.
+package enum Arguments {
+  /// As raw bytes: `CommandLine.arguments` would replace what is not UTF-8.
+  package static var all: [Bytes] {
+    (1..<max(1, Int(CommandLine.argc))).compactMap { CommandLine.unsafeArgv[$0] }.map {
+      Bytes(cString: $0)
+    }
+  }
+
+  /// Overwrites an argument, so that other users no longer see it in the process list.
+  package static func conceal(at position: Int) {
+    guard let word = CommandLine.unsafeArgv[position + 1] else { return }
+    word.update(repeating: CChar(UInt8(ascii: "*")), count: strlen(word))
+  }
+}

@@ -1,0 +1,79 @@
+import Base
+import Curl
+import IPDirect
+
+let version = "0.1.0"
+
+/// The whole program, short of exiting.
+package enum Command {
+  /// Returns the exit code. `conceal` wipes the argument at a position from the process list.
+  package static func run(_ arguments: [Bytes], environment: Environment, conceal: (Int) -> Void)
+    -> Int32
+  {
+    var parser = ArgumentParser()
+    do {
+      try parser.read(arguments, environment: environment)
+    } catch {
+      // As in curl, -s does not hide what is wrong with the command line itself.
+      Console(ConsoleSettings()).report(error)
+      return error.code.rawValue
+    }
+    parser.secretPositions.forEach(conceal)
+    let settings = parser.settings
+    let console = Console(settings.console, isDryRun: settings.isDryRun)
+    parser.warnings.forEach(console.warn)
+    do {
+      return try run(settings, console: console, environment: environment)?.code.rawValue ?? 0
+    } catch {
+      console.report(error, despiteSilence: error.code == .usage)
+      return error.code.rawValue
+    }
+  }
+
+  /// Throws what stops the run before any traffic, and returns what went wrong after.
+  private static func run(_ settings: Settings, console: Console, environment: Environment)
+    throws(Failure) -> Failure?
+  {
+    if let errand = settings.errand {
+      return try show(try Help.text(for: errand, environment: environment))
+    }
+    guard settings.operation.hasURL || (settings.isDryRun && settings.operations.count == 1) else {
+      throw Failure(
+        .usage,
+        "No URL was given\(settings.operations.count > 1 ? " after --next" : ""); see 'ipcurl --help'"
+      )
+    }
+    try Libcurl.start()
+    var batches: [Batch] = []
+    var urls = 0
+    for operation in settings.operations {
+      batches.append(
+        try Batch(
+          operation, firstNumber: urls, run: settings, environment: environment, warn: console.warn)
+      )
+      urls += operation.urls.count
+    }
+    if settings.isDryRun {
+      return try show(
+        try DryRun(engine: Engine(environment: environment, log: Log(warn: console.warn))).describe(
+          batches))
+    }
+    let session = try Session(
+      batches, settings: settings, console: console, environment: environment)
+    // The process is about to end, and closing each connection politely would only delay that.
+    _ = Unmanaged.passRetained(session)
+    return session.run()
+  }
+
+  private static func show(_ text: String) throws(Failure) -> Failure? {
+    do {
+      try File.standardOutput.write(Bytes(text))
+    } catch {
+      // Piping help into `head` is no mistake.
+      guard error == .brokenPipe else {
+        throw Failure(.writeError, "Failure writing output: \(error)")
+      }
+    }
+    return nil
+  }
+}

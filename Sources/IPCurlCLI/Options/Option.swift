@@ -1,0 +1,76 @@
+import Base
+import CCurl
+import Curl
+
+/// One flag. The parser, `--help`, the manual and the completions all come from these.
+struct Option: Sendable {
+  enum Action: Sendable {
+    /// Takes no value, and has an opposite: `--x` and `--no-x`.
+    case toggle(@Sendable (inout Settings, Bool) throws -> Void)
+    /// Takes no value, and has no opposite.
+    case trigger(@Sendable (inout Settings) throws -> Void)
+    /// Takes a value, which the help calls by this name.
+    case value(StaticString, @Sendable (inout Settings, Bytes) throws -> Void)
+    /// A toggle that only sets one libcurl option.
+    case curlToggle(CURLoption, Scope = .request)
+    /// A value that only sets one libcurl option.
+    case curlText(StaticString, CURLoption, Scope = .request)
+    /// Read a config file, which is the parser's own business.
+    case config
+    /// curl has it and we do not. The summary is the reason.
+    case refused
+  }
+
+  /// Which connections a libcurl option reaches.
+  enum Scope {
+    case request, firstOrigin, identity, proxy
+  }
+
+  let long: StaticString
+  let short: Unicode.Scalar?
+  let summary: StaticString
+  /// More for the manual and for `--help --FLAG`.
+  let detail: StaticString?
+  /// The value is wiped from the process list, and never shown in an error.
+  let isSecret: Bool
+  let action: Action
+
+  init(
+    _ long: StaticString, _ short: Unicode.Scalar? = nil, _ summary: StaticString,
+    detail: StaticString? = nil, isSecret: Bool = false, _ action: Action
+  ) {
+    (self.long, self.short, self.summary) = (long, short, summary)
+    (self.detail, self.isSecret, self.action) = (detail, isSecret, action)
+  }
+
+  init(
+    _ long: StaticString, _ summary: StaticString, detail: StaticString? = nil,
+    isSecret: Bool = false, _ action: Action
+  ) {
+    self.init(long, nil, summary, detail: detail, isSecret: isSecret, action)
+  }
+
+  var name: String { long.description }
+
+  /// What the help calls the value; `nil` if the flag takes none.
+  var placeholder: String? {
+    switch action {
+    case .value(let name, _), .curlText(let name, _, _): name.description
+    case .config: "file"
+    default: nil
+    }
+  }
+
+  var isToggle: Bool {
+    switch action {
+    case .toggle, .curlToggle: true
+    default: false
+    }
+  }
+
+  var isRefused: Bool { if case .refused = action { true } else { false } }
+
+  func isNamed(_ name: Bytes) -> Bool {
+    long.utf8CodeUnitCount == name.count && long.withUTF8Buffer { $0.elementsEqual(name.array) }
+  }
+}

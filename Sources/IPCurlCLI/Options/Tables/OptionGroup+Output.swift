@@ -1,0 +1,78 @@
+import Base
+import CCurl
+import Curl
+
+extension OptionGroup {
+  static let output = OptionGroup(
+    name: "output", title: "Where replies go",
+    options: [
+      Option(
+        "output", "o", "Write the body to this file",
+        .value("file") { $0.operation.outputs.append(.file(try $1.nonEmpty())) }),
+      Option(
+        "remote-name", "O", "Write the body to a file named as in the URL",
+        .toggle { settings, isOn in
+          guard isOn || settings.operation.output.defaultPlace == .remoteName else { return }
+          settings.operation.outputs.append(isOn ? .remoteName : .standardOutput)
+        }),
+      Option(
+        "remote-name-all", "Take -O for every URL",
+        .toggle { $0.operation.output.defaultPlace = $1 ? .remoteName : .standardOutput }),
+      Option(
+        "remote-header-name", "J", "With -O, take the name that the server suggests",
+        .toggle { $0.operation.output.takesNameFromHeader = $1 }),
+      Option("out-null", "Discard the body", .trigger { $0.operation.outputs.append(.nowhere) }),
+      Option(
+        "output-dir", "Put -o and -O files in this directory",
+        .value("dir") { $0.operation.output.directory = $1.isEmpty ? nil : $1 }),
+      Option(
+        "create-dirs", "Create the directories that a file needs",
+        .toggle { $0.operation.output.createsDirectories = $1 }),
+      Option(
+        "no-clobber", "Number a new file rather than overwrite",
+        .toggle { $0.operation.output.clobbers = !$1 }),
+      Option(
+        "skip-existing", "Skip a URL whose file exists",
+        .toggle { $0.operation.output.skipsExisting = $1 }),
+      Option(
+        "remove-on-error", "Remove the file of a transfer that fails",
+        .toggle { $0.operation.output.removesOnError = $1 }),
+      Option(
+        "remote-time", "R", "Give the file the reply's Last-Modified time",
+        .toggle { $0.operation.output.setsRemoteTime = $1 }),
+      Option(
+        "xattr", "Note URL and type in the file's attributes",
+        .toggle { $0.operation.output.setsAttributes = $1 }),
+      Option(
+        "continue-at", "C", "Resume at this byte; - is the file's size",
+        .value("offset") {
+          $0.operation.output.resume =
+            $1 == "-" ? .automatic : .offset(try $1.integer(in: 0...Int.max))
+        }),
+      Option(
+        "include", "i", "Show the reply's headers before its body",
+        .toggle { $0.operation.output.includesHeaders = $1 }),
+      Option(
+        "show-headers", "The same as --include",
+        .toggle { $0.operation.output.includesHeaders = $1 }),
+      Option(
+        "dump-header", "D", "Write the reply's headers to this file",
+        .value("file") { $0.operation.output.headerFile = try $1.nonEmpty() }),
+      Option(
+        "styled-output", "Show header names in bold on a terminal",
+        .toggle { $0.console.stylesHeaders = $1 }),
+      Option("no-buffer", "N", "Write each piece as it arrives (always so)", .toggle { _, _ in }),
+      Option(
+        "write-out", "w", "Print this after each transfer",
+        .value("format") { settings, text in
+          let file = try text.removingPrefix("@").map { try TextFile.read($0, purpose: "-w file") }
+          settings.operation.output.writeOut = file?.replacing("\n", with: "") ?? text
+        }),
+      Option(
+        "fail", "f", "Exit 22, with no body, on a status of 400 or more",
+        .curlToggle(CURLOPT_FAILONERROR)),
+      Option(
+        "fail-with-body", "Exit 22 on such a status, and keep the body",
+        .toggle { $0.operation.output.failsWithBody = $1 }),
+    ])
+}

@@ -1,0 +1,141 @@
+import Base
+import CCurl
+import Curl
+import IPDirect
+
+extension OptionGroup {
+  static let proxy = OptionGroup(
+    name: "proxy", title: "Proxies",
+    options: [
+      Option(
+        "proxy", "x", "Go through this proxy; empty is none", isSecret: true,
+        .value("url") { $0.useProxy($1, .http) }),
+      Option(
+        "proxy1.0", "Go through this HTTP/1.0 proxy", isSecret: true,
+        .value("host[:port]") { $0.useProxy($1, .http10) }),
+      Option(
+        "socks4", "Go through this SOCKS4 proxy", .value("host[:port]") { $0.useProxy($1, .socks4) }
+      ),
+      Option(
+        "socks4a", "Go through this SOCKS4a proxy, which resolves",
+        .value("host[:port]") { $0.useProxy($1, .socks4a) }),
+      Option(
+        "socks5", "Go through this SOCKS5 proxy", isSecret: true,
+        .value("host[:port]") { $0.useProxy($1, .socks5) }),
+      Option(
+        "socks5-hostname", "Go through this SOCKS5 proxy, which resolves", isSecret: true,
+        .value("host[:port]") { $0.useProxy($1, .socks5h) }),
+      Option(
+        "preproxy", "Reach the HTTP proxy through this SOCKS proxy", isSecret: true,
+        .value("url") { $0.operation.request.network.preProxy = $1 }),
+      Option(
+        "noproxy", "Reach these hosts without a proxy",
+        .value("hosts") { $0.operation.request.network.noProxy = $1 }),
+      Option(
+        "proxytunnel", "p", "Tunnel plain HTTP through CONNECT too",
+        .curlToggle(CURLOPT_HTTPPROXYTUNNEL, .proxy)),
+      Option(
+        "suppress-connect-headers", "Leave the reply to CONNECT out of -i and -D",
+        .curlToggle(CURLOPT_SUPPRESS_CONNECT_HEADERS)),
+      Option(
+        "proxy-header", "Send this header to the proxy",
+        .value("header|@file") { $0.operation.proxyHeaders += try $1.headerLines() }),
+      Option(
+        "proxy-user", "U", "Log in to the proxy as this user", isSecret: true,
+        .curlText("user:password", CURLOPT_PROXYUSERPWD, .proxy)),
+      Option(
+        "proxy-basic", "Log in to the proxy by Basic (the default)",
+        .toggle { $0.set(bits: IPCURL_AUTH_BASIC, $1, in: CURLOPT_PROXYAUTH, .proxy) }),
+      Option(
+        "proxy-digest", "Log in to the proxy by Digest",
+        .toggle { $0.set(bits: IPCURL_AUTH_DIGEST, $1, in: CURLOPT_PROXYAUTH, .proxy) }),
+      Option(
+        "proxy-ntlm", "Log in to the proxy by NTLM",
+        .toggle { try $0.logIn(by: IPCURL_AUTH_NTLM, feature: "NTLM", $1, toProxy: true) }),
+      Option(
+        "proxy-negotiate", "Log in to the proxy by Negotiate",
+        .toggle { try $0.logIn(by: IPCURL_AUTH_NEGOTIATE, feature: "SPNEGO", $1, toProxy: true) }),
+      Option(
+        "proxy-anyauth", "Log in to the proxy by the safest way it offers",
+        .toggle { $0.set(bits: IPCURL_AUTH_ANY, $1, in: CURLOPT_PROXYAUTH, .proxy) }),
+      Option(
+        "proxy-service-name", "The proxy's service name for Negotiate",
+        .curlText("name", CURLOPT_PROXY_SERVICE_NAME, .proxy)),
+      Option(
+        "socks5-basic", "Offer SOCKS5 a user and password",
+        .toggle { $0.set(bits: IPCURL_AUTH_BASIC, $1, in: CURLOPT_SOCKS5_AUTH, .proxy) }),
+      Option(
+        "socks5-gssapi", "Offer SOCKS5 GSS-API",
+        .toggle { $0.set(bits: IPCURL_AUTH_NEGOTIATE, $1, in: CURLOPT_SOCKS5_AUTH, .proxy) }),
+      Option(
+        "socks5-gssapi-nec", "Negotiate GSS-API as NEC's server does",
+        .curlToggle(CURLOPT_SOCKS5_GSSAPI_NEC, .proxy)),
+      Option(
+        "socks5-gssapi-service", "The SOCKS5 proxy's GSS-API service name",
+        .curlText("name", CURLOPT_PROXY_SERVICE_NAME, .proxy)),
+      Option(
+        "proxy-cacert", "Trust these CAs for an HTTPS proxy",
+        .curlText("file", CURLOPT_PROXY_CAINFO, .proxy)),
+      Option(
+        "proxy-capath", "Trust this CA directory for an HTTPS proxy",
+        .curlText("dir", CURLOPT_PROXY_CAPATH, .proxy)),
+      Option(
+        "proxy-crlfile", "The revocation list for an HTTPS proxy",
+        .curlText("file", CURLOPT_PROXY_CRLFILE, .proxy)),
+      Option(
+        "proxy-pinnedpubkey", "Require this key of an HTTPS proxy",
+        .curlText("pins|file", CURLOPT_PROXY_PINNEDPUBLICKEY, .proxy)),
+      Option(
+        "proxy-insecure", "Do not verify an HTTPS proxy's certificate",
+        .toggle {
+          $0.set(Setting(CURLOPT_PROXY_SSL_VERIFYPEER, !$1), .proxy)
+          $0.set(Setting(CURLOPT_PROXY_SSL_VERIFYHOST, $1 ? 0 : 2), .proxy)
+        }),
+      Option(
+        "proxy-cert", "Show an HTTPS proxy this client certificate", isSecret: true,
+        .value("file[:password]") {
+          $0.setCertificate($1, CURLOPT_PROXY_SSLCERT, password: CURLOPT_PROXY_KEYPASSWD, .proxy)
+        }),
+      Option(
+        "proxy-cert-type", "The form of --proxy-cert",
+        .curlText("type", CURLOPT_PROXY_SSLCERTTYPE, .proxy)),
+      Option(
+        "proxy-key", "The private key of --proxy-cert",
+        .curlText("file", CURLOPT_PROXY_SSLKEY, .proxy)),
+      Option(
+        "proxy-key-type", "The form of --proxy-key",
+        .curlText("type", CURLOPT_PROXY_SSLKEYTYPE, .proxy)),
+      Option(
+        "proxy-pass", "The pass phrase of --proxy-key", isSecret: true,
+        .curlText("phrase", CURLOPT_PROXY_KEYPASSWD, .proxy)),
+      Option(
+        "proxy-tlsv1", "Require TLS 1.0 or later of an HTTPS proxy",
+        .trigger { $0.set(Setting(CURLOPT_PROXY_SSLVERSION, Int(CURL_SSLVERSION_TLSv1)), .proxy) }),
+      Option(
+        "proxy-ciphers", "Offer an HTTPS proxy these ciphers",
+        .curlText("list", CURLOPT_PROXY_SSL_CIPHER_LIST, .proxy)),
+      Option(
+        "proxy-tls13-ciphers", "Offer an HTTPS proxy these TLS 1.3 suites",
+        .curlText("list", CURLOPT_PROXY_TLS13_CIPHERS, .proxy)),
+      Option(
+        "proxy-ssl-allow-beast", "Skip the BEAST defence with an HTTPS proxy",
+        .toggle {
+          $0.set(bits: Int(CURLSSLOPT_ALLOW_BEAST), $1, in: CURLOPT_PROXY_SSL_OPTIONS, .proxy)
+        }),
+      Option(
+        "proxy-tlsuser", "The TLS-SRP user for an HTTPS proxy", isSecret: true,
+        .curlText("name", CURLOPT_PROXY_TLSAUTH_USERNAME, .proxy)),
+      Option(
+        "proxy-tlspassword", "The TLS-SRP password for an HTTPS proxy", isSecret: true,
+        .curlText("password", CURLOPT_PROXY_TLSAUTH_PASSWORD, .proxy)),
+      Option(
+        "proxy-tlsauthtype", "The kind of TLS login to an HTTPS proxy: SRP",
+        .curlText("type", CURLOPT_PROXY_TLSAUTH_TYPE, .proxy)),
+    ])
+}
+
+extension Settings {
+  fileprivate mutating func useProxy(_ text: Bytes, _ kind: Proxy.Kind) {
+    (operation.request.network.proxy, operation.request.network.proxyScheme) = (text, kind)
+  }
+}

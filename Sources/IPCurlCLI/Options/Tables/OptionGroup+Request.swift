@@ -1,0 +1,191 @@
+import Base
+import CCurl
+import Curl
+
+extension OptionGroup {
+  static let request = OptionGroup(
+    name: "http", title: "The request",
+    options: [
+      Option("url", "A URL to fetch", .value("url") { $0.operation.urls.append($1) }),
+      Option(
+        "request", "X", "Send this word as the method",
+        .value("method") { $0.operation.request.customMethod = try $1.oneLine().nonEmpty() }),
+      Option(
+        "head", "I", "Fetch the headers alone", .toggle { $0.operation.request.wantsHeadOnly = $1 }),
+      Option(
+        "header", "H", "Add, replace or remove a request header",
+        .value("header|@file") { $0.operation.request.headers += try $1.headerLines() }),
+      Option(
+        "user-agent", "A", "Send this User-Agent; empty sends none",
+        .curlText("name", CURLOPT_USERAGENT)),
+      Option(
+        "referer", "e", "Send this Referer; ';auto' sets it on redirects",
+        .value("url") { settings, text in
+          let referer = try text.oneLine().upTo(";auto")
+          settings.operation.request.referer = referer.isEmpty ? nil : referer
+          settings.operation.request.redirects.setsReferer = text.includes(";auto")
+        }),
+      Option(
+        "range", "r", "Ask for these bytes only: 0-499",
+        .value("range") { settings, text in
+          let range = try text.oneLine().nonEmpty()
+          settings.set(Setting(CURLOPT_RANGE, range.wholeNumber == nil ? range : range + "-"))
+        }),
+      Option(
+        "compressed", "Ask for a compressed reply, and decode it",
+        .toggle { $0.set(Setting(CURLOPT_ACCEPT_ENCODING, $1 ? "" : nil)) }),
+      Option(
+        "tr-encoding", "Ask for a compressed Transfer-Encoding",
+        .curlToggle(CURLOPT_TRANSFER_ENCODING)),
+      Option(
+        "raw", "Undo no content or transfer encoding",
+        .toggle {
+          $0.set(Setting(CURLOPT_HTTP_CONTENT_DECODING, !$1))
+          $0.set(Setting(CURLOPT_HTTP_TRANSFER_DECODING, !$1))
+        }),
+      Option(
+        "ignore-content-length", "Read until the server closes",
+        .curlToggle(CURLOPT_IGNORE_CONTENT_LENGTH)),
+      Option(
+        "request-target", "Send this in place of the URL's path",
+        .curlText("target", CURLOPT_REQUEST_TARGET)),
+      Option(
+        "path-as-is", "Leave /../ and /./ in the path",
+        .toggle {
+          $0.set(Setting(CURLOPT_PATH_AS_IS, $1))
+          $0.operation.request.redirects.keepsDotSegments = $1
+        }),
+      Option(
+        "globoff", "g", "Take {} and [] in URLs literally",
+        .toggle { $0.operation.expandsGlobs = !$1 }),
+      Option(
+        "disallow-username-in-url", "Refuse a URL that holds a user name",
+        .curlToggle(CURLOPT_DISALLOW_USERNAME_IN_URL)),
+      Option(
+        "proto", "Allow only these schemes: =https",
+        .value("protocols") { $0.operation.request.schemes = try $1.schemes() }),
+      Option(
+        "proto-default", "The scheme for a URL without one",
+        .value("protocol") { settings, text in
+          guard let scheme = ["http", "https"].first(where: { text.equalsIgnoringCase(Bytes($0)) })
+          else {
+            throw Failure(.unsupportedProtocol, "ipcurl speaks http and https, not '\(text)'")
+          }
+          settings.operation.defaultScheme = scheme
+        }),
+      Option("http0.9", "Accept a reply without headers", .curlToggle(CURLOPT_HTTP09_ALLOWED)),
+      Option(
+        "http1.0", "0", "Speak HTTP/1.0",
+        .trigger { $0.speak(Int(CURL_HTTP_VERSION_1_0), "--http1.0") }),
+      Option(
+        "http1.1", "Speak HTTP/1.1", .trigger { $0.speak(Int(CURL_HTTP_VERSION_1_1), "--http1.1") }),
+      Option(
+        "http2", "Speak HTTP/2 where the server agrees",
+        .trigger { $0.speak(Int(CURL_HTTP_VERSION_2_0), "--http2") }),
+      Option(
+        "http2-prior-knowledge", "Speak HTTP/2 without asking first",
+        .trigger { $0.speak(Int(CURL_HTTP_VERSION_2_PRIOR_KNOWLEDGE), "--http2-prior-knowledge") }),
+      Option(
+        "http3", "Try HTTP/3, if the linked libcurl has it",
+        .trigger { $0.speak(Int(CURL_HTTP_VERSION_3), "--http3") }),
+      Option(
+        "http3-only", "Speak HTTP/3 alone, if the linked libcurl has it",
+        .trigger { $0.speak(Int(CURL_HTTP_VERSION_3ONLY), "--http3-only") }),
+    ])
+
+  static let body = OptionGroup(
+    name: "post", title: "Bodies and uploads",
+    options: [
+      Option(
+        "data", "d", "POST this; @file is read without its line ends",
+        .value("data") { $0.operation.body.pieces.append(.text($1)) }),
+      Option(
+        "data-ascii", "The same as --data",
+        .value("data") { $0.operation.body.pieces.append(.text($1)) }),
+      Option(
+        "data-binary", "POST this; @file is sent byte for byte",
+        .value("data") { $0.operation.body.pieces.append(.binary($1)) }),
+      Option(
+        "data-raw", "POST this; @ means nothing",
+        .value("data") { $0.operation.body.pieces.append(.raw($1)) }),
+      Option(
+        "data-urlencode", "POST [name=]text or [name]@file, URL-encoded",
+        .value("data") { $0.operation.body.pieces.append(.urlEncoded($1)) }),
+      Option(
+        "json", "POST this as JSON, and accept JSON",
+        .value("data") { $0.operation.body.pieces.append(.json($1)) }),
+      Option(
+        "get", "G", "Put the data in the URL's query, and GET",
+        .toggle { $0.operation.body.goesInQuery = $1 }),
+      Option(
+        "url-query", "Add [name=]text to the URL's query, encoded",
+        .value("data") { $0.operation.body.queries.append($1) }),
+      Option(
+        "form", "F", "POST a multipart field; name=@file attaches one",
+        .value("name=content") { $0.operation.body.formFields.append(($1, false)) }),
+      Option(
+        "form-string", "POST a multipart field, taken literally",
+        .value("name=text") { $0.operation.body.formFields.append(($1, true)) }),
+      Option(
+        "form-escape", "Escape field and file names with backslashes",
+        .curlToggle(CURLOPT_MIME_OPTIONS)),
+      Option(
+        "upload-file", "T", "PUT this file; - is standard input",
+        .value("file") { $0.operation.uploads.append($1) }),
+      Option("crlf", "Turn LF into CRLF in an upload", .curlToggle(CURLOPT_CRLF)),
+      Option(
+        "expect100-timeout", "How long to wait for 100 Continue",
+        .value("seconds") {
+          $0.set(
+            Setting(CURLOPT_EXPECT_100_TIMEOUT_MS, try $1.timeLimit()?.wholeMilliseconds ?? 1000))
+        }),
+    ])
+
+  static let redirects = OptionGroup(
+    name: "redirect", title: "Redirects",
+    options: [
+      Option(
+        "location", "L", "Follow redirects, resolving each host",
+        .toggle {
+          (
+            $0.operation.request.redirects.follows,
+            $0.operation.request.redirects.resetsCustomMethod
+          ) = ($1, false)
+        }),
+      Option(
+        "follow", "Like -L, but a redirect may change a -X method",
+        .toggle {
+          (
+            $0.operation.request.redirects.follows,
+            $0.operation.request.redirects.resetsCustomMethod
+          ) = ($1, $1)
+        }),
+      Option(
+        "location-trusted", "Like -L, and send credentials to every host",
+        .toggle {
+          (
+            $0.operation.request.redirects.follows, $0.operation.request.redirects.trustsEveryOrigin
+          ) = ($1, $1)
+        }),
+      Option(
+        "max-redirs", "Follow at most this many (default 50; -1: any)",
+        .value("num") { $0.operation.request.redirects.limit = try $1.integer(in: -1...Int.max) }),
+      Option("post301", "Keep a POST after a 301", .toggle { $0.keepPost(on: 301, $1) }),
+      Option("post302", "Keep a POST after a 302", .toggle { $0.keepPost(on: 302, $1) }),
+      Option("post303", "Keep a POST after a 303", .toggle { $0.keepPost(on: 303, $1) }),
+      Option(
+        "proto-redir", "Allow only these schemes in a redirect",
+        .value("protocols") { $0.operation.request.redirects.schemes = try $1.schemes() }),
+    ])
+}
+
+extension Settings {
+  fileprivate mutating func speak(_ version: Int, _ flag: String) {
+    set(Setting(CURLOPT_HTTP_VERSION, .number(version), flag: flag))
+  }
+
+  fileprivate mutating func keepPost(on status: Int, _ keeps: Bool) {
+    operation.request.redirects.keepsPostOn.remove(status)
+    if keeps { operation.request.redirects.keepsPostOn.insert(status) }
+  }
+}

@@ -1,0 +1,55 @@
+import Base
+
+/// Standard error, or the file that stands in for it. Whatever it shows is made printable first.
+final class Console {
+  let file: File
+  private let showsMessages: Bool
+  /// The width of a progress line that nothing has ended yet.
+  private var openLine: Int?
+
+  /// Nothing is opened in a dry run.
+  init(_ settings: ConsoleSettings, isDryRun: Bool = false) {
+    showsMessages = !settings.isSilent || settings.showsErrors
+    var problem: String?
+    do throws(SystemError) {
+      file =
+        switch settings.errorFile {
+        case "-": .standardOutput
+        case let path? where !isDryRun: try File(path, .truncate)
+        default: .standardError
+        }
+    } catch {
+      (file, problem) = (
+        .standardError, "cannot open '\(settings.errorFile ?? "")' for --stderr: \(error)"
+      )
+    }
+    if let problem { warn(problem) }
+  }
+
+  func warn(_ text: String) {
+    if showsMessages { say(["ipcurl: warning: " + text]) }
+  }
+
+  func report(_ failure: Failure, despiteSilence: Bool = false) {
+    guard showsMessages || despiteSilence else { return }
+    say(
+      ["ipcurl: (\(failure.code.rawValue)) \(failure.message)"] + failure.details.map { "  " + $0 })
+  }
+
+  /// Text that is already safe to show, with its own line ends.
+  func write(_ text: Bytes) {
+    let wipe = openLine.map { "\r" + String(repeating: " ", count: $0) + "\r" } ?? ""
+    openLine = nil
+    try? file.write(Bytes(wipe) + text)
+  }
+
+  /// Draws over the last progress line. The next message takes the place of one that is not final.
+  func draw(progress line: String, isFinal: Bool) {
+    try? file.write(Bytes("\r" + line.padded(right: openLine ?? 0) + (isFinal ? "\n" : "")))
+    openLine = isFinal ? nil : line.count
+  }
+
+  private func say(_ lines: [String]) {
+    write(Bytes(lines.map { $0.printable + "\n" }.joined()))
+  }
+}

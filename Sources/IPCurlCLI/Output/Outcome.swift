@@ -1,0 +1,182 @@
+import Base
+import Curl
+import IPDirect
+
+/// A finished transfer, as the variables of `-w` see it.
+struct Outcome {
+  enum Value {
+    case text(Bytes?)
+    case number(Int?)
+    /// Three digits, so that none is `000`.
+    case status(Int)
+    case time(Seconds)
+
+    var plain: Bytes {
+      switch self {
+      case .text(let text): text ?? ""
+      case .number(let number): number.map { "\($0)" } ?? ""
+      case .status(let status): Bytes(String(status).padded(left: 3, with: "0"))
+      case .time(let time): Bytes(time.fixed(6))
+      }
+    }
+
+    var json: JSON {
+      switch self {
+      case .text(let text): JSON(text?.string)
+      case .number(let number): JSON(number)
+      case .status(let status): .integer(status)
+      case .time(let time): .decimal(time, places: 6)
+      }
+    }
+  }
+
+  /// A transfer whose URL did not parse has a record without one.
+  struct Record {
+    var hops: [HopRecord] = []
+    var failure: Failure?
+  }
+
+  let record: Record
+  let target: Target
+  let fileName: Bytes?
+  let retries: Int
+  /// Counts the transfers of the run.
+  let serial: Int
+
+  static let names: [String] =
+    [
+      "certs", "content_type", "dns_addresses", "dns_resolver", "dns_source", "dns_ttl", "errormsg",
+      "exitcode",
+      "filename_effective", "ftp_entry_path", "http_code", "http_connect", "http_version",
+      "local_ip", "local_port",
+      "method", "num_certs", "num_connects", "num_headers", "num_redirects", "num_retries",
+      "proxy_ssl_verify_result", "proxy_used", "redirect_url", "referer", "remote_ip",
+      "remote_port",
+      "response_code", "scheme", "size_download", "size_header", "size_request", "size_upload",
+      "speed_download",
+      "speed_upload", "ssl_verify_result", "time_appconnect", "time_connect", "time_namelookup",
+      "time_pretransfer",
+      "time_redirect", "time_starttransfer", "time_total", "url", "url_effective", "urlnum",
+      "xfer_id",
+    ]
+
+  private var last: HopRecord? { record.hops.last }
+  private var figures: Figures { last?.figures ?? Figures() }
+  private var reply: ReplyHead? { record.hops.last { $0.reply != nil }?.reply }
+  private var total: Seconds { since(last?.moments.ended) }
+  var headers: [Header] { reply?.headers ?? [] }
+
+  var json: JSON {
+    .object(
+      Self.names.map { ($0, value(of: $0)?.json ?? .null) }
+        + [("curl_version", .string(Libcurl.version)), ("ipcurl_version", .string(version))])
+  }
+
+  /// In curl's layout: one header to a line.
+  var headerJSON: Bytes {
+    let lines = headers.map(\.name.lowercased).uniqued.map { name in
+      JSON.string(name.string).text + ":"
+        + JSON.array(headers.values(name).map { .string($0.string) }).text
+    }
+    return "{\(lines.joined(separator: ",\n"))\n}"
+  }
+
+  func value(of name: String) -> Value? {
+    switch name {
+    case "certs": .text(figures.certificateInfo.joined().map(Self.certificateLine).joined(by: ""))
+    case "content_type": .text(headers.values("Content-Type").last)
+    case "dns_addresses":
+      .text(last.map { $0.addresses.map { Bytes($0.description) }.joined(by: ",") })
+    case "dns_resolver": .text(last?.candidate?.resolver.map { Bytes($0) })
+    case "dns_source": .text(last?.candidate.map { Bytes($0.source.rawValue) })
+    case "dns_ttl": .number(last?.candidate?.timeToLive)
+    case "errormsg": .text(record.failure.map { Bytes($0.message) })
+    case "exitcode": .number(Int(record.failure?.code.rawValue ?? 0))
+    case "filename_effective": .text(fileName)
+    case "ftp_entry_path": .text(nil)
+    case "http_code", "response_code": .status(reply?.status ?? 0)
+    case "http_connect": .status(figures.connectStatus)
+    case "http_version": .text(Bytes(figures.httpVersion))
+    case "local_ip": .text(figures.localAddress)
+    case "local_port": .number(figures.localPort)
+    case "method": .text(last?.method)
+    case "num_certs": .number(figures.certificateInfo.count)
+    case "num_connects": .number(sum(\.connections))
+    case "num_headers": .number(headers.count)
+    case "num_redirects": .number(max(0, record.hops.count - 1) + sum(\.extraRounds))
+    case "num_retries": .number(retries)
+    case "proxy_ssl_verify_result": .number(figures.proxyVerifyResult)
+    case "proxy_used": .number(figures.usedProxy ? 1 : 0)
+    case "redirect_url": .text(last?.redirectTarget?.text)
+    case "referer": .text(last?.referer)
+    case "remote_ip": .text(figures.remoteAddress)
+    case "remote_port": .number(figures.remotePort)
+    case "scheme": .text(last.map { Bytes($0.url.scheme.uppercased()) })
+    case "size_download": .number(figures.downloaded)
+    case "size_header": .number(sum(\.headerSize))
+    case "size_request": .number(sum(\.requestSize))
+    case "size_upload": .number(figures.uploaded)
+    case "speed_download": .number(Int(Double(figures.downloaded) / max(total, 1e-6)))
+    case "speed_upload": .number(Int(Double(figures.uploaded) / max(total, 1e-6)))
+    case "ssl_verify_result": .number(figures.verifyResult)
+    case "time_appconnect":
+      .time(summed { $0.url.isHTTPS && $0.figures.connections > 0 ? $0.moments.ready : nil })
+    case "time_connect":
+      .time(
+        summed {
+          $0.figures.connections > 0
+            ? $0.moments.connected : $0.moments.ready == nil ? nil : $0.moments.resolved
+        })
+    case "time_namelookup": .time(summed { $0.moments.resolved ?? $0.moments.ended })
+    case "time_pretransfer": .time(summed { $0.moments.ready })
+    case "time_redirect": .time(since(last?.moments.started))
+    case "time_starttransfer": .time(since(last?.moments.firstByte))
+    case "time_total": .time(total)
+    case "url": .text(target.url.text)
+    case "url_effective": .text(last?.url.normalized(keepingDots: true) ?? target.url.text)
+    case "urlnum": .number(target.number)
+    case "xfer_id": .number(serial)
+    default: urlPart(Bytes(name))
+    }
+  }
+
+  /// `url.host` and the like; `urle.` is the last URL's.
+  private func urlPart(_ name: Bytes) -> Value? {
+    guard let (which, part) = name.cut(at: "."), which == "url" || which == "urle" else {
+      return nil
+    }
+    let url = (which == "url" ? record.hops.first : last)?.url
+    return switch part {
+    case "scheme": .text(url.map { Bytes($0.scheme) })
+    case "user": .text(url?.user)
+    case "password": .text(url?.password)
+    case "options": .text(nil)
+    case "host": .text(url?.host)
+    case "port": .number(url?.port)
+    case "path": .text(url?.path)
+    case "query": .text(url?.query)
+    case "fragment": .text(url?.fragment)
+    case "zoneid": .text(url?.zone)
+    default: nil
+    }
+  }
+
+  private func sum(_ figure: (Figures) -> Int) -> Int {
+    record.hops.reduce(0) { $0 + figure($1.figures) }
+  }
+
+  private func since(_ moment: Seconds?) -> Seconds {
+    guard let moment, let start = record.hops.first?.moments.started else { return 0 }
+    return moment - start
+  }
+
+  /// As in curl, each hop adds the time from its own start.
+  private func summed(_ moment: (HopRecord) -> Seconds?) -> Seconds {
+    record.hops.reduce(0) { $0 + (moment($1) ?? $1.moments.started) - $1.moments.started }
+  }
+
+  private static func certificateLine(_ field: Bytes) -> Bytes {
+    let line = field.removingPrefix("Cert:") ?? field
+    return line.hasSuffix("\n") ? line : line + "\n"
+  }
+}

@@ -1,0 +1,130 @@
+import Base
+import Curl
+import IPDirect
+
+/// One line on stderr for the transfer under way, or for all of them under `-Z`.
+final class ProgressMeter {
+  private let console: Console
+  private let loop: EventLoop
+  private let environment: Environment
+  private let isBarOnly: Bool
+  /// A log need not be redrawn as often as a terminal.
+  private let interval: Seconds
+  private var timer: EventLoop.Ticket?
+  private var started: Seconds = 0
+  /// Recent totals, since the rate of late says more than the average.
+  private var samples: [(time: Seconds, bytes: Int)] = []
+
+  init(console: Console, loop: EventLoop, environment: Environment, isBarOnly: Bool) {
+    (self.console, self.loop, self.environment, self.isBarOnly) = (
+      console, loop, environment, isBarOnly
+    )
+    interval = console.file.isTerminal ? 0.2 : 1
+  }
+
+  var isRunning: Bool { timer != nil }
+
+  /// `state` gives the bytes so far, and a remark to end the line with.
+  func start(_ state: @escaping () -> (Progress, String)) {
+    started = Clock.now
+    samples = [(started, 0)]
+    schedule(state)
+  }
+
+  /// Leaves a last line, unless nothing was moved and nothing went well.
+  func stop(_ progress: Progress, remark: String, succeeded: Bool) {
+    guard isRunning else { return }
+    loop.cancel(timer)
+    timer = nil
+    let moved = progress.downloaded + progress.uploaded
+    guard succeeded || moved > 0 else { return console.write("") }
+    let elapsed = Clock.now - started
+    let reading = Reading(
+      moved: moved, total: succeeded ? moved : progress.total,
+      rate: Double(moved) / max(elapsed, 0.001),
+      time: "in " + Self.duration(elapsed), remark: remark)
+    console.draw(progress: reading.line(width: width, isBarOnly: isBarOnly), isFinal: true)
+  }
+
+  private var width: Int { Terminal(console.file, environment: environment).width - 1 }
+
+  private func schedule(_ state: @escaping () -> (Progress, String)) {
+    timer = loop.after(interval) { [weak self] in
+      guard let self else { return }
+      let (progress, remark) = state()
+      let moved = progress.downloaded + progress.uploaded
+      samples =
+        samples.filter { Clock.now - $0.time < 5 && $0.bytes <= moved } + [(Clock.now, moved)]
+      let rate = Double(moved - samples[0].bytes) / max(Clock.now - samples[0].time, 0.001)
+      let left = progress.total.flatMap { rate > 0 ? Double(max(0, $0 - moved)) / rate : nil }
+      let reading = Reading(
+        moved: moved, total: progress.total, rate: rate,
+        time: left.map { Self.duration($0) + " left" } ?? Self.duration(Clock.now - started),
+        remark: remark)
+      console.draw(progress: reading.line(width: width, isBarOnly: isBarOnly), isFinal: false)
+      schedule(state)
+    }
+  }
+
+  private static func duration(_ time: Seconds) -> String {
+    guard time >= 1 else { return time.fixed(2) + "s" }
+    guard time < 360_000 else { return "days" }
+    let whole = Int(time.rounded())
+    func two(_ number: Int) -> String { String(number).padded(left: 2, with: "0") }
+    return (whole >= 3600 ? "\(whole / 3600):\(two(whole / 60 % 60))" : "\(whole / 60)")
+      + ":\(two(whole % 60))"
+  }
+}
+
+private struct Reading {
+  let moved: Int
+  let total: Int?
+  let rate: Double
+  let time: String
+  let remark: String
+
+  /// The bar gives way first on a narrow terminal, then the figures from the right.
+  func line(width: Int, isBarOnly: Bool) -> String {
+    let share = total.map { $0 > 0 ? min(1, Double(moved) / Double($0)) : 1 }
+    var figures =
+      share.map {
+        [
+          (isBarOnly ? ($0 * 100).fixed(1) : String(Int($0 * 100))).padded(left: isBarOnly ? 5 : 3)
+            + "%"
+        ]
+      } ?? []
+    if !isBarOnly || share == nil {
+      let size =
+        Self.size(Double(moved))
+        + (total.flatMap { $0 > moved ? " of " + Self.size(Double($0)) : nil } ?? "")
+      figures += [
+        size.padded(left: remark.isEmpty && share != nil ? 22 : 9),
+        (Self.size(rate) + "/s").padded(left: 11), time.padded(left: 10),
+      ]
+      if !remark.isEmpty { figures.append(remark) }
+    }
+    while figures.count > 1, figures.joined(separator: "  ").count > width { figures.removeLast() }
+    let text = figures.joined(separator: "  ")
+    let room = width - text.count - (isBarOnly ? 1 : 3)
+    guard let share, room >= 5 else { return String(text.prefix(width)) }
+    let bar = String(repeating: "#", count: Int(share * Double(room))).padded(right: room)
+    return (isBarOnly ? bar : "[\(bar)]") + " " + text
+  }
+
+  private static func size(_ bytes: Double) -> String {
+    var (value, units) = (bytes, ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"][...])
+    while value >= 999.95, units.count > 1 { (value, units) = (value / 1024, units.dropFirst()) }
+    return value.fixed(units.count == 7 ? 0 : 1) + " " + (units.first ?? "")
+  }
+}
+
+extension Progress {
+  /// Both directions together; `nil` while a body of unknown size is moving.
+  var total: Int? {
+    guard downloadSize != nil || downloaded == 0, uploadSize != nil || uploaded == 0,
+      downloadSize != nil || uploadSize != nil
+    else { return nil }
+    let sum = (downloadSize ?? 0).addingReportingOverflow(uploadSize ?? 0)
+    return sum.overflow ? nil : sum.partialValue
+  }
+}

@@ -1,0 +1,182 @@
+import Base
+import Curl
+
+/// Reads flags in curl's spellings, from the command line and from config files.
+struct ArgumentParser {
+  /// Far deeper than any real config, and what ends one that includes itself.
+  static let includeLimit = 16
+  /// A config that includes others many times over must end too.
+  static let fileLimit = 1000
+
+  private(set) var settings = Settings()
+  private(set) var warnings: [String] = []
+  /// Positions on the command line that hold a secret.
+  private(set) var secretPositions: [Int] = []
+  private var depth = 0
+  private var filesRead = 0
+
+  /// Reads the default config files, the environment and the arguments, in that order.
+  mutating func read(_ arguments: [Bytes], environment: Environment) throws(Failure) {
+    settings.variables.environment = environment
+    if !Self.disablesConfig(arguments) {
+      for (path, layer) in ConfigFile.defaults(environment) {
+        settings.layer = layer
+        try include(path)
+      }
+    }
+    for spec in environment["IPCURL_RESOLVER"]?.words ?? [] {
+      settings.operation.dns.add(.spec(spec), in: .environment)
+    }
+    settings.layer = .commandLine
+    var position = 0
+    var takesFlags = true
+    while position < arguments.count, settings.errand == nil {
+      let word = arguments[position]
+      if takesFlags, word == "--" {
+        takesFlags = false
+      } else if takesFlags, word.hasPrefix("-") {
+        let next = position + 1 < arguments.count ? arguments[position + 1] : nil
+        let use = try apply(flag: word, next: next)
+        if use.tookNext { position += 1 }
+        if use.wasSecret { secretPositions.append(position) }
+      } else {
+        settings.operation.urls.append(word)
+      }
+      position += 1
+    }
+  }
+
+  /// curl heeds `-q` only as the first argument. Anywhere else it would be accepted and do nothing.
+  private static func disablesConfig(_ arguments: [Bytes]) -> Bool {
+    var isValue = false
+    for word in arguments.prefix(while: { $0 != "--" }) {
+      guard !isValue, word.hasPrefix("-") else {
+        isValue = false
+        continue
+      }
+      if let name = word.removingPrefix("--") {
+        if name == "disable" { return true }
+        isValue =
+          (try? OptionTable.option(long: name.removingPrefix("expand-") ?? name))?.option
+          .placeholder != nil
+        continue
+      }
+      for index in 1..<max(1, word.count) {
+        if word[index] == "q" { return true }
+        guard OptionTable.option(short: word[index])?.placeholder != nil else { continue }
+        isValue = index == word.count - 1
+        break
+      }
+    }
+    return false
+  }
+
+  private mutating func apply(flag: Bytes, next: Bytes?) throws(Failure) -> (
+    tookNext: Bool, wasSecret: Bool
+  ) {
+    guard let long = flag.removingPrefix("--") else { return try apply(letters: flag, next: next) }
+    let (name, attached) = long.cut(at: "=").map { ($0.before, Optional($0.after)) } ?? (long, nil)
+    let expanded = name.removingPrefix("expand-")
+    let (option, isOn) = try OptionTable.option(long: expanded ?? name)
+    guard option.placeholder != nil || option.isRefused || (attached == nil && expanded == nil)
+    else {
+      throw Failure(.usage, "option --\(name): takes no value")
+    }
+    let value = option.placeholder == nil ? nil : attached ?? next
+    try perform(
+      option, spelled: "--\(name)", isOn: isOn, value: value, expands: expanded != nil, next: next)
+    return (value != nil && attached == nil, option.isSecret)
+  }
+
+  /// `-fsSLo file` and `-XPOST`.
+  private mutating func apply(letters: Bytes, next: Bytes?) throws(Failure) -> (
+    tookNext: Bool, wasSecret: Bool
+  ) {
+    guard letters.count > 1 else {
+      throw Failure(.usage, "option -: is unknown; see 'ipcurl --help'")
+    }
+    for index in 1..<letters.count {
+      let spelled = "-\(letters.slice(index..<index + 1))"
+      guard let option = OptionTable.option(short: letters[index]) else {
+        throw Failure(.usage, "option \(spelled): is unknown; see 'ipcurl --help all'")
+      }
+      guard option.placeholder != nil else {
+        try perform(option, spelled: spelled, isOn: true, value: nil, expands: false, next: next)
+        continue
+      }
+      let isLast = index == letters.count - 1
+      let value = isLast ? next : letters.dropping(index + 1)
+      try perform(option, spelled: spelled, isOn: true, value: value, expands: false, next: next)
+      return (isLast, option.isSecret)
+    }
+    return (false, false)
+  }
+
+  private mutating func perform(
+    _ option: Option, spelled: String, isOn: Bool, value: Bytes?, expands: Bool, next: Bytes?
+  ) throws(Failure) {
+    guard value != nil || option.placeholder == nil else {
+      throw Failure(.usage, "option \(spelled): needs a value: <\(option.placeholder ?? "")>")
+    }
+    var text = value ?? ""
+    do {
+      if expands { text = try settings.variables.expand(text) }
+      switch option.action {
+      case .toggle(let act): try act(&settings, isOn)
+      case .trigger(let act): try act(&settings)
+      case .value(_, let act): try act(&settings, text)
+      case .curlToggle(let name, let scope):
+        settings.set(Setting(name, .number(isOn ? 1 : 0), flag: spelled), scope)
+      case .curlText(_, let name, let scope):
+        settings.set(
+          Setting(name, .text(text.isEmpty ? nil : try text.oneLine()), flag: spelled), scope)
+      case .refused: throw Failure(.usage, "is not supported: \(option.summary)")
+      case .config: break
+      }
+    } catch {
+      var failure = error as? Failure ?? Failure(.usage, "\(error)")
+      if !failure.message.hasPrefix("option ") {
+        failure.message = "option \(spelled): \(failure.message)"
+      }
+      throw failure
+    }
+    if case .config = option.action { try include(text) }
+    if case .help(nil) = settings.errand { settings.errand = .help(topic: next) }
+  }
+
+  private mutating func include(_ path: Bytes) throws(Failure) {
+    filesRead += 1
+    guard depth < Self.includeLimit, filesRead <= Self.fileLimit else {
+      throw Failure(
+        .usage,
+        "Config files include one another too deeply (limits: \(Self.includeLimit) levels, \(Self.fileLimit) files) at '\(path)'"
+      )
+    }
+    depth += 1
+    defer { depth -= 1 }
+    try read(config: try TextFile.read(path, purpose: "config file"), named: path)
+  }
+
+  mutating func read(config text: Bytes, named path: Bytes) throws(Failure) {
+    for (index, line) in text.fields("\n").enumerated() where settings.errand == nil {
+      do throws(Failure) {
+        guard let entry = ConfigFile.Entry(line) else { continue }
+        let use = try apply(flag: entry.flag, next: entry.value)
+        if entry.hasLooseWords {
+          warnings.append(
+            "\(path):\(index + 1): only the first word is the value of \(entry.flag); put quotes around it"
+          )
+        }
+        if entry.value != nil, !use.tookNext, settings.errand == nil {
+          throw Failure(.usage, "option \(entry.flag): takes no value")
+        }
+      } catch {
+        let isPlaced = error.message.hasPrefix("Config files")
+        let message = isPlaced ? error.message : "\(path):\(index + 1): \(error.message)"
+        // curl's file is shared with curl, and may hold what only curl knows.
+        guard settings.layer == .curlrc, !isPlaced else { throw Failure(error.code, message) }
+        warnings.append(message)
+      }
+    }
+  }
+}

@@ -1,0 +1,77 @@
+import Base
+
+/// Config files in curl's syntax: one flag to a line.
+enum ConfigFile {
+  /// `[--]name [=:] value`, where the value may be quoted.
+  struct Entry {
+    let flag: Bytes
+    private(set) var value: Bytes?
+    /// More follows a value without quotes, and is ignored as curl ignores it.
+    private(set) var hasLooseWords = false
+
+    /// `nil` for a blank line or a comment.
+    init?(_ untrimmed: Bytes) {
+      let line = untrimmed.trimmed
+      guard let first = line.first, first != "#", first != "/", first != "*" else { return nil }
+      let isDashed = first == "-"
+      func separates(_ byte: UInt8) -> Bool {
+        byte.isSpace || (!isDashed && (byte == "=" || byte == ":"))
+      }
+      let length = line.array.prefix { !separates($0) && !(line.hasPrefix("--") && $0 == "=") }
+        .count
+      flag = isDashed ? line.taking(length) : "--" + line.taking(length)
+      let skipped = line.has("=", at: length) ? length + 1 : length
+      let rest = Bytes(line.array[skipped...].drop(while: separates))
+      if rest.hasPrefix("\"") {
+        value = Self.unquote(rest)
+      } else if !rest.isEmpty, !rest.hasPrefix("#") {
+        let words = rest.words
+        value = words.first
+        hasLooseWords = words.count > 1 && !words[1].hasPrefix("#")
+      }
+    }
+
+    private static func unquote(_ text: Bytes) -> Bytes {
+      var value = Bytes()
+      var index = 1
+      // Like curl, this takes the end of the line for a closing quote that is missing.
+      while let byte = text.at(index), byte != "\"" {
+        index += 1
+        guard byte == "\\", let escaped = text.at(index) else {
+          value.append(byte)
+          continue
+        }
+        index += 1
+        switch escaped {
+        case "t": value += "\t"
+        case "n": value += "\n"
+        case "r": value += "\r"
+        case "v": value += "\u{B}"
+        default: value.append(escaped)
+        }
+      }
+      return value
+    }
+  }
+
+  /// curl's file and ours, where they exist.
+  static func defaults(_ environment: Environment) -> [(path: Bytes, layer: Settings.Layer)] {
+    let (curlHome, home, configHome) = (
+      environment["CURL_HOME"], environment["HOME"], environment["XDG_CONFIG_HOME"]
+    )
+    let places: [(Bytes?, Bytes)] = [
+      (curlHome, ".curlrc"), (configHome, ".curlrc"), (configHome, "curlrc"), (home, ".curlrc"),
+      (configHome == nil ? curlHome : nil, ".config/curlrc"),
+      (configHome == nil ? home : nil, ".config/curlrc"),
+      (home == nil ? environment.accountHome : nil, ".curlrc"),
+    ]
+    func exists(_ path: Bytes) -> Bool { FileSystem.status(of: path)?.isDirectory == false }
+    let curlrc = places.lazy.compactMap { directory, name in directory.map { $0 + "/" + name } }
+      .first(where: exists)
+    let ours = environment.baseDirectory("XDG_CONFIG_HOME", fallback: ".config").map {
+      $0 + "/ipcurl/config"
+    }
+    return (curlrc.map { [($0, .curlrc)] } ?? [])
+      + (ours.flatMap { exists($0) ? [($0, .config)] : nil } ?? [])
+  }
+}

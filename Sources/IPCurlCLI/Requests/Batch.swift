@@ -1,0 +1,136 @@
+import Base
+import CCurl
+import Curl
+import IPDirect
+import TLS
+
+/// One transfer to make, before any file is opened for it.
+struct Target {
+  let url: Glob.Match
+  let place: OutputSettings.Place
+  let upload: Bytes?
+  /// Which URL on the command line it came from: `%{urlnum}`.
+  let number: Int
+}
+
+/// An operation with its input files read and its options checked, ready to give requests.
+final class Batch {
+  let operation: Operation
+  let options: RequestOptions
+  let trust: TrustPolicy
+  let body: BodyBuilder
+  let writeOut: WriteOut?
+  private let firstNumber: Int
+  /// The netrc file, if it had to be decoded. libcurl opens it by name on each request.
+  private var netrcCopy: File?
+  /// Standard input, where a report sends it many times.
+  private var heldInput: File?
+
+  private var urlIndex = 0
+  private var globs: (url: Glob, upload: Glob?)?
+  private var position = (url: 0, upload: 0)
+
+  init(
+    _ operation: Operation, firstNumber: Int, run: Settings, environment: Environment,
+    warn: @escaping (String) -> Void
+  )
+    throws(Failure)
+  {
+    try operation.checkForConflicts()
+    (self.operation, self.firstNumber) = (operation, firstNumber)
+    let signs = operation.request.credentials.text(CURLOPT_AWS_SIGV4) != nil
+    body = try BodyBuilder(operation.body, mayStream: !signs, warn: warn)
+    trust = try TrustPolicy(operation.trust)
+    var options = try operation.requestOptions(
+      for: run, isJSON: body.isJSON, environment: environment, warn: warn)
+    writeOut = operation.output.writeOut.map(WriteOut.init)
+    if writeOut?.showsCertificates == true {
+      options.settings.append(Setting(CURLOPT_CERTINFO, true))
+    }
+    let netrc = operation.netrcFile ?? environment["HOME"].map { $0 + "/.netrc" }
+    if options.settings.isOn(CURLOPT_NETRC), let netrc {
+      if FileSystem.status(of: netrc) != nil {
+        let text = try TextFile.read(netrc, purpose: "netrc file")
+        netrcCopy = try? File(holding: text)
+      }
+      options.settings.append(Setting(CURLOPT_NETRC_FILE, netrcCopy?.reopeningPath ?? netrc))
+    }
+    self.options = options
+    if operation.outputs.count > operation.urls.count {
+      warn("there are more output options than URLs")
+    }
+  }
+
+  /// How many transfers there will be, if that can be counted.
+  var count: Int? {
+    operation.urls.indices.reduce(0) { sum, index in
+      guard let sum, let globs = try? globs(at: index) else { return nil }
+      let product = globs.url.count.multipliedReportingOverflow(by: globs.upload?.count ?? 1)
+      let total = sum.addingReportingOverflow(product.partialValue)
+      return product.overflow || total.overflow ? nil : total.partialValue
+    }
+  }
+
+  /// The next transfer, or `nil` after the last. Each file to upload goes to each URL.
+  func nextTarget() throws(Failure) -> Target? {
+    guard urlIndex < operation.urls.count else { return nil }
+    let (url, upload) = if let globs { globs } else { try globs(at: urlIndex) }
+    let target = Target(
+      url: url[position.url],
+      place: urlIndex < operation.outputs.count
+        ? operation.outputs[urlIndex] : operation.output.defaultPlace,
+      upload: upload?[position.upload].text, number: firstNumber + urlIndex)
+    globs = (url, upload)
+    position =
+      position.url + 1 < url.count ? (position.url + 1, position.upload) : (0, position.upload + 1)
+    if position.upload == upload?.count ?? 1 {
+      (urlIndex, globs, position) = (urlIndex + 1, nil, (0, 0))
+    }
+    return target
+  }
+
+  private func globs(at index: Int) throws(Failure) -> (url: Glob, upload: Glob?) {
+    func glob(_ text: Bytes) throws(Failure) -> Glob {
+      operation.expandsGlobs ? try Glob(text) : Glob(literal: text)
+    }
+    let upload = index < operation.uploads.count ? operation.uploads[index] : ""
+    return (try glob(operation.urls[index]), upload.isEmpty ? nil : try glob(upload))
+  }
+
+  func url(for target: Target) throws(Failure) -> URL {
+    var url = try URL(target.url.text, defaultScheme: operation.defaultScheme)
+    if let path = target.upload, path != "-", path != ".", url.path.hasSuffix("/") {
+      let name = path.cut(atLast: "/")?.after ?? path
+      url = try url.with(path: url.path + Bytes(name.percentEncoded))
+    }
+    return try body.query.map(url.appendingQuery) ?? url
+  }
+
+  func request(for target: Target) throws(Failure) -> Request {
+    let body =
+      if let path = target.upload { Request.Body.upload(try source(path)) } else { try body.make() }
+    var request = Request(url: try url(for: target), body: body, options: options, trust: trust)
+    if let path = operation.etagToCompare {
+      // A first run has no tag yet.
+      let tag =
+        FileSystem.status(of: path) == nil
+        ? "" : try TextFile.read(path, purpose: "ETag file").replacing("\n", with: "").trimmed
+      request.options.headers.append("If-None-Match: \(tag.isEmpty ? "\"\"" : tag)")
+    }
+    return request
+  }
+
+  private func source(_ path: Bytes) throws(Failure) -> UploadSource {
+    guard path == "-" || path == "." else {
+      return UploadSource(try BodyBuilder.open(upload: path))
+    }
+    guard operation.diagnostics.mode != .transfer else {
+      return UploadSource(.standardInput, announcesSize: false, pausesWhenEmpty: path == ".")
+    }
+    if heldInput == nil {
+      let data = try TextFile.bytes("-", purpose: "upload", limit: BodyBuilder.memoryLimit)
+      heldInput = try? File(holding: data)
+    }
+    return UploadSource(try BodyBuilder.open(upload: heldInput?.reopeningPath ?? ""))
+  }
+}

@@ -1,0 +1,105 @@
+import Base
+import Curl
+import IPDirect
+
+/// The body and the query that an operation's data flags add up to.
+struct BodyBuilder {
+  /// For data that must be held whole. curl stops here too.
+  static let memoryLimit = 1 << 30
+  private static let streamingThreshold = 1 << 20
+
+  private var body = Request.Body.none
+  /// A large file that is the whole body, and need not be held.
+  private var streamedFile: Bytes?
+  private(set) var query: Bytes?
+  private(set) var isJSON = false
+  /// For `--dry-run`.
+  private(set) var summary: String?
+
+  /// `mayStream` is false where libcurl must see the whole body, to sign it.
+  init(_ settings: BodySettings, mayStream: Bool, warn: @escaping (String) -> Void) throws(Failure)
+  {
+    var queries = try settings.queries.map { text throws(Failure) in
+      if let encoded = text.removingPrefix("+") { encoded } else { try Self.urlEncode(text) }
+    }
+    isJSON = settings.pieces.contains { if case .json = $0 { true } else { false } }
+    if !settings.formFields.isEmpty {
+      let parts = try FormBuilder.parts(of: settings.formFields, warn: warn)
+      (body, summary) = (
+        .form(parts), "a multipart form of \(parts.count) part\(parts.count == 1 ? "" : "s")"
+      )
+    } else if mayStream, !settings.goesInQuery, let path = Self.largeFile(in: settings.pieces) {
+      (streamedFile, summary) = (path, "the file \(path)")
+    } else if !settings.pieces.isEmpty {
+      var data = Bytes()
+      for (index, piece) in settings.pieces.enumerated() {
+        if case .json = piece {} else if index > 0 { data += "&" }
+        data += try Self.contents(of: piece)
+      }
+      if settings.goesInQuery {
+        queries.insert(data, at: 0)
+      } else {
+        (body, summary) = (.data(PinnedBytes(data)), "\(data.count) bytes")
+      }
+    }
+    queries.removeAll(where: \.isEmpty)
+    query = queries.isEmpty ? nil : queries.joined(by: "&")
+  }
+
+  var hasBody: Bool { summary != nil }
+
+  /// A body for one transfer.
+  func make() throws(Failure) -> Request.Body {
+    guard let streamedFile else { return body }
+    return .stream(UploadSource(try Self.open(upload: streamedFile)))
+  }
+
+  static func open(upload path: Bytes) throws(Failure) -> File {
+    do throws(SystemError) {
+      let file = try File(path, .read)
+      guard file.status?.isDirectory != true else { throw .isDirectory }
+      return file
+    } catch {
+      throw Failure(.readError, "Cannot read the file to upload '\(path)': \(error)")
+    }
+  }
+
+  private static func largeFile(in pieces: [BodySettings.Piece]) -> Bytes? {
+    guard pieces.count == 1 else { return nil }
+    switch pieces[0] {
+    case .binary(let text), .json(let text):
+      guard let path = text.removingPrefix("@"), path != "-",
+        let status = FileSystem.status(of: path)
+      else { return nil }
+      return status.isRegular && status.size > streamingThreshold ? path : nil
+    default: return nil
+    }
+  }
+
+  private static func contents(of piece: BodySettings.Piece) throws(Failure) -> Bytes {
+    switch piece {
+    case .raw(let text): return text
+    case .urlEncoded(let text): return try urlEncode(text)
+    case .binary(let text), .json(let text): return try text.removingPrefix("@").map(read) ?? text
+    case .text(let text):
+      guard let path = text.removingPrefix("@") else { return text }
+      return Bytes(try read(path).array.filter { $0 != "\r" && $0 != "\n" && $0 != 0 })
+    }
+  }
+
+  /// `TEXT`, `=TEXT`, `NAME=TEXT`, `@FILE` or `NAME@FILE`. The name is taken to be encoded already.
+  private static func urlEncode(_ text: Bytes) throws(Failure) -> Bytes {
+    var (name, content) = (Bytes(), text)
+    if let parts = text.cut(at: "=") {
+      (name, content) = parts
+    } else if let parts = text.cut(at: "@") {
+      (name, content) = (parts.before, try read(parts.after))
+    }
+    let encoded = Bytes(content.percentEncoded).replacing("%20", with: "+")
+    return name.isEmpty ? encoded : name + "=" + encoded
+  }
+
+  private static func read(_ path: Bytes) throws(Failure) -> Bytes {
+    try TextFile.bytes(path, purpose: "data file", limit: memoryLimit)
+  }
+}

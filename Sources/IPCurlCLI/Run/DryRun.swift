@@ -1,0 +1,93 @@
+import Base
+import CCurl
+import Curl
+import HTTPDNS
+import IPDirect
+
+/// Says what a command line would do, with secrets masked. It contacts nothing and writes no file.
+struct DryRun {
+  private static let requestLimit = 1000
+  private static let secretWords: [Bytes] = [
+    "auth", "cookie", "key", "pass", "secret", "session", "sig", "token",
+  ]
+
+  let engine: Engine
+
+  func describe(_ batches: [Batch]) throws(Failure) -> String {
+    var lines: [String] = []
+    var shown: DNSOptions?
+    var count = 0
+    for batch in batches {
+      if shown != batch.options.dns { lines += describe(batch.options.dns) }
+      shown = batch.options.dns
+      for entry in batch.operation.resolveEntries { engine.resolveTable.add(entry) }
+      while count < Self.requestLimit, let target = try batch.nextTarget() {
+        lines +=
+          batch.operation.diagnostics.mode == .lookup
+          ? ["", "look up \(target.url.text)"] : try describe(target, of: batch)
+        count += 1
+      }
+    }
+    let total = batches.reduce(0) { $0 + Double($1.count ?? 0) }
+    if total > Double(count) { lines += ["", "... and \((total - Double(count)).fixed(0)) more"] }
+    return lines.map { $0.printable + "\n" }.joined()
+  }
+
+  private func describe(_ dns: DNSOptions) -> [String] {
+    let chain = dns.resolvers.enumerated().map { index, resolver in
+      var line = "  \(index + 1). \(resolver.maskedSpec)"
+      if case .network(let provider) = resolver.kind, case let endpoint = provider.endpoint {
+        line += "  \(endpoint.transport.rawValue)://\(endpoint.host):\(endpoint.port)"
+        if !endpoint.servers.isEmpty { line += " at \(endpoint.servers.map(\.address).listed)" }
+      }
+      return line
+    }
+    return [dns.isDefaultChain ? "Resolvers (the default chain):" : "Resolvers:"] + chain + [
+      "Without an address: " + (dns.fallsBack ? "fall back to system DNS" : "fail"),
+      "DNS cache: \(dns.cacheDirectory ?? "off")",
+    ]
+  }
+
+  private func describe(_ target: Target, of batch: Batch) throws(Failure) -> [String] {
+    let request = try batch.request(for: target)
+    let (route, proxy) = try engine.plan(request)
+    let source =
+      switch route {
+      case .known(_, .proxy): proxy == nil ? "none, through a Unix socket" : "left to the proxy"
+      case .known(let addresses, let source): "\(addresses.listed) (\(source.rawValue))"
+      case .system(_, let reason): "from system DNS" + (reason.map { ": \($0)" } ?? "")
+      case .httpdns: "from the cache or the resolvers"
+      }
+    var lines = ["address: \(source)"] + (proxy.map { ["proxy: \($0.label)"] } ?? [])
+    lines += request.options.headers.map { line in
+      "header: " + (Self.isSecret(line.headerName) ? "\(line.upTo(":")): ***" : line.string)
+    }
+    let credentials = request.options.credentials
+    if request.url.hasCredentials || credentials.contains(where: { $0.option != CURLOPT_COOKIE }) {
+      lines.append("credentials: ***")
+    }
+    if credentials.text(CURLOPT_COOKIE) != nil { lines.append("cookies: ***") }
+    if let body = target.upload.map({ "the file \($0)" }) ?? batch.body.summary {
+      lines.append("body: \(body)")
+    }
+    if let path = try OutputFile(for: target, url: request.url, settings: batch.operation.output)
+      .path
+    {
+      lines.append("output: \(path)")
+    }
+    return ["", "\(request.method) \(Self.masked(request.url))"] + lines.map { "  " + $0 }
+  }
+
+  private static func isSecret(_ name: Bytes) -> Bool {
+    secretWords.contains(where: name.lowercased.includes)
+  }
+
+  private static func masked(_ url: URL) -> Bytes {
+    let text = Bytes(url.description)
+    guard let (base, query) = text.cut(at: "?") else { return text }
+    return base + "?"
+      + query.fields("&").map {
+        $0.includes("=") && isSecret($0.upTo("=")) ? $0.upTo("=") + "=***" : $0
+      }.joined(by: "&")
+  }
+}

@@ -1,0 +1,129 @@
+import Base
+import Curl
+import Diagnostics
+import HTTPDNS
+import IPDirect
+import TLS
+
+/// Some URLs and the options that they share: one stretch of the command line between `--next`s.
+struct Operation {
+  /// As in curl, the first URL takes the first `-o` and the first `-T`, wherever they stand.
+  var urls: [Bytes] = []
+  var outputs: [OutputSettings.Place] = []
+  var uploads: [Bytes] = []
+  var expandsGlobs = true
+  var defaultScheme = "http"
+
+  var request = RequestOptions()
+  var trust = TrustOptions()
+  var dns = DNSSettings()
+  var body = BodySettings()
+  var output = OutputSettings()
+  var retry = RetryPolicy()
+  var diagnostics = DiagnosticOptions()
+
+  var resolveEntries: [ResolveTable.Entry] = []
+  var proxyHeaders: [Bytes] = []
+  var cookies: [Bytes] = []
+  var cookieFiles: [Bytes] = []
+  var cookieJar: Bytes?
+  var dropsSessionCookies = false
+  var hstsFile: Bytes?
+  var netrcFile: Bytes?
+  var timeCondition: Bytes?
+  var etagToCompare: Bytes?
+
+  var hasURL: Bool { !urls.isEmpty }
+}
+
+/// The resolver flags that are only acted on once every layer has been read.
+struct DNSSettings {
+  enum Source: Equatable {
+    case spec(Bytes)
+    case dohURL(Bytes)
+  }
+
+  private(set) var sources: [Source] = []
+  /// The layer that `sources` came from.
+  var layer: Settings.Layer?
+  var usesCache = true
+  var cacheDirectory: Bytes?
+  /// `nil` until a flag says; then `--doh-url` no longer decides.
+  var fallsBack: Bool?
+
+  mutating func add(_ source: Source, in layer: Settings.Layer) {
+    if self.layer != layer { sources = [] }
+    self.layer = layer
+    // As in curl, the last `--doh-url` wins, and an empty one is none.
+    if case .dohURL = source { sources.removeAll { if case .dohURL = $0 { true } else { false } } }
+    if source != .dohURL("") { sources.append(source) }
+  }
+
+  func apply(to options: inout DNSOptions, environment: Environment) throws(Failure) {
+    options.isDefaultChain = sources.isEmpty
+    options.resolvers = sources.isEmpty ? Resolver.defaultChain : []
+    for source in sources {
+      switch source {
+      case .spec(let spec):
+        options.resolvers.append(try Resolver(spec: spec, environment: environment))
+      case .dohURL(let url): options.resolvers.append(try Resolver(dohURL: url))
+      }
+    }
+    options.fallsBack = fallsBack ?? !options.resolvers.contains(where: \.isDoHURL)
+    options.cacheDirectory =
+      usesCache
+      ? cacheDirectory
+        ?? environment.baseDirectory("XDG_CACHE_HOME", fallback: ".cache").map { $0 + "/ipcurl" }
+      : nil
+  }
+}
+
+/// Where replies go.
+struct OutputSettings {
+  enum Place: Equatable {
+    case standardOutput
+    case file(Bytes)
+    case remoteName
+    case nowhere
+  }
+
+  enum Resume {
+    case offset(Int)
+    /// From the size of what is there.
+    case automatic
+  }
+
+  var defaultPlace = Place.standardOutput
+  var directory: Bytes?
+  var createsDirectories = false
+  /// `nil` overwrites a file that the user named, and no other.
+  var clobbers: Bool?
+  var skipsExisting = false
+  var removesOnError = false
+  var takesNameFromHeader = false
+  var setsRemoteTime = false
+  var setsAttributes = false
+  /// `nil` leaves it to `-I`.
+  var includesHeaders: Bool?
+  var headerFile: Bytes?
+  var etagFile: Bytes?
+  var writeOut: Bytes?
+  var failsWithBody = false
+  var resume: Resume?
+}
+
+/// The flags that make a request's body or query.
+struct BodySettings {
+  enum Piece {
+    case text(Bytes)
+    case raw(Bytes)
+    case binary(Bytes)
+    case urlEncoded(Bytes)
+    case json(Bytes)
+  }
+
+  var pieces: [Piece] = []
+  var formFields: [(text: Bytes, isLiteral: Bool)] = []
+  var queries: [Bytes] = []
+  var goesInQuery = false
+}

@@ -1,0 +1,43 @@
+import Base
+import Curl
+
+/// When a transfer is worth another try, and how soon: curl's rules, and failed checks too.
+package struct RetryPolicy {
+  private static let longestDelay: Seconds = 600
+
+  package var limit = 0
+  /// `nil` starts at a second and doubles.
+  package var delay: Seconds?
+  package var maxTime: Seconds?
+  package var includesRefusals = false
+  package var includesAllErrors = false
+
+  package init() {}
+
+  /// The wait before the next try, or `nil` if there is to be none.
+  package func delay(after record: TransferRecord, retries: Int, elapsed: Seconds) -> Seconds? {
+    guard retries < limit, elapsed < maxTime ?? .infinity, isTransient(record) else { return nil }
+    let wait = delay ?? min(Seconds(1 << min(retries, 10)), Self.longestDelay)
+    guard let text = record.hops.last?.reply?.headers.values("Retry-After").first,
+      let asked = text.wholeNumber.map(Seconds.init)
+        ?? Libcurl.parseDate(text).map({ Seconds($0) - Clock.wall }),
+      asked > 0
+    else { return wait }
+    // As newer curls do, a server may not park us for longer than six hours.
+    return elapsed + asked > maxTime ?? .infinity ? nil : min(asked, 6 * 3600)
+  }
+
+  private func isTransient(_ record: TransferRecord) -> Bool {
+    let isBusy = [408, 429, 500, 502, 503, 504].contains(record.hops.last?.reply?.status)
+    switch record.failure?.code {
+    case nil: return isBusy
+    case .interrupted: return false
+    case .timedOut, .couldNotResolveHost, .couldNotResolveProxy, .checkFailed: return true
+    case .httpError: return isBusy || includesAllErrors
+    case .couldNotConnect
+    where includesRefusals && record.hops.last?.attempts.contains(where: \.wasRefused) == true:
+      return true
+    default: return includesAllErrors
+    }
+  }
+}
