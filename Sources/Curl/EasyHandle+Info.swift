@@ -51,7 +51,9 @@ extension EasyHandle {
     var cursor: UnsafeMutablePointer<curl_header>?
     while let next = curl_easy_nextheader(raw, UInt32(CURLH_HEADER), -1, cursor) {
       headers.append(
-        Header(name: Bytes(cString: next.pointee.name), value: Bytes(cString: next.pointee.value)))
+        Header(
+          name: Bytes(cString: next.pointee.name), value: Bytes(cString: next.pointee.value).trimmed
+        ))
       cursor = next
     }
     return headers

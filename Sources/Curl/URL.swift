@@ -18,6 +18,8 @@ package struct URL: Sendable, CustomStringConvertible {
   package let host: Bytes
   package let explicitPort: Int?
   package let hasCredentials: Bool
+  /// The whole URL before an international name became punycode.
+  package private(set) var international: Bytes?
 
   private static let anyScheme = UInt32(CURLU_NON_SUPPORT_SCHEME | CURLU_PATH_AS_IS)
 
@@ -30,8 +32,14 @@ package struct URL: Sendable, CustomStringConvertible {
 
   private init(_ parts: Parts, text: Bytes?) throws(Failure) {
     let spelled = parts[CURLUPART_HOST] ?? ""
+    guard spelled.count <= 65535 else {
+      throw Failure(.malformedURL, "URL rejected: the host is too long")
+    }
     host = try Hostname.punycode(spelled)
-    if host != spelled { try parts.set(CURLUPART_HOST, host) }
+    if host != spelled {
+      international = parts[CURLUPART_URL]
+      try parts.set(CURLUPART_HOST, host)
+    }
     self.text = (host == spelled ? text : nil) ?? parts[CURLUPART_URL] ?? ""
     scheme = (parts[CURLUPART_SCHEME] ?? "").lowercased.string
     explicitPort = parts[CURLUPART_PORT]?.wholeNumber

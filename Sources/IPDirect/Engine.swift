@@ -72,6 +72,7 @@ package final class Engine {
 
   /// Drops the answers that this run has collected, so that the next request asks again.
   package func forgetAnswers() {
+    system.forget()
     for service in nameServices { service.forgetRecent() }
   }
 

@@ -64,8 +64,8 @@ extension Bytes {
   /// The header lines of `-H VALUE` or `-H @FILE`.
   func headerLines() throws(Failure) -> [Bytes] {
     guard let path = removingPrefix("@") else { return [try oneLine()] }
-    return try TextFile.read(path, purpose: "header file").fields("\n").map(\.trimmed).filter {
-      !$0.isEmpty
+    return try TextFile.read(path, purpose: "header file").fields("\n").filter {
+      !$0.trimmed.isEmpty
     }
   }
 

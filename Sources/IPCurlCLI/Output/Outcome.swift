@@ -40,6 +40,7 @@ struct Outcome {
   let target: Target
   let fileName: Bytes?
   let retries: Int
+  let keepsDotSegments: Bool
   /// Counts the transfers of the run.
   let serial: Int
 
@@ -133,7 +134,10 @@ struct Outcome {
     case "time_starttransfer": .time(since(last?.moments.firstByte))
     case "time_total": .time(total)
     case "url": .text(target.url.text)
-    case "url_effective": .text(last?.url.normalized(keepingDots: true) ?? target.url.text)
+    case "url_effective":
+      .text(
+        last.map { $0.url.international ?? $0.url.normalized(keepingDots: keepsDotSegments) }
+          ?? target.url.text)
     case "urlnum": .number(target.number)
     case "xfer_id": .number(serial)
     default: urlPart(Bytes(name))

@@ -16,8 +16,7 @@ final class ReplyWriter: TransferObserver {
   private let isOnTerminal: Bool
   private let refusesBinary: Bool
   private let stylesHeaders: Bool
-  /// Header lines for a file that has no name yet.
-  private var heldLines = Bytes()
+
   private var shown = 0
 
   init(
@@ -38,8 +37,7 @@ final class ReplyWriter: TransferObserver {
       throw Failure(.writeError, "Failure writing the headers: \(error)")
     }
     guard includesHeaders else { return }
-    heldLines += isOnTerminal ? forTerminal(headerLine) : headerLine
-    if !output.awaitsName { try releaseHeaders() }
+    try (isOnTerminal ? forTerminal(headerLine) : headerLine).withBuffer(output.write)
   }
 
   func received(head: ReplyHead, isFinal: Bool) throws(Failure) {
@@ -47,7 +45,7 @@ final class ReplyWriter: TransferObserver {
     if let disposition = head.headers.values("Content-Disposition").first {
       output.adoptName(from: disposition)
     }
-    if !output.awaitsName { try releaseHeaders() }
+
   }
 
   func received(body: UnsafeRawBufferPointer) throws(Failure) {
@@ -59,14 +57,13 @@ final class ReplyWriter: TransferObserver {
     }
     shown += body.count
     inspection?.received(body: body)
-    try releaseHeaders()
     try output.write(body)
   }
 
-  func releaseHeaders() throws(Failure) {
-    guard !heldLines.isEmpty else { return }
-    defer { heldLines = Bytes() }
-    try heldLines.withBuffer(output.write)
+  /// Makes room for another try. As in curl, the headers of one without a body stay.
+  func rewind() throws(Failure) {
+    if shown > 0 { try output.rewind() }
+    shown = 0
   }
 
   private func forTerminal(_ line: Bytes) -> Bytes {

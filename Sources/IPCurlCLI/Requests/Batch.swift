@@ -111,9 +111,9 @@ final class Batch {
       if let path = target.upload { Request.Body.upload(try source(path)) } else { try body.make() }
     var request = Request(url: try url(for: target), body: body, options: options, trust: trust)
     if let path = operation.etagToCompare {
-      // A first run has no tag yet.
+      let isFirstRun = operation.output.etagFile != nil && FileSystem.status(of: path) == nil
       let tag =
-        FileSystem.status(of: path) == nil
+        isFirstRun
         ? "" : try TextFile.read(path, purpose: "ETag file").replacing("\n", with: "").trimmed
       request.options.headers.append("If-None-Match: \(tag.isEmpty ? "\"\"" : tag)")
     }

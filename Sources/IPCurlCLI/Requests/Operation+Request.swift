@@ -33,6 +33,10 @@ extension Operation {
         "--continue-at cannot know the file that --remote-header-name will pick"
       ),
       (
+        output.takesNameFromHeader && output.includesHeaders ?? request.wantsHeadOnly,
+        "--remote-header-name names the file too late for --include or --head"
+      ),
+      (
         request.unixSocket != nil && !request.addresses.isEmpty,
         "--ip has no meaning on a Unix socket"
       ),

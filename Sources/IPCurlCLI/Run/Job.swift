@@ -77,7 +77,8 @@ final class Job {
     try output.createDirectories()
     if let path = operation.output.etagFile, path != "-" {
       do { _ = try File(path, .append) } catch {
-        throw Failure(.writeError, "Cannot write the ETag file '\(path)': \(error)")
+        // The code that curl gives.
+        throw Failure(.readError, "Cannot write the ETag file '\(path)': \(error)")
       }
     }
     if case .automatic = operation.output.resume, target.upload != nil {
@@ -132,7 +133,7 @@ final class Job {
   }
 
   private func retry(after delay: Seconds, because record: TransferRecord) throws(Failure) {
-    try writer?.output.rewind()
+    try writer?.rewind()
     let cause =
       record.failure.map { "(\($0.code.rawValue)) \($0.message)" } ?? "HTTP \(record.status ?? 0)"
     let left = operation.retry.limit - retries
@@ -150,7 +151,7 @@ final class Job {
 
   /// Finishes the files of a transfer that went well. The ETag comes last: it vouches for the body.
   private func keep(_ record: TransferRecord) throws(Failure) {
-    try writer?.releaseHeaders()
+
     try writer?.output.finish(record.hops.last, warn: console.warn)
     guard let path = operation.output.etagFile, let reply = record.hops.last?.reply,
       (200..<400).contains(reply.status)
@@ -181,7 +182,9 @@ final class Job {
       try batch.writeOut?.write(
         Outcome(
           record: Outcome.Record(hops: record?.hops ?? [], failure: failure), target: target,
-          fileName: writer?.output.path, retries: retries, serial: serial), console: console)
+          fileName: writer?.output.path, retries: retries,
+          keepsDotSegments: batch.options.redirects.keepsDotSegments, serial: serial),
+        console: console)
     } catch {
       if failure == nil { console.report(error) }
       failure = failure ?? error

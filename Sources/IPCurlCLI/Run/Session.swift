@@ -19,7 +19,7 @@ final class Session {
   private var waiting: ArraySlice<Batch>
   /// Those that have begun, and are not yet saved.
   private var open: [Batch] = []
-  private var headerFiles: [Bytes: File] = [:]
+  private var headerFiles: [ObjectIdentifier: File] = [:]
   private var jobs: [Job] = []
   private var startedJobs = 0
   private var nextStart: Seconds = 0
@@ -80,13 +80,13 @@ final class Session {
     return failure
   }
 
-  /// One `-D` file takes the headers of every transfer that names it.
+  /// One `-D` file takes the headers of all the transfers of an operation.
   func headerFile(for batch: Batch) throws(Failure) -> File? {
     guard let path = batch.operation.output.headerFile else { return nil }
     if path == "-" || path == "%" { return path == "-" ? .standardOutput : console.file }
     do {
-      let file = try headerFiles[path] ?? File(path, .truncate)
-      headerFiles[path] = file
+      let file = try headerFiles[ObjectIdentifier(batch)] ?? File(path, .truncate)
+      headerFiles[ObjectIdentifier(batch)] = file
       return file
     } catch {
       throw Failure(.writeError, "Cannot write headers to '\(path)': \(error)")
@@ -178,6 +178,7 @@ final class Session {
     for batch in open
     where all || (batch !== waiting.first && !jobs.contains { $0.batch === batch }) {
       open.removeAll { $0 === batch }
+      headerFiles[ObjectIdentifier(batch)] = nil
       // As in curl, a jar that cannot be written does not fail the transfer.
       do { try batch.operation.cookieJar.map(engine.cookies.save) } catch {
         console.warn(error.message)

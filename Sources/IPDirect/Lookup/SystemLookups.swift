@@ -41,6 +41,8 @@ package final class SystemLookups {
     }
   }
 
+  func forget() { known = [:] }
+
   private func finish(_ key: Key, _ outcome: Outcome) {
     if known.count >= 1024 { known = [:] }
     if case .success(let addresses) = outcome { known[key] = (addresses, Clock.now + Self.memory) }

@@ -16,11 +16,11 @@ extension HopRecord {
       moments.connected = telling.connected
       moments.ready = race.winner?.ready
     }
-    // A reply that was cut off, or that has no headers, still has a status.
-    if reply == nil, let handle = race.winner?.handle,
+    // A reply that was cut off has a status too, and one that fails `-z` counts as a 304.
+    if let handle = race.winner?.handle,
       case let status = handle.number(CURLINFO_RESPONSE_CODE), status > 0
     {
-      reply = ReplyHead(status: status, headers: handle.headers)
+      reply = ReplyHead(status: status, headers: reply?.headers ?? handle.headers)
     }
     race.stop()
     attempts = race.attempts.map {

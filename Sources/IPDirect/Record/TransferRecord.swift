@@ -32,7 +32,7 @@ package struct Candidate: Sendable {
   package var described: String {
     let origin =
       switch source {
-      case .pinned: " (given on the command line)"
+      case .pinned: " (pinned by you)"
       case .proxy, .literal: ""
       case .system, .fallback: " (from system DNS)"
       case .cache: " (from \(resolver ?? "the cache"), cached)"

@@ -151,7 +151,7 @@ final class AddressSearch {
     guard race.isIdle, !isAskingChain, !isAskingSystem else { return }
     let cause = causes.joined(separator: "; ")
     giveUp(
-      offered.isEmpty
+      race.attempts.isEmpty
         ? Failure(.couldNotResolveHost, "Could not resolve host: \(host) (\(cause))") : nil)
   }
 

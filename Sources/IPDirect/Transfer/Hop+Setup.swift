@@ -68,6 +68,22 @@ extension Hop {
     var settings = options.unixSocket.map { [$0] } ?? []
     // An empty name switches the cookie engine on. The files are read once, by the store.
     if options.usesCookies { settings.append(Setting(CURLOPT_COOKIEFILE, "")) }
+    if options.redirects.follows, options.settings.isOn(CURLOPT_RESUME_FROM_LARGE),
+      case .none = body,
+      !options.settings.isOn(CURLOPT_HTTPAUTH), !options.network.settings.isOn(CURLOPT_PROXYAUTH)
+    {
+      // libcurl would hang up on a redirect for ignoring the range. Told to follow none, it reads
+      // the body and keeps the connection. A round of authentication would count as one.
+      settings += [Setting(CURLOPT_FOLLOWLOCATION, true), Setting(CURLOPT_MAXREDIRS, 0)]
+    }
+    if options.redirects.trustsEveryOrigin, request.url.hasCredentials,
+      options.credentials.text(CURLOPT_USERPWD) == nil
+    {
+      settings += [
+        Setting(CURLOPT_USERNAME, request.url.user.map(Libcurl.unescape)),
+        Setting(CURLOPT_PASSWORD, request.url.password.map(Libcurl.unescape)),
+      ]
+    }
     if let path = options.altSvcFile { settings.append(Setting(CURLOPT_ALTSVC, path)) }
     if let limit = options.connectTimeout {
       // Our own timer ends the first connection; this is for those that libcurl makes later.

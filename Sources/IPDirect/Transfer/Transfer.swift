@@ -76,7 +76,7 @@ package final class Transfer {
     exchange.start()
   }
 
-  /// `handle` holds the state of authentication, which only the same origin may inherit.
+  /// `handle` holds the state of authentication, which only an origin that is as trusted inherits.
   func hopEnded(_ hop: Hop, record hopRecord: HopRecord, handle: EasyHandle?, failure: Failure?) {
     current = nil
     record.hops.append(hopRecord)
@@ -91,7 +91,9 @@ package final class Transfer {
         next.sendsCredentials = policy.trustsEveryOrigin || next.url.origin == next.firstOrigin
         engine.log.note("Issue another request to this URL: '\(next.url)'")
         let heir =
-          next.url.origin == hop.url.origin && next.url.hasCredentials == hop.url.hasCredentials
+          policy.trustsEveryOrigin
+          || (next.url.origin == hop.url.origin
+            && next.url.hasCredentials == hop.url.hasCredentials)
         // Through the loop, so that a chain of replies from the HTTP cache cannot fill the stack.
         engine.loop.soon { [self] in
           guard completion != nil else { return }
