@@ -1,6 +1,7 @@
 import Base
 import HTTPDNS
 import IPDirect
+import TLS
 
 /// Takes the samples for `--compare`. Each has an engine of its own, so that it inherits no
 /// connection, TLS session or cookie from another.
@@ -11,6 +12,8 @@ final class Comparer {
   private var notes: [String] = []
   /// What the `httpdns` route last learned, for the `cached` route to start from.
   private var answers: [Hostname: Resolution] = [:]
+
+  private let resolverTrust = ResolverTrust(keepsAuthorities: true)
 
   init(_ diagnostics: DiagnosticOptions, log: Log, status: StatusLine) {
     (self.diagnostics, trace, self.status) = (diagnostics, log, status)
@@ -28,6 +31,9 @@ final class Comparer {
     try request.checkRepeatable(by: "--compare", allowsUnsafe: diagnostics.repeatsUnsafe)
     try checkRoutesDiffer(try makeEngine(Log()).firstHop(of: request), request: request)
     let baseline = try Resolver.baseline(diagnostics.baseline)
+    // The warm-up loads the CAs for all: `httpdns` would otherwise pay twice for what is no lookup.
+    let trust = request.trust
+    trust.keepsAuthorities = true
     let runs = diagnostics.runs ?? DiagnosticOptions.defaultRuns
     var series = Series.Route.allCases.map { Series(route: $0) }
     var completed = 0
@@ -38,6 +44,7 @@ final class Comparer {
         if round == 0, route == .cached { series[index].obstacle = obstacleToCaching }
         guard series[index].obstacle == nil, !Signals.wasInterrupted else { continue }
         var request = try makeRequest()
+        request.trust = trust
         request.options.dns = options(
           request.options.dns, for: route, baseline, isWarmUp: round == 0)
         let sample = try take(request, on: route, engine: try makeEngine(log)) {
@@ -103,6 +110,7 @@ final class Comparer {
     // Reads /etc/hosts before the clock starts.
     _ = try engine.firstHop(of: request)
     let names = engine.names(for: request.options, trust: request.trust)
+    names.resolverTrust = resolverTrust
     if route == .cached {
       for (name, resolution) in answers { names.remember(resolution, for: name) }
     }

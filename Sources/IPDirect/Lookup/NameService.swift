@@ -35,7 +35,7 @@ package final class NameService {
   private var lookups: [Hostname: ChainLookup] = [:]
   /// This run's answers, which spare the disk and serve where there is no cache.
   private var recent: [Hostname: (resolution: Resolution, until: Seconds)] = [:]
-  private var trustPolicies: [Bytes: TrustPolicy] = [:]
+  package var resolverTrust = ResolverTrust()
 
   private lazy var directory: CacheDirectory? = {
     guard let path = options.cacheDirectory else { return nil }
@@ -159,21 +159,8 @@ package final class NameService {
     return options.verifiesDoH || !resolver.isDoHURL
   }
 
-  /// A resolver is verified whatever the request's flags say. `--doh-url` takes its CAs, as in curl.
   func trust(for resolver: Resolver) throws(Failure) -> TrustPolicy {
-    let key: Bytes = resolver.isDoHURL ? "doh" : "file \(resolver.certificateAuthorities ?? "")"
-    if let known = trustPolicies[key] { return known }
-    var trust = TrustOptions()
-    trust.caFile = resolver.certificateAuthorities
-    if resolver.isDoHURL {
-      trust.verifies = options.verifiesDoH
-      trust.caFile = requestTrust.options.caFile
-      trust.caDirectory = requestTrust.options.caDirectory
-      trust.extraFiles = requestTrust.options.extraFiles
-    }
-    let policy = try TrustPolicy(trust)
-    trustPolicies[key] = policy
-    return policy
+    try resolverTrust.policy(for: resolver, options: options, requestTrust: requestTrust)
   }
 }
 

@@ -80,6 +80,9 @@ final class Attempt: EasyHandleEvents {
     witness = HandshakeWitness(
       context: tlsContext, spareBundle: hasTLSProxy ? nil : spareBundle,
       sendsServerName: destination.trust.options.sendsServerName)
+    guard destination.trust.keepsAuthorities else { return }
+    destination.trust.loadedAuthorities?.install(in: tlsContext)
+    witness?.onLoad = { [trust = destination.trust] in trust.loadedAuthorities = $0 }
   }
 
   /// The gate. libcurl passes it before every request, on new and reused connections alike.

@@ -9,6 +9,8 @@ package final class HandshakeWitness {
   private(set) var verdict = X509_V_OK
   /// The certificate that the verdict is about.
   private(set) var culprit: Certificate?
+  /// Hears of the CAs once they have been loaded.
+  package var onLoad: ((LoadedAuthorities?) -> Void)?
   private var spareBundle: Bytes?
 
   /// The context owns its witness, since a connection outlives the transfer that opened it.
@@ -49,6 +51,7 @@ package final class HandshakeWitness {
       X509_STORE_CTX_set_error(store, X509_V_OK)
       result = X509_verify_cert(store)
     }
+    onLoad?(LoadedAuthorities(sharing: X509_STORE_CTX_get0_store(store)))
     verdict = X509_STORE_CTX_get_error(store)
     chain = Certificate.list(X509_STORE_CTX_get0_chain(store))
     culprit = result > 0 ? nil : Certificate(sharing: X509_STORE_CTX_get_current_cert(store))

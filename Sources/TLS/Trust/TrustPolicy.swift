@@ -24,6 +24,9 @@ package final class TrustPolicy {
   private var extra: [Certificate] = []
   private var replacement: TrustStore?
   private var resolved: TrustStore?
+  /// Set to have the first handshake's CAs serve all later ones, on any engine.
+  package var keepsAuthorities = false
+  package var loadedAuthorities: LoadedAuthorities?
 
   package init(_ options: TrustOptions) throws(Failure) {
     self.options = options
@@ -55,6 +58,10 @@ package final class TrustPolicy {
   package func store(system: () -> TrustStore.Location, environment: Environment) throws(Failure)
     -> TrustStore
   {
+    if loadedAuthorities != nil {
+      // A directory that cannot exist leaves libcurl nothing to load, and no CA to trust.
+      return TrustStore(directory: "/dev/null/loaded", spareBundle: resolved?.spareBundle)
+    }
     if let resolved { return resolved }
     guard options.verifies else { return TrustStore() }
     var store: TrustStore
