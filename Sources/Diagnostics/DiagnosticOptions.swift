@@ -3,7 +3,7 @@ import HTTPDNS
 
 /// What the flags under "Reports and checks" ask of one request.
 package struct DiagnosticOptions {
-  package enum Mode { case transfer, lookup, compare, probe }
+  package enum Mode: String { case transfer, lookup, compare, probe }
 
   package static let defaultRuns = 20
 

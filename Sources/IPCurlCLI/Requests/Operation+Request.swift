@@ -43,6 +43,24 @@ extension Operation {
     ]
     if let conflict = conflicts.first(where: \.0) { throw Failure(.usage, conflict.1) }
     try diagnostics.validate()
+    if diagnostics.mode != .transfer { try checkNothingIsToBeKept() }
+  }
+
+  /// `--lookup`, `--compare` and `--probe` keep no reply, and no file may seem to hold one.
+  private func checkNothingIsToBeKept() throws(Failure) {
+    let places = outputs + [output.defaultPlace]
+    let discards: [OutputSettings.Place] = [.standardOutput, .nowhere, .file("/dev/null")]
+    let flags = [
+      ("--remote-name", places.contains(.remoteName)),
+      ("--output", !places.allSatisfy(discards.contains)),
+      ("--dump-header", output.headerFile != nil), ("--etag-save", output.etagFile != nil),
+      ("--cookie-jar", cookieJar != nil), ("--fail-with-body", output.failsWithBody),
+    ]
+    guard let (flag, _) = flags.first(where: \.1) else { return }
+    throw Failure(
+      .usage,
+      "option \(flag): --\(diagnostics.mode.rawValue) keeps no reply; --report-file saves its report"
+    )
   }
 
   func requestOptions(
