@@ -1,4 +1,5 @@
 import Base
+import Curl
 import IPDirect
 import TLS
 
@@ -44,9 +45,9 @@ package final class Reporter {
     // A report on stderr already holds all that the lines below would say.
     guard !reportsTransfers || file != nil else { return }
     if options.showsTiming {
-      writer.write(report.page, to: standardError)
+      writer.write(report.page(showsFailure: false), to: standardError)
     } else if !checks.isEmpty, checks.failure == nil ? showsProgress : showsErrors {
-      writer.write(report.checksPage, to: standardError)
+      writer.write(report.checksPage, to: standardError, standsApart: false)
     }
   }
 
@@ -76,36 +77,54 @@ package final class Reporter {
     try conclude(reports.failure)
   }
 
-  /// `--compare`. Throws if nothing could be compared, or a check failed.
+  /// `--compare`. Throws if a route never worked, or a check failed.
   package func compare(
-    makeRequest: () throws(Failure) -> Request, diagnostics: DiagnosticOptions,
+    makeRequest: () throws(Failure) -> Request, diagnostics: DiagnosticOptions, retry: RetryPolicy,
     makeEngine: (Log) throws(Failure) -> Engine, log: Log
   ) throws(Failure) {
-    let status = statusLine(beside: log)
-    defer { status.clear() }
-    let comparer = Comparer(diagnostics, log: log, status: status)
-    let comparison = try comparer.run(makeRequest: makeRequest, makeEngine: makeEngine)
-    status.clear()
-    writer.write(comparison, to: file ?? .standardOutput)
-    try conclude(comparison.failure)
+    try publish(retry: retry, log: log) { status throws(Failure) in
+      try Comparer(diagnostics, log: log, status: status)
+        .run(makeRequest: makeRequest, makeEngine: makeEngine)
+    }
   }
 
   /// `--probe`. Throws if an address is bad, or a check failed.
   package func probe(
-    makeRequest: () throws(Failure) -> Request, diagnostics: DiagnosticOptions,
+    makeRequest: () throws(Failure) -> Request, diagnostics: DiagnosticOptions, retry: RetryPolicy,
     makeEngine: (Log) throws(Failure) -> Engine, log: Log
   ) throws(Failure) {
-    let status = statusLine(beside: log)
-    defer { status.clear() }
-    let prober = Prober(diagnostics, log: log, status: status)
-    let probe = try prober.run(makeRequest: makeRequest, makeEngine: makeEngine)
-    status.clear()
-    writer.write(probe, to: file ?? .standardOutput)
-    try conclude(probe.failure)
+    try publish(retry: retry, log: log) { status throws(Failure) in
+      try Prober(diagnostics, log: log, status: status)
+        .run(makeRequest: makeRequest, makeEngine: makeEngine)
+    }
   }
 
   /// Call at the end of the run, also after Ctrl-C.
   package func finish() throws(Failure) { try writer.finish(file: file) }
+
+  /// Examines a URL until it passes or `retry` gives up, and reports the last try.
+  private func publish(
+    retry: RetryPolicy, log: Log, _ examine: (StatusLine) throws(Failure) -> any Examination
+  ) throws(Failure) {
+    let started = Clock.now
+    for retries in 0... {
+      let status = statusLine(beside: log)
+      defer { status.clear() }
+      let report = try examine(status)
+      status.clear()
+      if let failure = report.failure, !Signals.wasInterrupted,
+        let delay = retry.delay(
+          after: TransferRecord(url: report.url, failure: failure), retries: retries,
+          elapsed: Clock.now - started)
+      {
+        log.warn("(\(failure.code.rawValue)) \(failure.message). Will retry in \(delay.fixed(1)) s")
+        EventLoop(idleConnections: 0).pause(for: delay)
+        if !Signals.wasInterrupted { continue }
+      }
+      writer.write(report, to: file ?? .standardOutput)
+      return try conclude(report.failure)
+    }
+  }
 
   private func statusLine(beside log: Log) -> StatusLine {
     StatusLine(

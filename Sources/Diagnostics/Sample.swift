@@ -79,7 +79,7 @@ extension Request {
     switch body {
     case .stream(let source), .upload(let source):
       guard source.isNamedFile else {
-        throw Failure(.usage, "\(flag) cannot send standard input or a pipe twice; upload a file")
+        throw Failure(.usage, "\(flag) cannot read a pipe or a device twice; upload a file")
       }
     default: break
     }

@@ -59,7 +59,7 @@ final class Comparer {
       notes.insert("Interrupted after \(completed) of \(runs.counting("round")).", at: 0)
     }
     return Comparison(
-      url: request.url.description, runs: completed, series: series, checks: diagnostics.checks,
+      url: request.url, runs: completed, series: series, checks: diagnostics.checks,
       remarks: notes, wasInterrupted: Signals.wasInterrupted)
   }
 
@@ -126,6 +126,12 @@ final class Comparer {
     }
     if route == .httpdns { answers.merge(names.remembered) { _, new in new } }
     sample.record.failure = sample.record.failure ?? departure(of: sample.record, from: route)
+    // Thousands of samples are kept, and nothing reads these once the checks have.
+    for index in sample.record.hops.indices {
+      sample.record.hops[index].attempts = []
+      sample.record.hops[index].certificate = nil
+      sample.record.hops[index].reply?.headers = []
+    }
     return sample
   }
 

@@ -25,7 +25,7 @@ extension Comparison {
         case .slower: .notable
         default: .strong
         }
-      page.add(sentence(about: rival), label: Span(rival.name, style))
+      page.add(sentence(about: rival), label: Span(rival.name.padded(right: 8), style))
     }
     page.add(notes: notes)
     page.addSummary(of: results)
@@ -34,14 +34,13 @@ extension Comparison {
 
   private var phaseTable: Table {
     var table = Table(
-      [("median (p90), ms", .left)] + series.flatMap { [("  " + $0.name, .right), ("", .left)] })
-    for phase in Phase.parts + [.total] {
+      [("median, ms", .left)]
+        + series.flatMap { [($0.name.padded(left: 10), .right), ("  p90", .right)] })
+    let usesTLS = series.contains { $0.distribution(of: .tls)?.greatest ?? 0 > 0 }
+    for phase in Phase.parts + [.total] where phase != .tls || usesTLS {
       let style: Span.Style = phase == .total ? .strong : .plain
       let cells = series.map { $0.distribution(of: phase) }.flatMap { times in
-        [
-          Span((times?.median).cell, style),
-          Span(times.map { "(\(Optional($0.quantile(0.9)).cell))" } ?? "", .faint),
-        ]
+        [Span((times?.median).cell, style), Span((times?.quantile(0.9)).cell, .faint)]
       }
       table.add([Span(phase.rawValue, style)] + cells)
     }

@@ -1,11 +1,11 @@
 import Base
 import IPDirect
 
-extension Comparison: Report {
+extension Comparison: Examination {
   var json: JSON {
     let agreement = agreement
     return [
-      "version": .reportVersion, "url": .string(url), "runs": .integer(runs),
+      "version": .reportVersion, "url": .string(url.description), "runs": .integer(runs),
       "same_reply": agreement == .unknown ? .null : .bool(agreement != .different),
       "routes": .object(series.map { ($0.name, Self.json(of: $0)) }),
       "differences": .object(rivals.map { ($0.name, Self.json(of: difference(of: $0))) }),
@@ -45,7 +45,7 @@ extension Comparison: Report {
     series.flatMap { route in
       route.samples.enumerated().map { index, sample in
         CSVRow([
-          "url": .string(url), "route": .string(route.name), "run": .integer(index + 1),
+          "url": .string(url.description), "route": .string(route.name), "run": .integer(index + 1),
           "address": JSON(sample.record.hops.first?.candidate?.address?.description),
           "status": JSON(sample.status), "body_sha256": JSON(sample.bodyDigest),
           "error": JSON(sample.record.failure?.message),
@@ -63,6 +63,6 @@ extension Comparison: Report {
           + (route.route == .direct ? "" : " \(route.name) \(sentence(about: route))"))
     }
     let cutShort = wasInterrupted ? [TestCase(name: "comparison", failure: "Interrupted")] : []
-    return TestSuite(name: url, cases: routes + results.map(\.testCase) + cutShort)
+    return TestSuite(name: url.description, cases: routes + results.map(\.testCase) + cutShort)
   }
 }

@@ -1,4 +1,5 @@
 import Base
+import Curl
 import IPDirect
 
 /// What the samples of `--compare` say.
@@ -12,7 +13,7 @@ struct Comparison {
     case unknown
   }
 
-  let url: String
+  let url: URL
   /// The rounds that were completed.
   let runs: Int
   /// `direct` comes first.
@@ -22,7 +23,7 @@ struct Comparison {
   let wasInterrupted: Bool
 
   init(
-    url: String, runs: Int, series: [Series], checks: Checks, remarks: [String],
+    url: URL, runs: Int, series: [Series], checks: Checks, remarks: [String],
     wasInterrupted: Bool
   ) {
     (self.url, self.runs, self.series) = (url, runs, series)

@@ -1,7 +1,7 @@
 import Base
 import IPDirect
 
-extension Probe: Report {
+extension Probe: Examination {
   var page: Page {
     var page = Page()
     page.add("Probe \(url)", .strong)
@@ -25,20 +25,22 @@ extension Probe: Report {
 
   /// The addresses, grouped by who gave them.
   private var table: Table {
-    let phases: [Phase] = [.connect, .tls, .wait, .total]
+    let phases: [Phase] = [.connect] + (url.isHTTPS ? [.tls] : []) + [.wait, .total]
+    let alarming = (bad + suspects).map(\.address)
     var table = Table(
       [("times in ms", .left)] + phases.map { ($0 == .connect ? "conn" : $0.rawValue, .right) }
         + [("status", .right), ("body", .left), ("cert", .right), ("finding", .left)])
     for group in visits.map(\.resolvers).uniqued {
       table.add(heading(for: group), .strong)
       for visit in visits where visit.resolvers == group {
-        let finding = visit.finding
+        let style: Span.Style =
+          alarming.contains(visit.address) ? .bad : visit.finding == .ok ? .good : .notable
         table.add(
           [Span("  \(visit.address)")] + phases.map { Span(visit.phases[$0].cell) } + [
             Span(visit.sample.status.map(String.init) ?? "-"),
             Span(String(visit.sample.bodyDigest?.prefix(6) ?? "-")),
             Span(visit.certificate.map { "\($0.daysLeft)d" } ?? "-"),
-            Span(finding.rawValue, finding == .ok ? .good : finding.isGood ? .notable : .bad),
+            Span(visit.finding.rawValue, style),
           ])
         if let error = visit.error, visit.sample.record.failure != nil {
           table.add(error, .bad, indent: 4)

@@ -119,16 +119,17 @@ struct Probe {
 
   /// The verdict's grounds, in plain words.
   var evidence: [String] {
-    let total = visits.count.counting("address")
+    let total = "\(visits.count) addresses"
     switch verdict {
     case .hijackSuspected: return suspects.map(evidence(against:)) + [evidenceForHTTPDNS]
-    case .down: return [visits.isEmpty ? "There is no address to try." : "0 of \(total) served."]
+    case .down:
+      return [visits.isEmpty ? "There is no address to try." : "No address served the request."]
     case .degraded:
       let list = bad.map { "\($0.address) (\($0.finding.rawValue))" }.joined(separator: ", ")
       return ["\(bad.count) of \(total) failed: \(list)."]
     case .ok:
       let extra = visits.filter(\.isFromBaselineAlone).map(\.address)
-      let served = "\(visits.count) of \(total) served the request."
+      let served = "\(visits.count == 1 ? "The only address" : "All \(total)") served the request."
       guard !extra.isEmpty, !vouched.isEmpty else { return [served] }
       let proof = isVerified ? "a valid certificate" : "a like reply"
       return [

@@ -4,6 +4,10 @@ import IPDirect
 
 /// Gathers the addresses for `--probe`, and sends the request to each.
 final class Prober {
+  /// One thread computes every handshake. Begun at one instant, each would be timed with the
+  /// work of all the others.
+  private static let spacing: Seconds = 0.02
+
   private let diagnostics: DiagnosticOptions
   private let status: StatusLine
   private let trace: Log
@@ -43,7 +47,8 @@ final class Prober {
       var transfers: [Transfer] = []
       defer { for transfer in transfers { transfer.cancel(.interruption) } }
       let samples: [Sample?] = try engine.loop.runBatch(
-        of: addresses.count, progress: { status.show("Probing", done: $0, of: addresses.count) },
+        of: addresses.count, spacing: Self.spacing,
+        progress: { status.show("Probing", done: $0, of: addresses.count) },
         start: { index, done throws(Failure) in
           let pinned = try Self.pin(try makeRequest(), at: hop, to: addresses[index])
           transfers.append(engine.sample(pinned, checks: diagnostics.checks, completion: done))

@@ -1,4 +1,5 @@
 import Base
+import Curl
 import IPDirect
 import TLS
 
@@ -23,6 +24,13 @@ protocol Report {
   var json: JSON { get }
   var rows: [CSVRow] { get }
   var suite: TestSuite { get }
+}
+
+/// The outcome of `--compare` or `--probe`.
+protocol Examination: Report {
+  var url: URL { get }
+  /// What sets the exit code.
+  var failure: Failure? { get }
 }
 
 extension JSON {

@@ -30,9 +30,10 @@ final class ReportWriter {
     }
   }
 
-  func write(_ page: Page, to output: File) {
+  /// A page that `standsApart` has an empty line between it and the one before.
+  func write(_ page: Page, to output: File, standsApart: Bool = true) {
     let text = page.text(inColour: Terminal(output, environment: environment).usesColour)
-    write((hasWrittenPage ? "\n" : "") + text, to: output)
+    write((hasWrittenPage && standsApart ? "\n" : "") + text, to: output)
     hasWrittenPage = true
   }
 

@@ -13,10 +13,13 @@ struct TransferReport: Report {
     record.failure?.code == .checkFailed ? nil : record.failure
   }
 
-  var page: Page {
+  var page: Page { page(showsFailure: true) }
+
+  /// Beside the error line on stderr, the failure need not be said again.
+  func page(showsFailure: Bool) -> Page {
     var page = Page()
     Waterfall(record).write(to: &page)
-    if let failure = transferFailure {
+    if showsFailure, let failure = transferFailure {
       page.add("(\(failure.code.rawValue)) \(failure.message)", label: Span("FAIL", .bad))
     }
     page.add(checks)

@@ -53,7 +53,7 @@ struct Waterfall {
     }
     let count = column(start + length) - column(start)
     let offset = min(column(start), Self.barWidth - 1)
-    let mark = count > 0 ? String(repeating: "#", count: count) : "."
+    let mark = count > 0 && column(length) > 0 ? String(repeating: "#", count: count) : "."
     return [
       Span("|", .faint), Span(.spaces(offset)), Span(mark, .figure),
       Span(.spaces(Self.barWidth - offset - mark.count)), Span("|", .faint),

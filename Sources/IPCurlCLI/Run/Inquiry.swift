@@ -11,6 +11,11 @@ struct Inquiry {
 
   func run(onFailure: (Failure) -> Void) {
     let diagnostics = batch.operation.diagnostics
+    // Not an error, since many config files set it for every transfer.
+    if batch.operation.output.writeOut != nil {
+      base.log.warn(
+        "--write-out is not used by --\(diagnostics.mode.rawValue); --report json has the figures")
+    }
     do throws(Failure) {
       try base.load(batch.operation)
       var names: [Bytes] = []
@@ -20,11 +25,13 @@ struct Inquiry {
           switch diagnostics.mode {
           case .compare:
             try reporter.compare(
-              makeRequest: makeRequest, diagnostics: diagnostics, makeEngine: makeEngine,
+              makeRequest: makeRequest, diagnostics: diagnostics, retry: batch.operation.retry,
+              makeEngine: makeEngine,
               log: base.log)
           case .probe:
             try reporter.probe(
-              makeRequest: makeRequest, diagnostics: diagnostics, makeEngine: makeEngine,
+              makeRequest: makeRequest, diagnostics: diagnostics, retry: batch.operation.retry,
+              makeEngine: makeEngine,
               log: base.log)
           default: names.append(target.url.text)
           }

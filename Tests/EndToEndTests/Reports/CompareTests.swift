@@ -138,7 +138,8 @@ struct CompareTests {
     (["--ip", "127.0.0.1"], "--ip"), (["--resolver", "system"], "system"),
     (["--httpdns-skip", "*"], "filter"), (["-x", "127.0.0.1:1"], "--tunnel-ip"),
     (["--connect-to", "::127.0.0.1:"], "no lookup"), (["-d", "a"], "--repeat-unsafe"),
-    (["-X", "DELETE"], "--repeat-unsafe"), (["--repeat-unsafe", "-T", "-"], "standard input"),
+    (["-X", "DELETE"], "--repeat-unsafe"), (["--repeat-unsafe", "-T", "/dev/null"], "twice"),
+    (["-o", "page"], "--output"), (["-c", "jar"], "--cookie-jar"),
   ])
   func refusesWhatWouldMisleadOrHarm(arguments: [String], cause: String) throws {
     let server = try WebServer()

@@ -124,6 +124,17 @@ struct ProbeTests {
     #expect(report["checks"][1]["subject"] == "127.0.0.2")
   }
 
+  @Test func retryWaitsUntilEveryAddressPasses() throws {
+    let (server, count) = (try WebServer(), Locked(0))
+    _ = try WebServer(address: "127.0.0.2", port: server.port) { _ in
+      count.update { $0 += 1 }
+      return .text(count.value == 1 ? "old" : "ok")
+    }
+    let (code, _, results) = try probe(
+      server, httpdns: [1, 2], "--expect-body", "ok", "--retry", "3")
+    #expect(code == 0 && results.count == 2 && count.value == 2)
+  }
+
   @Test func onlyTheBaselineIsAskedForANameThatCannotExist() throws {
     let server = try WebServer()
     baseline.zone["*"] = ["127.0.0.66"]

@@ -19,7 +19,7 @@ struct ReportFormatTests {
 
   /// Two long URLs, with secrets, on a server whose every text is awkward.
   func run(_ mode: [String], _ arguments: String...) throws -> Outcome {
-    let certificate = try Certificate("=cmd|\u{1B}[2J<&\">,", "*.lab.example")
+    let certificate = try Certificate("=cmd|\u{1B}[2J<&\">", "*.lab.example")
     let server = try WebServer(tls: TLS(certificate)) { _ in
       .text("ok", headers: ["X-A: \u{1B}[31m]]><&\",\u{9B}", "Set-Cookie: id=hunter2"])
     }
