@@ -6,6 +6,7 @@ TEST_FLAGS ?=
 SECTIONS ?=
 
 BINARY := .build/release/ipcurl
+DEBUG_BINARY := .build/debug/ipcurl
 LAB_TOOL := .build/debug/LabTool
 ISOLATED := IPCURL_BINARY="$(CURDIR)/$(BINARY)" scripts/isolate
 
@@ -22,7 +23,7 @@ FISH_COMPLETION = $(SHARE_DIR)/fish/vendor_completions.d/ipcurl.fish
 ZSH_FUNCTIONS = $(if $(filter /usr,$(PREFIX)),vendor-completions,site-functions)
 ZSH_COMPLETION = $(SHARE_DIR)/zsh/$(ZSH_FUNCTIONS)/_ipcurl
 
-.PHONY: build test lint demo bench install uninstall deb lab-packages lab-tool
+.PHONY: build test lint generate demo bench install uninstall deb lab-packages lab-tool
 # SwiftPM allows one build at a time in a directory.
 .NOTPARALLEL:
 
@@ -40,6 +41,14 @@ lint:
 	shellcheck scripts/* .ci/run
 	shellcheck --shell=bash completions/ipcurl.bash
 	mandoc -Tlint man/ipcurl.1
+
+# The manual and the completions come from the option table.
+generate:
+	swift build --product ipcurl $(SWIFT_FLAGS)
+	$(DEBUG_BINARY) -q --generate man >man/ipcurl.1
+	$(DEBUG_BINARY) -q --generate bash >completions/ipcurl.bash
+	$(DEBUG_BINARY) -q --generate zsh >completions/_ipcurl
+	$(DEBUG_BINARY) -q --generate fish >completions/ipcurl.fish
 
 demo: lab-tool
 	@$(ISOLATED) $(LAB_TOOL) demo

@@ -1,18 +1,98 @@
 import Base
 import Curl
+import HTTPDNS
 
-/// The text of `--help` and `--version`.
+/// The text of `--help`, `--manual`, `--generate` and `--version`.
 enum Help {
+  /// One short of a small terminal, since some wrap a line that fills it.
+  private static let width = 79
+  private static let summaryColumn = 30
+
+  /// What the first screen has room for.
+  private static let firstFlags: [Bytes] = [
+    "data", "header", "output", "location", "fail", "silent", "verbose", "resolver", "ip", "trust",
+    "lookup", "timing", "compare", "probe",
+  ]
+
+  static var topics: [String] { ["all", "category"] + OptionTable.groups.map(\.name) }
+
+  static let generated: KeyValuePairs<String, @Sendable () -> String> = [
+    "man": { ManPage.text(of: Manual.sections) }, "bash": { BashCompletion.script },
+    "zsh": { ZshCompletion.script }, "fish": { FishCompletion.script },
+  ]
+
   static func text(for errand: Settings.Errand, environment: Environment) throws(Failure) -> String
   {
-    guard case .version = errand else {
-      return OptionTable.all.map { "--\($0.name)".padded(right: 28) + "\($0.summary)\n" }.joined()
+    let columns = Terminal(.standardOutput, environment: environment).width
+    let page = PlainText(width: min(width, max(columns - 1, 40)))
+    switch errand {
+    case .help(nil): return firstScreen
+    case .help(let topic?) where topic.hasPrefix("-"):
+      return page.text(of: [try option(spelled: topic).entry])
+    case .help(let topic?): return try listing(topic)
+    case .manual: return page.text(of: Manual.sections)
+    case .generate(let kind):
+      do { return try kind.choice(generated)() } catch {
+        throw Failure(.usage, "option --generate: \(error.message)")
+      }
+    case .version:
+      return """
+        ipcurl \(version) \(Libcurl.version)
+        Protocols: http https
+        Features: HTTPDNS \(Libcurl.features.joined(separator: " "))
+
+        """
     }
+  }
+
+  private static var firstScreen: String {
+    let options = firstFlags.compactMap { try? OptionTable.option(long: $0).option }
     return """
-      ipcurl \(version) \(Libcurl.version)
-      Protocols: http https
-      Features: HTTPDNS \(Libcurl.features.joined(separator: " "))
+      Usage: ipcurl [options] URL...
+      Fetch as curl does, from addresses that HTTPDNS gives in place of system DNS.
+      Default resolvers: \(Resolver.defaultNames.joined(separator: ", "))
+
+      \(options.map(line).joined())
+      curl's other HTTP flags work too. For more: --help all, --help CATEGORY,
+      --help --FLAG or --manual. '--help category' lists the categories.
 
       """
+  }
+
+  private static func listing(_ topic: Bytes) throws(Failure) -> String {
+    func listing(of group: OptionGroup) -> String {
+      "\(group.name): \(group.title)\n" + group.options.map(line).joined()
+    }
+    switch topic.lowercased.string {
+    case "all": return OptionTable.groups.map(listing(of:)).joined(separator: "\n")
+    case "category":
+      return OptionTable.groups.map { " \($0.name.padded(right: 12))\($0.title)\n" }.joined()
+    case let name:
+      guard let group = OptionTable.groups.first(where: { $0.name == name }) else {
+        let cause = topic.refusal("a --flag or one of " + topics.joined(separator: ", "))
+        throw Failure(.usage, "option --help: \(cause.message)")
+      }
+      return listing(of: group)
+    }
+  }
+
+  private static func option(spelled flag: Bytes) throws(Failure) -> Option {
+    if let name = flag.removingPrefix("--") {
+      return try OptionTable.option(long: name.removingPrefix("expand-") ?? name).option
+    }
+    guard flag.count == 2, let option = OptionTable.option(short: flag[1]) else {
+      throw Failure(.usage, "option \(flag.taking(60)): is unknown; see 'ipcurl --help all'")
+    }
+    return option
+  }
+
+  /// A flag and its summary, on one line wherever they fit, so that `grep` shows both.
+  private static func line(_ option: Option) -> String {
+    let flag = (option.short == nil ? "     " : " ") + option.synopsis
+    let summary = option.summary.description
+    let column = min(summaryColumn, width - summary.count)
+    let line = (flag + "  ").padded(right: column) + summary
+    return line.count <= width
+      ? line + "\n" : flag + "\n" + "".padded(right: column) + summary + "\n"
   }
 }

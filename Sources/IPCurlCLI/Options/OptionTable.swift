@@ -50,7 +50,7 @@ enum OptionTable {
     for group in groups {
       if let option = group.options.first(where: matches) { return option }
     }
-    return refusedOptions.first(where: matches)
+    return refusedOptions.first(where: matches) ?? newerOptions.first(where: matches)
   }
 
   private static func nearest(to name: Bytes) -> String? {

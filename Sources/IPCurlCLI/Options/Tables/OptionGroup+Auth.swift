@@ -43,6 +43,11 @@ extension OptionGroup {
         }),
       Option(
         "netrc", "n", "Take logins from ~/.netrc",
+        detail: """
+          Each host, a redirect's too, gets the login of its own entry:
+
+            machine example.com login ada password secret
+          """,
         .toggle { $0.set(Setting(CURLOPT_NETRC, $1 ? IPCURL_NETRC_REQUIRED : 0)) }),
       Option(
         "netrc-optional", "Like -n, but a login in the URL comes first",

@@ -9,11 +9,24 @@ extension OptionGroup {
     options: [
       Option(
         "resolve", "Use these addresses for a host and port",
+        detail: """
+          The host may be *, for any host on that port. Separate addresses with commas. -HOST:PORT
+          drops an earlier entry. --ip does the same without the host and port.
+
+            --resolve example.com:443:192.0.2.7
+          """,
         .value("host:port:addresses") {
           $0.operation.resolveEntries.append(try ResolveTable.Entry($1))
         }),
       Option(
         "connect-to", "Connect to another host or port than the URL's",
+        detail: """
+          The first pair is matched against the URL, and the second is resolved and connected to. An
+          empty part matches anything, or changes nothing. The request and the certificate check
+          keep the URL's name.
+
+            --connect-to example.com:443:edge.example.net:
+          """,
         .value("host:port:host:port") { $0.operation.request.connectTo.append(try ConnectTo($1)) }),
       Option(
         "ipv4", "4", "Use IPv4 addresses only",
@@ -69,12 +82,20 @@ extension OptionGroup {
     options: [
       Option(
         "max-time", "m", "Time limit for a transfer, lookups included",
+        detail: """
+          It covers every redirect, and starts afresh for each retry. Fractions such as 0.5 are
+          allowed.
+          """,
         .value("seconds") { $0.operation.request.maxTime = try $1.timeLimit() }),
       Option(
         "connect-timeout", "Time limit for lookup and handshake",
         .value("seconds") { $0.operation.request.connectTimeout = try $1.timeLimit() }),
       Option(
         "max-filesize", "Refuse a body larger than this",
+        detail: """
+          K, M and G are powers of 1024. The exit code is 63. With libcurl before 8.4, only a
+          size that the server announces is checked.
+          """,
         .value("size") { $0.set(Setting(CURLOPT_MAXFILESIZE_LARGE, try $1.size())) }),
       Option(
         "limit-rate", "Move at most this many bytes a second: 200K",
@@ -84,12 +105,21 @@ extension OptionGroup {
         }),
       Option(
         "speed-limit", "Y", "Give up below this many bytes a second",
+        detail: """
+          The transfer exits 28 once it has been this slow for --speed-time seconds.
+          """,
         .value("bytes") { $0.set(Setting(CURLOPT_LOW_SPEED_LIMIT, try $1.integer())) }),
       Option(
-        "speed-time", "y", "...once that has lasted this long (default 30)",
+        "speed-time", "y", "How long -Y bears a slow transfer (default 30)",
         .value("seconds") { $0.set(Setting(CURLOPT_LOW_SPEED_TIME, try $1.integer())) }),
       Option(
-        "retry", "Try again this often after a passing failure",
+        "retry", "Try again this often after a transient failure",
+        detail: """
+          Those are a timeout, a failed lookup, a failed check, and the statuses 408, 429, 500, 502,
+          503 and 504. The wait starts at a second and doubles up to ten minutes, unless the server
+          sends Retry-After. What a failed try wrote is taken back from a file, but cannot be from
+          standard output.
+          """,
         .value("num") { $0.operation.retry.limit = try $1.integer() }),
       Option(
         "retry-delay", "Wait this long between tries, without doubling",
@@ -102,10 +132,18 @@ extension OptionGroup {
         .toggle { $0.operation.retry.includesRefusals = $1 }),
       Option(
         "retry-all-errors", "Retry after any failure",
+        detail: """
+          An error status counts only with -f. The request is sent again even if the server may have
+          acted on it.
+          """,
         .toggle { $0.operation.retry.includesAllErrors = $1 }),
       Option("fail-early", "Stop at the first URL that fails", .toggle { $0.failsEarly = $1 }),
       Option(
         "rate", "Start at most this many transfers: 10/s, 5/m, 2/h",
+        detail: """
+          The unit is s, m, h (the default) or d, and may have a count: 5/15s. The starts are spread
+          evenly.
+          """,
         .value("num/unit") { settings, text in
           let unit = text.cut(at: "/")?.after ?? "h"
           let multiple =
@@ -116,7 +154,17 @@ extension OptionGroup {
           settings.interval =
             period * Seconds(multiple) / Seconds(try text.upTo("/").integer(in: 1...Int(Int32.max)))
         }),
-      Option("parallel", "Z", "Run the transfers side by side", .toggle { $0.isParallel = $1 }),
+      Option(
+        "parallel", "Z", "Run the transfers side by side",
+        detail: """
+          Transfers to one host share one lookup, and over HTTP/2 one connection. Give each its own
+          file, since bodies on standard output would mix.
+          @aws-sigv4
+          The value is PROVIDER1[:PROVIDER2[:REGION[:SERVICE]]]. A region and service that are left
+          out are taken from the host's name.
+
+            --aws-sigv4 aws:amz:eu-west-1:s3 -u "$KEY_ID:$SECRET"
+          """, .toggle { $0.isParallel = $1 }),
       Option(
         "parallel-max", "At most this many at once (default 50, up to 300)",
         .value("num") { settings, text in

@@ -14,6 +14,10 @@ extension OptionGroup {
         .toggle { $0.console.trace = $1 ? .verbose : nil }),
       Option(
         "trace", "Dump all that is sent and received, in hex",
+        detail: """
+          - is standard output and % is standard error. The dump holds the request's passwords and
+          cookies as they were sent.
+          """,
         .value("file") { $0.console.trace = .dump(path: try $1.nonEmpty(), hex: true) }),
       Option(
         "trace-ascii", "Dump all that is sent and received, as text",
@@ -29,14 +33,45 @@ extension OptionGroup {
       Option(
         "no-progress-meter", "Show no meter, but keep the messages",
         .toggle { $0.console.showsMeter = !$1 }),
-      Option("config", "K", "Read more options from this file", .config),
+      Option(
+        "config", "K", "Read more options from this file",
+        detail: #"""
+          Each line holds one flag and its value, and a line that starts with # is a comment. A long
+          flag may drop its dashes, and then = or : may follow it. Put a value that holds spaces in
+          double quotes, where \\, \", \t, \n, \r and \v are escapes. - reads standard input. UTF-8
+          and UTF-16 are both read, with any line ends.
+
+            resolver = cloudflare
+            header = "Accept: application/json"
+            url = https://example.com/
+          """#, .config),
       // The parser looks for this one before it reads anything.
-      Option("disable", "q", "Skip .curlrc and ipcurl's config file", .trigger { _ in }),
+      Option(
+        "disable", "q", "Skip .curlrc and ipcurl's config file",
+        detail: """
+          It may stand anywhere on the command line. Files named by -K are still read.
+          """, .trigger { _ in }),
       Option(
         "next", ":", "Give the URLs that follow options of their own",
+        detail: """
+          The options for resolvers, host filters, the fallback and the DNS cache carry over, as do
+          those of the whole run, such as -s, -v and -Z. The rest start afresh.
+
+            ipcurl -d a=1 https://example.com/set --next https://example.com/get
+          """,
         .trigger { $0.startNextOperation() }),
       Option(
-        "variable", "Set a variable for {{name}} in --expand-FLAG", isSecret: true,
+        "variable", "Set a variable for {{name}} in --expand-FLAG",
+        detail: #"""
+          NAME=TEXT sets it and NAME@FILE reads it from a file. %NAME takes it from the environment,
+          and may be followed by =TEXT or @FILE as a default. NAME[0-99] keeps those bytes only.
+
+          Put expand- before the name of any later flag to have {{NAME}} replaced in its value.
+          Functions follow the name, each after a colon: trim, json, url, b64 and 64dec. An unset
+          variable is empty, and \{{ is a literal {{.
+
+            --variable %TOKEN --expand-header 'X-Token: {{TOKEN:trim}}'
+          """#, isSecret: true,
         .value("name=text|@file") { try $0.variables.define($1) }),
       Option(
         "help", "h", "Show help: all, a category, or one --flag",
@@ -44,7 +79,12 @@ extension OptionGroup {
       Option("manual", "M", "Show the whole manual", .trigger { $0.errand = .manual }),
       Option("version", "V", "Show versions and features", .trigger { $0.errand = .version }),
       Option(
-        "generate", "Print the man page, or bash, zsh or fish completions",
+        "generate", "Print the man page, or completions for a shell",
+        detail: """
+          The kind is man, bash, zsh or fish.
+
+            source <(ipcurl --generate bash)
+          """,
         .value("kind") { $0.errand = .generate($1) }),
     ])
 }

@@ -8,9 +8,19 @@ extension OptionGroup {
     options: [
       Option(
         "output", "o", "Write the body to this file",
+        detail: """
+          Each -o, -O or --out-null goes with one URL, in order. #1, #2 and so on stand for the
+          URL's lists and ranges. - is standard output, and lets binary data through to a terminal.
+
+            -o 'day-#1.log' 'https://example.com/logs/[01-31]'
+          """,
         .value("file") { $0.operation.outputs.append(.file(try $1.nonEmpty())) }),
       Option(
         "remote-name", "O", "Write the body to a file named as in the URL",
+        detail: """
+          The name is the last part of the URL's path, not decoded, and a redirect does not change
+          it. A file of that name is overwritten.
+          """,
         .toggle { settings, isOn in
           guard isOn || settings.operation.output.defaultPlace == .remoteName else { return }
           settings.operation.outputs.append(isOn ? .remoteName : .standardOutput)
@@ -20,6 +30,10 @@ extension OptionGroup {
         .toggle { $0.operation.output.defaultPlace = $1 ? .remoteName : .standardOutput }),
       Option(
         "remote-header-name", "J", "With -O, take the name that the server suggests",
+        detail: """
+          The name comes from filename= in Content-Disposition, less any directory. It overwrites no
+          file unless --clobber is given.
+          """,
         .toggle { $0.operation.output.takesNameFromHeader = $1 }),
       Option("out-null", "Discard the body", .trigger { $0.operation.outputs.append(.nowhere) }),
       Option(
@@ -30,6 +44,9 @@ extension OptionGroup {
         .toggle { $0.operation.output.createsDirectories = $1 }),
       Option(
         "no-clobber", "Number a new file rather than overwrite",
+        detail: """
+          If NAME exists, the first free one of NAME.1 to NAME.99 is used.
+          """,
         .toggle { $0.operation.output.clobbers = !$1 }),
       Option(
         "skip-existing", "Skip a URL whose file exists",
@@ -42,9 +59,18 @@ extension OptionGroup {
         .toggle { $0.operation.output.setsRemoteTime = $1 }),
       Option(
         "xattr", "Note URL and type in the file's attributes",
+        detail: """
+          The attributes are user.xdg.origin.url, without any login, and user.mime_type.
+          """,
         .toggle { $0.operation.output.setsAttributes = $1 }),
       Option(
         "continue-at", "C", "Resume at this byte; - is the file's size",
+        detail: """
+          The rest of a download is appended to the file. For an upload, the offset is how much of
+          the file to skip.
+
+            -C - -O https://example.com/large.iso
+          """,
         .value("offset") {
           $0.operation.output.resume =
             $1 == "-" ? .automatic : .offset(try $1.integer(in: 0...Int.max))
@@ -64,6 +90,13 @@ extension OptionGroup {
       Option("no-buffer", "N", "Write each piece as it arrives (always so)", .toggle { _, _ in }),
       Option(
         "write-out", "w", "Print this after each transfer",
+        detail: #"""
+          %{NAME} is a variable, %header{NAME} a header of the reply, and %% a percent sign; \n, \r
+          and \t work as in C. %output{FILE} sends what follows to a file, and %output{>>FILE}
+          appends. @FILE reads the format from a file.
+
+            -w '%{http_code} %{remote_ip} %{dns_source} %{time_total}\n'
+          """#,
         .value("format") { settings, text in
           let file = try text.removingPrefix("@").map { try TextFile.read($0, purpose: "-w file") }
           settings.operation.output.writeOut = file?.replacing("\n", with: "") ?? text

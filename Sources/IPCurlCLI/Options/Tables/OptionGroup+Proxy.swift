@@ -8,7 +8,13 @@ extension OptionGroup {
     name: "proxy", title: "Proxies",
     options: [
       Option(
-        "proxy", "x", "Go through this proxy; empty is none", isSecret: true,
+        "proxy", "x", "Go through this proxy; empty is none",
+        detail: """
+          The form is [SCHEME://][USER:PASSWORD@]HOST[:PORT], with http (the default), https,
+          socks4, socks4a, socks5 or socks5h. The port is 1080, or 443 for https. For socks4 and
+          socks5 ipcurl resolves the URL's host; the others resolve it themselves, unless
+          --tunnel-ip or --ip is given.
+          """, isSecret: true,
         .value("url") { $0.useProxy($1, .http) }),
       Option(
         "proxy1.0", "Go through this HTTP/1.0 proxy", isSecret: true,
@@ -30,6 +36,10 @@ extension OptionGroup {
         .value("url") { $0.operation.request.network.preProxy = $1 }),
       Option(
         "noproxy", "Reach these hosts without a proxy",
+        detail: """
+          Separate entries with commas. A name covers those below it, a network is written
+          10.0.0.0/8, and a lone * is every host. It overrides no_proxy.
+          """,
         .value("hosts") { $0.operation.request.network.noProxy = $1 }),
       Option(
         "proxytunnel", "p", "Tunnel plain HTTP through CONNECT too",

@@ -9,11 +9,20 @@ extension OptionGroup {
       Option("url", "A URL to fetch", .value("url") { $0.operation.urls.append($1) }),
       Option(
         "request", "X", "Send this word as the method",
+        detail: """
+          Only the word changes: the body and the handling of the reply stay as the other flags set
+          them, and -L sends the word on every hop. For HEAD, use -I.
+          """,
         .value("method") { $0.operation.request.customMethod = try $1.oneLine().nonEmpty() }),
       Option(
         "head", "I", "Fetch the headers alone", .toggle { $0.operation.request.wantsHeadOnly = $1 }),
       Option(
         "header", "H", "Add, replace or remove a request header",
+        detail: """
+          'Name: value' adds a header or replaces a built-in one, 'Name:' removes it, and 'Name;'
+          sends it empty. @FILE reads a header from each line. Authorization, Cookie and Host do not
+          follow a redirect to another origin.
+          """,
         .value("header|@file") { $0.operation.request.headers += try $1.headerLines() }),
       Option(
         "user-agent", "A", "Send this User-Agent; empty sends none",
@@ -27,6 +36,10 @@ extension OptionGroup {
         }),
       Option(
         "range", "r", "Ask for these bytes only: 0-499",
+        detail: """
+          500- runs to the end, -500 is the last 500 bytes, and commas join several ranges. A server
+          may send the whole body all the same.
+          """,
         .value("range") { settings, text in
           let range = try text.oneLine().nonEmpty()
           settings.set(Setting(CURLOPT_RANGE, range.wholeNumber == nil ? range : range + "-"))
@@ -63,6 +76,10 @@ extension OptionGroup {
         .curlToggle(CURLOPT_DISALLOW_USERNAME_IN_URL)),
       Option(
         "proto", "Allow only these schemes: =https",
+        detail: """
+          Entries are separated by commas and read in order: +NAME allows, -NAME forbids, and =NAME
+          allows nothing else. A name is http, https or all.
+          """,
         .value("protocols") { $0.operation.request.schemes = try $1.schemes() }),
       Option(
         "proto-default", "The scheme for a URL without one",
@@ -98,6 +115,10 @@ extension OptionGroup {
     options: [
       Option(
         "data", "d", "POST this; @file is read without its line ends",
+        detail: """
+          The type is application/x-www-form-urlencoded, but the text is sent as you wrote it;
+          --data-urlencode encodes. Several pieces are joined with &. @- reads standard input.
+          """,
         .value("data") { $0.operation.body.pieces.append(.text($1)) }),
       Option(
         "data-ascii", "The same as --data",
@@ -107,21 +128,44 @@ extension OptionGroup {
         .value("data") { $0.operation.body.pieces.append(.binary($1)) }),
       Option(
         "data-raw", "POST this; @ means nothing",
-        .value("data") { $0.operation.body.pieces.append(.raw($1)) }),
+        .value("text") { $0.operation.body.pieces.append(.raw($1)) }),
       Option(
         "data-urlencode", "POST [name=]text or [name]@file, URL-encoded",
+        detail: """
+          The name is sent as it is, and only the content is encoded. Start with = if the text
+          itself holds = or @.
+
+            --data-urlencode 'q=fish & chips' --data-urlencode note@note.txt
+          """,
         .value("data") { $0.operation.body.pieces.append(.urlEncoded($1)) }),
       Option(
         "json", "POST this as JSON, and accept JSON",
+        detail: """
+          Sets Content-Type and Accept to application/json, unless -H does. @FILE and @- read the
+          body, and several pieces are joined with nothing between them. The text is not checked.
+          """,
         .value("data") { $0.operation.body.pieces.append(.json($1)) }),
       Option(
         "get", "G", "Put the data in the URL's query, and GET",
         .toggle { $0.operation.body.goesInQuery = $1 }),
       Option(
         "url-query", "Add [name=]text to the URL's query, encoded",
+        detail: """
+          Takes the forms of --data-urlencode, and works beside a body. Text after a leading + is
+          added without encoding.
+          """,
         .value("data") { $0.operation.body.queries.append($1) }),
       Option(
         "form", "F", "POST a multipart field; name=@file attaches one",
+        detail: """
+          NAME=TEXT is a plain field, NAME=@FILE attaches a file, and NAME=<FILE takes the field's
+          text from a file; - is standard input. After the content may come ;type=TYPE,
+          ;filename=NAME, ;headers=LINE, ;headers=@FILE and ;encoder=base64 (or binary, 8bit, 7bit,
+          quoted-printable). Put double quotes around content that holds ; or a comma. NAME=( opens
+          a nested multipart and =) closes it. For text that you do not control, use --form-string.
+
+            -F 'title=Holiday' -F 'photo=@1.jpg;type=image/jpeg;filename=a.jpg'
+          """,
         .value("name=content") { $0.operation.body.formFields.append(($1, false)) }),
       Option(
         "form-string", "POST a multipart field, taken literally",
@@ -131,6 +175,11 @@ extension OptionGroup {
         .curlToggle(CURLOPT_MIME_OPTIONS)),
       Option(
         "upload-file", "T", "PUT this file; - is standard input",
+        detail: """
+          If the URL ends in /, the file's name is added to it. Each -T goes with one URL, and may
+          hold lists and ranges as a URL does. A lone . is standard input too, with the reply shown
+          while input is still awaited.
+          """,
         .value("file") { $0.operation.uploads.append($1) }),
       Option("crlf", "Turn LF into CRLF in an upload", .curlToggle(CURLOPT_CRLF)),
       Option(
@@ -146,6 +195,10 @@ extension OptionGroup {
     options: [
       Option(
         "location", "L", "Follow redirects, resolving each host",
+        detail: """
+          A POST becomes a GET after 301, 302 and 303. Logins, and Authorization and Cookie headers
+          set by hand, go only to the first URL's scheme, host and port.
+          """,
         .toggle {
           (
             $0.operation.request.redirects.follows,
@@ -154,6 +207,10 @@ extension OptionGroup {
         }),
       Option(
         "follow", "Like -L, but a redirect may change a -X method",
+        detail: """
+          After a 303, or a 301 or 302 that answers a POST, the next request is a GET whatever -X
+          said.
+          """,
         .toggle {
           (
             $0.operation.request.redirects.follows,

@@ -6,10 +6,23 @@ extension OptionGroup {
     name: "dns", title: "Resolvers and addresses", isOurs: true,
     options: [
       Option(
-        "resolver", "Ask this resolver; repeat for a chain", isSecret: true,
+        "resolver", "Ask this resolver; repeat for a chain",
+        detail: """
+          The first one named is asked first. Those on the command line replace the chain of
+          IPCURL_RESOLVER and of the config files, and hold across --next.
+
+            --resolver cloudflare --resolver udp://192.0.2.53
+          """, isSecret: true,
         .value("spec") { $0.operation.dns.add(.spec($1), in: $0.layer) }),
       Option(
         "ip", "Use these addresses for the URL's host",
+        detail: """
+          Separate addresses with commas, or repeat the flag. They hold on any port and through any
+          proxy, and no lookup is made. The Host header, SNI and the certificate check keep the
+          URL's name. A redirect to another host is resolved as usual.
+
+            --ip 192.0.2.7,2001:db8::7
+          """,
         .value("addresses") { settings, list in
           for text in list.fields(",").map(\.trimmed) {
             guard let address = IPAddress(text) else { throw text.refusal("an IP address") }
@@ -19,18 +32,41 @@ extension OptionGroup {
         }),
       Option(
         "tunnel-ip", "Give a proxy the address in place of the name",
+        detail: """
+          An HTTP or socks5h proxy would look the name up in its own DNS. With this flag ipcurl
+          resolves it, and asks the proxy for a tunnel to the address.
+          """,
         .toggle { $0.operation.request.dns.tunnelsAddress = $1 }),
       Option(
         "no-fallback", "Fail where HTTPDNS has no address",
+        detail: """
+          System DNS is then not asked in HTTPDNS's place: a host without an address exits 6, and
+          one whose addresses are unreachable keeps the connect error. Names in /etc/hosts and names
+          that a filter leaves out still go to the system.
+          """,
         .toggle { $0.operation.dns.fallsBack = !$1 }),
       Option(
         "httpdns-only", "Use HTTPDNS for matching hosts alone",
+        detail: """
+          A pattern is a name such as example.com, or *.example.com for the names below it. Repeat
+          the flag for more. Other hosts go to system DNS.
+          """,
         .value("pattern") { $0.operation.request.dns.only.append(try $1.hostPattern()) }),
       Option(
         "httpdns-skip", "Leave matching hosts to system DNS",
+        detail: """
+          Patterns are as for --httpdns-only, and the flag may be repeated. A host that matches both
+          flags is skipped.
+          """,
         .value("pattern") { $0.operation.request.dns.skip.append(try $1.hostPattern()) }),
       Option(
         "client-subnet", "Ask as a client in that network",
+        detail: """
+          A CDN then answers as it would for users there. Answers are cached apart for each network.
+          A resolver is free to ignore it.
+
+            --client-subnet 203.0.113.0/24
+          """,
         .value("cidr") { settings, text in
           guard let subnet = Subnet(text) else {
             throw text.refusal("a network such as 203.0.113.0/24")
@@ -39,28 +75,54 @@ extension OptionGroup {
         }),
       Option(
         "resolver-timeout", "Time limit for the whole chain (default 3)",
+        detail: """
+          When it runs out, a stale answer or system DNS takes over. --connect-timeout and
+          --max-time count the lookup too, and may end it sooner.
+          """,
         .value("seconds") { settings, text in
           guard let limit = try text.timeLimit() else { throw text.refusal("more than 0 seconds") }
           settings.operation.request.dns.timeout = limit
         }),
       Option(
         "dns-cache", "Keep answers in this directory",
+        detail: """
+          The default is $XDG_CACHE_HOME/ipcurl, or else ~/.cache/ipcurl. Any number of runs can
+          share one directory.
+          """,
         .value("dir") {
           ($0.operation.dns.cacheDirectory, $0.operation.dns.usesCache) = (try $1.nonEmpty(), true)
         }),
       Option(
-        "no-dns-cache", "Keep no answers on disk", .trigger { $0.operation.dns.usesCache = false }),
+        "no-dns-cache", "Keep no answers on disk",
+        detail: """
+          None are read from it either. The transfers of one run still share their lookups.
+          """, .trigger { $0.operation.dns.usesCache = false }),
       Option(
         "refresh", "Ignore cached answers, and store the new ones",
+        detail: """
+          Use it when a record has changed before its TTL is over.
+          """,
         .toggle { $0.operation.request.dns.refreshes = $1 }),
       Option(
         "max-stale", "How long past its TTL an answer may serve",
+        detail: """
+          The default is 86400, a day; 0 is never. An expired answer serves only verified HTTPS,
+          when no resolver replies or under --allow-expired.
+          """,
         .value("seconds") { $0.operation.request.dns.maxStale = try $1.seconds() }),
       Option(
         "allow-expired", "Use an expired answer at once, and refresh it",
+        detail: """
+          The request does not wait for the lookup, whose answer is stored for the next run. It
+          holds for verified HTTPS only, and within --max-stale.
+          """,
         .toggle { $0.operation.request.dns.allowsExpired = $1 }),
       Option(
-        "doh-url", "Resolve by this DoH server, with no fallback", isSecret: true,
+        "doh-url", "Resolve by this DoH server, with no fallback",
+        detail: """
+          The server joins the chain like a --resolver, but under curl's rules: --cacert applies to
+          it, and --no-fallback is implied. Add --fallback to undo that.
+          """, isSecret: true,
         .value("url") { $0.operation.dns.add(.dohURL($1), in: $0.layer) }),
       Option(
         "doh-insecure", "Do not verify the --doh-url server",

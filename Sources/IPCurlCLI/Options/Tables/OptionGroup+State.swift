@@ -6,6 +6,11 @@ extension OptionGroup {
     options: [
       Option(
         "cookie", "b", "Send name=value, or the cookies in a file",
+        detail: """
+          A value that holds = is sent as it is. Any other names a file in the Netscape format or of
+          Set-Cookie lines; cookies that servers set are then kept for the rest of the run. The file
+          is not written: that is -c.
+          """,
         .value("data|file") { settings, text in
           if text.includes("="), !text.hasPrefix("@") {
             settings.operation.cookies.append(try text.oneLine())
@@ -15,6 +20,9 @@ extension OptionGroup {
         }),
       Option(
         "cookie-jar", "c", "Save all cookies in this file afterwards",
+        detail: """
+          The format is Netscape's, which -b reads. - is standard output.
+          """,
         .value("file") { $0.operation.cookieJar = try $1.nonEmpty() }),
       Option(
         "junk-session-cookies", "j", "Skip the session cookies in a file",
@@ -26,18 +34,34 @@ extension OptionGroup {
     options: [
       Option(
         "time-cond", "z", "Fetch only if changed since this date or file",
-        .value("time") { $0.operation.timeCondition = $1 }),
+        detail: """
+          Give a date, or a file whose modification time is meant. A leading - turns the condition
+          around, to not changed since.
+          """,
+        .value("date|file") { $0.operation.timeCondition = $1 }),
       Option(
         "etag-save", "Save the reply's ETag in this file",
         .value("file") { $0.operation.output.etagFile = try $1.nonEmpty() }),
       Option(
         "etag-compare", "Fetch only if the ETag differs from this file's",
+        detail: """
+          A missing file counts as no ETag, so one command serves the first run and later ones:
+
+            --etag-compare tag --etag-save tag -o feed.xml
+          """,
         .value("file") { $0.operation.etagToCompare = try $1.nonEmpty() }),
       Option(
         "hsts", "Keep HSTS hosts in this file, and obey it",
+        detail: """
+          An http URL of a listed host is fetched by https. An empty name keeps the list for this
+          run only.
+          """,
         .value("file") { $0.operation.hstsFile = $1 }),
       Option(
         "alt-svc", "Keep Alt-Svc entries in this file, and use them",
+        detail: """
+          An alternative's host is resolved like any other, and must show the URL's certificate.
+          """,
         .value("file") { $0.operation.request.altSvcFile = $1 }),
     ])
 }

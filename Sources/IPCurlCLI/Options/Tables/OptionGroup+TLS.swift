@@ -8,15 +8,27 @@ extension OptionGroup {
     options: [
       Option(
         "cacert", "Trust these CAs in place of the system's",
+        detail: """
+          The file is PEM or DER. To add to the system's certificates, use --trust.
+          """,
         .value("file") { $0.operation.trust.caFile = try $1.nonEmpty() }),
       Option(
         "capath", "Trust the CAs in this hashed directory too",
         .value("dir") { $0.operation.trust.caDirectory = try $1.nonEmpty() }),
       Option(
         "pinnedpubkey", "Require this key: sha256//..., or a file",
+        detail: """
+          A pin is sha256// and the base64 SHA-256 of the server's public key; join several with
+          semicolons. A file holds a public key or a certificate. It is checked under -k too, and a
+          mismatch exits 90.
+          """,
         .value("pins|file") { $0.operation.trust.keyPins = $1.isEmpty ? nil : $1 }),
       Option(
         "insecure", "k", "Do not verify the server's certificate",
+        detail: """
+          Anyone on the path can then read and change the transfer. For a private or self-signed
+          certificate, --trust keeps the check.
+          """,
         .toggle { $0.operation.trust.verifies = !$1 }),
       Option(
         "crlfile", "Refuse the certificates that this list revokes",
@@ -24,7 +36,11 @@ extension OptionGroup {
       Option(
         "cert-status", "Require a good stapled OCSP reply", .curlToggle(CURLOPT_SSL_VERIFYSTATUS)),
       Option(
-        "cert", "E", "Show this client certificate", isSecret: true,
+        "cert", "E", "Show this client certificate",
+        detail: #"""
+          The key is in the same file, or in --key's. Write a colon in the file's name as \: to keep
+          it from starting the password.
+          """#, isSecret: true,
         .value("file[:password]") {
           $0.setCertificate($1, CURLOPT_SSLCERT, password: CURLOPT_KEYPASSWD, .identity)
         }),

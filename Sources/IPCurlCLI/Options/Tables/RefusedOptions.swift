@@ -7,13 +7,13 @@ let refusedOptions: [Option] = [
       "ftp-ssl-ccc-mode", "ftp-ssl-control", "ftp-ssl-reqd", "eprt", "epsv", "krb",
     ], "it is for FTP"),
   refuse(
-    ["compressed-ssh", "create-file-mode", "hostpubmd5", "hostpubsha256", "pubkey"], "it is for SSH"
-  ),
+    ["compressed-ssh", "hostpubmd5", "hostpubsha256", "pubkey"], "it is for SSH"),
+  refuse(["create-file-mode"], "it is for uploads by SSH or to file://"),
   refuse(
     [
       "login-options", "mail-auth", "mail-from", "mail-rcpt", "mail-rcpt-allowfails",
       "sasl-authzid", "sasl-ir",
-    ], "it is for mail protocols"),
+    ], "it is for mail or LDAP"),
   refuse(["ssl", "ssl-reqd"], "it is for FTP and mail; to require HTTPS, use --proto =https"),
   refuse(["tftp-blksize", "tftp-no-options"], "it is for Telnet or TFTP"),
   refuse(
@@ -22,7 +22,7 @@ let refusedOptions: [Option] = [
   refuse(
     ["false-start", "ssl-auto-client-cert", "proxy-ssl-auto-client-cert"],
     "libcurl lacks it with OpenSSL"),
-  refuse(["egd-file", "random-file", "metalink"], "libcurl no longer has it"),
+  refuse(["egd-file", "random-file", "metalink"], "curl no longer has it"),
   refuse(["libcurl"], "no single libcurl handle does what ipcurl does; see --dry-run"),
   [
     Option("append", "a", "it is for FTP", .refused),
@@ -31,9 +31,23 @@ let refusedOptions: [Option] = [
     Option("quote", "Q", "it is for FTP", .refused),
     Option("use-ascii", "B", "it is for FTP", .refused),
     Option("telnet-option", "t", "it is for Telnet or TFTP", .refused),
-    Option("sslv2", "2", "libcurl no longer has it", .refused),
-    Option("sslv3", "3", "libcurl no longer has it", .refused),
+    Option("sslv2", "2", "curl no longer has it", .refused),
+    Option("sslv3", "3", "curl no longer has it", .refused),
   ],
+].flatMap { $0 }
+
+/// Flags of curl 8 that ipcurl refuses. No prefix matches them, so curl 7.88's prefixes still work.
+let newerOptions: [Option] = [
+  refuse(
+    [
+      "dump-ca-embed", "ech", "haproxy-clientip", "ip-tos", "keepalive-cnt", "mptcp",
+      "parallel-max-host", "proxy-http2", "sigalgs", "ssl-sessions", "tls-earlydata",
+      "trace-config", "trace-ids", "vlan-priority",
+    ], "it came with curl 8, and ipcurl follows 7.88"),
+  refuse(["ca-native", "proxy-ca-native"], "the system's certificates are trusted by default"),
+  refuse(["ipfs-gateway"], "it is for IPFS"),
+  refuse(["knownhosts"], "it is for SSH"),
+  refuse(["upload-flags"], "it is for mail or LDAP"),
 ].flatMap { $0 }
 
 private func refuse(_ names: [StaticString], _ reason: StaticString) -> [Option] {

@@ -1,0 +1,63 @@
+import Base
+
+/// All that `--manual` and the man page say.
+enum Manual {
+  static var sections: [Block] {
+    [
+      .section("Name", [.paragraph("ipcurl - fetch URLs from addresses that HTTPDNS gives")]),
+      .section("Synopsis", [.example(["ipcurl [options] URL...", "ipcurl --lookup NAME..."])]),
+      .section("Description", description),
+      .section("Where an address comes from", addressRules),
+      .section("Resolvers", resolverChain + resolverSpecs),
+      .section("Reports and checks", reports),
+      .section("Options", spelling + groups + [.subsection("Refused options", refusals)]),
+      .section("Write-out variables", variables),
+      .section("Examples", examples),
+      .section("Exit status", exitCodes),
+      .section("Environment", environment),
+      .section("Files", files),
+      .section("See also", [.paragraph("curl(1), hosts(5), resolv.conf(5)")]),
+    ]
+  }
+
+  private static var description: [Block] {
+    Block.prose(
+      """
+      ipcurl is an HTTP and HTTPS client that takes curl's command line. It asks an HTTPDNS service
+      for each host's addresses and connects straight to them, so a local DNS server that is slow,
+      broken or lying has no say. The URL is not rewritten: the Host header, SNI, cookies and the
+      certificate check all use its name, on the first request and on every redirect.
+
+      A URL without a scheme is taken as http. Lists and ranges in a URL stand for one transfer
+      each, unless -g is given:
+
+        'https://{eu,us}.example.com/log[01-31].txt'
+        'https://example.com/page[0-100:10]'
+
+      Transfers run in order and share connections and lookups. Bodies go to standard output, and
+      messages to standard error. A progress meter shows unless the body goes to the terminal.
+      """)
+  }
+
+  private static var spelling: [Block] {
+    Block.prose(
+      """
+      Options and URLs may come in any order, and -- ends the options. Letters combine, as in
+      -fsSLo FILE. A long option takes its value as the next word or after =. A switch has an
+      opposite: --no-location undoes --location, and --clobber undoes --no-clobber.
+      """)
+  }
+
+  private static var groups: [Block] {
+    OptionTable.groups.map { .subsection($0.title, $0.options.map(\.manualEntry)) }
+  }
+
+  private static var refusals: [Block] {
+    let refused = refusedOptions + newerOptions
+    return [.paragraph("These options of curl's end the run with exit code 2.")]
+      + refused.map(\.summary.description).uniqued.map { reason in
+        let names = refused.filter { $0.summary.description == reason }.map { "--\($0.name)" }
+        return .paragraph("\(names.sorted().joined(separator: ", ")): \(reason).")
+      }
+  }
+}

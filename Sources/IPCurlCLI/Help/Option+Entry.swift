@@ -1,0 +1,29 @@
+extension Option {
+  /// `-o` and `--output`.
+  var spellings: [String] { (short.map { ["-\($0)"] } ?? []) + ["--\(name)"] }
+
+  /// `-o, --output <file>`.
+  var synopsis: String {
+    spellings.joined(separator: ", ") + (placeholder.map { " <\($0)>" } ?? "")
+  }
+
+  /// What the manual says of the flag.
+  var manualEntry: Block { .term(synopsis, explanation) }
+
+  /// The entry for `--help --FLAG`, with the list that the manual gives a section to.
+  var entry: Block {
+    guard !isRefused else { return .term(synopsis, "Not supported: \(summary).") }
+    let list =
+      switch name {
+      case "write-out": Manual.variables
+      case "resolver": Manual.resolverSpecs
+      default: [Block]()
+      }
+    return .term(synopsis, explanation + list)
+  }
+
+  private var explanation: [Block] {
+    let more = detail?.description ?? Manual.reportDetails.first { $0.key == name }?.value
+    return [.paragraph("\(summary).")] + Block.prose(more ?? "")
+  }
+}

@@ -1,0 +1,49 @@
+import Foundation
+import Lab
+import Testing
+
+/// Holds the option table against the system's curl.
+struct CoverageTests {
+  let client: Client
+  let curl: Client
+
+  init() throws { (client, curl) = (try Client(), try Client(program: "curl")) }
+
+  @Test func everyFlagOfCurlsIsSpelledAlikeOrRefusedWithAReason() throws {
+    let listing = try curl.run("--help", "all").out
+    let flags = listing.matches(of: #/(?m)^ +(-., )?(--[a-z0-9.-]+)( [<\[])?/#)
+    #expect(flags.count > 200)
+    for match in flags {
+      let flag = String(match.2)
+      let entry = try client.run("--help", flag).out
+      if entry.contains("Not supported: ") {
+        let outcome = try client.run(flag, "value")
+        #expect(outcome.code == 2 && outcome.mentions("\(flag): is not supported: "), "\(outcome)")
+        continue
+      }
+      let synopsis = entry.prefix { $0 != "\n" }
+      #expect(synopsis.split(separator: " <").first == "\(match.1 ?? "")\(flag)")
+      // Its topic is optional.
+      guard flag != "--help" else { continue }
+      #expect(synopsis.contains("<") == (match.3 != nil), "\(flag)")
+    }
+  }
+
+  @Test(arguments: ["http", "post", "proxy"])
+  func noFlagThatCurlListsForHTTPIsSaidToBeForAnotherProtocol(category: String) throws {
+    let flags = try curl.run("--help", category).listedFlags
+    #expect(!flags.isEmpty)
+    for flag in flags {
+      #expect(try !client.run("--help", flag).out.contains("Not supported: it is for"), "\(flag)")
+    }
+  }
+
+  @Test(arguments: [
+    ("--loaction", "--location"), ("--max-tme", "--max-time"), ("--insecrue", "--insecure"),
+    ("--no-fallbak", "--no-fallback"), ("--dry", "--dry-run"),
+  ])
+  func misspeltFlagGetsTheNearestName(typed: String, meant: String) throws {
+    let outcome = try client.run(typed)
+    #expect(outcome.code == 2 && outcome.mentions("did you mean \(meant)?"), "\(outcome)")
+  }
+}
