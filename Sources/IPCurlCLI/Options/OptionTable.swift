@@ -59,8 +59,11 @@ enum OptionTable {
       (name: $0.name, distance: editDistance(name.array, Array($0.name.utf8)))
     }
     let best = scored.min { $0.distance < $1.distance }
-    if let best, best.distance <= max(2, name.count / 3) { return best.name }
-    return name.count >= 4 ? scored.first { $0.name.utf8.starts(with: name) }?.name : nil
+    if let best, best.distance <= 1 { return best.name }
+    if name.count >= 3, let longer = scored.first(where: { $0.name.utf8.starts(with: name) }) {
+      return longer.name
+    }
+    return best.flatMap { $0.distance <= max(2, name.count / 3) ? $0.name : nil }
   }
 
   private static func editDistance(_ left: [UInt8], _ right: [UInt8]) -> Int {
