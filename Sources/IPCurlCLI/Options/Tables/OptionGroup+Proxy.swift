@@ -140,7 +140,8 @@ extension OptionGroup {
         .curlText("password", CURLOPT_PROXY_TLSAUTH_PASSWORD, .proxy)),
       Option(
         "proxy-tlsauthtype", "The kind of TLS login to an HTTPS proxy: SRP",
-        .curlText("type", CURLOPT_PROXY_TLSAUTH_TYPE, .proxy)),
+        // SRP is the only kind, and the default. libcurl 7.88 refuses to be told so.
+        .value("type") { _, text in try text.choice(["SRP": ()]) }),
     ])
 }
 
