@@ -48,8 +48,7 @@ final class OutputFile {
 
   /// Takes the name from a `Content-Disposition`, less any directory: the server picks no place.
   func adoptName(from disposition: Bytes) {
-    guard let start = disposition.lowercased.offset(of: "filename=") else { return }
-    let rest = disposition.dropping(start + 9)
+    guard let rest = Self.fileNameOnwards(in: disposition) else { return }
     let quote = rest.first.flatMap { $0 == "\"" || $0 == "'" ? Bytes([$0]) : nil }
     let name = Self.lastSegment(
       of: quote.map { rest.dropping(1).upTo($0) } ?? rest.upTo(";").trimmed)
@@ -149,6 +148,20 @@ final class OutputFile {
   }
 
   private func placed(_ name: Bytes) -> Bytes { settings.directory.map { "\($0)/\(name)" } ?? name }
+
+  /// What follows the `filename=` that starts a parameter, and so is no part of another.
+  private static func fileNameOnwards(in disposition: Bytes) -> Bytes? {
+    let text = disposition.lowercased
+    var isQuoted = false
+    for index in 0..<text.count {
+      if text[index] == "\"" { isQuoted.toggle() }
+      let startsParameter = index == 0 || text[index - 1] == ";" || text[index - 1].isSpace
+      if startsParameter, !isQuoted, text.array[index...].starts(with: "filename=".utf8) {
+        return disposition.dropping(index + 9)
+      }
+    }
+    return nil
+  }
 
   private static func lastSegment(of path: Bytes) -> Bytes {
     let name = path.cut(atLast: "/")?.after ?? path
