@@ -16,7 +16,23 @@ package struct Terminal: Sendable {
   }
 
   /// Asks on the terminal, without echo; on stderr and stdin where there is none.
+  /// `getpass` would turn Ctrl-C into part of the password.
   package static func askForPassword(_ prompt: String) -> Bytes {
-    getpass(prompt).map { Bytes(cString: $0) } ?? ""
+    let input = (try? File("/dev/tty", .read)) ?? .standardInput
+    let output = (try? File("/dev/tty", .append)) ?? .standardError
+    var usual = termios()
+    let isTerminal = tcgetattr(input.descriptor, &usual) == 0
+    var quiet = usual
+    quiet.c_lflag &= ~tcflag_t(ECHO)
+    if isTerminal { tcsetattr(input.descriptor, TCSAFLUSH, &quiet) }
+    try? output.write(Bytes(prompt))
+    var password = Bytes()
+    var byte: UInt8 = 0
+    while password.count < 4096, read(input.descriptor, &byte, 1) == 1, byte != "\n" {
+      password.append(byte)
+    }
+    if isTerminal { tcsetattr(input.descriptor, TCSAFLUSH, &usual) }
+    try? output.write("\n")
+    return password.removingSuffix("\r") ?? password
   }
 }
