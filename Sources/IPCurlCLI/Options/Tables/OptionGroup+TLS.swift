@@ -55,7 +55,15 @@ extension OptionGroup {
       Option(
         "pass", "The private key's pass phrase", isSecret: true,
         .curlText("phrase", CURLOPT_KEYPASSWD, .identity)),
-      Option("engine", "Use this OpenSSL engine", .curlText("name", CURLOPT_SSLENGINE, .identity)),
+      Option(
+        "engine", "Use this OpenSSL engine",
+        .value("name") { settings, name in
+          guard name != "list" else {
+            throw Failure(.usage, "to list engines, run 'openssl engine'")
+          }
+          let engine = Setting(CURLOPT_SSLENGINE, .text(try name.nonEmpty()), flag: "--engine")
+          settings.set(engine, .identity)
+        }),
       Option(
         "tlsv1", "1", "Require TLS 1.0 or later",
         .trigger { $0.requireTLS(Int(CURL_SSLVERSION_TLSv1)) }),
@@ -110,7 +118,9 @@ extension OptionGroup {
         .curlText("password", CURLOPT_TLSAUTH_PASSWORD, .firstOrigin)),
       Option(
         "tlsauthtype", "The kind of TLS login: SRP",
-        .curlText("type", CURLOPT_TLSAUTH_TYPE, .firstOrigin)),
+        .value("type") {
+          $0.set(Setting(CURLOPT_TLSAUTH_TYPE, try $1.choice(["SRP": Bytes("SRP")])), .firstOrigin)
+        }),
     ])
 }
 
