@@ -6,7 +6,19 @@ let lean: [SwiftSetting] = [
   .unsafeFlags([
     "-Xfrontend", "-disable-implicit-concurrency-module-import",
     "-Xfrontend", "-disable-implicit-string-processing-module-import",
-  ])
+  ]),
+  // Debug builds, which the unit tests and the fuzzers use, keep the checks on exclusive access.
+  .unsafeFlags(
+    ["-cross-module-optimization", "-enforce-exclusivity=unchecked"], .when(configuration: .release)
+  ),
+]
+
+let quickToLoad: [LinkerSetting] = [
+  .unsafeFlags(
+    [
+      "-use-ld=lld", "-L", "\(Context.packageDirectory)/Linker", "-Xclang-linker", "-static-libgcc",
+      "-Xlinker", "--icf=safe",
+    ], .when(platforms: [.linux], configuration: .release))
 ]
 
 func module(_ name: String, uses dependencies: [Target.Dependency]) -> Target {
@@ -27,7 +39,9 @@ let package = Package(
     module("Diagnostics", uses: ["Base", "Curl", "TLS", "HTTPDNS", "IPDirect"]),
     module(
       "IPCurlCLI", uses: ["Base", "CCurl", "Curl", "TLS", "HTTPDNS", "IPDirect", "Diagnostics"]),
-    .executableTarget(name: "ipcurl", dependencies: ["Base", "IPCurlCLI"], swiftSettings: lean),
+    .executableTarget(
+      name: "ipcurl", dependencies: ["Base", "IPCurlCLI"], swiftSettings: lean,
+      linkerSettings: quickToLoad),
 
     .target(name: "Lab", dependencies: ["COpenSSL"], path: "Tests/Lab"),
     .executableTarget(name: "LabTool", dependencies: ["Lab"], path: "Tests/LabTool"),

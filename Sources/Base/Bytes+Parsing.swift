@@ -58,11 +58,13 @@ extension Bytes {
     guard let first = array.firstIndex(where: { !$0.isSpace }),
       let last = array.lastIndex(where: { !$0.isSpace })
     else { return Bytes() }
-    return Bytes(array[first...last])
+    return last - first + 1 == count ? self : Bytes(array[first...last])
   }
 
   /// Lower case for ASCII letters only.
-  package var lowercased: Bytes { Bytes(array.map(\.lowercased)) }
+  package var lowercased: Bytes {
+    array.contains { $0 != $0.lowercased } ? Bytes(array.map(\.lowercased)) : self
+  }
 
   package func equalsIgnoringCase(_ other: Bytes) -> Bool {
     count == other.count && array.elementsEqual(other.array) { $0.lowercased == $1.lowercased }

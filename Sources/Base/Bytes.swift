@@ -51,6 +51,8 @@ extension Bytes: ExpressibleByStringInterpolation {
     }
     package mutating func appendLiteral(_ literal: String) { array += literal.utf8 }
     package mutating func appendInterpolation(_ bytes: Bytes) { array += bytes.array }
+    package mutating func appendInterpolation(_ text: String) { array += text.utf8 }
+    package mutating func appendInterpolation(_ number: Int) { array += String(number).utf8 }
     package mutating func appendInterpolation(_ value: some CustomStringConvertible) {
       array += value.description.utf8
     }

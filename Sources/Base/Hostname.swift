@@ -11,7 +11,11 @@ package struct Hostname: Hashable, Sendable, CustomStringConvertible {
       Failure(.malformedURL, "'\(text.taking(80))' is not a host name: \(cause)")
     }
     guard name.count <= 253 else { throw refusal("it is longer than 253 bytes") }
-    guard name.fields(".").allSatisfy({ (1...63).contains($0.count) }) else {
+    guard
+      name.array.split(separator: 0x2E, omittingEmptySubsequences: false).allSatisfy({
+        (1...63).contains($0.count)
+      })
+    else {
       throw refusal("each part between dots needs 1 to 63 bytes")
     }
     guard name.array.allSatisfy({ $0.isLetter || $0.isDigit || "-._".utf8.contains($0) }) else {
@@ -42,6 +46,8 @@ package struct Hostname: Hashable, Sendable, CustomStringConvertible {
 
   /// Whether this is `domain` or a name below it.
   package func isWithin(_ domain: String) -> Bool {
-    description == domain || description.hasSuffix("." + domain)
+    let above = description.utf8.count - domain.utf8.count
+    return description.hasSuffix(domain)
+      && (above == 0 || description.utf8.dropFirst(above - 1).first == 0x2E)
   }
 }

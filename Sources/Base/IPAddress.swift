@@ -18,6 +18,9 @@ package struct IPAddress: Hashable, Sendable, CustomStringConvertible {
 
   /// Reads dotted IPv4, or IPv6 with or without brackets.
   package init?(_ text: Bytes) {
+    // Most callers hold a name, and few names end as an address can.
+    guard let last = text.array.last, last.isDigit || text.array.contains(where: { $0 == ":" })
+    else { return nil }
     let bare = text.removingPrefix("[")?.removingSuffix("]") ?? text
     guard !bare.array.contains(0) else { return nil }
     let family: Family = bare.includes(":") ? .v6 : .v4
@@ -39,6 +42,7 @@ package struct IPAddress: Hashable, Sendable, CustomStringConvertible {
   package var family: Family { octets.count == 4 ? .v4 : .v6 }
 
   package var description: String {
+    guard family == .v6 else { return "\(octets[0]).\(octets[1]).\(octets[2]).\(octets[3])" }
     var text = [CChar](repeating: 0, count: Int(INET6_ADDRSTRLEN))
     inet_ntop(family.systemValue, octets, &text, socklen_t(text.count))
     return Bytes(cString: text).string

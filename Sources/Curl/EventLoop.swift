@@ -71,8 +71,11 @@ package final class EventLoop {
 
   package func cancel(_ ticket: Ticket?) {
     guard let ticket else { return }
-    timers.removeAll { $0.ticket == ticket }
-    watches.removeAll { $0.ticket == ticket }
+    if let index = timers.lastIndex(where: { $0.ticket == ticket }) {
+      timers.remove(at: index)
+    } else if let index = watches.lastIndex(where: { $0.ticket == ticket }) {
+      watches.remove(at: index)
+    }
   }
 
   /// Drives everything until `isFinished`, or until a signal asks us to stop.

@@ -40,10 +40,12 @@ package struct URL: Sendable, CustomStringConvertible {
       international = parts[CURLUPART_URL]
       try parts.set(CURLUPART_HOST, host)
     }
-    self.text = (host == spelled ? text : nil) ?? parts[CURLUPART_URL] ?? ""
+    self.text = (international == nil ? text : nil) ?? parts[CURLUPART_URL] ?? ""
     scheme = (parts[CURLUPART_SCHEME] ?? "").lowercased.string
     explicitPort = parts[CURLUPART_PORT]?.wholeNumber
-    hasCredentials = parts[CURLUPART_USER] != nil || parts[CURLUPART_PASSWORD] != nil
+    hasCredentials =
+      self.text.array.contains { $0 == "@" }
+      && (parts[CURLUPART_USER] != nil || parts[CURLUPART_PASSWORD] != nil)
   }
 
   private static func startsWithScheme(_ text: Bytes) -> Bool {
@@ -86,7 +88,7 @@ package struct URL: Sendable, CustomStringConvertible {
   /// The target of a `Location` header, with spaces and raw bytes encoded as curl encodes them.
   package func following(_ location: Bytes, keepingDots: Bool) throws(Failure) -> URL {
     let flags = keepingDots ? Self.anyScheme : UInt32(CURLU_NON_SUPPORT_SCHEME)
-    let parts = try Parts(text, flags: flags)
+    let parts = try Parts(international ?? text, flags: flags)
     try parts.set(
       CURLUPART_URL, location, flags: flags | UInt32(CURLU_URLENCODE | CURLU_ALLOW_SPACE))
     return try URL(parts, text: nil)

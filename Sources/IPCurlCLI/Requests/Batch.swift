@@ -26,6 +26,7 @@ final class Batch {
   /// Standard input, where a report sends it many times.
   private var heldInput: File?
 
+  private var template: Request?
   private var urlIndex = 0
   private var globs: (url: Glob, upload: Glob?)?
   private var position = (url: 0, upload: 0)
@@ -109,7 +110,10 @@ final class Batch {
   func request(for target: Target) throws(Failure) -> Request {
     let body =
       if let path = target.upload { Request.Body.upload(try source(path)) } else { try body.make() }
-    var request = Request(url: try url(for: target), body: body, options: options, trust: trust)
+    let url = try url(for: target)
+    var request = template ?? Request(url: url, options: options, trust: trust)
+    template = request
+    (request.url, request.body) = (url, body)
     if let path = operation.etagToCompare {
       let isFirstRun = operation.output.etagFile != nil && FileSystem.status(of: path) == nil
       let tag =

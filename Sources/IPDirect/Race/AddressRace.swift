@@ -38,6 +38,7 @@ final class AddressRace {
   private var waiting: [Candidate] = []
   private var timer: EventLoop.Ticket?
   private var isStopped = false
+  private var hadChoice = false
 
   init(engine: Engine, destination: Destination, health: AddressHealth, delay: Seconds = 0.2) {
     (self.engine, self.destination, self.health, self.delay) = (engine, destination, health, delay)
@@ -58,6 +59,7 @@ final class AddressRace {
         .flatMap { address in candidates.filter { $0.address == address } }
     }
     waiting = ordered + waiting
+    hadChoice = hadChoice || waiting.count + attempts.count > 1
     scheduleNext()
   }
 
@@ -71,7 +73,8 @@ final class AddressRace {
 
   func claim(by attempt: Attempt) -> Bool {
     guard winner == nil else { return winner === attempt }
-    winner = attempt
+    (winner, attempt.exchange) = (attempt, delegate)
+    if attempt.isGuarded { engine.pins.confirm(destination) }
     waiting = []
     engine.loop.cancel(timer)
     timer = attempts.count > 1 ? engine.loop.soon { [weak self] in self?.dropLosers() } : nil
@@ -149,6 +152,7 @@ final class AddressRace {
         failed.append(address)
       }
     }
+    guard hadChoice || !failed.isEmpty else { return }
     health.record(failed: failed, winner: winner?.candidate.address, of: destination.server)
   }
 }

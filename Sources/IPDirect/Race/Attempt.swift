@@ -14,8 +14,11 @@ final class Attempt: EasyHandleEvents {
   private(set) var earlyHeaderLines: [Bytes] = []
   private(set) var result: AttemptRecord?
 
+  /// Who hears the events, once this attempt has won.
+  weak var exchange: (any EasyHandleEvents)?
+
   private weak var race: AddressRace?
-  private let isGuarded: Bool
+  let isGuarded: Bool
   private let spareBundle: Bytes?
   private var handshakes = 0
   private var witness: HandshakeWitness?
@@ -32,8 +35,6 @@ final class Attempt: EasyHandleEvents {
     (self.isGuarded, self.spareBundle) = (isGuarded, spareBundle)
     handle.events = self
   }
-
-  private var exchange: (any EasyHandleEvents)? { race?.winner === self ? race?.delegate : nil }
 
   var certificate: Certificate? { leaf ?? witness?.sent.first }
 

@@ -12,12 +12,25 @@ final class Pinboard {
   /// libcurl searches its pins one by one.
   private static let limit = 256
 
-  private var holders: [Bytes: IPAddress] = [:]
+  private struct Server: Hashable {
+    let host: Bytes
+    let port: Int
+
+    init(_ destination: Destination) {
+      (host, port) = (destination.host.lowercased, destination.port)
+    }
+  }
+
+  /// `isLoaded` once libcurl has used the pin, which it then keeps.
+  private var holders: [Server: (address: IPAddress, isLoaded: Bool)] = [:]
+
+  private var hasProxyPins = false
 
   /// `isGuarded` says that libcurl has no business looking anything up.
   func settings(for candidate: Candidate, at destination: Destination, proxyPin: Bytes?)
     -> (settings: [Setting], isGuarded: Bool)
   {
+    hasProxyPins = hasProxyPins || proxyPin != nil
     var pins = proxyPin.map { [$0] } ?? []
     var diversion: Bytes?
     var isGuarded = false
@@ -25,12 +38,13 @@ final class Pinboard {
     if let address = candidate.address,
       candidate.source != .literal || address != destination.url.address
     {
-      isGuarded = port == destination.port && claim(destination, for: address)
-      if isGuarded {
+      let isLoaded = port == destination.port ? claim(destination, for: address) : nil
+      isGuarded = isLoaded != nil
+      // A proxy's pin may be for the same name and port, and so replace ours.
+      if isLoaded == false || (isGuarded && hasProxyPins) {
         pins.append("\(destination.host):\(port):\(address.bracketed)")
-      } else {
-        diversion = "::\(address.bracketed):\(port)"
       }
+      if !isGuarded { diversion = "::\(address.bracketed):\(port)" }
     } else if destination.isDiverted || (destination.overridesAltSvc && destination.proxy == nil) {
       diversion = "::\(destination.host):\(port)"
     }
@@ -41,15 +55,21 @@ final class Pinboard {
     return (settings, isGuarded)
   }
 
-  private func claim(_ destination: Destination, for address: IPAddress) -> Bool {
+  /// A guarded attempt has connected, so its pin need not be sent again.
+  func confirm(_ destination: Destination) { holders[Server(destination)]?.isLoaded = true }
+
+  /// Whether libcurl has the pin already; `nil` if the address cannot have one.
+  private func claim(_ destination: Destination, for address: IPAddress) -> Bool? {
     // A proxy ignores a pin, an interface's own address would trip the guard, and a pin's first
     // character can be syntax.
     guard destination.proxy == nil, destination.network.interface == nil, !destination.isDiverted,
       !destination.overridesAltSvc, destination.url.address == nil, destination.host.count < 254,
       let first = destination.host.first, first.isLetter || first.isDigit
-    else { return false }
-    let server = destination.server
-    if holders[server] == nil, holders.count < Self.limit { holders[server] = address }
-    return holders[server] == address
+    else { return nil }
+    let server = Server(destination)
+    if let holder = holders[server] { return holder.address == address ? holder.isLoaded : nil }
+    guard holders.count < Self.limit else { return nil }
+    holders[server] = (address, false)
+    return false
   }
 }

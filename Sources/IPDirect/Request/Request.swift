@@ -31,11 +31,23 @@ package struct Request {
 
   package var url: URL
   package var body: Body
-  package var options: RequestOptions
   package var trust: TrustPolicy
+  /// Thousands of requests can share their options, which are too many fields to copy each time.
+  private var shared: Shared
+
+  private final class Shared {
+    let options: RequestOptions
+
+    init(_ options: RequestOptions) { self.options = options }
+  }
+
+  package var options: RequestOptions {
+    get { shared.options }
+    set { shared = Shared(newValue) }
+  }
 
   package init(url: URL, body: Body = .none, options: RequestOptions, trust: TrustPolicy) {
-    (self.url, self.body, self.options, self.trust) = (url, body, options, trust)
+    (self.url, self.body, shared, self.trust) = (url, body, Shared(options), trust)
   }
 
   /// The method of the first hop.

@@ -13,7 +13,16 @@ final class LocalNames {
     .filter { $0.first == "search" || $0.first == "domain" }
     .flatMap { $0.dropFirst().compactMap { try? Hostname($0).description } }
 
+  private var lastParsed: (host: Bytes, name: Hostname)?
   private var lastAsked: (name: Hostname, isListed: Bool)?
+
+  /// Most runs ask about one host, many times.
+  func name(of host: Bytes) throws(Failure) -> Hostname {
+    if let lastParsed, lastParsed.host == host { return lastParsed.name }
+    let name = try Hostname(host)
+    lastParsed = (host, name)
+    return name
+  }
 
   func isInHostsFile(_ name: Hostname) -> Bool {
     if let lastAsked, lastAsked.name == name { return lastAsked.isListed }

@@ -39,10 +39,10 @@ extension Engine {
   /// The rules that depend on the host alone.
   package func route(toHost host: Bytes, dns: DNSOptions) throws(Failure) -> Route {
     if let address = IPAddress(host) { return .known([address], .literal) }
-    if host.hasPrefix("[") { return .known([], .literal) }
+    if host.has("[", at: 0) { return .known([], .literal) }
     let name: Hostname
     do {
-      name = try Hostname(host)
+      name = try localNames.name(of: host)
     } catch {
       throw Failure(.couldNotResolveHost, "Could not resolve host: \(error.message)")
     }

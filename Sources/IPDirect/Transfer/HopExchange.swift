@@ -148,11 +148,11 @@ final class HopExchange: RaceDelegate {
   // MARK: The reply
 
   func received(headerLine: Bytes) -> Bool {
-    if !isInHead, headerLine.taking(5).equalsIgnoringCase("HTTP/") {
+    if !isInHead, headerLine.array.starts(with: "http/".utf8, by: { $0.lowercased == $1 }) {
       isInHead = true
       record.moments.firstByte = Clock.now
     }
-    show([headerLine])
+    _ = deliver { () throws(Failure) in try transfer.observer.received(headerLine: headerLine) }
     guard isInHead, headerLine.count <= 2, headerLine.trimmed.isEmpty,
       let handle = race?.winner?.handle
     else {
