@@ -48,7 +48,8 @@ struct Outcome {
     [
       "certs", "content_type", "dns_addresses", "dns_resolver", "dns_source", "dns_ttl", "errormsg",
       "exitcode",
-      "filename_effective", "ftp_entry_path", "http_code", "http_connect", "http_version",
+      "filename_effective", "ftp_entry_path", "http_cache", "http_code", "http_connect",
+      "http_version",
       "local_ip", "local_port",
       "method", "num_certs", "num_connects", "num_headers", "num_redirects", "num_retries",
       "proxy_ssl_verify_result", "proxy_used", "redirect_url", "referer", "remote_ip",
@@ -95,6 +96,7 @@ struct Outcome {
     case "exitcode": .number(Int(record.failure?.code.rawValue ?? 0))
     case "filename_effective": .text(fileName)
     case "ftp_entry_path": .text(nil)
+    case "http_cache": .text(last?.cacheUse.map { Bytes($0.rawValue) })
     case "http_code", "response_code": .status(reply?.status ?? 0)
     case "http_connect": .status(figures.connectStatus)
     case "http_version": .text(Bytes(figures.httpVersion))

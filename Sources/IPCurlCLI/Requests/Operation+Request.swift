@@ -40,6 +40,10 @@ extension Operation {
         request.unixSocket != nil && !request.addresses.isEmpty,
         "--ip has no meaning on a Unix socket"
       ),
+      (
+        request.httpCache != nil && (diagnostics.mode == .compare || diagnostics.mode == .probe),
+        "\(diagnostics.mode == .probe ? "--probe" : "--compare") measures the server, so it cannot be used with --http-cache"
+      ),
     ]
     if let conflict = conflicts.first(where: \.0) { throw Failure(.usage, conflict.1) }
     try diagnostics.validate()
@@ -73,6 +77,8 @@ extension Operation {
     options.settings = Self.baseSettings + request.settings + timeConditionSettings(warn: warn)
     options.redirects.schemes.removeAll { !request.schemes.contains($0) }
     options.usesCookies = !cookieFiles.isEmpty || cookieJar != nil
+    // Checks are about the server as it is now, and a retry must not meet the same stored reply.
+    options.alwaysRevalidates = !diagnostics.checks.isEmpty
     if run.isParallel { options.settings.append(Setting(CURLOPT_PIPEWAIT, run.waitsToMultiplex)) }
     if !cookies.isEmpty {
       options.credentials.append(Setting(CURLOPT_COOKIE, cookies.joined(by: ";")))

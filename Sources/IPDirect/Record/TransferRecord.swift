@@ -80,4 +80,6 @@ package struct HopRecord {
   /// Where a 3xx reply points, followed or not.
   package var redirectTarget: URL?
   package var figures = Figures()
+  /// `nil` without `--http-cache`.
+  package var cacheUse: CacheUse?
 }

@@ -80,6 +80,10 @@ package struct RequestOptions {
   package var connectTo: [ConnectTo] = []
   package var unixSocket: Setting?
   package var altSvcFile: Bytes?
+  /// The directory of the HTTP cache.
+  package var httpCache: Bytes?
+  /// The server is asked even if the HTTP cache has a fresh reply.
+  package var alwaysRevalidates = false
   package var network = NetworkOptions()
   package var dns = DNSOptions()
 

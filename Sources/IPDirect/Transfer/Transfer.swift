@@ -21,16 +21,28 @@ package struct Progress {
   package init() {}
 }
 
+/// What carries a hop: an exchange with a server, or a replay from the HTTP cache.
+protocol HopStage: AnyObject {
+  var progress: Progress? { get }
+  func timeOut()
+  func finish(_ failure: Failure?)
+}
+
+extension HopExchange: HopStage {}
+
 /// A request and the redirects that follow it, each routed afresh.
 package final class Transfer {
-  let request: Request
+  /// While the HTTP cache revalidates a hop, its headers end with the cache's conditions.
+  private(set) var request: Request
   let engine: Engine
-  let observer: any TransferObserver
   let started = Clock.now
 
+  private let audience: any TransferObserver
+  /// The HTTP cache's part in the exchange that is under way.
+  private var visit: CacheVisit?
   private var completion: ((TransferRecord) -> Void)?
   private var record: TransferRecord
-  private var current: HopExchange?
+  private var current: (any HopStage)?
   private var timeout: EventLoop.Ticket?
   /// The loop knows a transfer only through weak references, so it holds itself until it ends.
   private var retained: Transfer?
@@ -39,11 +51,13 @@ package final class Transfer {
     _ request: Request, engine: Engine, observer: any TransferObserver,
     completion: @escaping (TransferRecord) -> Void
   ) {
-    (self.request, self.engine, self.observer, self.completion) = (
+    (self.request, self.engine, audience, self.completion) = (
       request, engine, observer, completion
     )
     record = TransferRecord(url: request.url)
   }
+
+  var observer: any TransferObserver { visit ?? audience }
 
   var deadline: Seconds? { request.options.maxTime.map { started + $0 } }
 
@@ -70,14 +84,59 @@ package final class Transfer {
     return secure
   }
 
-  private func begin(_ hop: Hop, at time: Seconds, inheriting handle: EasyHandle?) {
+  private func begin(
+    _ hop: Hop, at time: Seconds, inheriting handle: EasyHandle?, usesStored: Bool = true
+  ) {
+    // The exchange reports a deadline that has passed.
+    if let directory = request.options.httpCache, Clock.now < deadline ?? .infinity {
+      let visit = CacheVisit(
+        hop, of: request, directory: directory, engine: engine, observer: audience,
+        usesStored: usesStored)
+      if let script = visit.answer {
+        var record = HopRecord(
+          url: hop.url, method: hop.method, referer: hop.referer, moments: Moments(instant: time))
+        record.cacheUse = visit.use
+        return play(script, for: hop, record: record, handle: nil, visit: visit)
+      }
+      self.visit = visit
+      request.options.headers += visit.conditions
+    }
     let exchange = HopExchange(hop, of: self, started: time, inheriting: handle)
     current = exchange
     exchange.start()
   }
 
+  private func play(
+    _ script: Replay.Script, for hop: Hop, record: HopRecord, handle: EasyHandle?, visit: CacheVisit
+  ) {
+    let replay = Replay(script, record: record, of: self) { [self] record, failure in
+      if failure == nil { visit.keep(record) }
+      advance(from: hop, record: record, handle: handle, failure: failure)
+    }
+    current = replay
+    replay.start()
+  }
+
+  func hopEnded(_ hop: Hop, record: HopRecord, handle: EasyHandle?, failure: Failure?) {
+    guard let visit else {
+      return advance(from: hop, record: record, handle: handle, failure: failure)
+    }
+    self.visit = nil
+    request.options.headers.removeLast(visit.conditions.count)
+    let sequel = visit.exchangeEnded(record, failure: failure)
+    var record = record
+    record.cacheUse = visit.use
+    switch sequel {
+    case .nothing: advance(from: hop, record: record, handle: handle, failure: failure)
+    case .replay(let script): play(script, for: hop, record: record, handle: handle, visit: visit)
+    case .askAgain: begin(hop, at: record.moments.started, inheriting: nil, usesStored: false)
+    }
+  }
+
   /// `handle` holds the state of authentication, which only an origin that is as trusted inherits.
-  func hopEnded(_ hop: Hop, record hopRecord: HopRecord, handle: EasyHandle?, failure: Failure?) {
+  private func advance(
+    from hop: Hop, record hopRecord: HopRecord, handle: EasyHandle?, failure: Failure?
+  ) {
     current = nil
     record.hops.append(hopRecord)
     record.failure = failure

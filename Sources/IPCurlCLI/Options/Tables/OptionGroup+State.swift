@@ -33,6 +33,15 @@ extension OptionGroup {
     name: "cache", title: "HTTP caching",
     options: [
       Option(
+        "http-cache", "Keep replies in this directory, and reuse them",
+        detail: """
+          A private cache for GET, after RFC 9111. A fresh reply is served with no lookup and no \
+          connection, and a stale one is revalidated. Requests that differ in credentials, cookies \
+          or trust share nothing. %{http_cache} gives hit, revalidated, miss or bypass. An empty \
+          name turns the cache off.
+          """,
+        .value("dir") { $0.operation.request.httpCache = $1.isEmpty ? nil : $1 }),
+      Option(
         "time-cond", "z", "Fetch only if changed since this date or file",
         detail: """
           Give a date, or a file whose modification time is meant. A leading - turns the condition

@@ -1,0 +1,105 @@
+import Base
+import Curl
+import TLS
+
+/// All that the HTTP cache knows of a reply but its body, which follows it in the file.
+///
+///     ipcurl-http 1 CHECKSUM
+///     KEY VARIANT RECEIVED UPTIME DELAY HAS-BODY SIZE WIRE-SIZE BODY-CHECKSUM
+///     HTTP/1.1 200 OK
+///     Name: value
+///     (an empty line)
+///
+/// Numbers have a fixed width, so the text can be written again once the body's size is known.
+package struct CacheEntry: Equatable {
+  /// A reading of both clocks, in milliseconds.
+  package struct Moment: Equatable {
+    let wall: Int
+    let uptime: Int
+
+    package init(wall: Seconds = Clock.wall, uptime: Seconds = Clock.uptime) {
+      self.init(milliseconds: (Int(max(0, wall) * 1000), Int(uptime * 1000)))
+    }
+
+    fileprivate init(milliseconds: (Int, Int)) { (wall, uptime) = milliseconds }
+  }
+
+  static let sizeLimit = 65536
+  private static let signature: Bytes = "ipcurl-http 1 "
+  private static let numberWidth = 15
+
+  var key = Self.checksum("")
+  /// A digest of the request headers that `Vary` names.
+  var variant = Self.checksum("")
+  var received: Moment
+  /// Milliseconds from the request to the reply.
+  var delay: Int
+  /// False for a redirect that was followed, whose body nobody read.
+  var hasBody = true
+  var bodySize = 0
+  /// Before `--compressed` decoded it.
+  var wireSize = 0
+  var bodyChecksum = Self.checksum("")
+  let statusLine: Bytes
+  package let status: Int
+  package var headers: [Header]
+
+  package init?(statusLine: Bytes, headers: [Header], received: Moment, delay: Seconds = 0) {
+    let statusLine = statusLine.upTo("\n").upTo("\r")
+    let words = statusLine.words
+    guard words.count >= 2, words[0].hasPrefix("HTTP/"), words[1].count == 3,
+      let status = words[1].wholeNumber
+    else { return nil }
+    self.statusLine = statusLine
+    (self.status, self.received, self.delay) = (status, received, delay.wholeMilliseconds)
+    self.headers = headers.map { Header(name: $0.name, value: $0.value.trimmed) }
+  }
+
+  /// The entry at the start of a file, and where its body begins. `nil` for any damage.
+  package static func parse(_ contents: Bytes) -> (entry: CacheEntry, bodyOffset: Int)? {
+    guard let end = contents.offset(of: "\n\n"),
+      let (first, text) = contents.taking(end).cut(at: "\n"), first == signature + checksum(text)
+    else { return nil }
+    return CacheEntry(text: text).map { ($0, end + 2) }
+  }
+
+  /// Reads what the checksum covers.
+  package init?(text: Bytes) {
+    let lines = text.fields("\n")
+    let fields = lines[0].fields(" ")
+    guard lines.count >= 2, fields.count == 9,
+      [fields[0], fields[1], fields[8]].allSatisfy({ Bytes(hex: $0)?.count == 16 })
+    else { return nil }
+    let numbers = fields[2..<8].filter { $0.count == Self.numberWidth }.compactMap(\.wholeNumber)
+    let headers = lines.dropFirst(2).compactMap { $0.cut(at: ": ") }
+    guard numbers.count == 6, headers.count == lines.count - 2 else { return nil }
+    self.init(
+      statusLine: lines[1], headers: headers.map { Header(name: $0.before, value: $0.after) },
+      received: Moment(milliseconds: (numbers[0], numbers[1])))
+    (key, variant, bodyChecksum) = (fields[0], fields[1], fields[8])
+    (delay, hasBody, bodySize, wireSize) = (numbers[2], numbers[3] != 0, numbers[4], numbers[5])
+  }
+
+  package var text: Bytes {
+    let numbers = [received.wall, received.uptime, delay, hasBody ? 1 : 0, bodySize, wireSize]
+      .map { Bytes(String($0).padded(left: Self.numberWidth, with: "0")) }
+    return ([([key, variant] + numbers + [bodyChecksum]).joined(by: " ")] + lines).joined(by: "\n")
+  }
+
+  package var serialized: Bytes {
+    let text = text
+    return "\(Self.signature)\(Self.checksum(text))\n\(text)\n\n"
+  }
+
+  /// The status line and the headers, without line ends.
+  var lines: [Bytes] { [statusLine] + headers.map { "\($0.name): \($0.value)" } }
+
+  /// As `%{http_version}` has it.
+  var httpVersion: String {
+    let version = statusLine.dropping(5).upTo(" ")
+    return (version.removingSuffix(".0") ?? version).string
+  }
+
+  static func checksum(_ data: Bytes) -> Bytes { checksum(digest: SHA256.digest(data)) }
+  static func checksum(digest: Bytes) -> Bytes { Bytes(digest.taking(16).hex) }
+}

@@ -1,0 +1,47 @@
+import Base
+import TLS
+
+/// An entry that is written as its body arrives, under a name that no reader looks for.
+final class EntryDraft {
+  let path: Bytes
+  private(set) var entry: CacheEntry
+  private var file: Result<File, SystemError>
+  private let hash = SHA256()
+
+  init(_ entry: CacheEntry, at path: Bytes) {
+    (self.entry, self.path) = (entry, path)
+    self.entry.bodySize = 0
+    do throws(SystemError) {
+      let head = entry.serialized
+      guard head.count <= CacheEntry.sizeLimit, entry.announcedSize ?? 0 <= ReplyStore.bodyLimit
+      else { throw .tooLarge }
+      let opened = try File(path, .createNew, permissions: 0o600)
+      try opened.write(head)
+      file = .success(opened)
+    } catch {
+      file = .failure(error)
+    }
+  }
+
+  deinit { FileSystem.remove(path) }
+
+  /// A failure gives the room back at once, since the download may need it, and waits for `complete`.
+  func append(_ piece: UnsafeRawBufferPointer) {
+    guard case .success(let opened) = file else { return }
+    do throws(SystemError) {
+      guard entry.bodySize + piece.count <= ReplyStore.bodyLimit else { throw .tooLarge }
+      try opened.write(piece)
+      hash.update(piece)
+      entry.bodySize += piece.count
+    } catch {
+      file = .failure(error)
+      FileSystem.remove(path)
+    }
+  }
+
+  func complete(wireSize: Int) throws(SystemError) {
+    let opened = try file.get()
+    (entry.wireSize, entry.bodyChecksum) = (wireSize, CacheEntry.checksum(digest: hash.finish()))
+    if opened.seek(to: 0) { try opened.write(entry.serialized) }
+  }
+}

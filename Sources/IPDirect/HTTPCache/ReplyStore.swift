@@ -1,0 +1,113 @@
+import Base
+
+/// The directory of the HTTP cache. It may hold other people's files, which are left alone.
+///
+/// The latest reply for a key is `RESOURCE-KEY.ipcurl`. One that it displaced, and that `Vary`
+/// tells apart from it, is `RESOURCE-KEY-VARIANT.ipcurl`. Each entry names its own key and variant,
+/// so processes that race can lose one, but never mix two up, and no lock is needed.
+struct ReplyStore {
+  static let bodyLimit = 128 << 20
+  private static let sizeLimit = 512 << 20
+  private static let fileLimit = 4096
+  /// Every write adds a byte to the tally for each unit of its size, and a full tally is the
+  /// time to prune. Thus short-lived processes share that work, and few of them list the directory.
+  private static let tallyUnit = 64 << 10
+  private static let tallyLimit = 256
+
+  private let path: Bytes
+
+  init(_ path: Bytes) throws(CacheKey.Bypass) {
+    self.path = path
+    if FileSystem.status(of: path)?.isDirectory != true {
+      do { try FileSystem.createDirectories(path, permissions: 0o700) } catch {
+        throw .init(reason: "the directory '\(path)' cannot be created: \(error)")
+      }
+    }
+    guard FileSystem.status(of: path)?.isPrivate == true else {
+      throw .init(reason: "another user can write to '\(path)'")
+    }
+  }
+
+  func find(_ key: CacheKey) -> StoredReply? {
+    guard let latest = StoredReply(file(for: key), key: key) else { return nil }
+    let variant = key.variant(for: latest.entry)
+    let found =
+      latest.entry.variant == variant
+      ? latest : StoredReply(file(for: key, variant: variant), key: key)
+    return found?.entry.variant == variant ? found : nil
+  }
+
+  func draft(_ entry: CacheEntry, for key: CacheKey) -> EntryDraft {
+    var entry = entry.withoutSecrets
+    (entry.key, entry.variant) = (key.whole, key.variant(for: entry))
+    return EntryDraft(entry, at: FileSystem.temporaryName(beside: file(for: key)))
+  }
+
+  func commit(_ draft: EntryDraft, for key: CacheKey, wireSize: Int) throws(SystemError) {
+    defer { tally(draft.entry.bodySize) }
+    try draft.complete(wireSize: wireSize)
+    let latest = file(for: key)
+    if let old = StoredReply(latest, key: key)?.entry, old.variant != draft.entry.variant,
+      old.varyingNames == draft.entry.varyingNames
+    {
+      try? FileSystem.rename(latest, to: file(for: key, variant: old.variant))
+    }
+    FileSystem.remove(file(for: key, variant: draft.entry.variant))
+    try FileSystem.rename(draft.path, to: latest)
+  }
+
+  /// Removes every reply for these URLs, whoever fetched it.
+  func invalidate(resources: [Bytes]) {
+    FileSystem.forEachName(in: path) { name in
+      if resources.contains(where: name.hasPrefix), Self.isEntry(name) {
+        FileSystem.remove("\(path)/\(name)")
+      }
+      return true
+    }
+  }
+
+  private func file(for key: CacheKey, variant: Bytes? = nil) -> Bytes {
+    "\(path)/\(key.resource)-\(key.whole)\(variant.map { "-" + $0 } ?? "").ipcurl"
+  }
+
+  private static func isEntry(_ name: Bytes) -> Bool {
+    guard let parts = name.removingSuffix(".ipcurl")?.fields("-") else { return false }
+    return (2...3).contains(parts.count)
+      && parts.allSatisfy { $0.count == 32 && $0.allSatisfy { $0.isDigit || 97...102 ~= $0 } }
+  }
+
+  private func tally(_ size: Int) {
+    let name: Bytes = "\(path)/.ipcurl-tally-1"
+    let marks = Bytes([UInt8](repeating: 0x2E, count: size / Self.tallyUnit + 1))
+    if let status = FileSystem.status(of: name), status.isRegular,
+      status.size + marks.count < Self.tallyLimit,
+      (try? File(name, .append, permissions: 0o600).write(marks)) != nil
+    {
+      return
+    }
+    try? FileSystem.replace(name, with: "", permissions: 0o600)
+    prune()
+  }
+
+  /// Makes room for all that is written until the tally is full again. The longest unused go first.
+  private func prune() {
+    var entries: [(file: Bytes, status: FileStatus)] = []
+    FileSystem.forEachName(in: path) { name in
+      let file: Bytes = "\(path)/\(name)"
+      FileSystem.removeIfAbandoned(file)
+      if Self.isEntry(name), let status = FileSystem.status(of: file), status.isRegular {
+        entries.append((file, status))
+      }
+      return true
+    }
+    var room = Self.sizeLimit - Self.tallyLimit * (Self.tallyUnit + CacheEntry.sizeLimit)
+    var places = Self.fileLimit - Self.tallyLimit
+    for entry in entries.sorted(by: { $0.status.modified > $1.status.modified }) {
+      if places > 0, entry.status.size <= room {
+        (room, places) = (room - entry.status.size, places - 1)
+      } else {
+        FileSystem.remove(entry.file)
+      }
+    }
+  }
+}

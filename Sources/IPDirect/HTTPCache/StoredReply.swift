@@ -1,0 +1,49 @@
+import Base
+import TLS
+
+/// An entry's open file, which stays whole whatever other processes do to its name.
+final class StoredReply {
+  let entry: CacheEntry
+  private let path: Bytes
+  private let file: File
+  private let bodyOffset: Int
+  private lazy var buffer = [UInt8](repeating: 0, count: min(entry.bodySize + 1, 128 << 10))
+
+  init?(_ path: Bytes, key: CacheKey) {
+    var start = [UInt8](repeating: 0, count: CacheEntry.sizeLimit)
+    // Opening a FIFO would block.
+    guard FileSystem.status(of: path)?.isRegular == true, let file = try? File(path, .read),
+      let status = file.status, status.isPrivate,
+      let count = start.withUnsafeMutableBytes({ try? file.read(into: $0) }),
+      let (entry, offset) = CacheEntry.parse(Bytes(start[..<count])), entry.key == key.whole,
+      status.size == offset + entry.bodySize
+    else { return nil }
+    (self.entry, self.path, self.file, bodyOffset) = (entry, path, file, offset)
+  }
+
+  /// Reads the whole body, since output cannot be taken back, and returns to its start.
+  func verify() -> Bool {
+    let hash = SHA256()
+    guard file.seek(to: bodyOffset) else { return false }
+    while let count = try? readPiece(hash.update), count > 0 {}
+    return CacheEntry.checksum(digest: hash.finish()) == entry.bodyChecksum
+      && file.seek(to: bodyOffset)
+  }
+
+  /// Passes on the next piece of the body and gives its size, which is zero at the end.
+  func readPiece(_ take: (UnsafeRawBufferPointer) throws(Failure) -> Void) throws(Failure) -> Int {
+    guard let count = buffer.withUnsafeMutableBytes({ try? file.read(into: $0) }) else {
+      throw Failure(.readError, "Cannot read '\(path)' in the HTTP cache")
+    }
+    guard count > 0 else { return 0 }
+    try buffer.withUnsafeBufferPointer { whole throws(Failure) in
+      try take(UnsafeRawBufferPointer(start: whole.baseAddress, count: count))
+    }
+    return count
+  }
+
+  /// Pruning goes by the file's time.
+  func noteUse() { try? file.setModificationTime(Int(Clock.wall)) }
+
+  func remove() { FileSystem.remove(path) }
+}
