@@ -10,8 +10,8 @@ _ipcurl_flags='
   --etag-compare --etag-save --expect-address --expect-body --expect-cert-days --expect-header
   --expect-status --expect100-timeout --fail --fail-early --fail-with-body --follow --form
   --form-escape --form-string --generate --get --globoff --happy-eyeballs-timeout-ms
-  --haproxy-protocol --head --header --help --hsts --http0.9 --http1.0 --http1.1 --http2
-  --http2-prior-knowledge --http3 --http3-only --httpdns-only --httpdns-skip
+  --haproxy-protocol --head --header --help --hsts --http-cache --http0.9 --http1.0 --http1.1
+  --http2 --http2-prior-knowledge --http3 --http3-only --httpdns-only --httpdns-skip
   --ignore-content-length --include --insecure --interface --ip --ipv4 --ipv6 --json
   --junk-session-cookies --keepalive-time --key --key-type --limit-rate --local-port --location
   --location-trusted --lookup --manual --max-filesize --max-redirs --max-stale --max-time
@@ -80,7 +80,7 @@ _ipcurl() {
   case $flag in
     --resolver | --baseline)
       _ipcurl_words "$word" 'alidns cloudflare dnspod google system emas,account= tencent,account= json,url= hosts,file= https:// tls:// tcp:// udp://' ;;
-    --dns-cache | --output-dir | --capath | --proxy-capath)
+    --dns-cache | --output-dir | --http-cache | --capath | --proxy-capath)
       compopt -o dirnames ;;
     --trust | --pin-cert | --report-file | -T | --upload-file | -o | --output | -D | --dump-header \
     | -b | --cookie | -c | --cookie-jar | -z | --time-cond | --etag-save | --etag-compare | --hsts \

@@ -13,6 +13,7 @@ extension Manual {
       "filename_effective": "The file that took the body.",
       "ftp_entry_path": "Always empty.",
       "header_json": "The reply's headers as JSON: a list of values for each lower-case name.",
+      "http_cache": "What --http-cache did for the last hop: hit, revalidated, miss or bypass.",
       "http_code, response_code": "The reply's status, or 000 if none came.",
       "http_connect": "The status of a proxy's reply to CONNECT.",
       "http_version": "The version of HTTP that was spoken.",
