@@ -104,7 +104,7 @@ final class CacheVisit: TransferObserver {
   // MARK: During the exchange
 
   func received(headerLine: Bytes) throws(Failure) {
-    if headerLine.hasPrefix("HTTP/") {
+    if headerLine.taking(5).equalsIgnoringCase("HTTP/") {
       try releaseLines()
       statusLine = headerLine
     }
