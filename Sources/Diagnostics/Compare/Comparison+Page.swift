@@ -52,11 +52,13 @@ extension Comparison {
     let totals = series.compactMap { route in
       route.distribution(of: .total).map { (route.name, $0) }
     }
-    guard let low = totals.map(\.1.least).min(), let high = totals.map(\.1.greatest).max(),
-      high > low
+    guard let low = totals.map(\.1.least).min(), let slowest = totals.map(\.1.greatest).max(),
+      let usual = totals.map({ $0.1.quantile(0.9) }).max(), usual > low
     else { return }
+    // One stalled run must not squeeze all the others into a column.
+    let high = min(slowest, low + 2 * (usual - low))
     func column(_ time: Seconds) -> Int {
-      Int(((time - low) / (high - low) * Double(Self.plotWidth - 1)).rounded())
+      Int(((min(time, high) - low) / (high - low) * Double(Self.plotWidth - 1)).rounded())
     }
     page.add(line: [Span("Spread of total: - all runs, = the middle half, O the median", .faint)])
     for (name, times) in totals {
@@ -68,7 +70,7 @@ extension Comparison {
       }
       page.add(line: [
         Span(name.padded(right: 9)), Span("|", .faint), Span(String(plot), .figure),
-        Span("|", .faint),
+        Span(times.greatest > high ? "> \(Optional(times.greatest).cell)" : "|", .faint),
       ])
     }
     let axis = low.inMilliseconds.padded(right: Self.plotWidth + 2 - high.inMilliseconds.count)

@@ -2,6 +2,9 @@ import Base
 import IPDirect
 
 extension Probe: Examination {
+  /// None if Ctrl-C came before any address had answered.
+  private var reachedVerdict: Verdict? { wasInterrupted && visits.isEmpty ? nil : verdict }
+
   var page: Page {
     var page = Page()
     page.add("Probe \(url)", .strong)
@@ -10,7 +13,7 @@ extension Probe: Examination {
       table.write(to: &page)
     }
     page.skipLine()
-    if !wasInterrupted || !visits.isEmpty {
+    if let verdict = reachedVerdict {
       let style: Span.Style = verdict == .ok ? .good : verdict == .degraded ? .notable : .bad
       page.add(line: [
         Span(wasInterrupted ? "Verdict so far: " : "Verdict: ", .strong),
@@ -70,8 +73,9 @@ extension Probe: Examination {
     }
     return [
       "version": .reportVersion, "url": .string(url.description),
-      "verdict": .string(verdict.rawValue), "addresses": .array(addresses),
-      "evidence": JSON(evidence), "skipped": JSON(skipped), "invented_addresses": JSON(invented),
+      "verdict": JSON(reachedVerdict?.rawValue), "addresses": .array(addresses),
+      "evidence": JSON(reachedVerdict == nil ? [] : evidence), "skipped": JSON(skipped),
+      "invented_addresses": JSON(invented),
       "checks": .array(checks.map(\.json)), "notes": JSON(notes),
       "interrupted": .bool(wasInterrupted),
     ]
@@ -79,11 +83,11 @@ extension Probe: Examination {
 
   /// One for each address, or one without an address if there is none.
   var rows: [CSVRow] {
-    let verdict = verdict
+    let verdict = reachedVerdict
     let visits: [Visit?] = self.visits.isEmpty ? [nil] : self.visits
     return visits.map { visit in
       CSVRow([
-        "url": .string(url.description), "verdict": .string(verdict.rawValue),
+        "url": .string(url.description), "verdict": JSON(verdict?.rawValue),
         "address": JSON(visit?.address.description), "resolvers": JSON(visit?.resolvers ?? []),
         "result": JSON(visit?.finding.rawValue), "status": JSON(visit?.sample.status),
         "body_sha256": JSON(visit?.sample.bodyDigest),
@@ -98,7 +102,7 @@ extension Probe: Examination {
     let grounds = "\(verdict.rawValue): \(evidence.joined(separator: " "))"
     let overall = TestCase(
       name: "verdict", failure: wasInterrupted ? "Interrupted" : verdict == .ok ? nil : grounds,
-      output: ([grounds] + notes).joined(separator: " "))
+      output: (reachedVerdict == nil ? notes : [grounds] + notes).joined(separator: " "))
     let addresses = visits.map { visit in
       TestCase(
         name: "address \(visit.address)", time: visit.phases[.total],

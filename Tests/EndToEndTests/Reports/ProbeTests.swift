@@ -135,6 +135,17 @@ struct ProbeTests {
     #expect(code == 0 && results.count == 2 && count.value == 2)
   }
 
+  @Test func interruptBeforeAnyReplyGivesNoVerdict() throws {
+    let server = try WebServer { _ in .stall }
+    let process = try client.command(
+      "--probe", "--ip", "127.0.0.1", "--report", "json", server.url()
+    ).start()
+    #expect(eventually { server.requests.count == 1 })
+    process.signal(SIGTERM)
+    let report = try process.wait().report()
+    #expect([report["verdict"], report["interrupted"]] == [.null, true])
+  }
+
   @Test func onlyTheBaselineIsAskedForANameThatCannotExist() throws {
     let server = try WebServer()
     baseline.zone["*"] = ["127.0.0.66"]
