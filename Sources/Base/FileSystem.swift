@@ -75,6 +75,14 @@ package enum FileSystem {
     }
   }
 
+  /// Like `replace`, for a file that the user named: a link, a device and its permissions stay.
+  package static func save(_ contents: Bytes, to path: Bytes) throws(SystemError) {
+    let target = resolved(path)
+    let status = status(of: target)
+    guard status?.isRegular != false else { return try File(path, .truncate).write(contents) }
+    try replace(target, with: contents, permissions: status?.permissions ?? 0o600)
+  }
+
   /// Creates the directory and any missing parents.
   package static func createDirectories(_ path: Bytes, permissions: Int) throws(SystemError) {
     for end in path.indices.dropFirst().filter({ path[$0] == "/" }) + [path.count] {

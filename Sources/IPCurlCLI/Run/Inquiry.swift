@@ -58,7 +58,7 @@ struct Inquiry {
     if batch.options.usesCookies {
       try engine.cookies.load(text: base.cookies.lines.joined(by: "\n"))
     }
-    if let path = batch.operation.hstsFile { engine.hsts?.load(path) }
+    if let path = batch.operation.hstsFile { try engine.hsts?.load(path) }
     return engine
   }
 }

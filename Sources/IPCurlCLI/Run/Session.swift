@@ -183,7 +183,7 @@ final class Session {
       do { try batch.operation.cookieJar.map(engine.cookies.save) } catch {
         console.warn(error.message)
       }
-      engine.hsts?.save()
+      do { try engine.hsts?.save() } catch { console.warn(error.message) }
     }
   }
 
@@ -211,6 +211,6 @@ extension Engine {
     for path in operation.cookieFiles {
       try cookies.load(path, dropsSessionCookies: operation.dropsSessionCookies)
     }
-    if let path = operation.hstsFile { hsts?.load(path) }
+    if let path = operation.hstsFile { try hsts?.load(path) }
   }
 }

@@ -34,15 +34,7 @@ package struct CookieStore {
   package func save(to path: Bytes) throws(Failure) {
     do throws(SystemError) {
       let jar = try jar()
-      let target = FileSystem.resolved(path)
-      let status = FileSystem.status(of: target)
-      if path == "-" {
-        try File.standardOutput.write(jar)
-      } else if status?.isRegular == false {
-        try File(path, .truncate).write(jar)
-      } else {
-        try FileSystem.replace(target, with: jar, permissions: status?.permissions ?? 0o600)
-      }
+      try path == "-" ? File.standardOutput.write(jar) : FileSystem.save(jar, to: path)
     } catch {
       throw Failure(.writeError, "Cannot save cookies in '\(path)': \(error)")
     }

@@ -10,15 +10,31 @@ package final class HSTSStore: EasyHandleEvents {
 
   init(share: ShareHandle) { self.share = share }
 
-  package func load(_ path: Bytes) {
+  /// libcurl only ever sees copies, since it empties a file before it writes it anew.
+  package func load(_ path: Bytes) throws(Failure) {
     guard !path.isEmpty else { return }
+    if FileSystem.status(of: path) != nil {
+      let text = try TextFile.read(path, purpose: "HSTS file")
+      guard let copy = try? File(holding: text) else {
+        throw Failure(.outOfMemory, "Cannot hold the HSTS file in memory")
+      }
+      withExtendedLifetime(copy) { _ = rehearse("http://hsts.invalid/", file: copy.reopeningPath) }
+    }
     files.append(path)
-    _ = rehearse("http://hsts.invalid/", file: path)
   }
 
-  /// libcurl writes a handle's file when the handle goes.
-  package func save() {
-    for path in files { try? EasyHandle(share: share).apply(Setting(CURLOPT_HSTS, path)) }
+  package func save() throws(Failure) {
+    for path in files {
+      do throws(SystemError) {
+        // libcurl writes a handle's file when the handle goes.
+        let draft = try Pipe.capture {
+          try? EasyHandle(share: share).apply(Setting(CURLOPT_HSTS, $0))
+        }
+        if !draft.isEmpty { try FileSystem.save(draft, to: path) }
+      } catch {
+        throw Failure(.writeError, "Cannot save HSTS hosts in '\(path)': \(error)")
+      }
+    }
   }
 
   /// The HTTPS URL that stands in for a plain one, if its host has asked for that.
