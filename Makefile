@@ -4,9 +4,19 @@ SWIFT_FLAGS ?=
 TEST_FLAGS ?=
 # Which parts of the benchmark to run; all by default.
 SECTIONS ?=
+# How long to fuzz each target, and which; all by default.
+FUZZ_SECONDS ?= 180
+FUZZ_TARGETS ?=
+# The prefix of a libcurl to use in place of the system's, with the OpenSSL that it links.
+LIBCURL ?=
 
 BINARY := .build/release/ipcurl
 DEBUG_BINARY := .build/debug/ipcurl
+ifneq ($(LIBCURL),)
+BINARY := .build/libcurl/release/ipcurl
+LIBCURL_FLAGS := --scratch-path .build/libcurl -Xcc -I$(abspath $(LIBCURL))/include \
+	-Xlinker -L$(abspath $(LIBCURL))/lib -Xlinker -rpath=$(abspath $(LIBCURL))/lib
+endif
 LAB_TOOL := .build/debug/LabTool
 ISOLATED := IPCURL_BINARY="$(CURDIR)/$(BINARY)" scripts/isolate
 
@@ -23,17 +33,28 @@ FISH_COMPLETION = $(SHARE_DIR)/fish/vendor_completions.d/ipcurl.fish
 ZSH_FUNCTIONS = $(if $(filter /usr,$(PREFIX)),vendor-completions,site-functions)
 ZSH_COMPLETION = $(SHARE_DIR)/zsh/$(ZSH_FUNCTIONS)/_ipcurl
 
-.PHONY: build test lint generate demo bench install uninstall deb lab-packages lab-tool
+.PHONY: build test test-asan fuzz lint generate demo bench install uninstall deb \
+	lab-packages lab-tool
 # SwiftPM allows one build at a time in a directory.
 .NOTPARALLEL:
 
 build:
 	@scripts/install-packages $(BUILD_PACKAGES)
-	swift build -c release --product ipcurl --static-swift-stdlib $(SWIFT_FLAGS)
+	swift build -c release --product ipcurl --static-swift-stdlib $(LIBCURL_FLAGS) $(SWIFT_FLAGS)
 
 test: lab-packages build
 	swift build --build-tests $(SWIFT_FLAGS)
 	$(ISOLATED) swift test --skip-build $(TEST_FLAGS)
+
+# Swift's crash reporter can hang under AddressSanitizer, which has its own.
+test-asan:
+	@scripts/install-packages $(BUILD_PACKAGES)
+	SWIFT_BACKTRACE=enable=no swift test --sanitize=address --scratch-path .build/asan \
+		--filter '^UnitTests\.' $(SWIFT_FLAGS)
+
+fuzz:
+	@scripts/install-packages $(BUILD_PACKAGES)
+	scripts/fuzz $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
 lint:
 	@scripts/install-packages mandoc shellcheck

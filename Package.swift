@@ -45,7 +45,16 @@ let package = Package(
 
     .target(name: "Lab", dependencies: ["COpenSSL"], path: "Tests/Lab"),
     .executableTarget(name: "LabTool", dependencies: ["Lab"], path: "Tests/LabTool"),
-    .testTarget(name: "EndToEndTests", dependencies: ["Lab"]),
+    .testTarget(name: "EndToEndTests", dependencies: ["Lab", "IPCurlCLI"]),
     .testTarget(name: "UnitTests", dependencies: ["IPCurlCLI"]),
   ]
 )
+
+// It links only with libFuzzer, so it is there only for scripts/fuzz.
+if Context.environment["IPCURL_FUZZ"] != nil {
+  package.targets.append(
+    .executableTarget(
+      name: "Fuzz", dependencies: ["IPCurlCLI"], path: "Tests/Fuzz",
+      // gold does not let our main take the place of libFuzzer's.
+      linkerSettings: [.unsafeFlags(["-use-ld=lld"])]))
+}

@@ -1,0 +1,64 @@
+import Base
+import Curl
+import HTTPDNS
+
+@testable import IPDirect
+@testable import TLS
+
+extension FuzzTarget {
+  static let text = FuzzTarget(
+    "text",
+    [
+      (
+        [
+          "\u{FEFF}one\r\n\u{FEFF}two\r", Bytes([0xFF, 0xFE, 0x61, 0, 0x3D, 0xD8, 0, 0xDE]),
+          Bytes([0, 0x61, 0, 0x0D]),
+        ],
+        { raw in
+          let text = try accepted(TextFile.decode(raw))
+          require(!text.array.contains(0) && !text.includes("\r"), "text has no NUL and no CR")
+          require(!text.hasPrefix("\u{FEFF}"), "the byte order mark is gone")
+        }
+      ),
+      (
+        ["# hosts\n192.0.2.1\tb A.example. # note\n::1 a.example\n"],
+        { raw in
+          let hosts = HostsFile(text: try accepted(TextFile.decode(raw)))
+          _ = try accepted(hosts.addresses(of: Hostname("a.example")).first)
+        }
+      ),
+      (
+        [#"FILE:h2 a.example 443 h2 ::1 8443 "20990101 00:00:00" 0 0"#],
+        { _ in _ = try accepted(AltSvcFile.alternative(to: URL("https://a.example/"), in: "file")) }
+      ),
+    ])
+
+  static let certificates = FuzzTarget(
+    "certificates",
+    [
+      (
+        [
+          Bytes(base64: certificate.replacing("\n", with: "")) ?? "", certificate,
+          "text\r\n  -----BEGIN CERTIFICATE-----\n\(certificate)\n-----END CERTIFICATE-----\n",
+        ].map { "FILE:" + $0 },
+        { _ in
+          let file = try CertificateFile("file", flag: "--trust")
+          _ = file.isPlainPEM
+          require((try? file.keyPins())?.isEmpty != true, "a pin file that is read pins something")
+          require(!(try file.certificates().isEmpty), "a file that is read holds a certificate")
+        }
+      )
+    ])
+}
+
+/// Self-signed, for `a.example`.
+private let certificate: Bytes = """
+  MIIBWTCCAQugAwIBAgIUJyVVAqK3hSgfU5XsRzrjchOPTlQwBQYDK2VwMBQxEjAQ
+  BgNVBAMMCWEuZXhhbXBsZTAeFw0yNjEyMjUxMjAzNTRaFw0zNjEyMjIxMjAzNTRa
+  MBQxEjAQBgNVBAMMCWEuZXhhbXBsZTAqMAUGAytlcAMhAKqkf8B2jECrnlMeKHKa
+  Hiev86DGaGAWQG+kYQnm6r5+o28wbTAdBgNVHQ4EFgQU0VB5wf/meRxsngFif5Mf
+  1q+zdP8wHwYDVR0jBBgwFoAU0VB5wf/meRxsngFif5Mf1q+zdP8wDwYDVR0TAQH/
+  BAUwAwEB/zAaBgNVHREEEzARgglhLmV4YW1wbGWHBMAAAgEwBQYDK2VwA0EAjUYx
+  k80KuDWTJm40CRqlYwq2PVy16klHNxyxmnxqKQu7hSIO4T1hSxc30Ir7zApG7Amr
+  93wQw+hDutzgdr1oDA==
+  """
