@@ -209,7 +209,7 @@ extension Engine {
   func load(_ operation: Operation) throws(Failure) {
     for entry in operation.resolveEntries { resolveTable.add(entry) }
     for path in operation.cookieFiles {
-      try cookies.load(path, dropsSessionCookies: operation.dropsSessionCookies)
+      try cookies.load(path, dropsSessionCookies: operation.dropsSessionCookies, warn: log.warn)
     }
     if let path = operation.hstsFile { try hsts?.load(path) }
   }

@@ -7,11 +7,25 @@ package struct CookieStore {
   let share: ShareHandle
 
   /// Reads a jar or a header dump. As in curl, a file that does not exist holds no cookies.
-  package func load(_ path: Bytes, dropsSessionCookies: Bool) throws(Failure) {
+  package func load(_ path: Bytes, dropsSessionCookies: Bool, warn: (String) -> Void)
+    throws(Failure)
+  {
     guard path == "-" || FileSystem.status(of: path) != nil else { return }
-    try load(
-      text: try TextFile.read(path, purpose: "cookie file"),
-      dropsSessionCookies: dropsSessionCookies)
+    let text = try TextFile.read(path, purpose: "cookie file")
+    if Self.isInAnotherFormat(text) {
+      warn("'\(path)' gave no cookies: it needs Set-Cookie lines, or a jar's tab-separated fields")
+    }
+    try load(text: text, dropsSessionCookies: dropsSessionCookies)
+  }
+
+  /// A browser's JSON export, or a jar whose tabs became spaces. libcurl skips such lines silently.
+  private static func isInAnotherFormat(_ text: Bytes) -> Bool {
+    let lines = text.fields("\n").lazy.map(\.trimmed).map { $0.removingPrefix("#HttpOnly_") ?? $0 }
+      .filter { !$0.isEmpty && !$0.hasPrefix("#") }
+    return !lines.isEmpty
+      && !lines.contains {
+        $0.fields("\t").count >= 6 || $0.hasPrefix("HTTP/") || $0.headerName == "set-cookie"
+      }
   }
 
   /// Takes cookies in the jar's format.

@@ -100,6 +100,16 @@ struct StoredDataTests {
     #expect(try client.source(options) == "cache")
   }
 
+  @Test(arguments: [
+    ("a.example FALSE / FALSE 0 key value", 1), (#"[{"name":"key"}]"#, 1), ("# Empty\n\n", 0),
+    ("#HttpOnly_a.example\tFALSE\t/\tFALSE\t0\tkey\t", 0), ("HTTP/1.1 200 OK\nA: b", 0),
+    ("set-cookie: key=value", 0),
+  ])
+  func cookieFileInAnotherFormatIsAnnounced(text: String, warnings: Int) throws {
+    let outcome = try client.fetch("-b", client.home.write("jar", text), server.url())
+    #expect(outcome.out == "ok" && outcome.warnings.count == warnings, "\(outcome)")
+  }
+
   @Test func cacheRecordThatWasCutOrChangedIsAMiss() throws {
     let changes: [(Data) -> Data] = [
       { _ in Data() }, { $0.dropLast(9) }, { $0 + $0 }, { $0 + Data(count: 1 << 20) },
