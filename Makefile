@@ -46,11 +46,11 @@ test: lab-packages build
 	swift build --build-tests $(SWIFT_FLAGS)
 	$(ISOLATED) swift test --skip-build $(TEST_FLAGS)
 
-# Swift's crash reporter can hang under AddressSanitizer, which has its own.
+# Swift's crash reporter can hang under AddressSanitizer, which has its own. XCTest's runner leaks.
 test-asan:
 	@scripts/install-packages $(BUILD_PACKAGES)
 	SWIFT_BACKTRACE=enable=no swift test --sanitize=address --scratch-path .build/asan \
-		--filter '^UnitTests\.' $(SWIFT_FLAGS)
+		--disable-xctest --filter '^UnitTests\.' $(SWIFT_FLAGS)
 
 fuzz:
 	@scripts/install-packages $(BUILD_PACKAGES)
