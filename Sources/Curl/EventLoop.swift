@@ -45,6 +45,13 @@ package final class EventLoop {
     withExtendedLifetime(entry) { _ = curl_multi_remove_handle(raw, handle.raw) }
   }
 
+  /// Lets the transfers that wait to share a connection look again. When it turns out to be
+  /// HTTP/1.1, newer libcurls keep them waiting until a handle leaves, so one comes and goes.
+  package func wakeWaitingTransfers() {
+    guard let idle = try? EasyHandle(), (try? add(idle) { _ in }) != nil else { return }
+    remove(idle)
+  }
+
   @discardableResult
   package func at(_ time: Seconds, _ fire: @escaping () -> Void) -> Ticket {
     let ticket = newTicket()

@@ -97,7 +97,10 @@ final class ConnectedExchange: ResolverExchange, RaceDelegate {
     return received.count <= Reply.sizeLimit
   }
 
-  func raceWon(by attempt: Attempt) {}
+  func raceWon(by attempt: Attempt) {
+    // The other family's query must not wait for this one's reply.
+    engine.loop.soon { [weak loop = engine.loop] in loop?.wakeWaitingTransfers() }
+  }
 
   func winnerFinished(_ attempt: Attempt, failure: Failure?) {
     if received.count > Reply.sizeLimit {
