@@ -6,7 +6,7 @@ struct FuzzTarget: Sendable {
   typealias Reader = @Sendable (Bytes) throws -> Void
 
   static let all: [FuzzTarget] = [
-    .dns, .replies, .specs, .cache, .text, .certificates, .arguments, .templates,
+    .dns, .replies, .specs, .cache, .httpCache, .text, .certificates, .arguments, .templates,
   ]
   static let chosen = all.first { Bytes($0.name) == Environment()["FUZZ_TARGET"] }
 
