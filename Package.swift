@@ -17,12 +17,18 @@ let quickToLoad: [LinkerSetting] = [
   .unsafeFlags(
     [
       "-use-ld=lld", "-L", "\(Context.packageDirectory)/Linker", "-Xclang-linker", "-static-libgcc",
-      "-Xlinker", "--icf=safe",
+      "-Xlinker", "--icf=safe", "-Xlinker", "--no-export-dynamic", "-Xlinker",
+      "-zpack-relative-relocs",
     ], .when(platforms: [.linux], configuration: .release))
 ]
 
-func module(_ name: String, uses dependencies: [Target.Dependency]) -> Target {
-  .target(name: name, dependencies: dependencies, swiftSettings: lean)
+// Most of this code runs once, where the pages that it spans cost more than its instructions.
+let small: [SwiftSetting] = [.unsafeFlags(["-Osize"], .when(configuration: .release))]
+
+func module(_ name: String, uses dependencies: [Target.Dependency], _ more: [SwiftSetting] = [])
+  -> Target
+{
+  .target(name: name, dependencies: dependencies, swiftSettings: lean + more)
 }
 
 let package = Package(
@@ -34,11 +40,12 @@ let package = Package(
     module("Base", uses: ["CSystem"]),
     module("Curl", uses: ["Base", "CCurl"]),
     module("TLS", uses: ["Base", "COpenSSL"]),
-    module("HTTPDNS", uses: ["Base", "Curl", "TLS", "CSystem"]),
+    module("HTTPDNS", uses: ["Base", "Curl", "TLS", "CSystem"], small),
     module("IPDirect", uses: ["Base", "CCurl", "Curl", "TLS", "HTTPDNS"]),
-    module("Diagnostics", uses: ["Base", "Curl", "TLS", "HTTPDNS", "IPDirect"]),
+    module("Diagnostics", uses: ["Base", "Curl", "TLS", "HTTPDNS", "IPDirect"], small),
     module(
-      "IPCurlCLI", uses: ["Base", "CCurl", "Curl", "TLS", "HTTPDNS", "IPDirect", "Diagnostics"]),
+      "IPCurlCLI", uses: ["Base", "CCurl", "Curl", "TLS", "HTTPDNS", "IPDirect", "Diagnostics"],
+      small),
     .executableTarget(
       name: "ipcurl", dependencies: ["Base", "IPCurlCLI"], swiftSettings: lean,
       linkerSettings: quickToLoad),

@@ -63,7 +63,8 @@ struct UsageErrorTests {
   }
 
   @Test(arguments: [
-    ("nonesuch", "nonesuch"), ("json", "url"), ("hosts", "file"), ("udp://a.lab.example", "IP address"),
+    ("nonesuch", "nonesuch"), ("json", "url"), ("hosts", "file"),
+    ("udp://a.lab.example", "IP address"),
     ("udp://127.0.0.1:99999", "Port"), ("https://127.0.0.1:9/dns-query,colour=red", "colour"),
     ("https://dns.lab.example:9/dns-query,address=nowhere", "address="),
     ("emas,url=http://127.0.0.1:9", "account"),

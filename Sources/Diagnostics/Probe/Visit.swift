@@ -41,7 +41,7 @@ struct Visit {
 
   /// The hops before a redirect leaves the URL's host, and with it this address.
   private var ownHops: [HopRecord] {
-    let host = sample.record.url.host
+    let host = sample.record.url?.host ?? ""
     return Array(sample.record.hops.prefix { $0.url.host.equalsIgnoringCase(host) })
   }
 

@@ -28,14 +28,14 @@ struct TransferReport: Report {
 
   var checksPage: Page {
     var page = Page()
-    page.add(record.url.description, .strong)
+    page.add(record.title, .strong)
     page.add(checks)
     return page
   }
 
   var json: JSON {
     [
-      "version": .reportVersion, "url": .string(record.url.description), "exit_code": exitCode,
+      "version": .reportVersion, "url": .string(record.title), "exit_code": exitCode,
       "error": JSON(record.failure?.message), "status": JSON(record.status),
       "phases": JSON(record.phases), "hops": .array(record.hops.map(Self.json(of:))),
       "checks": .array(checks.map(\.json)),
@@ -59,7 +59,7 @@ struct TransferReport: Report {
     let candidate = record.hops.last?.candidate
     return [
       CSVRow([
-        "url": .string(record.url.description), "exit_code": exitCode,
+        "url": .string(record.title), "exit_code": exitCode,
         "error": JSON(record.failure?.message), "status": JSON(record.status),
         "hops": .integer(record.hops.count), "address": JSON(candidate?.address?.description),
         "dns_source": JSON(candidate?.source.rawValue), "resolver": JSON(candidate?.resolver),
@@ -72,6 +72,6 @@ struct TransferReport: Report {
     let transfer = TestCase(
       name: "transfer", time: record.phases[.total],
       failure: transferFailure.map { "(\($0.code.rawValue)) \($0.message)" })
-    return TestSuite(name: record.url.description, cases: [transfer] + checks.map(\.testCase))
+    return TestSuite(name: record.title, cases: [transfer] + checks.map(\.testCase))
   }
 }

@@ -12,7 +12,7 @@ struct Waterfall {
 
   func write(to page: inout Page) {
     guard let origin = record.hops.first?.moments.started else {
-      return page.add(record.url.description, .strong)
+      return page.add(record.title, .strong)
     }
     for hop in record.hops {
       page.add("\(hop.method) \(hop.url)", .strong)

@@ -30,13 +30,7 @@ struct Outcome {
     }
   }
 
-  /// A transfer whose URL did not parse has a record without one.
-  struct Record {
-    var hops: [HopRecord] = []
-    var failure: Failure?
-  }
-
-  let record: Record
+  let record: TransferRecord
   let target: Target
   let fileName: Bytes?
   let retries: Int

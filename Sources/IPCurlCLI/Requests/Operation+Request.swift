@@ -37,6 +37,10 @@ extension Operation {
         "--remote-header-name names the file too late for --include or --head"
       ),
       (
+        diagnostics.mode == .lookup && (retry.limit > 0 || !request.addresses.isEmpty),
+        "\(retry.limit > 0 ? "--retry" : "--ip") is for a request, and --lookup makes none"
+      ),
+      (
         request.unixSocket != nil && !request.addresses.isEmpty,
         "--ip has no meaning on a Unix socket"
       ),

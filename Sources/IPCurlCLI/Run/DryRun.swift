@@ -50,15 +50,15 @@ struct DryRun {
 
   private func describe(_ target: Target, of batch: Batch) throws(Failure) -> [String] {
     let request = try batch.request(for: target)
-    let (route, proxy) = try engine.plan(request)
+    let hop = try engine.firstHop(of: request)
     let source =
-      switch route {
-      case .known(_, .proxy): proxy == nil ? "none, through a Unix socket" : "left to the proxy"
+      switch hop.route {
+      case .known(_, .proxy): hop.proxy == nil ? "none, through a Unix socket" : "left to the proxy"
       case .known(let addresses, let source): "\(addresses.listed) (\(source.rawValue))"
       case .system(_, let reason): "from system DNS" + (reason.map { ": \($0)" } ?? "")
       case .httpdns: "from the cache or the resolvers"
       }
-    var lines = ["address: \(source)"] + (proxy.map { ["proxy: \($0.label)"] } ?? [])
+    var lines = ["address: \(source)"] + (hop.proxy.map { ["proxy: \($0)"] } ?? [])
     lines += request.options.headers.map { line in
       "header: " + (Self.isSecret(line.headerName) ? "\(line.upTo(":")): ***" : line.string)
     }

@@ -16,7 +16,7 @@ final class Job {
   private var request: Request?
   private var writer: ReplyWriter?
   private var transfer: Transfer?
-  private var record: TransferRecord?
+
   private var retries = 0
   private var retryTimer: EventLoop.Ticket?
   private var lastProgress = Progress()
@@ -128,8 +128,7 @@ final class Job {
     if record.failure == nil || record.failure?.code == .checkFailed {
       do { try keep(record) } catch { record.failure = error }
     }
-    self.record = record
-    end(record.failure, checks: checks)
+    end(record.failure, sent: record, checks: checks)
   }
 
   private func retry(after delay: Seconds, because record: TransferRecord) throws(Failure) {
@@ -141,6 +140,7 @@ final class Job {
       "\(cause). Will retry in \(delay.fixed(delay.rounded() == delay ? 0 : 1)) s; \(left) \(left == 1 ? "retry" : "retries") left"
     )
     retries += 1
+    request?.options.alwaysRevalidates = true
     // The addresses that failed may be why, and waiting for a deployment means waiting for DNS too.
     if record.failure?.code == .couldNotResolveHost || record.failure?.code == .checkFailed {
       request?.options.dns.refreshes = true
@@ -170,18 +170,21 @@ final class Job {
     retryTimer = session.engine.loop.soon { [self] in end(failure) }
   }
 
-  private func end(_ result: Failure?, checks: [CheckResult] = []) {
+  private func end(_ result: Failure?, sent: TransferRecord? = nil, checks: [CheckResult] = []) {
     var failure = result
     session.jobIsEnding(self, succeeded: failure == nil)
     if failure != nil { writer?.output.abandon() }
-    if let record = record ?? failure.flatMap(unsentRecord) {
+    let record =
+      sent ?? TransferRecord(url: request?.url ?? (try? batch.url(for: target)), failure: failure)
+    // A URL that was skipped has nothing to report; one that could not be sent has.
+    if sent != nil || failure != nil {
       session.reporter.report(record, checks: checks, options: operation.diagnostics)
     }
     if let failure, failure.code != .interrupted { console.report(failure) }
     do {
       try batch.writeOut?.write(
         Outcome(
-          record: Outcome.Record(hops: record?.hops ?? [], failure: failure), target: target,
+          record: record, target: target,
           fileName: writer?.output.path, retries: retries,
           keepsDotSegments: batch.options.redirects.keepsDotSegments, serial: serial),
         console: console)
@@ -190,11 +193,5 @@ final class Job {
       failure = failure ?? error
     }
     completion(self, failure)
-  }
-
-  /// Reports list a URL that failed before it was sent, too. One that does not parse is not shown.
-  private func unsentRecord(_ failure: Failure) -> TransferRecord? {
-    (request?.url ?? (try? batch.url(for: target)) ?? (try? URL("http://unreadable-url.invalid/")))
-      .map { TransferRecord(url: $0, failure: failure) }
   }
 }

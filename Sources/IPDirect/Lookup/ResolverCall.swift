@@ -81,11 +81,10 @@ final class ResolverCall {
     }
     open = queries.count
     for (index, query) in queries.enumerated() {
-      send(
-        { at throws(LookupError) in
-          abs(at - time) < 2 ? query : try provider.queries(for: question, time: at)[index]
-        }, to: endpoint, signsWithTime: provider.signsWithTime
-      ) { call, result in
+      func build(at moment: Int) throws(LookupError) -> Query<[Answer]> {
+        abs(moment - time) < 2 ? query : try provider.queries(for: question, time: moment)[index]
+      }
+      send(build, to: endpoint, signsWithTime: provider.signsWithTime) { call, result in
         if case .failure(let error) = result, error.triesNextServer, error.countsAgainstResolver,
           provider.scheduler != nil
         {

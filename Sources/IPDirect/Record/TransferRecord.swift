@@ -4,12 +4,16 @@ import TLS
 
 /// All that is known of a finished transfer. `-w`, checks and reports only read it.
 package struct TransferRecord {
-  package var url: URL
+  /// `nil` if what was typed is no URL.
+  package var url: URL?
   /// Empty only if the transfer failed before its first hop.
   package var hops: [HopRecord] = []
   package var failure: Failure?
 
-  package init(url: URL, failure: Failure? = nil) { (self.url, self.failure) = (url, failure) }
+  package init(url: URL?, failure: Failure? = nil) { (self.url, self.failure) = (url, failure) }
+
+  /// For reports. Text that does not parse is not shown, since its credentials cannot be found.
+  package var title: String { url?.description ?? "(not a URL)" }
 
   /// The status of the last reply.
   package var status: Int? { hops.last { $0.reply != nil }?.reply?.status }

@@ -75,15 +75,3 @@ extension Engine {
 extension DNSOptions {
   fileprivate var namesAResolver: Bool { !isDefaultChain && !resolvers.allSatisfy(\.isSystem) }
 }
-
-extension Engine {
-  /// How the first hop of a request would go. Nothing is contacted.
-  package func plan(_ request: Request) throws(Failure) -> (route: Route, proxy: Proxy?) {
-    let hop = Hop(first: request)
-    try hop.checkAllowed(request, engine: self)
-    let destination = hop.destination(request, environment: environment)
-    return (
-      try route(to: destination, options: request.options, isFirstHost: true), destination.proxy
-    )
-  }
-}

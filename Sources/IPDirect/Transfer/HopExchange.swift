@@ -5,9 +5,6 @@ import TLS
 
 /// Carries one hop from its lookup to the end of its reply.
 final class HopExchange: RaceDelegate {
-  /// A redirect's body is read so that its connection can be reused, but not at any price.
-  private static let discardLimit = 1 << 20
-
   private let hop: Hop
   private let transfer: Transfer
   private var inherited: EasyHandle?
@@ -17,10 +14,7 @@ final class HopExchange: RaceDelegate {
   private var inquiry: HandshakeInquiry?
   private var connectTimer: EventLoop.Ticket?
   private var uploadWatch: EventLoop.Ticket?
-  /// Why we aborted from a callback, which libcurl can only call a write or read error.
-  private var abortCause: Failure?
-  private var discarded: Int?
-  private var isInHead = false
+  private var relay: ReplyRelay
   private var isOver = false
 
   private var engine: Engine { transfer.engine }
@@ -28,12 +22,14 @@ final class HopExchange: RaceDelegate {
 
   init(_ hop: Hop, of transfer: Transfer, started: Seconds, inheriting handle: EasyHandle?) {
     (self.hop, self.transfer, inherited) = (hop, transfer, handle)
+    relay = ReplyRelay(
+      observer: transfer.observer, followsRedirects: transfer.request.options.redirects.follows)
     record = HopRecord(
       url: hop.url, method: hop.method, referer: hop.referer, moments: Moments(started: started))
   }
 
   var progress: Progress? {
-    guard let handle = race?.winner?.handle, discarded == nil else { return nil }
+    guard let handle = race?.winner?.handle, !relay.isDiscarding else { return nil }
     var progress = Progress()
     progress.downloaded = handle.number(CURLINFO_SIZE_DOWNLOAD_T)
     progress.uploaded = handle.number(CURLINFO_SIZE_UPLOAD_T)
@@ -94,10 +90,10 @@ final class HopExchange: RaceDelegate {
       guard let failure = skipped.failure, failure.code.concernsCertificate else { continue }
       engine.warn("skipped \(skipped.candidate.described) for \(hop.url.host): \(failure.message)")
     }
-    show(attempt.earlyHeaderLines)
+    relay.show(attempt.earlyHeaderLines)
   }
 
-  func mayRequest() -> Bool { abortCause == nil }
+  func mayRequest() -> Bool { relay.abortCause == nil }
 
   func raceRanDry() { search?.raceRanDry() }
 
@@ -105,8 +101,8 @@ final class HopExchange: RaceDelegate {
 
   func winnerFinished(_ attempt: Attempt, failure: Failure?) {
     // To libcurl a redirect is the final reply, so it holds it to resuming, size limits and decoding.
-    let concernsDiscardedBody = discarded != nil && failure?.code != .timedOut
-    finish(abortCause ?? (concernsDiscardedBody ? nil : failure))
+    let concernsDiscardedBody = relay.isDiscarding && failure?.code != .timedOut
+    finish(relay.abortCause ?? (concernsDiscardedBody ? nil : failure))
   }
 
   private func giveUp(lookupFailure: Failure?) {
@@ -148,41 +144,11 @@ final class HopExchange: RaceDelegate {
   // MARK: The reply
 
   func received(headerLine: Bytes) -> Bool {
-    if !isInHead, headerLine.array.starts(with: "http/".utf8, by: { $0.lowercased == $1 }) {
-      isInHead = true
-      record.moments.firstByte = Clock.now
-    }
-    _ = deliver { () throws(Failure) in try transfer.observer.received(headerLine: headerLine) }
-    guard isInHead, headerLine.count <= 2, headerLine.trimmed.isEmpty,
-      let handle = race?.winner?.handle
-    else {
-      return abortCause == nil
-    }
-    isInHead = false
-    let reply = ReplyHead(status: handle.number(CURLINFO_RESPONSE_CODE), headers: handle.headers)
-    guard reply.status >= 200 || reply.status == 101 else {
-      record.moments.firstByte = nil
-      return abortCause == nil
-    }
-    record.reply = reply
-    discarded = options.redirects.follows && RedirectPolicy.location(in: reply) != nil ? 0 : nil
-    return deliver { () throws(Failure) in
-      try transfer.observer.received(head: reply, isFinal: discarded == nil)
-    }
+    guard let handle = race?.winner?.handle else { return false }
+    return relay.received(headerLine: headerLine, on: handle)
   }
 
-  func received(body: UnsafeRawBufferPointer) -> Bool {
-    if let count = discarded {
-      discarded = count + body.count
-      let closes = record.reply?.headers.values("Connection").contains {
-        $0.equalsIgnoringCase("close")
-      }
-      return closes != true && count < Self.discardLimit
-    }
-    // HTTP/0.9 has no headers.
-    if record.moments.firstByte == nil { record.moments.firstByte = Clock.now }
-    return deliver { () throws(Failure) in try transfer.observer.received(body: body) }
-  }
+  func received(body: UnsafeRawBufferPointer) -> Bool { relay.received(body: body) }
 
   func fill(upload buffer: UnsafeMutableRawBufferPointer) -> UploadStep {
     guard let source = hop.body.source else { return .bytes(0) }
@@ -196,7 +162,7 @@ final class HopExchange: RaceDelegate {
       }
       return step
     } catch {
-      abortCause = error
+      relay.abortCause = error
       return .abort
     }
   }
@@ -204,18 +170,6 @@ final class HopExchange: RaceDelegate {
   func rewindUpload(to offset: Int) -> Bool { hop.body.source?.rewind(to: offset) ?? true }
 
   func trace(_ kind: TraceKind, _ data: UnsafeRawBufferPointer) { engine.log.trace?(kind, data) }
-
-  private func show(_ headerLines: [Bytes]) {
-    _ = deliver { () throws(Failure) in
-      for line in headerLines { try transfer.observer.received(headerLine: line) }
-    }
-  }
-
-  private func deliver(_ work: () throws(Failure) -> Void) -> Bool {
-    guard abortCause == nil else { return false }
-    do { try work() } catch { abortCause = error }
-    return abortCause == nil
-  }
 
   // MARK: The end
 
@@ -225,9 +179,10 @@ final class HopExchange: RaceDelegate {
     for ticket in [connectTimer, uploadWatch] { engine.loop.cancel(ticket) }
     search?.stop()
     inquiry?.cancel()
+    (record.reply, record.moments.firstByte) = (relay.reply, relay.firstByte)
     record.moments.ended = Clock.now
     if let race, let search {
-      if race.winner == nil { show(race.attempts.last?.earlyHeaderLines ?? []) }
+      if race.winner == nil { relay.show(race.attempts.last?.earlyHeaderLines ?? []) }
       record.addresses = search.offered
       record.absorb(race, lookupTime: search.waited)
     }
