@@ -55,7 +55,9 @@ package final class File: Sendable {
 
   package func readAll(limit: Int) throws(SystemError) -> Bytes {
     var contents = Bytes()
-    let buffer = UnsafeMutableRawBufferPointer.allocate(byteCount: 65536, alignment: 1)
+    // Most files are small, and a larger buffer would make the heap grow and shrink for each.
+    let size = min(max(status?.size ?? 0, 4096), 65536)
+    let buffer = UnsafeMutableRawBufferPointer.allocate(byteCount: size, alignment: 1)
     defer { buffer.deallocate() }
     while case let count = try read(into: buffer), count > 0 {
       guard contents.count + count <= limit else { throw .tooLarge }

@@ -7,6 +7,9 @@ package final class EasyHandle {
   /// Unretained by libcurl: the multi handle holds this object from add to remove.
   package weak var events: (any EasyHandleEvents)?
 
+  /// The origin that its proxy and trust are set up for, which its user keeps track of here.
+  package var origin: URL.Origin?
+
   private let errorText = UnsafeMutablePointer<CChar>.allocate(capacity: Int(CURL_ERROR_SIZE))
   private var lists: [(option: CURLoption, list: UnsafeMutablePointer<curl_slist>?)] = []
   private var share: ShareHandle?

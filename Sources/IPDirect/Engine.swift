@@ -38,6 +38,8 @@ package final class Engine {
   let share: ShareHandle
   package let system: SystemLookups
   let pins = Pinboard()
+  let spareHandles = SpareHandles()
+  private(set) lazy var proxyVariables = ProxyVariables(environment)
   private(set) lazy var localNames = LocalNames()
   private var nameServices: [NameService] = []
   private var warnings: Set<String> = []

@@ -80,6 +80,10 @@ extension Operation {
     try dns.apply(to: &options.dns, environment: environment)
     options.settings = Self.baseSettings + request.settings + timeConditionSettings(warn: warn)
     options.redirects.schemes.removeAll { !request.schemes.contains($0) }
+    options.recordsHeaders =
+      output.readsHeaders || request.httpCache != nil || retry.limit > 0
+      || diagnostics.mode != .transfer
+      || !diagnostics.checks.isEmpty
     options.usesCookies = !cookieFiles.isEmpty || cookieJar != nil
     // Checks are about the server as it is now, and a retry must not meet the same stored reply.
     options.alwaysRevalidates = !diagnostics.checks.isEmpty

@@ -67,9 +67,7 @@ final class Job {
     var request = try batch.request(for: target)
     self.request = request
     let output = try OutputFile(for: target, url: request.url, settings: operation.output)
-    writer = ReplyWriter(
-      output: output, target: target, batch: batch, headerFile: try session.headerFile(for: batch),
-      terminal: session.terminal, stylesHeaders: session.settings.console.stylesHeaders)
+    writer = try session.writer(to: output, for: target, of: batch)
     if operation.output.skipsExisting, output.exists {
       console.warn("skipping the transfer: '\(output.path ?? "")' exists")
       return false
@@ -103,7 +101,7 @@ final class Job {
     if let figures = record.hops.last?.figures {
       (lastProgress.downloaded, lastProgress.uploaded) = (figures.downloaded, figures.uploaded)
       lastProgress.downloadSize =
-        record.hops.last?.reply?.headers.values("Content-Length").last?.wholeNumber
+        figures.announcedSize
     }
     if record.failure == nil, operation.output.failsWithBody, let status = record.status,
       status >= 400

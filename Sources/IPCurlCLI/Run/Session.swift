@@ -14,6 +14,7 @@ final class Session {
   private(set) var isStopping = false
 
   private let environment: Environment
+  private let stylesHeaders: Bool
   private var meter: ProgressMeter?
   /// Those that still have transfers to give.
   private var waiting: ArraySlice<Batch>
@@ -39,6 +40,7 @@ final class Session {
     )
     terminal =
       File.standardOutput.isTerminal ? Terminal(.standardOutput, environment: environment) : nil
+    stylesHeaders = settings.console.stylesHeaders
     let log = Log(warn: console.warn, trace: try Tracer(settings.console, console: console)?.record)
     engine = Engine(
       environment: environment, log: log,
@@ -80,8 +82,17 @@ final class Session {
     return failure
   }
 
+  func writer(to output: OutputFile, for target: Target, of batch: Batch) throws(Failure)
+    -> ReplyWriter
+  {
+    ReplyWriter(
+      output: output, target: target, batch: batch, headerFile: try headerFile(for: batch),
+      terminal: terminal,
+      stylesHeaders: stylesHeaders)
+  }
+
   /// One `-D` file takes the headers of all the transfers of an operation.
-  func headerFile(for batch: Batch) throws(Failure) -> File? {
+  private func headerFile(for batch: Batch) throws(Failure) -> File? {
     guard let path = batch.operation.output.headerFile else { return nil }
     if path == "-" || path == "%" { return path == "-" ? .standardOutput : console.file }
     do {
@@ -95,7 +106,9 @@ final class Session {
 
   /// Called before a job says anything of its result.
   func jobIsEnding(_ job: Job, succeeded: Bool) {
-    if !settings.isParallel { meter?.stop(job.progress, remark: "", succeeded: succeeded) }
+    if let meter, !settings.isParallel {
+      meter.stop(job.progress, remark: "", succeeded: succeeded)
+    }
   }
 
   private func startJobs() {
@@ -143,8 +156,10 @@ final class Session {
   }
 
   private func ended(_ job: Job, failure result: Failure?) {
-    jobs.removeAll { $0 === job }
-    if settings.isParallel { finishedBytes += job.progress.downloaded + job.progress.uploaded }
+    if let index = jobs.firstIndex(where: { $0 === job }) { jobs.remove(at: index) }
+    if settings.isParallel, meter != nil {
+      finishedBytes += job.progress.downloaded + job.progress.uploaded
+    }
     // curl's exit code is the last transfer's. A gate in CI must not pass on that account.
     if !failureSticks {
       failure = result

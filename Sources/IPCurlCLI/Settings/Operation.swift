@@ -110,6 +110,10 @@ struct OutputSettings {
   var writeOut: Bytes?
   var failsWithBody = false
   var resume: Resume?
+
+  var readsHeaders: Bool {
+    takesNameFromHeader || setsRemoteTime || setsAttributes || etagFile != nil || writeOut != nil
+  }
 }
 
 /// The flags that make a request's body or query.

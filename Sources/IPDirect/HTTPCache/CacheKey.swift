@@ -38,7 +38,7 @@ struct CacheKey: Equatable {
     if let reason = Self.obstacle(hop, lines: lines, options: options) {
       throw Bypass(reason: reason)
     }
-    let proxy = hop.destination(request, environment: engine.environment).proxy
+    let proxy = hop.destination(request, proxies: engine.proxyVariables).proxy
     var settings = options.settings + options.identity + (options.unixSocket.map { [$0] } ?? [])
     if hop.sendsCredentials { settings += options.credentials }
     if let proxy { settings += proxy.settings + options.network.settings }

@@ -97,7 +97,7 @@ final class CacheVisit: TransferObserver {
 
   /// A `--resolve` entry for this host is no mistake to warn of, although nothing connects.
   private func excuseResolveEntry() {
-    let destination = hop.destination(request, environment: engine.environment)
+    let destination = hop.destination(request, proxies: engine.proxyVariables)
     _ = engine.resolveTable.addresses(of: destination.host, port: destination.port)
   }
 

@@ -44,7 +44,7 @@ final class ConnectedExchange: ResolverExchange, RaceDelegate {
       }
       let destination = Destination(
         url: url, network: names.network, trust: try names.trust(for: resolver),
-        environment: engine.environment)
+        proxies: engine.proxyVariables)
       let race = AddressRace(engine: engine, destination: destination, health: names.addressHealth)
       self.race = race
       race.delegate = self

@@ -73,8 +73,7 @@ package final class NameService {
   var isRefreshing: Bool { lookups.values.contains(where: \.outlivesTransfer) }
 
   private var healthScope: Bytes {
-    let variables = ["https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"]
-    let proxy = network.proxy ?? variables.lazy.compactMap { self.engine.environment[$0] }.first
+    let proxy = network.proxy ?? engine.proxyVariables.https
     return "\(network.interface ?? "") \(proxy ?? "")"
   }
 

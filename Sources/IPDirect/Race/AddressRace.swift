@@ -99,8 +99,11 @@ final class AddressRace {
         destination.url.isHTTPS ? try engine.store(for: destination.trust, asking: handle) : nil
       let proxyPin = destination.proxy?.pin(from: &engine.resolveTable)
       let pin = engine.pins.settings(for: candidate, at: destination, proxyPin: proxyPin)
-      try handle.apply(
-        pin.settings + destination.networkSettings + (store.map(destination.trustSettings) ?? []))
+      try handle.apply(pin.settings)
+      if handle.origin != destination.url.origin {
+        try handle.apply(destination.networkSettings + (store.map(destination.trustSettings) ?? []))
+        handle.origin = destination.url.origin
+      }
       let attempt = Attempt(
         handle, candidate: candidate, race: self, isGuarded: pin.isGuarded,
         spareBundle: store?.spareBundle)

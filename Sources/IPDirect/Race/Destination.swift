@@ -17,10 +17,10 @@ struct Destination {
   /// libcurl would otherwise follow Alt-Svc by itself.
   var overridesAltSvc = false
 
-  init(url: URL, network: NetworkOptions, trust: TrustPolicy, environment: Environment) {
+  init(url: URL, network: NetworkOptions, trust: TrustPolicy, proxies: ProxyVariables) {
     (self.url, self.network, self.trust) = (url, network, trust)
     (host, port) = (url.host, url.port)
-    proxy = Proxy(for: url, options: network, environment: environment)
+    proxy = Proxy(for: url, options: network, variables: proxies)
   }
 
   var isDiverted: Bool { host != url.host || port != url.port }

@@ -15,6 +15,7 @@ package struct Figures {
   /// Rounds of authentication, which curl counts as redirects.
   package var extraRounds = 0
   package var downloaded = 0
+  package var announcedSize: Int?
   package var uploaded = 0
   package var headerSize = 0
   package var requestSize = 0
@@ -45,6 +46,8 @@ package struct Figures {
     connections = handle.number(CURLINFO_NUM_CONNECTS)
     extraRounds = handle.number(CURLINFO_REDIRECT_COUNT)
     downloaded = handle.number(CURLINFO_SIZE_DOWNLOAD_T)
+    let announced = handle.number(CURLINFO_CONTENT_LENGTH_DOWNLOAD_T)
+    announcedSize = announced > 0 ? announced : nil
     uploaded = handle.number(CURLINFO_SIZE_UPLOAD_T)
     headerSize = handle.number(CURLINFO_HEADER_SIZE)
     requestSize = handle.number(CURLINFO_REQUEST_SIZE)

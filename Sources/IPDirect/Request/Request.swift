@@ -50,6 +50,10 @@ package struct Request {
     (self.url, self.body, shared, self.trust) = (url, body, Shared(options), trust)
   }
 
+  func sharesOptions(with other: Request) -> Bool {
+    shared === other.shared && trust === other.trust
+  }
+
   /// The method of the first hop.
   package var method: Bytes { Hop(first: self).method }
 }
@@ -68,6 +72,8 @@ package struct RequestOptions {
   package var wantsHeadOnly = false
   package var referer: Bytes?
   package var usesCookies = false
+  /// False where nothing will read the headers of a 2xx reply, which are then not parsed.
+  package var recordsHeaders = true
   package var maxTime: Seconds?
   package var connectTimeout: Seconds?
   /// How long an address has to itself before the next joins the race.

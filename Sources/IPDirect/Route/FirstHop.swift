@@ -16,7 +16,7 @@ extension Engine {
     var hop = Hop(first: request)
     hop.url = hsts?.upgrade(hop.url) ?? hop.url
     try hop.checkAllowed(request, engine: self)
-    let destination = hop.destination(request, environment: environment)
+    let destination = hop.destination(request, proxies: proxyVariables)
     return FirstHop(
       host: destination.host, port: destination.port,
       route: try route(to: destination, options: request.options, isFirstHost: true),

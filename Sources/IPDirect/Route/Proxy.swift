@@ -2,6 +2,21 @@ import Base
 import CCurl
 import Curl
 
+/// What the environment says of proxies, by libcurl's order of precedence.
+struct ProxyVariables {
+  let http: Bytes?
+  let https: Bytes?
+  let exceptions: Bytes
+
+  init(_ environment: Environment) {
+    let any = environment["all_proxy"] ?? environment["ALL_PROXY"]
+    // In a CGI program, HTTP_PROXY comes from a request's header.
+    http = environment["http_proxy"] ?? any
+    https = environment["https_proxy"] ?? environment["HTTPS_PROXY"] ?? any
+    exceptions = environment["no_proxy"] ?? environment["NO_PROXY"] ?? ""
+  }
+}
+
 /// The proxy for one URL. libcurl cannot be asked beforehand whether it would use one, so we
 /// decide by its rules and tell it.
 package struct Proxy {
@@ -23,14 +38,13 @@ package struct Proxy {
   private let url: URL?
   let kind: Kind
 
-  package init?(for target: URL, options: NetworkOptions, environment: Environment) {
-    let variables = target.isHTTPS ? ["https_proxy", "HTTPS_PROXY"] : ["http_proxy"]
+  init?(for target: URL, options: NetworkOptions, variables: ProxyVariables) {
     let preProxy = options.preProxy.flatMap { $0.isEmpty ? nil : $0 }
     let chosen =
       options.proxy ?? preProxy
-      ?? (variables + ["all_proxy", "ALL_PROXY"]).lazy.compactMap { environment[$0] }.first
+      ?? (target.isHTTPS ? variables.https : variables.http)
     guard let chosen, !chosen.isEmpty else { return nil }
-    let exceptions = options.noProxy ?? environment["no_proxy"] ?? environment["NO_PROXY"] ?? ""
+    let exceptions = options.noProxy ?? variables.exceptions
     guard !Self.exempts(exceptions, host: target.host) else { return nil }
     (text, givenKind) = (chosen, options.proxyScheme)
     self.preProxy = options.proxy == nil ? nil : preProxy

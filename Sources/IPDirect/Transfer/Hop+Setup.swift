@@ -39,10 +39,10 @@ extension Hop {
     }
   }
 
-  func destination(_ request: Request, environment: Environment) -> Destination {
+  func destination(_ request: Request, proxies: ProxyVariables) -> Destination {
     let options = request.options
     var destination = Destination(
-      url: url, network: options.network, trust: request.trust, environment: environment)
+      url: url, network: options.network, trust: request.trust, proxies: proxies)
     if options.unixSocket != nil { destination.proxy = nil }
     if isOnFirstHost { destination.verifyName = request.trust.options.verifyName }
     destination.overridesAltSvc = options.altSvcFile != nil

@@ -23,9 +23,15 @@ final class HopExchange: RaceDelegate {
   init(_ hop: Hop, of transfer: Transfer, started: Seconds, inheriting handle: EasyHandle?) {
     (self.hop, self.transfer, inherited) = (hop, transfer, handle)
     relay = ReplyRelay(
-      observer: transfer.observer, followsRedirects: transfer.request.options.redirects.follows)
+      observer: transfer.observer, followsRedirects: transfer.request.options.redirects.follows,
+      recordsHeaders: transfer.request.options.recordsHeaders)
     record = HopRecord(
       url: hop.url, method: hop.method, referer: hop.referer, moments: Moments(started: started))
+  }
+
+  /// The hop is the request as it was given, with nothing of HSTS or the HTTP cache about it.
+  private var isPlainFirstHop: Bool {
+    hop.count == 0 && engine.hsts == nil && options.httpCache == nil
   }
 
   var progress: Progress? {
@@ -45,7 +51,7 @@ final class HopExchange: RaceDelegate {
     if let deadline = transfer.deadline, Clock.now >= deadline { return timeOut() }
     do {
       try hop.checkAllowed(transfer.request, engine: engine)
-      let destination = hop.destination(transfer.request, environment: engine.environment)
+      let destination = hop.destination(transfer.request, proxies: engine.proxyVariables)
       let route = try engine.route(
         to: destination, options: options, isFirstHost: hop.isOnFirstHost)
       let names = engine.names(for: options, trust: transfer.request.trust)
@@ -74,6 +80,8 @@ final class HopExchange: RaceDelegate {
     if let inherited {
       handle = inherited
       self.inherited = nil
+    } else if isPlainFirstHop, let spare = engine.spareHandles.take(for: transfer.request) {
+      handle = spare
     } else {
       handle = try EasyHandle(share: engine.share)
       try hop.prepare(handle, for: transfer.request)
@@ -86,8 +94,10 @@ final class HopExchange: RaceDelegate {
   func raceWon(by attempt: Attempt) {
     search?.stop()
     engine.loop.cancel(connectTimer)
-    for skipped in race?.attempts.compactMap(\.result) ?? [] {
-      guard let failure = skipped.failure, failure.code.concernsCertificate else { continue }
+    for other in race?.attempts ?? [] where other !== attempt {
+      guard let skipped = other.result, let failure = skipped.failure,
+        failure.code.concernsCertificate
+      else { continue }
       engine.warn("skipped \(skipped.candidate.described) for \(hop.url.host): \(failure.message)")
     }
     relay.show(attempt.earlyHeaderLines)
@@ -189,6 +199,11 @@ final class HopExchange: RaceDelegate {
     if let location = record.reply.flatMap(RedirectPolicy.location) {
       record.redirectTarget = try? hop.url.following(
         location, keepingDots: options.redirects.keepsDotSegments)
+    }
+    if failure == nil, isPlainFirstHop, record.redirectTarget == nil,
+      let handle = race?.winner?.handle
+    {
+      engine.spareHandles.keep(handle, of: transfer.request)
     }
     transfer.hopEnded(hop, record: record, handle: race?.winner?.handle, failure: failure)
   }

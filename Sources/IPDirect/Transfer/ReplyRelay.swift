@@ -9,6 +9,7 @@ struct ReplyRelay {
 
   private let observer: any TransferObserver
   private let followsRedirects: Bool
+  private let recordsHeaders: Bool
   private var discarded: Int?
   private var isInHead = false
   private(set) var reply: ReplyHead?
@@ -16,7 +17,8 @@ struct ReplyRelay {
   /// Why we aborted from a callback, which libcurl can only call a write or read error.
   var abortCause: Failure?
 
-  init(observer: any TransferObserver, followsRedirects: Bool) {
+  init(observer: any TransferObserver, followsRedirects: Bool, recordsHeaders: Bool) {
+    self.recordsHeaders = recordsHeaders
     (self.observer, self.followsRedirects) = (observer, followsRedirects)
   }
 
@@ -36,7 +38,9 @@ struct ReplyRelay {
     }
     deliver { observer throws(Failure) in try observer.received(headerLine: line) }
     if isInHead, line.count <= 2, line.trimmed.isEmpty {
-      headEnded(ReplyHead(status: handle.number(CURLINFO_RESPONSE_CODE), headers: handle.headers))
+      let status = handle.number(CURLINFO_RESPONSE_CODE)
+      headEnded(
+        ReplyHead(status: status, headers: recordsHeaders || status >= 300 ? handle.headers : []))
     }
     return abortCause == nil
   }
