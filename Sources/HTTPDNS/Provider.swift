@@ -56,6 +56,8 @@ package struct Endpoint: Sendable {
   package var port: Int
   /// In order of preference. Empty if `host` is an address or is left to system DNS.
   package var servers: [Server] = []
+
+  package var isSecure: Bool { transport == .https || transport == .tls }
 }
 
 /// A service that says which servers to ask.

@@ -38,9 +38,13 @@ package enum Command {
       return try show(try Help.text(for: errand, environment: environment))
     }
     guard settings.operation.hasURL || (settings.isDryRun && settings.operations.count == 1) else {
+      let mistookJSON =
+        settings.operation.diagnostics.mode != .transfer && !settings.operation.body.pieces.isEmpty
+      let advice =
+        mistookJSON ? "--json takes a body, and --report json gives JSON" : "see 'ipcurl --help'"
       throw Failure(
         .usage,
-        "No URL was given\(settings.operations.count > 1 ? " after --next" : ""); see 'ipcurl --help'"
+        "No URL was given\(settings.operations.count > 1 ? " after --next" : ""); \(advice)"
       )
     }
     try Libcurl.start()

@@ -32,8 +32,6 @@ package final class Engine {
   package let cookies: CookieStore
   /// Present if any request of the run uses `--hsts`.
   package let hsts: HSTSStore?
-  /// The `--resolve` entries so far. As in curl, they hold across `--next`.
-  package var resolveTable = ResolveTable()
 
   let share: ShareHandle
   package let system: SystemLookups

@@ -70,9 +70,9 @@ struct Probe {
   /// The baseline's own addresses that show evidence of a hijack.
   var suspects: [Visit] {
     let vouched = vouched
+    guard !vouched.isEmpty else { return inventedVisits }
     // If HTTPDNS's addresses show a bad certificate too, the site has a problem of its own.
-    guard !vouched.isEmpty,
-      !visits.contains(where: { !$0.isFromBaselineAlone && $0.finding == .badCertificate })
+    guard !visits.contains(where: { !$0.isFromBaselineAlone && $0.finding == .badCertificate })
     else { return [] }
     let bodiesTell = !bodyVaries && Set(vouched.map(\.sample.bodyDigest)).count == 1
     return visits.filter { visit in
@@ -86,6 +86,17 @@ struct Probe {
           ? $0.sample.hasSameReply(as: visit.sample) : $0.sample.hasSameHead(as: visit.sample)
       }
     }
+  }
+
+  /// With nothing from HTTPDNS to compare with: the address that the baseline gives for any name.
+  private var inventedVisits: [Visit] {
+    guard visits.allSatisfy(\.isFromBaselineAlone) else { return [] }
+    return visits.filter { invented.contains($0.address) && !(isVerified && $0.finding.isGood) }
+  }
+
+  /// Nothing shows that the baseline's addresses are the site's.
+  private var isUnproven: Bool {
+    !isVerified && !visits.isEmpty && visits.allSatisfy(\.isFromBaselineAlone)
   }
 
   /// The address to ask again where a body is the only evidence: the page may just be dynamic.
@@ -108,7 +119,12 @@ struct Probe {
       return Failure(.couldNotResolveHost, "Could not resolve host: \(url.host) (\(lookupErrors))")
     }
     let culprits = (verdict == .hijackSuspected ? suspects : bad).map(\.address)
-    guard !culprits.isEmpty else { return checks.failure }
+    guard !culprits.isEmpty else {
+      let doubt =
+        "The probe cannot tell whether DNS lies: HTTPDNS gave no address (\(lookupErrors))"
+      return checks.failure
+        ?? (isUnproven && !lookupErrors.isEmpty ? Failure(.couldNotResolveHost, doubt) : nil)
+    }
     return Failure(.checkFailed, "The probe's verdict is \(verdict.rawValue): \(culprits.listed)")
   }
 
@@ -123,13 +139,23 @@ struct Probe {
     switch verdict {
     case .hijackSuspected: return suspects.map(evidence(against:)) + [evidenceForHTTPDNS]
     case .down:
-      return [visits.isEmpty ? "There is no address to try." : "No address served the request."]
+      return [
+        visits.isEmpty
+          ? "There is no address to try."
+          : "No address served the request\(expectsStatus ? " with an expected status" : "")."
+      ]
     case .degraded:
       let list = bad.map { "\($0.address) (\($0.finding.rawValue))" }.joined(separator: ", ")
       return ["\(bad.count) of \(total) failed: \(list)."]
     case .ok:
       let extra = visits.filter(\.isFromBaselineAlone).map(\.address)
-      let served = "\(visits.count == 1 ? "The only address" : "All \(total)") served the request."
+      let served =
+        "\(visits.count == 1 ? "The only address" : "All \(total)") served the request\(checks.failure == nil ? "" : ", but a check failed")."
+      guard !isUnproven else {
+        return [
+          served, "But HTTPDNS gave no address to compare with, and no certificate was checked.",
+        ]
+      }
       guard !extra.isEmpty, !vouched.isEmpty else { return [served] }
       let proof = isVerified ? "a valid certificate" : "a like reply"
       return [
@@ -141,6 +167,7 @@ struct Probe {
 
   private func evidence(against suspect: Visit) -> String {
     let lead = "Only the baseline (\(suspect.resolvers.joined())) gives \(suspect.address), and it"
+    guard !vouched.isEmpty else { return "\(lead) gives the same for a name that does not exist." }
     guard suspect.finding == .badCertificate else {
       return "\(lead) sends another reply: \(suspect.sample.replySummary)."
     }
@@ -150,6 +177,7 @@ struct Probe {
   }
 
   private var evidenceForHTTPDNS: String {
+    guard !vouched.isEmpty else { return "HTTPDNS gives no address." }
     let reply = isVerified ? "a valid certificate" : vouched.first?.sample.replySummary ?? ""
     return "HTTPDNS gives \(vouched.map(\.address).listed), with \(reply)."
   }
@@ -168,7 +196,7 @@ struct Probe {
     }
     if bodyVaries { notes.append("The body changes with each request, so it is no evidence.") }
     let statuses = visits.compactMap(\.sample.status).uniqued
-    if statuses.count == 1, (400..<500).contains(statuses[0]), !expectsStatus {
+    if statuses.count == 1, (400..<500).contains(statuses[0]), !expectsStatus, bad.isEmpty {
       notes.append("Every reply has status \(statuses[0]). Use --expect-status to fail on that.")
     }
     if let host = visits.compactMap(\.foreignHop).first?.url.host {

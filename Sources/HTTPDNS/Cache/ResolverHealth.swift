@@ -13,7 +13,10 @@ package final class ResolverHealth {
 
   private struct Note {
     let state: State
+    /// How long it took, or was waited for.
     let latency: Seconds
+    /// How long it took when it last answered.
+    let usual: Seconds
     let made: Seconds
   }
 
@@ -34,9 +37,13 @@ package final class ResolverHealth {
   /// Troubled resolvers last, and none dropped. The rest keep their order unless `fastestFirst`.
   package func order(_ resolvers: [Resolver], fastestFirst: Bool) -> [Resolver] {
     guard resolvers.count > 1 else { return resolvers }
+    var worst = 0
     let ranks = resolvers.map { resolver in
       let note = note(on: resolver)
+      // The system's resolver and a hosts file are never slow, and must not jump the queue for that.
+      guard case .network = resolver.kind else { return (worst, Seconds(0)) }
       let trouble = State.allCases.firstIndex(of: note?.state ?? .answered) ?? 0
+      worst = max(worst, trouble)
       let latency = note?.state == .answered ? note?.latency : nil
       return (trouble, fastestFirst ? latency ?? Self.patience : 0)
     }
@@ -46,19 +53,35 @@ package final class ResolverHealth {
     .map { resolvers[$0] }
   }
 
-  /// Whether asking would most likely mean the whole timeout again, and for nothing.
-  package func areAllDown(_ resolvers: [Resolver]) -> Bool {
-    let states = resolvers.map { note(on: $0)?.state }
-    return states.contains(.silent) && states.allSatisfy { $0 == .silent || $0 == .failed }
+  /// How long resolvers that were all down a moment ago get to show that they are back. `nil` if
+  /// any may be up: one that had less than a second, and less than `limit`, had no fair chance.
+  package func grace(for resolvers: [Resolver], limit: Seconds) -> Seconds? {
+    let notes = resolvers.compactMap(note)
+    guard notes.count == resolvers.count, notes.contains(where: { $0.state == .silent }),
+      notes.allSatisfy({
+        $0.state == .failed || ($0.state == .silent && $0.latency >= 0.9 * min(limit, 1))
+      }
+      )
+    else { return nil }
+    return notes.reduce(Self.patience) { max($0, 2 * $1.usual) }
   }
 
   package func record(_ state: State, after latency: Seconds, for resolver: Resolver) {
     guard case .network = resolver.kind else { return }
     // A run of many lookups need not write the same news each time.
-    if let known = note(on: resolver), known.state == state, Clock.now - known.made < 10 { return }
-    notes[resolver.identity] = Note(state: state, latency: latency, made: Clock.now)
+    if let known = note(on: resolver), known.state == state,
+      state == .silent ? latency <= known.latency : Clock.now - known.made < 10
+    {
+      return
+    }
+    let usual = state == .answered ? latency : (notes[resolver.identity] ?? nil)?.usual ?? 0
+    notes[resolver.identity] = Note(state: state, latency: latency, usual: usual, made: Clock.now)
     directory?.write(
-      key(resolver), ["state": .string(state.rawValue), "ms": .integer(latency.wholeMilliseconds)])
+      key(resolver),
+      [
+        "state": .string(state.rawValue), "ms": .integer(latency.wholeMilliseconds),
+        "usual_ms": .integer(usual.wholeMilliseconds),
+      ])
   }
 
   private func note(on resolver: Resolver) -> Note? {
@@ -73,7 +96,9 @@ package final class ResolverHealth {
     guard let entry = directory?.read(key(resolver)), let latency = entry.value["ms"].integer,
       let state = entry.value["state"].string.flatMap(State.init)
     else { return nil }
-    return Note(state: state, latency: Seconds(latency) / 1000, made: Clock.now - entry.age)
+    return Note(
+      state: state, latency: Seconds(latency) / 1000,
+      usual: Seconds(entry.value["usual_ms"].integer ?? 0) / 1000, made: Clock.now - entry.age)
   }
 
   private func key(_ resolver: Resolver) -> Bytes { "resolver\n\(scope)\n\(resolver.identity)" }

@@ -67,6 +67,10 @@ struct Spec {
     guard name != "http://" else {
       throw Failure(.usage, "Bad resolver: DNS over HTTPS needs an https:// URL, not http://")
     }
+    if let address = IPAddress(head) {
+      throw Failure(
+        .usage, "Unknown resolver '\(address)': for plain DNS, write udp://\(address.bracketed)")
+    }
     let shown = isWord(Bytes(name).upTo("://")) ? " '\(name)'" : ""
     let known = Service.all.map(\.name).joined(separator: ", ")
     throw Failure(.usage, "Unknown resolver\(shown): a spec starts with one of \(known)")
@@ -79,7 +83,9 @@ struct Spec {
 
   private func field(_ text: Bytes, position: Int) throws(Failure) -> Field {
     guard let (spelling, rest) = text.cut(at: "="), Self.isWord(spelling.trimmed) else {
-      throw refusal("field \(position) is not NAME=VALUE (a value cannot hold a comma)")
+      let isService = Service.all.contains { Bytes($0.name) == text.trimmed }
+      let advice = isService ? "for a chain, repeat --resolver" : "a value cannot hold a comma"
+      throw refusal("field \(position) is not NAME=VALUE (\(advice))")
     }
     let (name, value) = (spelling.trimmed.lowercased.string, rest.trimmed)
     let known = service.secrets + service.fields

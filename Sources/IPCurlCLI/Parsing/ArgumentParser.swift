@@ -39,6 +39,10 @@ struct ArgumentParser {
         let use = try apply(flag: word, next: next)
         if use.tookNext { position += 1 }
         if use.wasSecret { secretPositions.append(position) }
+      } else if takesFlags, word.hasPrefix("\u{2013}") || word.hasPrefix("\u{2014}") {
+        throw Failure(
+          .usage,
+          "option \(word.upTo("=").taking(40)): starts with a typographic dash; type - or --")
       } else {
         settings.operation.urls.append(word)
       }

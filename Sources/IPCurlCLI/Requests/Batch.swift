@@ -57,6 +57,10 @@ final class Batch {
       options.settings.append(Setting(CURLOPT_NETRC_FILE, netrcCopy?.reopeningPath ?? netrc))
     }
     self.options = options
+    for directory in operation.trust.caDirectory?.fields(":") ?? []
+    where FileSystem.status(of: directory) == nil {
+      warn("--capath: there is no directory '\(directory)'")
+    }
     if operation.outputs.count > operation.urls.count {
       warn("there are more output options than URLs")
     }

@@ -20,7 +20,7 @@ struct DryRun {
     for batch in batches {
       if shown != batch.options.dns { lines += describe(batch.options.dns) }
       shown = batch.options.dns
-      for entry in batch.operation.resolveEntries { engine.resolveTable.add(entry) }
+
       while count < Self.requestLimit, let target = try batch.nextTarget() {
         lines +=
           batch.operation.diagnostics.mode == .lookup

@@ -6,7 +6,7 @@ import IPDirect
 struct Inquiry {
   let batch: Batch
   let reporter: Reporter
-  /// The engine of the ordinary transfers, whose cookies and `--resolve` entries apply here too.
+  /// The engine of the ordinary transfers, whose cookies apply here too.
   let base: Engine
 
   func run(onFailure: (Failure) -> Void) {
@@ -54,7 +54,7 @@ struct Inquiry {
   private func makeEngine(_ log: Log) throws(Failure) -> Engine {
     let engine = Engine(
       environment: base.environment, log: log, usesHSTS: batch.operation.hstsFile != nil)
-    engine.resolveTable = base.resolveTable
+
     if batch.options.usesCookies {
       try engine.cookies.load(text: base.cookies.lines.joined(by: "\n"))
     }

@@ -113,8 +113,12 @@ final class Job {
     }
     let checks = writer?.inspection?.results(for: record) ?? []
     record.failure = record.failure ?? checks.failure
-    if !session.isStopping,
-      let delay = operation.retry.delay(
+    var policy = operation.retry
+    // Waiting for a deployment includes waiting for its port to open.
+    if !checks.isEmpty { policy.includesRefusals = true }
+    let gotExpectedStatus = record.failure == nil && checks.contains { $0.check == "status" }
+    if !session.isStopping, !gotExpectedStatus,
+      let delay = policy.delay(
         after: record, retries: retries, elapsed: Clock.now - started)
     {
       do {

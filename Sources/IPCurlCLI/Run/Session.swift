@@ -76,7 +76,9 @@ final class Session {
     saveFinishedBatches(all: true)
     do { try reporter.finish() } catch { note(error) }
     if failure?.code != .interrupted {
-      for entry in engine.resolveTable.unused { console.warn("--resolve \(entry) went unused") }
+      for entry in settings.operations.flatMap(\.request.resolveTable.unused).uniqued {
+        console.warn("--resolve \(entry) went unused")
+      }
     }
     engine.finish()
     return failure
@@ -222,7 +224,7 @@ final class Session {
 extension Engine {
   /// Takes in what an operation adds to the state that transfers share.
   func load(_ operation: Operation) throws(Failure) {
-    for entry in operation.resolveEntries { resolveTable.add(entry) }
+
     for path in operation.cookieFiles {
       try cookies.load(path, dropsSessionCookies: operation.dropsSessionCookies, warn: log.warn)
     }

@@ -22,7 +22,6 @@ struct Operation {
   var retry = RetryPolicy()
   var diagnostics = DiagnosticOptions()
 
-  var resolveEntries: [ResolveTable.Entry] = []
   var proxyHeaders: [Bytes] = []
   var cookies: [Bytes] = []
   var cookieFiles: [Bytes] = []

@@ -41,6 +41,7 @@ struct Settings {
     earlierOperations.append(operation)
     var next = Operation()
     next.request.dns = operation.request.dns
+    next.request.resolveTable = operation.request.resolveTable
     next.dns = operation.dns
     next.dns.layer = nil
     operation = next

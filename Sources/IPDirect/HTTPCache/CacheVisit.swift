@@ -98,7 +98,7 @@ final class CacheVisit: TransferObserver {
   /// A `--resolve` entry for this host is no mistake to warn of, although nothing connects.
   private func excuseResolveEntry() {
     let destination = hop.destination(request, proxies: engine.proxyVariables)
-    _ = engine.resolveTable.addresses(of: destination.host, port: destination.port)
+    _ = destination.resolveTable.addresses(of: destination.host, port: destination.port)
   }
 
   // MARK: During the exchange

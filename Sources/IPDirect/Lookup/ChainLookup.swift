@@ -5,10 +5,14 @@ import HTTPDNS
 /// One name's way down the chain: the next resolver starts when one fails or is slow, and the first
 /// good answer wins.
 final class ChainLookup {
-  var outlivesTransfer = false
+  /// For a refresh: how long the process waits for it after the last transfer.
+  var awaitedUntil: Seconds = 0
 
   private unowned let names: NameService
-  private let question: Question
+  private let started = Clock.now
+  private var question: Question
+  /// What a resolver gave for one family before it failed on the other.
+  private var partial: (answers: [Answer], resolver: Resolver)?
   private var remaining: [Resolver]
   private let delay: Seconds
   private var running: [ResolverCall] = []
@@ -28,20 +32,21 @@ final class ChainLookup {
       names.options.resolvers, fastestFirst: names.options.isDefaultChain)
     // A short limit must still leave every resolver its turn.
     let share = names.options.timeout / Seconds(max(1, remaining.count))
-    delay = names.areAllDown ? 0 : min(ResolverHealth.patience, share)
+    delay = names.graceWhenDown() != nil ? 0 : min(ResolverHealth.patience, share)
     deadline = loop.after(names.options.timeout) { [weak self] in self?.timeOut() }
     nextStart = loop.soon { [weak self] in self?.startNext() }
   }
 
   func join(_ listener: @escaping (LookupUpdate) -> Void) {
     listeners.append(listener)
-    if winner != nil { announceSoon() }
+    if winner != nil || partial != nil { announceSoon() }
   }
 
   /// The process is ending. A resolver that has been silent this long would be again.
   func abandon() {
-    for call in running where winner == nil && call.elapsed > 2 * ResolverHealth.patience {
-      names.resolverHealth.record(.silent, after: call.elapsed, for: call.resolver)
+    for call in running
+    where winner == nil && partial == nil && call.elapsed > 2 * ResolverHealth.patience {
+      names.resolverHealth.record(.silent, after: Clock.now - started, for: call.resolver)
     }
     end()
   }
@@ -93,10 +98,22 @@ final class ChainLookup {
   }
 
   private func ended(_ call: ResolverCall, error: LookupError?) {
-    if winner === call { return announce(isComplete: true) }
+    if winner === call {
+      let missing = question.families.filter { family in
+        !call.answers.contains { $0.family == family }
+      }
+      guard error != .timedOut, !missing.isEmpty, !remaining.isEmpty else {
+        return announce(isComplete: true)
+      }
+      // The family that it gave may be the one that this machine cannot reach.
+      (partial, question.families) = ((call.answers, call.resolver), missing)
+      (winner, running) = (nil, [])
+      note(error, of: call)
+      return startNext()
+    }
     if let denial = Answer.denial(in: call.answers, of: question) {
       crown(call)
-      names.remember(nil, for: question.name)
+      if partial == nil { names.remember(nil, for: question.name) }
       return finish(
         .none(NoAddress(causes: ["\(call.resolver.label): \(denial.meaning)"], isOutage: false)))
     }
@@ -107,14 +124,15 @@ final class ChainLookup {
   }
 
   private func note(_ error: LookupError?, of call: ResolverCall) {
-    let cause = "\(call.resolver.label): \(error?.description ?? Answer.Outcome.empty.meaning)"
+    let cause =
+      "\(call.resolver.label)\(error == nil ? "" : names.detour(to: call.resolver)): \(error?.description ?? Answer.Outcome.empty.meaning)"
     names.engine.log.note("No address for \(question.name) from \(cause)")
     causes.append(cause)
     sawFailure = sawFailure || error != nil
     // A resolver that answered for one family is there, whatever became of the other.
     guard let error, error.countsAgainstResolver, call.answers.isEmpty else { return }
     names.resolverHealth.record(
-      error == .timedOut ? .silent : .failed, after: call.elapsed, for: call.resolver)
+      error == .timedOut ? .silent : .failed, after: Clock.now - started, for: call.resolver)
   }
 
   private func timeOut() {
@@ -133,16 +151,20 @@ final class ChainLookup {
   }
 
   private func announce(isComplete: Bool) {
-    guard let winner, let resolution = Resolution(winner.answers, resolver: winner.resolver.label)
+    let latest = winner.flatMap { $0.answers.contains { !$0.addresses.isEmpty } ? $0 : nil }
+    guard let resolver = latest?.resolver ?? partial?.resolver,
+      let resolution = Resolution(
+        (partial?.answers ?? []) + (latest?.answers ?? []), resolver: resolver.label)
     else { return }
-    if case .network = winner.resolver.kind { names.remember(resolution, for: question.name) }
-    let source: AddressSource = winner.resolver.isSystem ? .system : .httpdns
+    if case .network = resolver.kind { names.remember(resolution, for: question.name) }
+    let source: AddressSource = resolver.isSystem ? .system : .httpdns
     let update = LookupUpdate.addresses(resolution, source, isComplete: isComplete)
     if isComplete { return finish(update) }
     for listener in listeners { listener(update) }
   }
 
   private func finish(_ update: LookupUpdate) {
+    if case .none = update, partial != nil { return announce(isComplete: true) }
     let listeners = listeners
     end()
     for listener in listeners { listener(update) }

@@ -9,6 +9,7 @@ final class ConnectedExchange: ResolverExchange, RaceDelegate {
   private unowned let engine: Engine
   private let message: Bytes
   private let isHTTP: Bool
+  private let takesCAField: Bool
   private let completion: (Delivery) -> Void
   private var settings: [Setting] = []
   private var race: AddressRace?
@@ -21,7 +22,8 @@ final class ConnectedExchange: ResolverExchange, RaceDelegate {
   ) {
     (engine, self.message, self.completion) = (names.engine, message, completion)
     isHTTP = endpoint.transport == .http || endpoint.transport == .https
-    let isSecure = endpoint.transport == .https || endpoint.transport == .tls
+    takesCAField = !resolver.isDoHURL && !names.options.isDefaultChain
+    let isSecure = endpoint.isSecure
     do throws(Failure) {
       let url = try URL(
         "\(isSecure ? "https" : "http")://\(endpoint.host):\(endpoint.port)\(isHTTP ? message : "/")"
@@ -44,7 +46,7 @@ final class ConnectedExchange: ResolverExchange, RaceDelegate {
       }
       let destination = Destination(
         url: url, network: names.network, trust: try names.trust(for: resolver),
-        proxies: engine.proxyVariables)
+        proxies: engine.proxyVariables, resolveTable: names.resolveTable)
       let race = AddressRace(engine: engine, destination: destination, health: names.addressHealth)
       self.race = race
       race.delegate = self
@@ -63,7 +65,9 @@ final class ConnectedExchange: ResolverExchange, RaceDelegate {
 
   private func findServers(of endpoint: Endpoint, for race: AddressRace) {
     let destination = race.destination
-    let pinned = engine.resolveTable.addresses(of: destination.host, port: destination.port)
+    // A wildcard is meant for the request, and would hand a stranger the resolver's secrets.
+    let pinned = destination.resolveTable.addresses(
+      of: destination.host, port: destination.port, byWildcard: false)
     let servers = pinned?.map { Endpoint.Server(address: $0) } ?? endpoint.servers
     guard servers.isEmpty else {
       return race.enter(
@@ -119,13 +123,21 @@ final class ConnectedExchange: ResolverExchange, RaceDelegate {
     let results = race?.attempts.compactMap(\.result) ?? []
     // An address family that this machine lacks says the least about the resolver.
     if let bad = results.first(where: { $0.failure?.code.concernsCertificate == true })?.failure {
-      return finish(.failure(.badCertificate(bad.message)))
+      let isUntrusted = results.contains { $0.problems.contains(where: \.isAboutIssuer) }
+      return finish(
+        .failure(
+          .badCertificate(
+            bad.message + (isUntrusted && takesCAField ? "; a private CA goes in cacert=" : ""))))
     }
     if results.contains(where: \.wasRefused) { return finish(.failure(.refused)) }
     finish(.failure(.unreachable(results.first?.failure?.message ?? "no address")))
   }
 
-  func raceBroke(_ failure: Failure) { finish(.failure(.unreachable(failure.message))) }
+  func raceBroke(_ failure: Failure) {
+    finish(
+      .failure(
+        race?.attempts.last?.result?.wasRefused == true ? .refused : .unreachable(failure.message)))
+  }
 
   /// RFC 7766: over a stream, each message follows its length.
   private func sendOverStream(_ handle: EasyHandle) {

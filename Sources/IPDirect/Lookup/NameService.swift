@@ -31,6 +31,7 @@ package final class NameService {
   unowned let engine: Engine
   let options: DNSOptions
   let network: NetworkOptions
+  let resolveTable: ResolveTable
   private let requestTrust: TrustPolicy
   private var lookups: [Hostname: ChainLookup] = [:]
   /// This run's answers, which spare the disk and serve where there is no cache.
@@ -60,21 +61,35 @@ package final class NameService {
 
   init(engine: Engine, options: RequestOptions, requestTrust: TrustPolicy) {
     (self.engine, self.options, self.network) = (engine, options.dns, options.network)
-    self.requestTrust = requestTrust
+    (self.requestTrust, resolveTable) = (requestTrust, options.resolveTable)
   }
 
   func serves(_ other: RequestOptions, trust: TrustPolicy) -> Bool {
-    options == other.dns && network == other.network
+    options == other.dns && network == other.network && resolveTable == other.resolveTable
       && (trust === requestTrust || !options.resolvers.contains(where: \.isDoHURL))
   }
 
   var family: IPAddress.Family? { network.family }
-  var areAllDown: Bool { resolverHealth.areAllDown(options.resolvers) }
-  var isRefreshing: Bool { lookups.values.contains(where: \.outlivesTransfer) }
+  var isRefreshing: Bool { lookups.values.contains { Clock.now < $0.awaitedUntil } }
+
+  /// See `ResolverHealth.grace`. `limit` is a transfer's own, if it has one.
+  func graceWhenDown(limit: Seconds? = nil) -> Seconds? {
+    resolverHealth.grace(for: options.resolvers, limit: min(options.timeout, limit ?? .infinity))
+  }
 
   private var healthScope: Bytes {
     let proxy = network.proxy ?? engine.proxyVariables.https
     return "\(network.interface ?? "") \(proxy ?? "")"
+  }
+
+  /// For a message: a resolver that cannot be reached through a proxy may not be at fault.
+  func detour(to resolver: Resolver) -> String {
+    guard case .network(let provider) = resolver.kind, case let endpoint = provider.endpoint,
+      endpoint.transport != .udp,
+      let url = try? URL("\(endpoint.isSecure ? "https" : "http")://\(endpoint.host)"),
+      let proxy = Proxy(for: url, options: network, variables: engine.proxyVariables)
+    else { return "" }
+    return " through the proxy \(proxy.label)"
   }
 
   func question(about name: Hostname) -> Question {
@@ -115,11 +130,13 @@ package final class NameService {
 
   /// Asks the chain, whatever the caches hold. `update` runs from the loop.
   package func lookUp(
-    _ name: Hostname, outlivesTransfer: Bool = false, update: @escaping (LookupUpdate) -> Void
+    _ name: Hostname, awaitedUntil: Seconds = 0, update: @escaping (LookupUpdate) -> Void
   ) {
     let lookup = lookups[name] ?? ChainLookup(question(about: name), names: self)
     lookups[name] = lookup
-    lookup.outlivesTransfer = lookup.outlivesTransfer || outlivesTransfer
+    lookup.awaitedUntil = max(lookup.awaitedUntil, awaitedUntil)
+    // Wakes the loop, which may then be waiting for this alone.
+    if awaitedUntil > 0 { engine.loop.at(awaitedUntil) {} }
     lookup.join(update)
   }
 

@@ -46,8 +46,11 @@ final class AddressRace {
 
   var isIdle: Bool { winner == nil && waiting.isEmpty && attempts.allSatisfy { $0.result != nil } }
 
-  var sawBadCertificate: Bool {
-    attempts.contains { $0.result?.failure?.code.concernsCertificate == true }
+  /// A server was there, and its certificate or its handshake would not do.
+  var wasAnsweredInTLS: Bool {
+    attempts.compactMap { $0.result?.failure?.code }.contains {
+      $0.concernsCertificate || $0 == .handshakeFailed
+    }
   }
 
   /// Latecomers go ahead of those still waiting: they are of another family, or more recent.
@@ -97,7 +100,7 @@ final class AddressRace {
       let handle = try delegate.makeHandle()
       let store =
         destination.url.isHTTPS ? try engine.store(for: destination.trust, asking: handle) : nil
-      let proxyPin = destination.proxy?.pin(from: &engine.resolveTable)
+      let proxyPin = destination.proxy?.pin(from: destination.resolveTable)
       let pin = engine.pins.settings(for: candidate, at: destination, proxyPin: proxyPin)
       try handle.apply(pin.settings)
       if handle.origin != destination.url.origin {
@@ -124,6 +127,10 @@ final class AddressRace {
     attempt.fail(failure)
     engine.loop.remove(attempt.handle)
     guard let cause = attempt.result?.failure else { return }
+    if let proxy = destination.proxy, attempt.candidate.address != nil, attempt.wasProxysFault {
+      delegate?.raceBroke(Failure(cause.code, "The proxy \(proxy.label) failed: \(cause.message)"))
+      return
+    }
     guard cause.code.concernsCertificate || Self.addressFaults.contains(cause.code) else {
       delegate?.raceBroke(cause)
       return
@@ -150,7 +157,9 @@ final class AddressRace {
       }
       // An attempt that had less than its turn says nothing of its address.
       let hadItsTurn = attempt.started <= (winner?.started ?? Clock.now - delay)
-      if let address = attempt.candidate.address, attempt.result?.wasCutShort == false || hadItsTurn
+      if let address = attempt.candidate.address,
+        destination.proxy == nil || !attempt.wasProxysFault,
+        attempt.result?.wasCutShort == false || hadItsTurn
       {
         failed.append(address)
       }

@@ -38,6 +38,14 @@ final class Attempt: EasyHandleEvents {
 
   var certificate: Certificate? { leaf ?? witness?.sent.first }
 
+  /// Behind a proxy: it could not be reached, or it wants a login.
+  var wasProxysFault: Bool {
+    let loginErrors = [CURLPX_NO_AUTH, CURLPX_USER_REJECTED].map { Int($0.rawValue) }
+    return handle.number(CURLINFO_HTTP_CONNECTCODE) == 407
+      || loginErrors.contains(handle.number(CURLINFO_PROXY_ERROR))
+      || (result?.failure?.code == .couldNotConnect && handle.number(CURLINFO_OS_ERRNO) != 0)
+  }
+
   /// Puts libcurl's result in the user's terms.
   func explain(_ failure: Failure?) -> Failure? { failure.map { refusal ?? $0 } }
 
@@ -90,6 +98,13 @@ final class Attempt: EasyHandleEvents {
   func mayRequest() -> Bool {
     guard let race else { return false }
     if race.destination.url.isHTTPS, !trusts(Peer(session: handle.tlsSession), race.destination) {
+      return false
+    }
+    // libcurl has learnt of HSTS since this was routed, and so has none of our trust settings.
+    if !race.destination.url.isHTTPS,
+      handle.text(CURLINFO_SCHEME)?.equalsIgnoringCase("https") == true
+    {
+      refusal = Failure(.handshakeFailed, "the URL became HTTPS after it was routed")
       return false
     }
     if ready == nil {

@@ -11,13 +11,18 @@ struct Destination {
   var port: Int
   var proxy: Proxy?
   let network: NetworkOptions
+  let resolveTable: ResolveTable
   var trust: TrustPolicy
   /// The name to verify in place of the URL's.
   var verifyName: Bytes?
   /// libcurl would otherwise follow Alt-Svc by itself.
   var overridesAltSvc = false
 
-  init(url: URL, network: NetworkOptions, trust: TrustPolicy, proxies: ProxyVariables) {
+  init(
+    url: URL, network: NetworkOptions, trust: TrustPolicy, proxies: ProxyVariables,
+    resolveTable: ResolveTable
+  ) {
+    self.resolveTable = resolveTable
     (self.url, self.network, self.trust) = (url, network, trust)
     (host, port) = (url.host, url.port)
     proxy = Proxy(for: url, options: network, variables: proxies)

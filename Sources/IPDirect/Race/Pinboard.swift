@@ -45,7 +45,8 @@ final class Pinboard {
         pins.append("\(destination.host):\(port):\(address.bracketed)")
       }
       if !isGuarded { diversion = "::\(address.bracketed):\(port)" }
-    } else if destination.isDiverted || (destination.overridesAltSvc && destination.proxy == nil) {
+    } else if destination.isDiverted || (destination.overridesAltSvc && candidate.source != .proxy)
+    {
       diversion = "::\(destination.host):\(port)"
     }
     let settings = [

@@ -83,6 +83,7 @@ package struct RequestOptions {
   package var redirects = RedirectPolicy()
   /// From `--ip`.
   package var addresses: [IPAddress] = []
+  package var resolveTable = ResolveTable()
   package var connectTo: [ConnectTo] = []
   package var unixSocket: Setting?
   package var altSvcFile: Bytes?

@@ -7,8 +7,6 @@ import HTTPDNS
 final class AddressSearch {
   /// How long the addresses on hand may be silent before others are looked for.
   private static let patience: Seconds = 2
-  /// How long to wait for resolvers that were all down a moment ago.
-  private static let graceWhenDown: Seconds = 0.1
 
   private let engine: Engine
   private let names: NameService
@@ -16,6 +14,8 @@ final class AddressSearch {
   private let host: Bytes
   /// A stranger at an address would be noticed.
   private let isVerified: Bool
+  /// The time that the transfer has for connecting.
+  private let limit: Seconds?
   /// Called when no address is left. It gets the failure if there never was one.
   private let giveUp: (Failure?) -> Void
 
@@ -37,13 +37,13 @@ final class AddressSearch {
   private(set) var waited: Seconds = 0
 
   init(
-    engine: Engine, names: NameService, race: AddressRace, since start: Seconds,
+    engine: Engine, names: NameService, race: AddressRace, since start: Seconds, limit: Seconds?,
     giveUp: @escaping (Failure?) -> Void
   ) {
     (self.engine, self.names, self.race, self.giveUp) = (engine, names, race, giveUp)
     host = race.destination.host
     isVerified = race.destination.url.isHTTPS && race.destination.trust.options.verifies
-    idleSince = start
+    (idleSince, self.limit) = (start, limit)
   }
 
   func start(_ route: Route) {
@@ -94,8 +94,8 @@ final class AddressSearch {
     askChain(name, isRefresh: startsStale)
     if startsStale {
       offerStale(because: "--allow-expired")
-    } else if hasAlternative, names.areAllDown {
-      timer = engine.loop.after(Self.graceWhenDown) { [weak self] in
+    } else if hasAlternative, let grace = names.graceWhenDown(limit: limit) {
+      timer = engine.loop.after(grace) { [weak self] in
         guard let self else { return }
         let labels = names.options.resolvers.map(\.label).joined(separator: ", ")
         chainFailed(NoAddress(causes: ["\(labels): no answer a moment ago either"], isOutage: true))
@@ -105,7 +105,8 @@ final class AddressSearch {
 
   private func askChain(_ name: Hostname, isRefresh: Bool = false) {
     isAskingChain = true
-    names.lookUp(name, outlivesTransfer: isRefresh) { [weak self] update in
+    let awaitedUntil = isRefresh ? Clock.now + (limit ?? names.options.timeout) : 0
+    names.lookUp(name, awaitedUntil: awaitedUntil) { [weak self] update in
       guard let self, !isOver, isAskingChain else { return }
       switch update {
       case .addresses(let resolution, let source, let isComplete):
@@ -140,12 +141,16 @@ final class AddressSearch {
     if mayLookAgain, let name {
       mayLookAgain = false
       engine.log.note("No cached address of \(name) connects: looking it up again")
+      // If the answer is the same, addresses that have been silent get no second turn.
+      let wasImpatient = isImpatient
       restartPatience()
+      isImpatient = wasImpatient
       return askChain(name)
     }
     guard !isAskingChain || isImpatient else { return }
-    if mayFallBack, offered.isEmpty || (isVerified && !race.sawBadCertificate) {
+    if mayFallBack, offered.isEmpty || (isVerified && !race.wasAnsweredInTLS) {
       mayFallBack = false
+      if !offered.isEmpty { announceFallback(because: "cannot connect to \(offered.listed)") }
       return askSystem(for: host, as: .fallback)
     }
     guard race.isIdle, !isAskingChain, !isAskingSystem else { return }
@@ -162,20 +167,22 @@ final class AddressSearch {
       isAskingSystem = false
       switch result {
       case .success(let addresses):
-        let cause =
-          offered.isEmpty ? causes.joined(separator: "; ") : "cannot connect to \(offered.listed)"
-        let resolution = Resolution(addresses: addresses, resolver: "system", timeToLive: nil)
-        if source == .fallback, race.sawBadCertificate { break }
-        guard offer(resolution, as: source) else { break }
-        if source == .fallback {
-          engine.warn(
-            "falling back to system DNS for \(host) (\(cause))", topic: "fallback \(host)")
+        if source == .fallback, race.wasAnsweredInTLS { break }
+        if source == .fallback, offered.isEmpty {
+          announceFallback(because: causes.joined(separator: "; "))
         }
-        return
+        if offer(Resolution(addresses: addresses, resolver: "system", timeToLive: nil), as: source)
+        {
+          return
+        }
       case .failure(let failure): causes.append("system DNS: \(failure.message)")
       }
       widen()
     }
+  }
+
+  private func announceFallback(because cause: String) {
+    engine.warn("falling back to system DNS for \(host) (\(cause))", topic: "fallback \(host)")
   }
 
   /// Enters the addresses that are new. False if there are none.

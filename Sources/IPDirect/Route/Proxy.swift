@@ -69,7 +69,7 @@ package struct Proxy {
   package var label: String { url.map { "\($0.host):\(port)" } ?? "(unreadable)" }
 
   /// The proxy's own entry in `--resolve`, as libcurl takes it.
-  func pin(from table: inout ResolveTable) -> Bytes? {
+  func pin(from table: ResolveTable) -> Bytes? {
     guard let host = url?.host, url?.address == nil,
       let addresses = table.addresses(of: host, port: port)
     else { return nil }

@@ -1,9 +1,9 @@
 import Base
 
 /// The entries of `--resolve`.
-package struct ResolveTable {
+package struct ResolveTable: Equatable {
   /// `[+]HOST:PORT:ADDRESS[,ADDRESS...]`, or `-HOST:PORT` to remove one.
-  package struct Entry {
+  package final class Entry {
     fileprivate let host: Bytes
     fileprivate let port: Int
     fileprivate let addresses: [IPAddress]
@@ -26,17 +26,22 @@ package struct ResolveTable {
     }
   }
 
+  /// Copies of a table share its entries, so that any of them can mark one as used.
   private var entries: [Entry] = []
+
+  package static func == (left: ResolveTable, right: ResolveTable) -> Bool {
+    left.entries.elementsEqual(right.entries, by: ===)
+  }
 
   package mutating func add(_ entry: Entry) {
     entries.removeAll { $0.host == entry.host && $0.port == entry.port }
     if !entry.addresses.isEmpty { entries.append(entry) }
   }
 
-  mutating func addresses(of host: Bytes, port: Int) -> [IPAddress]? {
+  func addresses(of host: Bytes, port: Int, byWildcard: Bool = true) -> [IPAddress]? {
     guard !entries.isEmpty, let host = try? host.comparableHost(),
       let index = entries.firstIndex(where: { $0.host == host && $0.port == port })
-        ?? entries.firstIndex(where: { $0.host == "*" && $0.port == port })
+        ?? entries.firstIndex(where: { byWildcard && $0.host == "*" && $0.port == port })
     else { return nil }
     entries[index].wasUsed = true
     return entries[index].addresses

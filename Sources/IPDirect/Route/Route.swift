@@ -18,7 +18,9 @@ extension Engine {
   {
     if options.unixSocket != nil { return .known([], .proxy) }
     if !options.addresses.isEmpty, isFirstHost {
-      if destination.host == destination.url.host { return .known(options.addresses, .pinned) }
+      if (try? destination.host.comparableHost()) == (try? destination.url.host.comparableHost()) {
+        return .known(options.addresses, .pinned)
+      }
       warn(
         "--ip was not used for \(destination.url.host): the connection goes to \(destination.host)")
     }
@@ -30,7 +32,8 @@ extension Engine {
       }
       return .known([], .proxy)
     }
-    if let addresses = resolveTable.addresses(of: destination.host, port: destination.port) {
+    if let addresses = options.resolveTable.addresses(of: destination.host, port: destination.port)
+    {
       return .known(addresses, .pinned)
     }
     return try route(toHost: destination.host, dns: options.dns)

@@ -42,7 +42,8 @@ extension Hop {
   func destination(_ request: Request, proxies: ProxyVariables) -> Destination {
     let options = request.options
     var destination = Destination(
-      url: url, network: options.network, trust: request.trust, proxies: proxies)
+      url: url, network: options.network, trust: request.trust, proxies: proxies,
+      resolveTable: options.resolveTable)
     if options.unixSocket != nil { destination.proxy = nil }
     if isOnFirstHost { destination.verifyName = request.trust.options.verifyName }
     destination.overridesAltSvc = options.altSvcFile != nil

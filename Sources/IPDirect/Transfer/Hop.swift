@@ -11,7 +11,7 @@ package struct Hop {
   /// The redirects that led here.
   package var count = 0
   /// Scheme, host and port of the URL that the user typed.
-  package let firstOrigin: URL.Origin
+  package var firstOrigin: URL.Origin
   package var sendsCredentials = true
 
   package init(first request: Request) {

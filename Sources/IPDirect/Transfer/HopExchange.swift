@@ -59,7 +59,8 @@ final class HopExchange: RaceDelegate {
       let race = AddressRace(
         engine: engine, destination: destination, health: health, delay: options.raceDelay)
       let search = AddressSearch(
-        engine: engine, names: names, race: race, since: record.moments.started
+        engine: engine, names: names, race: race, since: record.moments.started,
+        limit: [options.connectTimeout, options.maxTime].compactMap { $0 }.min()
       ) {
         [weak self] in self?.giveUp(lookupFailure: $0)
       }

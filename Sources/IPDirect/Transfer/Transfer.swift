@@ -138,6 +138,18 @@ package final class Transfer {
     from hop: Hop, record hopRecord: HopRecord, handle: EasyHandle?, failure: Failure?
   ) {
     current = nil
+    // Another transfer can learn of HSTS while this one looks its host up.
+    if let failure, ![.interrupted, .aborted, .timedOut].contains(failure.code),
+      hopRecord.moments.ready == nil,
+      case let secure = upgraded(hop.url), secure.scheme != hop.url.scheme
+    {
+      var again = hop
+      again.url = secure
+      if hop.count == 0 { again.firstOrigin = secure.origin }
+      again.sendsCredentials =
+        request.options.redirects.trustsEveryOrigin || secure.origin == again.firstOrigin
+      return begin(again, at: hopRecord.moments.started, inheriting: nil)
+    }
     record.hops.append(hopRecord)
     record.failure = failure
     let policy = request.options.redirects
@@ -149,8 +161,9 @@ package final class Transfer {
         next.url = upgraded(next.url)
         next.sendsCredentials = policy.trustsEveryOrigin || next.url.origin == next.firstOrigin
         engine.log.note("Issue another request to this URL: '\(next.url)'")
+        // A handle also remembers a Host header, as the host whose cookies it sends.
         let heir =
-          policy.trustsEveryOrigin
+          (policy.trustsEveryOrigin && request.options.headers.headerValue("host") == nil)
           || (next.url.origin == hop.url.origin
             && next.url.hasCredentials == hop.url.hasCredentials)
         // Through the loop, so that a chain of replies from the HTTP cache cannot fill the stack.

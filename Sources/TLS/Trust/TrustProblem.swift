@@ -24,6 +24,13 @@ package enum TrustProblem: Equatable, CustomStringConvertible {
     }
   }
 
+  package var isAboutIssuer: Bool {
+    switch self {
+    case .selfSigned, .unknownIssuer, .missingIntermediate: true
+    default: false
+    }
+  }
+
   package var description: String {
     let day = "%Y-%m-%d %H:%M UTC"
     return switch self {

@@ -28,7 +28,8 @@ extension FuzzTarget {
         if order.last != addresses[0] { throw Refusal() }
       },
       reader(of: resolverKey, #"{"state":"silent","ms":12}"#) {
-        if !ResolverHealth(directory: $0, scope: "").areAllDown([resolver]) { throw Refusal() }
+        _ = try accepted(
+          ResolverHealth(directory: $0, scope: "").grace(for: [resolver], limit: 0.01))
       },
       reader(of: scheduleKey, #"[{"address":"192.0.2.1","port":443}]"#) {
         _ = try accepted(ScheduleCache(directory: $0).servers(of: resolver, lifetime: 60))

@@ -16,7 +16,7 @@ extension OptionGroup {
             --resolve example.com:443:192.0.2.7
           """,
         .value("host:port:addresses") {
-          $0.operation.resolveEntries.append(try ResolveTable.Entry($1))
+          $0.operation.request.resolveTable.add(try ResolveTable.Entry($1))
         }),
       Option(
         "connect-to", "Connect to another host or port than the URL's",
