@@ -101,7 +101,7 @@ import Testing
 
   @Test func onlyTheFirstRunWaitsForBlockedResolvers() throws {
     resolver.fault = .stall
-    #expect(try client.source("--resolver-timeout", "0.5", server.url()) == "fallback")
+    #expect(try client.source("--resolver-timeout", "1.2", server.url()) == "fallback")
     // A run that waited for the resolver again would hit the time limit.
     #expect(try client.source("--resolver-timeout", 20, "-m", 10, server.url()) == "fallback")
   }

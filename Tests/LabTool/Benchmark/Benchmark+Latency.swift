@@ -3,7 +3,7 @@ import Lab
 
 extension Benchmark {
   func singleRequest() throws {
-    let (url, rounds) = (site.url(), 100)
+    let (url, rounds) = (site.url(), 200)
     let table = Table(
       "One HTTPS request", method: "HTTP/2 to nginx, DoH to dnsdist, \(rounds) rounds.",
       columns: ["Answer", "Client", "Time", "ipcurl's ratio to it", "Target"])

@@ -28,11 +28,11 @@ extension Benchmark {
   }
 
   func manyURLs() throws {
-    let rounds = 5
+    let rounds = 15
     let table = Table(
       "Many small URLs",
       method:
-        "One glob over HTTP/2 to nginx: \(rounds) rounds of 5,000, then one of 50,000. Linear "
+        "One glob over HTTP/2 to nginx: \(rounds) rounds of 5,000, then 3 of 50,000. Linear "
         + "is at most 12 times the time; flat is at most 2 MiB more.", columns: Self.columns)
     for (mode, flags) in [("serial", []), ("`-Z`", ["-Z"])] {
       func arguments(_ count: Int) -> [String] { flags + [site.url("/?n=[1-\(count)]")] }
@@ -41,7 +41,7 @@ extension Benchmark {
       report("5,000, \(mode)", few, in: table)
 
       let many = try ipcurl(arguments(50000), measuresMemory: true)
-      try [many].race(rounds: 1, expecting: String(repeating: greeting, count: 50000))
+      try [many].race(rounds: 3, expecting: String(repeating: greeting, count: 50000))
       let growth = many.median / few[0].median
       let isFlat = (many.memory ?? .infinity) <= (few[0].memory ?? 0) + 2
       let targets = [
