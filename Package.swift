@@ -1,7 +1,7 @@
 // swift-tools-version: 6.0
 import PackageDescription
 
-// Start-up is most of a one-liner's time, and the product uses neither of these runtimes.
+// The product uses neither of these runtimes, and this keeps them from creeping into start-up.
 let lean: [SwiftSetting] = [
   .unsafeFlags([
     "-Xfrontend", "-disable-implicit-concurrency-module-import",
