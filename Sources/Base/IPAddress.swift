@@ -51,10 +51,6 @@ package struct IPAddress: Hashable, Sendable, CustomStringConvertible {
   /// As it stands in a URL: IPv6 in brackets.
   package var bracketed: String { family == .v6 ? "[\(description)]" : description }
 
-  package var isLoopback: Bool {
-    family == .v4 ? octets[0] == 127 : octets.dropLast().allSatisfy { $0 == 0 } && octets[15] == 1
-  }
-
   /// False for the unspecified, multicast and broadcast addresses, where no server can be.
   package var isUnicast: Bool {
     if family == .v4 {

@@ -77,7 +77,7 @@ package final class Engine {
   }
 
   /// Whether `finish` has a refresh under `--allow-expired` to wait for.
-  package var isRefreshing: Bool { nameServices.contains(where: \.isRefreshing) }
+  private var isRefreshing: Bool { nameServices.contains(where: \.isRefreshing) }
 
   /// Call before the engine is dropped: lets refreshes end, and notes which resolvers were silent.
   package func finish() {

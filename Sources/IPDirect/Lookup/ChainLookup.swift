@@ -26,6 +26,11 @@ final class ChainLookup {
 
   private var loop: EventLoop { names.engine.loop }
 
+  /// NXDOMAIN holds for every family. The other is awaited only in case the server is confused.
+  private var denying: ResolverCall? {
+    running.first { Answer.denial(in: $0.answers, of: question) != nil }
+  }
+
   init(_ question: Question, names: NameService) {
     (self.question, self.names) = (question, names)
     remaining = names.resolverHealth.order(
@@ -53,10 +58,8 @@ final class ChainLookup {
 
   private func startNext() {
     loop.cancel(nextStart)
-    // NXDOMAIN holds for every family. The other was awaited only in case the server is confused.
-    if let denying = running.first(where: { Answer.denial(in: $0.answers, of: question) != nil }) {
-      return ended(denying, error: nil)
-    }
+
+    if let denying { return ended(denying, error: nil) }
     guard !remaining.isEmpty else {
       if running.isEmpty { finish(.none(NoAddress(causes: causes, isOutage: sawFailure))) }
       return
@@ -137,9 +140,7 @@ final class ChainLookup {
 
   private func timeOut() {
     if let winner { return ended(winner, error: .timedOut) }
-    if let denying = running.first(where: { Answer.denial(in: $0.answers, of: question) != nil }) {
-      return ended(denying, error: nil)
-    }
+    if let denying { return ended(denying, error: nil) }
     for call in running { note(.timedOut, of: call) }
     finish(.none(NoAddress(causes: causes, isOutage: true)))
   }

@@ -12,7 +12,7 @@ enum AltSvcFile {
     for line in text.fields("\n") {
       let words = line.upTo("\"").words
       guard words.count == 6, !line.hasPrefix("#"), words[3] == "h1" || words[3] == "h2",
-        (try? words[1].comparableHost()) == (try? url.host.comparableHost()),
+        words[1].isSameHost(as: url.host),
         words[2].wholeNumber == url.port, let port = words[5].wholeNumber, port <= 65535,
         let date = line.cut(at: "\"")?.after.upTo("\""), let expiry = Libcurl.parseDate(date),
         Seconds(expiry) > Clock.wall

@@ -58,6 +58,10 @@ extension Bytes {
     return try Hostname.punycode(removingSuffix(".") ?? self).lowercased
   }
 
+  func isSameHost(as other: Bytes) -> Bool {
+    (try? comparableHost()) == (try? other.comparableHost())
+  }
+
   /// Removes and returns what precedes the first colon outside brackets.
   mutating func takeHostField() -> Bytes? {
     guard let colon = offset(of: ":", from: hasPrefix("[") ? offset(of: "]") ?? 0 : 0) else {

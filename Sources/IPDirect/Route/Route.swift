@@ -18,7 +18,7 @@ extension Engine {
   {
     if options.unixSocket != nil { return .known([], .proxy) }
     if !options.addresses.isEmpty, isFirstHost {
-      if (try? destination.host.comparableHost()) == (try? destination.url.host.comparableHost()) {
+      if destination.host.isSameHost(as: destination.url.host) {
         return .known(options.addresses, .pinned)
       }
       warn(

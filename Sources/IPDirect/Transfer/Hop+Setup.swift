@@ -6,7 +6,7 @@ import TLS
 extension Hop {
   /// `--ip` and `--verify-name` are about the host that the user typed, on any port.
   var isOnFirstHost: Bool {
-    count == 0 || (try? url.host.comparableHost()) == (try? firstOrigin.host.comparableHost())
+    count == 0 || url.host.isSameHost(as: firstOrigin.host)
   }
 
   /// Refuses a hop that the request's own rules forbid, before any lookup.

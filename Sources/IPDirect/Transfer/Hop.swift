@@ -12,13 +12,16 @@ package struct Hop {
   package var count = 0
   /// Scheme, host and port of the URL that the user typed.
   package var firstOrigin: URL.Origin
-  package var sendsCredentials = true
+  private let trustsEveryOrigin: Bool
 
   package init(first request: Request) {
     (url, body, firstOrigin) = (request.url, request.body, request.url.origin)
     (customMethod, wantsHeadOnly) = (request.options.customMethod, request.options.wantsHeadOnly)
     referer = request.options.referer
+    trustsEveryOrigin = request.options.redirects.trustsEveryOrigin
   }
+
+  package var sendsCredentials: Bool { trustsEveryOrigin || url.origin == firstOrigin }
 
   package var method: Bytes { customMethod ?? (wantsHeadOnly ? "HEAD" : body.impliedMethod) }
 

@@ -37,7 +37,6 @@ package struct RedirectPolicy {
       throw Failure(
         .unsupportedProtocol, "Protocol \"\(next.url.scheme)\" is not allowed in a redirect")
     }
-    next.sendsCredentials = trustsEveryOrigin || next.url.origin == current.firstOrigin
     if setsReferer { next.referer = current.url.anonymous }
     // RFC 9110, 15.4: 301 and 302 may turn POST into GET; 303 turns all but HEAD into GET.
     let isPost = current.body.impliedMethod == "POST"

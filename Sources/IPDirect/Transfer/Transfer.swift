@@ -146,8 +146,6 @@ package final class Transfer {
       var again = hop
       again.url = secure
       if hop.count == 0 { again.firstOrigin = secure.origin }
-      again.sendsCredentials =
-        request.options.redirects.trustsEveryOrigin || secure.origin == again.firstOrigin
       return begin(again, at: hopRecord.moments.started, inheriting: nil)
     }
     record.hops.append(hopRecord)
@@ -159,7 +157,6 @@ package final class Transfer {
       do {
         var next = try policy.hop(after: hop, status: reply.status, location: location)
         next.url = upgraded(next.url)
-        next.sendsCredentials = policy.trustsEveryOrigin || next.url.origin == next.firstOrigin
         engine.log.note("Issue another request to this URL: '\(next.url)'")
         // A handle also remembers a Host header, as the host whose cookies it sends.
         let heir =

@@ -81,9 +81,6 @@ package final class TrustPolicy {
   /// A resumed handshake shows no verified chain, and these rules are about that chain.
   package var needsFullHandshake: Bool { options.appliesATS || !certificatePins.isEmpty }
 
-  /// The hosts that `--pin-cert HOST=FILE` names.
-  package var pinnedHosts: [Hostname] { certificatePins.compactMap(\.host) }
-
   /// The certificates of which the chain of `host` must hold one; empty if it has no pin.
   package func pinnedCertificates(for host: Bytes) -> [Certificate] {
     guard !certificatePins.isEmpty else { return [] }
