@@ -22,7 +22,7 @@ package struct Failure: Error, Equatable, Sendable {
     package static let interfaceFailed = Code(rawValue: 45)
     package static let tooManyRedirects = Code(rawValue: 47)
     package static let optionSyntax = Code(rawValue: 49)
-    package static let emptyReply = Code(rawValue: 52)
+    package static let emptyResponse = Code(rawValue: 52)
     package static let sendError = Code(rawValue: 55)
     package static let receiveError = Code(rawValue: 56)
     package static let badClientCertificate = Code(rawValue: 58)

@@ -7,19 +7,19 @@ package struct Hostname: Hashable, Sendable, CustomStringConvertible {
   package init(_ text: Bytes) throws(Failure) {
     let ascii = try Self.punycode(text).lowercased
     let name = ascii.removingSuffix(".") ?? ascii
-    func refusal(_ cause: String) -> Failure {
+    func syntaxError(_ cause: String) -> Failure {
       Failure(.malformedURL, "'\(text.taking(80))' is not a host name: \(cause)")
     }
-    guard name.count <= 253 else { throw refusal("it is longer than 253 bytes") }
+    guard name.count <= 253 else { throw syntaxError("it is longer than 253 bytes") }
     guard
       name.array.split(separator: 0x2E, omittingEmptySubsequences: false).allSatisfy({
         (1...63).contains($0.count)
       })
     else {
-      throw refusal("each part between dots needs 1 to 63 bytes")
+      throw syntaxError("each part between dots needs 1 to 63 bytes")
     }
     guard name.array.allSatisfy({ $0.isLetter || $0.isDigit || "-._".utf8.contains($0) }) else {
-      throw refusal("only letters, digits, '-', '_' and '.' may stand in one")
+      throw syntaxError("only letters, digits, '-', '_' and '.' may stand in one")
     }
     description = name.string
   }

@@ -53,7 +53,7 @@ package enum JSON: Sendable {
       case "\t": result += "\\t"
       case "\u{8}": result += "\\b"
       case "\u{C}": result += "\\f"
-      case _ where scalar.steersTerminal:
+      case _ where scalar.isTerminalControl:
         result += "\\u" + String(scalar.value, radix: 16).padded(left: 4, with: "0")
       default: result.unicodeScalars.append(scalar)
       }

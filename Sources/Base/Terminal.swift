@@ -20,18 +20,18 @@ package struct Terminal: Sendable {
   package static func askForPassword(_ prompt: String) -> Bytes {
     let input = (try? File("/dev/tty", .read)) ?? .standardInput
     let output = (try? File("/dev/tty", .append)) ?? .standardError
-    var usual = termios()
-    let isTerminal = tcgetattr(input.descriptor, &usual) == 0
-    var quiet = usual
-    quiet.c_lflag &= ~tcflag_t(ECHO)
-    if isTerminal { tcsetattr(input.descriptor, TCSAFLUSH, &quiet) }
+    var original = termios()
+    let isTerminal = tcgetattr(input.descriptor, &original) == 0
+    var withoutEcho = original
+    withoutEcho.c_lflag &= ~tcflag_t(ECHO)
+    if isTerminal { tcsetattr(input.descriptor, TCSAFLUSH, &withoutEcho) }
     try? output.write(Bytes(prompt))
     var password = Bytes()
     var byte: UInt8 = 0
     while password.count < 4096, read(input.descriptor, &byte, 1) == 1, byte != "\n" {
       password.append(byte)
     }
-    if isTerminal { tcsetattr(input.descriptor, TCSAFLUSH, &usual) }
+    if isTerminal { tcsetattr(input.descriptor, TCSAFLUSH, &original) }
     try? output.write("\n")
     return password.removingSuffix("\r") ?? password
   }

@@ -1,6 +1,6 @@
 extension Unicode.Scalar {
   /// Control characters, line separators and the marks that reorder text.
-  var steersTerminal: Bool {
+  var isTerminalControl: Bool {
     value < 0x20 || (0x7F...0x9F).contains(value) || (0x2028...0x202E).contains(value)
       || (0x2066...0x2069).contains(value)
   }
@@ -9,10 +9,10 @@ extension Unicode.Scalar {
 extension String {
   /// The text on one line, with whatever could steer a terminal spelled out.
   package var printable: String {
-    guard unicodeScalars.contains(where: \.steersTerminal) else { return self }
+    guard unicodeScalars.contains(where: \.isTerminalControl) else { return self }
     var result = ""
     for scalar in unicodeScalars {
-      if scalar.steersTerminal {
+      if scalar.isTerminalControl {
         let digits = String(scalar.value, radix: 16)
         result += scalar.value < 0x100 ? "\\x" + digits.padded(left: 2, with: "0") : "\\u" + digits
       } else {

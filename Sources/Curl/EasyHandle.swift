@@ -13,7 +13,7 @@ package final class EasyHandle {
   private let errorText = UnsafeMutablePointer<CChar>.allocate(capacity: Int(CURL_ERROR_SIZE))
   private var lists: [(option: CURLoption, list: UnsafeMutablePointer<curl_slist>?)] = []
   private var share: ShareHandle?
-  private var body: PinnedBytes?
+  private var body: BodyBuffer?
   var form: OpaquePointer?
 
   package init(share: ShareHandle? = nil) throws(Failure) {
@@ -37,14 +37,14 @@ package final class EasyHandle {
     errorText.deallocate()
   }
 
-  package func apply(_ settings: [Setting]) throws(Failure) {
-    for setting in settings { try apply(setting) }
+  package func apply(_ settings: [CurlOption]) throws(Failure) {
+    for curlOption in settings { try apply(curlOption) }
   }
 
-  package func apply(_ setting: Setting) throws(Failure) {
-    let option = setting.option
+  package func apply(_ curlOption: CurlOption) throws(Failure) {
+    let option = curlOption.option
     let code: CURLcode
-    switch setting.value {
+    switch curlOption.value {
     case .number(let number) where option.rawValue >= CURLOPTTYPE_OFF_T:
       code = ipcurl_set_offset(raw, option, curl_off_t(number))
     case .number(let number): code = ipcurl_set_long(raw, option, number)
@@ -61,13 +61,14 @@ package final class EasyHandle {
     guard code != CURLE_OK else { return }
     let name = curl_easy_option_by_id(option).map { String(cString: $0.pointee.name) }
     let cause = Libcurl.describe(code)
-    guard let flag = setting.flag else {
+    guard let flag = curlOption.flag else {
       throw Failure(
         .init(code), "libcurl refuses its option \(name ?? "\(option.rawValue)"): \(cause)")
     }
-    let lacksIt = [CURLE_NOT_BUILT_IN, CURLE_UNKNOWN_OPTION, CURLE_UNSUPPORTED_PROTOCOL].contains(
-      code)
-    throw lacksIt
+    let isUnsupported = [CURLE_NOT_BUILT_IN, CURLE_UNKNOWN_OPTION, CURLE_UNSUPPORTED_PROTOCOL]
+      .contains(
+        code)
+    throw isUnsupported
       ? Failure(.usage, "option \(flag): the linked libcurl was built without it")
       : Failure(.init(code), "option \(flag): \(cause)")
   }
@@ -83,9 +84,9 @@ package final class EasyHandle {
   }
 
   /// Makes the request a POST of these bytes, which libcurl reads in place.
-  package func post(_ data: PinnedBytes) throws(Failure) {
+  package func post(_ data: BodyBuffer) throws(Failure) {
     body = data
-    try apply(Setting(CURLOPT_POSTFIELDSIZE_LARGE, data.count))
+    try apply(CurlOption(CURLOPT_POSTFIELDSIZE_LARGE, data.count))
     _ = ipcurl_set_pointer(raw, CURLOPT_POSTFIELDS, data.start)
   }
 

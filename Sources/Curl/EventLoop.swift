@@ -7,16 +7,16 @@ import CCurl
 /// remove handles. A callback that wants to must go through `soon`.
 package final class EventLoop {
   /// Names a timer or a watch, to cancel it.
-  package struct Ticket: Equatable {
+  package struct Token: Equatable {
     fileprivate let number: Int
   }
 
   private let raw = curl_multi_init()
   private var transfers: [UnsafeMutableRawPointer: (handle: EasyHandle, done: (Failure?) -> Void)] =
     [:]
-  private var timers: [(ticket: Ticket, due: Seconds, fire: () -> Void)] = []
-  private var watches: [(ticket: Ticket, descriptor: Int32, ready: () -> Void)] = []
-  private var lastTicket = 0
+  private var timers: [(token: Token, due: Seconds, fire: () -> Void)] = []
+  private var watches: [(token: Token, descriptor: Int32, ready: () -> Void)] = []
+  private var lastToken = 0
   private var hasNewTransfer = false
 
   /// Keeps up to `idleConnections` open for reuse.
@@ -53,34 +53,34 @@ package final class EventLoop {
   }
 
   @discardableResult
-  package func at(_ time: Seconds, _ fire: @escaping () -> Void) -> Ticket {
-    let ticket = newTicket()
+  package func at(_ time: Seconds, _ fire: @escaping () -> Void) -> Token {
+    let token = newToken()
     let index = timers.lastIndex { $0.due <= time }.map { $0 + 1 } ?? 0
-    timers.insert((ticket, time, fire), at: index)
-    return ticket
+    timers.insert((token, time, fire), at: index)
+    return token
   }
 
   @discardableResult
-  package func after(_ delay: Seconds, _ fire: @escaping () -> Void) -> Ticket {
+  package func after(_ delay: Seconds, _ fire: @escaping () -> Void) -> Token {
     at(Clock.now + delay, fire)
   }
 
   /// Runs `work` before the loop next waits.
   @discardableResult
-  package func soon(_ work: @escaping () -> Void) -> Ticket { at(0, work) }
+  package func soon(_ work: @escaping () -> Void) -> Token { at(0, work) }
 
   /// Calls `ready` once, when the descriptor can be read or has failed.
-  package func whenReadable(_ descriptor: Int32, _ ready: @escaping () -> Void) -> Ticket {
-    let ticket = newTicket()
-    watches.append((ticket, descriptor, ready))
-    return ticket
+  package func whenReadable(_ descriptor: Int32, _ ready: @escaping () -> Void) -> Token {
+    let token = newToken()
+    watches.append((token, descriptor, ready))
+    return token
   }
 
-  package func cancel(_ ticket: Ticket?) {
-    guard let ticket else { return }
-    if let index = timers.lastIndex(where: { $0.ticket == ticket }) {
+  package func cancel(_ token: Token?) {
+    guard let token else { return }
+    if let index = timers.lastIndex(where: { $0.token == token }) {
       timers.remove(at: index)
-    } else if let index = watches.lastIndex(where: { $0.ticket == ticket }) {
+    } else if let index = watches.lastIndex(where: { $0.token == token }) {
       watches.remove(at: index)
     }
   }
@@ -99,9 +99,9 @@ package final class EventLoop {
     }
   }
 
-  private func newTicket() -> Ticket {
-    lastTicket += 1
-    return Ticket(number: lastTicket)
+  private func newToken() -> Token {
+    lastToken += 1
+    return Token(number: lastToken)
   }
 
   private func reportFinishedTransfers() {
@@ -123,15 +123,15 @@ package final class EventLoop {
 
   private func wait() {
     let limit = hasNewTransfer ? 0 : min(1, timers.first.map { $0.due - Clock.now } ?? 1)
-    let tickets = watches.map(\.ticket)
+    let tokens = watches.map(\.token)
     var descriptors = watches.map {
       curl_waitfd(fd: $0.descriptor, events: Int16(CURL_WAIT_POLLIN), revents: 0)
     }
     curl_multi_poll(
       raw, &descriptors, UInt32(descriptors.count), Int32(limit.wholeMilliseconds), nil)
     // libcurl wakes for an error or a hang-up but does not report it, so ask the kernel again.
-    for ticket in tickets {
-      guard let index = watches.firstIndex(where: { $0.ticket == ticket }),
+    for token in tokens {
+      guard let index = watches.firstIndex(where: { $0.token == token }),
         File.isReadable(watches[index].descriptor)
       else { continue }
       watches.remove(at: index).ready()

@@ -47,7 +47,7 @@ package final class Reporter {
     if options.showsTiming {
       writer.write(report.page(showsFailure: false), to: standardError)
     } else if !checks.isEmpty, checks.failure == nil ? showsProgress : showsErrors {
-      writer.write(report.checksPage, to: standardError, standsApart: false)
+      writer.write(report.checksPage, to: standardError, isSeparated: false)
     }
   }
 
@@ -65,9 +65,9 @@ package final class Reporter {
       status.clear()
       warn($0)
     }
-    let inquiry = try NameInquiry(
+    let lookup = try NameLookup(
       engine: try makeEngine(log), options: options, trust: trust, baseline: diagnostics.baseline)
-    let reports = inquiry.lookUp(names, asksAll: diagnostics.asksAll, status: status)
+    let reports = lookup.lookUp(names, asksAll: diagnostics.asksAll, status: status)
     status.clear()
     if writer.format == .text {
       writer.write(reports.page, to: file ?? .standardOutput)
@@ -83,7 +83,7 @@ package final class Reporter {
     makeEngine: (Log) throws(Failure) -> Engine, log: Log
   ) throws(Failure) {
     try publish(retry: retry, log: log) { status throws(Failure) in
-      try Comparer(diagnostics, log: log, status: status)
+      try CompareCommand(diagnostics, log: log, status: status)
         .run(makeRequest: makeRequest, makeEngine: makeEngine)
     }
   }
@@ -94,7 +94,7 @@ package final class Reporter {
     makeEngine: (Log) throws(Failure) -> Engine, log: Log
   ) throws(Failure) {
     try publish(retry: retry, log: log) { status throws(Failure) in
-      try Prober(diagnostics, log: log, status: status)
+      try ProbeCommand(diagnostics, log: log, status: status)
         .run(makeRequest: makeRequest, makeEngine: makeEngine)
     }
   }
@@ -104,13 +104,13 @@ package final class Reporter {
 
   /// Examines a URL until it passes or `retry` gives up, and reports the last try.
   private func publish(
-    retry: RetryPolicy, log: Log, _ examine: (StatusLine) throws(Failure) -> any Examination
+    retry: RetryPolicy, log: Log, _ run: (StatusLine) throws(Failure) -> any RepeatableReport
   ) throws(Failure) {
     let started = Clock.now
     for retries in 0... {
       let status = statusLine(beside: log)
       defer { status.clear() }
-      let report = try examine(status)
+      let report = try run(status)
       status.clear()
       if let failure = report.failure, !Signals.wasInterrupted,
         let delay = retry.delay(

@@ -10,7 +10,7 @@ struct Sample {
   var bodySize = 0
   var checks: [CheckResult] = []
 
-  var status: Int? { record.hops.last?.reply?.status }
+  var status: Int? { record.hops.last?.response?.status }
 
   /// Where it was redirected to, without the paths, which often hold a token.
   var redirectHosts: [Bytes] { record.hops.compactMap { $0.redirectTarget?.host.lowercased } }
@@ -20,11 +20,11 @@ struct Sample {
     status == other.status && redirectHosts == other.redirectHosts
   }
 
-  func hasSameReply(as other: Sample) -> Bool {
+  func hasSameResponse(as other: Sample) -> Bool {
     hasSameHead(as: other) && bodyDigest == other.bodyDigest
   }
 
-  var replySummary: String {
+  var responseSummary: String {
     let redirect = redirectHosts.last.map { ", redirect to \($0.excerpt)" } ?? ""
     return "status \(status ?? 0)\(redirect), \(bodySize.counting("byte")),"
       + " body \(bodyDigest?.prefix(6) ?? "cut off")"
@@ -49,22 +49,22 @@ extension Engine {
 
 private final class SampleObserver: TransferObserver {
   private let hash = SHA256()
-  private let inspection: Inspection
+  private let checkRun: CheckRun
 
-  init(_ checks: Checks) { inspection = Inspection(checks) }
+  init(_ checks: Checks) { checkRun = CheckRun(checks) }
 
   func received(headerLine: Bytes) {}
-  func received(head: ReplyHead, isFinal: Bool) {}
+  func received(head: ResponseHead, isFinal: Bool) {}
 
   func received(body: UnsafeRawBufferPointer) {
     hash.update(body)
-    inspection.received(body: body)
+    checkRun.received(body: body)
   }
 
   func sample(of record: TransferRecord) -> Sample {
     Sample(
       record: record, bodyDigest: record.failure == nil ? hash.finish().hex : nil,
-      bodySize: inspection.bodySize, checks: inspection.results(for: record))
+      bodySize: checkRun.bodySize, checks: checkRun.results(for: record))
   }
 }
 

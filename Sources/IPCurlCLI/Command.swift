@@ -34,8 +34,8 @@ package enum Command {
   private static func run(_ settings: Settings, console: Console, environment: Environment)
     throws(Failure) -> Failure?
   {
-    if let errand = settings.errand {
-      return try show(try Help.text(for: errand, environment: environment))
+    if let infoCommand = settings.infoCommand {
+      return try show(try Help.text(for: infoCommand, environment: environment))
     }
     guard settings.operation.hasURL || (settings.isDryRun && settings.operations.count == 1) else {
       let mistookJSON =

@@ -35,8 +35,8 @@ package final class Engine {
 
   let share: ShareHandle
   package let system: SystemLookups
-  let pins = Pinboard()
-  let spareHandles = SpareHandles()
+  let pins = ResolvePins()
+  let handlePool = HandlePool()
   private(set) lazy var proxyVariables = ProxyVariables(environment)
   private(set) lazy var localNames = LocalNames()
   private var nameServices: [NameService] = []
@@ -77,11 +77,11 @@ package final class Engine {
   }
 
   /// Whether `finish` has a refresh under `--allow-expired` to wait for.
-  private var isRefreshing: Bool { nameServices.contains(where: \.isRefreshing) }
+  private var hasPendingRefresh: Bool { nameServices.contains(where: \.hasPendingRefresh) }
 
   /// Call before the engine is dropped: lets refreshes end, and notes which resolvers were silent.
   package func finish() {
-    loop.run { !isRefreshing }
+    loop.run { !hasPendingRefresh }
     for service in nameServices { service.abandonLookups() }
   }
 

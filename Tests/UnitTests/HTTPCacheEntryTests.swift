@@ -35,7 +35,7 @@ struct HTTPCacheEntryTests {
 
   @Test func temporaryRedirectGetsNoGuessedLifetime() throws {
     let redirect = try entry(["Last-Modified: Mon, 01 Jan 1990 00:00:00 GMT"], status: 302)
-    #expect(redirect.lifetime == 0 && redirect.objectionToStoring != nil)
+    #expect(redirect.lifetime == 0 && redirect.reasonNotToStore != nil)
   }
 
   @Test func clockSetBackHidesNoAge() throws {
@@ -53,7 +53,7 @@ struct HTTPCacheEntryTests {
   func staleReplyServesOnlyWhereBothSidesAllow(reply: String, request: String, serves: Bool) throws
   {
     let entry = try entry(["Cache-Control: max-age=60, \(reply)"])
-    let later = CacheEntry.Moment(wall: Self.stored + 100, uptime: 150)
+    let later = CacheEntry.ClockReading(wall: Self.stored + 100, uptime: 150)
     #expect(entry.satisfies(CacheControl([Bytes(request)]), at: later) == serves)
   }
 

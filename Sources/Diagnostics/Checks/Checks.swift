@@ -18,7 +18,7 @@ package struct Checks {
     for pattern in patterns {
       guard pattern.count == 3, pattern[0].isDigit, pattern[0] != "0",
         pattern.wholeNumber != nil || pattern.hasSuffix("xx")
-      else { throw refusal(pattern, "a status such as 200 or 3xx") }
+      else { throw usageError(pattern, "a status such as 200 or 3xx") }
     }
     replace(.status(patterns.map(\.string)))
   }
@@ -26,7 +26,7 @@ package struct Checks {
   /// `Name: text`. Without text, the header only has to be there.
   package mutating func expectHeader(_ text: Bytes) throws(Failure) {
     guard let (name, value) = text.cut(at: ":"), name.words.count == 1 else {
-      throw refusal(text, "'Name: text'")
+      throw usageError(text, "'Name: text'")
     }
     all.append(.header(name: name.trimmed, text: value.trimmed))
   }
@@ -41,7 +41,7 @@ package struct Checks {
     var subnets: [Subnet] = []
     for field in text.fields(",") {
       guard let subnet = Subnet(field.trimmed) else {
-        throw refusal(field, "an address or a network such as 192.0.2.0/24")
+        throw usageError(field, "an address or a network such as 192.0.2.0/24")
       }
       subnets.append(subnet)
     }
@@ -49,23 +49,23 @@ package struct Checks {
   }
 
   package mutating func expectCertificateDays(_ text: Bytes) throws(Failure) {
-    guard let days = text.wholeNumber else { throw refusal(text, "a whole number of days") }
+    guard let days = text.wholeNumber else { throw usageError(text, "a whole number of days") }
     replace(.certificateDays(days))
   }
 
   /// `PHASE=TIME`. The unit is required, since curl counts in seconds and reports in milliseconds.
   package mutating func addBudget(_ text: Bytes) throws(Failure) {
     guard let (name, time) = text.lowercased.cut(at: "=") else {
-      throw refusal(text, "PHASE=TIME, such as ttfb=300ms")
+      throw usageError(text, "PHASE=TIME, such as ttfb=300ms")
     }
     guard let phase = Phase(rawValue: name.trimmed.string) else {
-      throw refusal(name, "a phase (\(Phase.allCases.map(\.rawValue).joined(separator: ", ")))")
+      throw usageError(name, "a phase (\(Phase.allCases.map(\.rawValue).joined(separator: ", ")))")
     }
     func number(before unit: Bytes) -> Double? {
       time.trimmed.removingSuffix(unit)?.trimmed.decimalNumber
     }
     guard let limit = number(before: "ms").map({ $0 / 1000 }) ?? number(before: "s") else {
-      throw refusal(time, "a time with its unit, such as 300ms or 2s")
+      throw usageError(time, "a time with its unit, such as 300ms or 2s")
     }
     all.append(.budget(Budget(phase: phase, limit: limit)))
   }
@@ -75,7 +75,7 @@ package struct Checks {
     all.append(check)
   }
 
-  private func refusal(_ value: Bytes, _ expected: String) -> Failure {
+  private func usageError(_ value: Bytes, _ expected: String) -> Failure {
     Failure(.usage, "'\(value.excerpt)' is not \(expected)")
   }
 }

@@ -17,15 +17,15 @@ extension Comparison {
     page.skipLine()
     for route in series { addAddresses(of: route, to: &page) }
     page.skipLine()
-    if agreement == .different { addReplies(to: &page) }
-    for rival in rivals {
+    if agreement == .different { addResponses(to: &page) }
+    for alternative in alternatives {
       let style: Span.Style =
-        switch difference(of: rival)?.verdict {
+        switch difference(of: alternative)?.verdict {
         case .faster: .good
         case .slower: .notable
         default: .strong
         }
-      page.add(sentence(about: rival), label: Span(rival.name.padded(right: 8), style))
+      page.add(sentence(about: alternative), label: Span(alternative.name.padded(right: 8), style))
     }
     page.add(notes: notes)
     page.addSummary(of: results)
@@ -91,10 +91,10 @@ extension Comparison {
       label: label)
   }
 
-  private func addReplies(to page: inout Page) {
+  private func addResponses(to page: inout Page) {
     page.add("The routes got different replies, so their times are not for the same work:", .bad)
     for route in series {
-      let replies = route.successes.map(\.replySummary).uniqued
+      let replies = route.successes.map(\.responseSummary).uniqued
       guard let first = replies.first else { continue }
       let more = replies.count > 1 ? ", and \((replies.count - 1).counting("other"))" : ""
       page.add(first + more, label: Span(route.name.padded(right: 8)))

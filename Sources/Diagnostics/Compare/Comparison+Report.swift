@@ -1,14 +1,14 @@
 import Base
 import IPDirect
 
-extension Comparison: Examination {
+extension Comparison: RepeatableReport {
   var json: JSON {
     let agreement = agreement
     return [
       "version": .reportVersion, "url": .string(url.description), "runs": .integer(runs),
       "same_reply": agreement == .unknown ? .null : .bool(agreement != .different),
       "routes": .object(series.map { ($0.name, Self.json(of: $0)) }),
-      "differences": .object(rivals.map { ($0.name, Self.json(of: difference(of: $0))) }),
+      "differences": .object(alternatives.map { ($0.name, Self.json(of: difference(of: $0))) }),
       "checks": .array(results.map(\.json)), "notes": JSON(notes),
       "interrupted": .bool(wasInterrupted),
     ]
@@ -18,7 +18,7 @@ extension Comparison: Examination {
     [
       "addresses": JSON(route.addresses), "resolvers": JSON(route.resolvers),
       "failures": .integer(route.failures.count),
-      "error": JSON(route.obstacle ?? route.failures.first?.message),
+      "error": JSON(route.skipReason ?? route.failures.first?.message),
       "samples": .array(route.successes.map { JSON($0.record.phases) }),
       "phases": .object(Phase.allCases.map { ($0.rawValue, json(of: route.distribution(of: $0))) }),
     ]

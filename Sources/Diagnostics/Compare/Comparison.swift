@@ -19,23 +19,23 @@ struct Comparison {
   /// `direct` comes first.
   let series: [Series]
   let results: [CheckResult]
-  let remarks: [String]
+  let extraNotes: [String]
   let wasInterrupted: Bool
 
   init(
-    url: URL, runs: Int, series: [Series], checks: Checks, remarks: [String],
+    url: URL, runs: Int, series: [Series], checks: Checks, extraNotes: [String],
     wasInterrupted: Bool
   ) {
     (self.url, self.runs, self.series) = (url, runs, series)
-    (self.remarks, self.wasInterrupted) = (remarks, wasInterrupted)
+    (self.extraNotes, self.wasInterrupted) = (extraNotes, wasInterrupted)
     results = series.flatMap { $0.results(of: checks) }
   }
 
   var direct: Series { series[0] }
-  var rivals: [Series] { Array(series.dropFirst()) }
+  var alternatives: [Series] { Array(series.dropFirst()) }
 
-  func difference(of rival: Series) -> Difference? {
-    guard let own = rival.distribution(of: .total), let base = direct.distribution(of: .total)
+  func difference(of alternative: Series) -> Difference? {
+    guard let own = alternative.distribution(of: .total), let base = direct.distribution(of: .total)
     else { return nil }
     return Difference(of: own, from: base)
   }
@@ -64,10 +64,10 @@ struct Comparison {
   }
 
   /// The answer for one route, in plain words.
-  func sentence(about rival: Series) -> String {
-    if let obstacle = rival.obstacle { return "was not measured: \(obstacle)." }
-    guard let difference = difference(of: rival) else {
-      let empty = rival.successes.isEmpty ? "it" : "direct"
+  func sentence(about alternative: Series) -> String {
+    if let skipReason = alternative.skipReason { return "was not measured: \(skipReason)." }
+    guard let difference = difference(of: alternative) else {
+      let empty = alternative.successes.isEmpty ? "it" : "direct"
       return "cannot be compared: \(empty) has no successful run."
     }
     guard let interval = difference.interval else {
@@ -87,7 +87,7 @@ struct Comparison {
   }
 
   var notes: [String] {
-    var notes = remarks
+    var notes = extraNotes
     if agreement == .bodyVaries {
       notes.append("The body changes with each request, so only status and size were compared.")
     }

@@ -16,7 +16,7 @@ struct Series {
   /// In the order taken, failures included.
   var samples: [Sample] = []
   /// Why the route cannot be measured at all.
-  var obstacle: String?
+  var skipReason: String?
 
   var name: String { route.rawValue }
   var successes: [Sample] { samples.filter { $0.record.failure == nil } }
@@ -37,7 +37,7 @@ struct Series {
 
   /// A budget judges the median. Any other check must hold for every sample.
   func results(of checks: Checks) -> [CheckResult] {
-    guard obstacle == nil else { return [] }
+    guard skipReason == nil else { return [] }
     return checks.all.enumerated().map { index, check in
       if case .budget(let budget) = check {
         return budget.judge(distribution(of: budget.phase)?.median, remark: " (median)")

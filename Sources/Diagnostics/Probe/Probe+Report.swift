@@ -1,14 +1,14 @@
 import Base
 import IPDirect
 
-extension Probe: Examination {
+extension Probe: RepeatableReport {
   /// None if Ctrl-C came before any address had answered.
-  private var reachedVerdict: Verdict? { wasInterrupted && visits.isEmpty ? nil : verdict }
+  private var reachedVerdict: Verdict? { wasInterrupted && results.isEmpty ? nil : verdict }
 
   var page: Page {
     var page = Page()
     page.add("Probe \(url)", .strong)
-    if !visits.isEmpty {
+    if !results.isEmpty {
       page.skipLine()
       table.write(to: &page)
     }
@@ -33,19 +33,19 @@ extension Probe: Examination {
     var table = Table(
       [("times in ms", .left)] + phases.map { ($0 == .connect ? "conn" : $0.rawValue, .right) }
         + [("status", .right), ("body", .left), ("cert", .right), ("finding", .left)])
-    for group in visits.map(\.resolvers).uniqued {
+    for group in results.map(\.resolvers).uniqued {
       table.add(heading(for: group), .strong)
-      for visit in visits where visit.resolvers == group {
+      for result in results where result.resolvers == group {
         let style: Span.Style =
-          alarming.contains(visit.address) ? .bad : visit.finding == .ok ? .good : .notable
+          alarming.contains(result.address) ? .bad : result.finding == .ok ? .good : .notable
         table.add(
-          [Span("  \(visit.address)")] + phases.map { Span(visit.phases[$0].cell) } + [
-            Span(visit.sample.status.map(String.init) ?? "-"),
-            Span(String(visit.sample.bodyDigest?.prefix(6) ?? "-")),
-            Span(visit.certificate.map { "\($0.daysLeft)d" } ?? "-"),
-            Span(visit.finding.rawValue, style),
+          [Span("  \(result.address)")] + phases.map { Span(result.phases[$0].cell) } + [
+            Span(result.sample.status.map(String.init) ?? "-"),
+            Span(String(result.sample.bodyDigest?.prefix(6) ?? "-")),
+            Span(result.certificate.map { "\($0.daysLeft)d" } ?? "-"),
+            Span(result.finding.rawValue, style),
           ])
-        if let error = visit.error, visit.sample.record.failure != nil {
+        if let error = result.error, result.sample.record.failure != nil {
           table.add(error, .bad, indent: 4)
         }
       }
@@ -63,7 +63,7 @@ extension Probe: Examination {
   }
 
   var json: JSON {
-    let addresses: [JSON] = visits.map {
+    let addresses: [JSON] = results.map {
       [
         "address": .string($0.address.description), "resolvers": JSON($0.resolvers),
         "status": JSON($0.sample.status), "body_sha256": JSON($0.sample.bodyDigest),
@@ -84,17 +84,17 @@ extension Probe: Examination {
   /// One for each address, or one without an address if there is none.
   var rows: [CSVRow] {
     let verdict = reachedVerdict
-    let visits: [Visit?] = self.visits.isEmpty ? [nil] : self.visits
-    return visits.map { visit in
+    let results: [AddressResult?] = self.results.isEmpty ? [nil] : self.results
+    return results.map { result in
       CSVRow([
         "url": .string(url.description), "verdict": JSON(verdict?.rawValue),
-        "address": JSON(visit?.address.description), "resolvers": JSON(visit?.resolvers ?? []),
-        "result": JSON(visit?.finding.rawValue), "status": JSON(visit?.sample.status),
-        "body_sha256": JSON(visit?.sample.bodyDigest),
-        "cert_days": JSON(visit?.certificate?.daysLeft),
-        "error": JSON(visit == nil ? lookupErrors : visit?.error),
-        "failed_checks": JSON(visit?.checks.failedSummary),
-      ]).adding(visit?.phases ?? Phases([]))
+        "address": JSON(result?.address.description), "resolvers": JSON(result?.resolvers ?? []),
+        "result": JSON(result?.finding.rawValue), "status": JSON(result?.sample.status),
+        "body_sha256": JSON(result?.sample.bodyDigest),
+        "cert_days": JSON(result?.certificate?.daysLeft),
+        "error": JSON(result == nil ? lookupErrors : result?.error),
+        "failed_checks": JSON(result?.checks.failedSummary),
+      ]).adding(result?.phases ?? Phases([]))
     }
   }
 
@@ -103,10 +103,10 @@ extension Probe: Examination {
     let overall = TestCase(
       name: "verdict", failure: wasInterrupted ? "Interrupted" : verdict == .ok ? nil : grounds,
       output: (reachedVerdict == nil ? notes : [grounds] + notes).joined(separator: " "))
-    let addresses = visits.map { visit in
+    let addresses = results.map { result in
       TestCase(
-        name: "address \(visit.address)", time: visit.phases[.total],
-        failure: visit.error.map { "\(visit.finding.rawValue): \($0)" })
+        name: "address \(result.address)", time: result.phases[.total],
+        failure: result.error.map { "\(result.finding.rawValue): \($0)" })
     }
     return TestSuite(name: url.description, cases: [overall] + addresses + checks.map(\.testCase))
   }

@@ -15,117 +15,125 @@ struct Probe {
   /// `--expect-status` says which statuses are good.
   let expectsStatus: Bool
   var answers: [LookupAnswer] = []
-  var visits: [Visit] = []
+  var results: [AddressResult] = []
   /// Of a family that this machine has no route for.
   var skipped: [IPAddress] = []
   /// What the baseline gave for a name that does not exist.
   var invented: [IPAddress] = []
   /// One address gave two different bodies.
   var bodyVaries = false
-  var remarks: [String] = []
+  var extraNotes: [String] = []
   var wasInterrupted = false
 
   mutating func judge(_ samples: [(IPAddress, Sample)]) {
-    visits = samples.map { Visit($0, sample: $1, answers: answers) }
+    results = samples.map { AddressResult($0, sample: $1, answers: answers) }
     judgeStatuses()
-    remarkOnGoodVisits()
+    markSlowAndDifferent()
   }
 
   /// The good visits that others are measured against: HTTPDNS's, where there are any.
-  private var references: [Visit] { vouched.isEmpty ? visits.filter(\.finding.isGood) : vouched }
+  private var references: [AddressResult] {
+    confirmedResults.isEmpty ? results.filter(\.finding.isGood) : confirmedResults
+  }
 
-  private var vouched: [Visit] { visits.filter { $0.finding.isGood && !$0.isFromBaselineAlone } }
+  private var confirmedResults: [AddressResult] {
+    results.filter { $0.finding.isGood && !$0.isFromBaselineAlone }
+  }
 
   /// A 4xx that every address gives is about the request, and no fault of any address.
   private mutating func judgeStatuses() {
-    let othersServe = (isVerified ? visits : references).contains { $0.sample.status ?? 400 < 400 }
-    for (index, visit) in visits.enumerated() where visit.finding.isGood {
-      guard let status = visit.sample.status else { continue }
+    let othersServe = (isVerified ? results : references).contains { $0.sample.status ?? 400 < 400 }
+    for (index, result) in results.enumerated() where result.finding.isGood {
+      guard let status = result.sample.status else { continue }
       let isBad =
         expectsStatus
-        ? visit.checks.contains { $0.check == "status" && !$0.passed }
+        ? result.checks.contains { $0.check == "status" && !$0.passed }
         : status >= 500 || (status >= 400 && othersServe)
-      if isBad { (visits[index].finding, visits[index].error) = (.badStatus, "status \(status)") }
+      if isBad { (results[index].finding, results[index].error) = (.badStatus, "status \(status)") }
     }
   }
 
-  private mutating func remarkOnGoodVisits() {
+  private mutating func markSlowAndDifferent() {
     let references = references
-    let votes = references.map { one in references.filter { $0.sample.hasSameReply(as: one.sample) }
+    let votes = references.map { one in
+      references.filter { $0.sample.hasSameResponse(as: one.sample) }
     }
     let usual = votes.max { $0.count < $1.count }?.first
-    let good = visits.filter(\.finding.isGood)
-    for (index, visit) in visits.enumerated() where visit.finding.isGood {
-      let others = good.filter { $0.address != visit.address }.compactMap { $0.phases[.total] }
-      if let usual, !visit.sample.hasSameReply(as: usual.sample) {
-        visits[index].finding = .differs
-      } else if let typical = Distribution(others)?.median, let own = visit.phases[.total],
+    let good = results.filter(\.finding.isGood)
+    for (index, result) in results.enumerated() where result.finding.isGood {
+      let others = good.filter { $0.address != result.address }.compactMap { $0.phases[.total] }
+      if let usual, !result.sample.hasSameResponse(as: usual.sample) {
+        results[index].finding = .differs
+      } else if let typical = Distribution(others)?.median, let own = result.phases[.total],
         own > max(2 * typical, typical + 0.1)
       {
-        visits[index].finding = .slow
+        results[index].finding = .slow
       }
     }
   }
 
   /// The baseline's own addresses that show evidence of a hijack.
-  var suspects: [Visit] {
-    let vouched = vouched
-    guard !vouched.isEmpty else { return inventedVisits }
+  var suspects: [AddressResult] {
+    let confirmedResults = confirmedResults
+    guard !confirmedResults.isEmpty else { return inventedResults }
     // If HTTPDNS's addresses show a bad certificate too, the site has a problem of its own.
-    guard !visits.contains(where: { !$0.isFromBaselineAlone && $0.finding == .badCertificate })
+    guard !results.contains(where: { !$0.isFromBaselineAlone && $0.finding == .badCertificate })
     else { return [] }
-    let bodiesTell = !bodyVaries && Set(vouched.map(\.sample.bodyDigest)).count == 1
-    return visits.filter { visit in
-      guard visit.isFromBaselineAlone else { return false }
-      if visit.finding == .badCertificate { return true }
-      guard !isVerified, visit.sample.record.hops.first?.reply != nil,
-        visit.finding != .unreachable
+    let bodiesTell = !bodyVaries && Set(confirmedResults.map(\.sample.bodyDigest)).count == 1
+    return results.filter { result in
+      guard result.isFromBaselineAlone else { return false }
+      if result.finding == .badCertificate { return true }
+      guard !isVerified, result.sample.record.hops.first?.response != nil,
+        result.finding != .unreachable
       else { return false }
-      return !vouched.contains {
+      return !confirmedResults.contains {
         bodiesTell
-          ? $0.sample.hasSameReply(as: visit.sample) : $0.sample.hasSameHead(as: visit.sample)
+          ? $0.sample.hasSameResponse(as: result.sample) : $0.sample.hasSameHead(as: result.sample)
       }
     }
   }
 
   /// With nothing from HTTPDNS to compare with: the address that the baseline gives for any name.
-  private var inventedVisits: [Visit] {
-    guard visits.allSatisfy(\.isFromBaselineAlone) else { return [] }
-    return visits.filter { invented.contains($0.address) && !(isVerified && $0.finding.isGood) }
+  private var inventedResults: [AddressResult] {
+    guard results.allSatisfy(\.isFromBaselineAlone) else { return [] }
+    return results.filter { invented.contains($0.address) && !(isVerified && $0.finding.isGood) }
   }
 
   /// Nothing shows that the baseline's addresses are the site's.
   private var isUnproven: Bool {
-    !isVerified && !visits.isEmpty && visits.allSatisfy(\.isFromBaselineAlone)
+    !isVerified && !results.isEmpty && results.allSatisfy(\.isFromBaselineAlone)
   }
 
   /// The address to ask again where a body is the only evidence: the page may just be dynamic.
-  var control: Visit? {
+  var control: AddressResult? {
     let suspects = suspects.filter { $0.finding != .badCertificate }
-    return vouched.first { good in suspects.contains { $0.sample.hasSameHead(as: good.sample) } }
+    return confirmedResults.first { good in
+      suspects.contains { $0.sample.hasSameHead(as: good.sample) }
+    }
   }
 
-  var bad: [Visit] { visits.filter { !$0.finding.isGood } }
+  var bad: [AddressResult] { results.filter { !$0.finding.isGood } }
 
   var verdict: Verdict {
     if !suspects.isEmpty { return .hijackSuspected }
-    return bad.count == visits.count ? .down : bad.isEmpty ? .ok : .degraded
+    return bad.count == results.count ? .down : bad.isEmpty ? .ok : .degraded
   }
 
-  var checks: [CheckResult] { visits.flatMap(\.checks) }
+  var checks: [CheckResult] { results.flatMap(\.checks) }
 
   var failure: Failure? {
-    guard !visits.isEmpty else {
+    guard !results.isEmpty else {
       return Failure(.couldNotResolveHost, "Could not resolve host: \(url.host) (\(lookupErrors))")
     }
-    let culprits = (verdict == .hijackSuspected ? suspects : bad).map(\.address)
-    guard !culprits.isEmpty else {
+    let failedAddresses = (verdict == .hijackSuspected ? suspects : bad).map(\.address)
+    guard !failedAddresses.isEmpty else {
       let doubt =
         "The probe cannot tell whether DNS lies: HTTPDNS gave no address (\(lookupErrors))"
       return checks.failure
         ?? (isUnproven && !lookupErrors.isEmpty ? Failure(.couldNotResolveHost, doubt) : nil)
     }
-    return Failure(.checkFailed, "The probe's verdict is \(verdict.rawValue): \(culprits.listed)")
+    return Failure(
+      .checkFailed, "The probe's verdict is \(verdict.rawValue): \(failedAddresses.listed)")
   }
 
   var lookupErrors: String {
@@ -135,12 +143,12 @@ struct Probe {
 
   /// The verdict's grounds, in plain words.
   var evidence: [String] {
-    let total = "\(visits.count) addresses"
+    let total = "\(results.count) addresses"
     switch verdict {
     case .hijackSuspected: return suspects.map(evidence(against:)) + [evidenceForHTTPDNS]
     case .down:
       return [
-        visits.isEmpty
+        results.isEmpty
           ? "There is no address to try."
           : "No address served the request\(expectsStatus ? " with an expected status" : "")."
       ]
@@ -148,15 +156,15 @@ struct Probe {
       let list = bad.map { "\($0.address) (\($0.finding.rawValue))" }.joined(separator: ", ")
       return ["\(bad.count) of \(total) failed: \(list)."]
     case .ok:
-      let extra = visits.filter(\.isFromBaselineAlone).map(\.address)
+      let extra = results.filter(\.isFromBaselineAlone).map(\.address)
       let served =
-        "\(visits.count == 1 ? "The only address" : "All \(total)") served the request\(checks.failure == nil ? "" : ", but a check failed")."
+        "\(results.count == 1 ? "The only address" : "All \(total)") served the request\(checks.failure == nil ? "" : ", but a check failed")."
       guard !isUnproven else {
         return [
           served, "But HTTPDNS gave no address to compare with, and no certificate was checked.",
         ]
       }
-      guard !extra.isEmpty, !vouched.isEmpty else { return [served] }
+      guard !extra.isEmpty, !confirmedResults.isEmpty else { return [served] }
       let proof = isVerified ? "a valid certificate" : "a like reply"
       return [
         served,
@@ -165,11 +173,13 @@ struct Probe {
     }
   }
 
-  private func evidence(against suspect: Visit) -> String {
+  private func evidence(against suspect: AddressResult) -> String {
     let lead = "Only the baseline (\(suspect.resolvers.joined())) gives \(suspect.address), and it"
-    guard !vouched.isEmpty else { return "\(lead) gives the same for a name that does not exist." }
+    guard !confirmedResults.isEmpty else {
+      return "\(lead) gives the same for a name that does not exist."
+    }
     guard suspect.finding == .badCertificate else {
-      return "\(lead) sends another reply: \(suspect.sample.replySummary)."
+      return "\(lead) sends another reply: \(suspect.sample.responseSummary)."
     }
     guard let certificate = suspect.certificate else { return "\(lead) shows a bad certificate." }
     let name = certificate.names.first ?? certificate.subject
@@ -177,13 +187,14 @@ struct Probe {
   }
 
   private var evidenceForHTTPDNS: String {
-    guard !vouched.isEmpty else { return "HTTPDNS gives no address." }
-    let reply = isVerified ? "a valid certificate" : vouched.first?.sample.replySummary ?? ""
-    return "HTTPDNS gives \(vouched.map(\.address).listed), with \(reply)."
+    guard !confirmedResults.isEmpty else { return "HTTPDNS gives no address." }
+    let response =
+      isVerified ? "a valid certificate" : confirmedResults.first?.sample.responseSummary ?? ""
+    return "HTTPDNS gives \(confirmedResults.map(\.address).listed), with \(response)."
   }
 
   var notes: [String] {
-    var notes = remarks
+    var notes = extraNotes
     if !lookupErrors.isEmpty { notes.append("No address from \(lookupErrors).") }
     if let family = skipped.first?.family {
       let name = family == .v6 ? "IPv6" : "IPv4"
@@ -195,11 +206,11 @@ struct Probe {
       )
     }
     if bodyVaries { notes.append("The body changes with each request, so it is no evidence.") }
-    let statuses = visits.compactMap(\.sample.status).uniqued
+    let statuses = results.compactMap(\.sample.status).uniqued
     if statuses.count == 1, (400..<500).contains(statuses[0]), !expectsStatus, bad.isEmpty {
       notes.append("Every reply has status \(statuses[0]). Use --expect-status to fail on that.")
     }
-    if let host = visits.compactMap(\.foreignHop).first?.url.host {
+    if let host = results.compactMap(\.foreignHop).first?.url.host {
       notes.append(
         "A redirect led to \(host). Status and body are the final reply's; times and certificate"
           + " are the probed address's own.")

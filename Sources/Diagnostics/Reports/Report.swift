@@ -27,7 +27,7 @@ protocol Report {
 }
 
 /// The outcome of `--compare` or `--probe`.
-protocol Examination: Report {
+protocol RepeatableReport: Report {
   var url: URL { get }
   /// What sets the exit code.
   var failure: Failure? { get }

@@ -30,10 +30,10 @@ final class ReportWriter {
     }
   }
 
-  /// A page that `standsApart` has an empty line between it and the one before.
-  func write(_ page: Page, to output: File, standsApart: Bool = true) {
+  /// A page that `isSeparated` has an empty line between it and the one before.
+  func write(_ page: Page, to output: File, isSeparated: Bool = true) {
     let text = page.text(inColour: Terminal(output, environment: environment).usesColour)
-    write((hasWrittenPage && standsApart ? "\n" : "") + text, to: output)
+    write((hasWrittenPage && isSeparated ? "\n" : "") + text, to: output)
     hasWrittenPage = true
   }
 

@@ -48,7 +48,7 @@ struct TransferReport: Report {
     }
     return [
       "url": .string(hop.url.description), "method": .string(hop.method.string),
-      "status": JSON(hop.reply?.status), "address": JSON(hop.candidate?.address?.description),
+      "status": JSON(hop.response?.status), "address": JSON(hop.candidate?.address?.description),
       "dns_source": JSON(hop.candidate?.source.rawValue), "resolver": JSON(hop.candidate?.resolver),
       "phases": JSON(hop.phases), "certificate": JSON(hop.certificate),
       "attempts": .array(attempts),

@@ -11,17 +11,17 @@ struct Waterfall {
   init(_ record: TransferRecord) { (self.record, total) = (record, record.phases[.total] ?? 0) }
 
   func write(to page: inout Page) {
-    guard let origin = record.hops.first?.moments.started else {
+    guard let origin = record.hops.first?.timestamps.started else {
       return page.add(record.title, .strong)
     }
     for hop in record.hops {
       page.add("\(hop.method) \(hop.url)", .strong)
       page.add(summary(of: hop), indent: 2)
       for attempt in hop.attempts {
-        guard let failure = attempt.failure, hop.moments.ready != nil else { continue }
+        guard let failure = attempt.failure, hop.timestamps.ready != nil else { continue }
         page.add("tried \(attempt.candidate.described): \(failure.message)", .notable, indent: 2)
       }
-      var start = hop.moments.started - origin
+      var start = hop.timestamps.started - origin
       let phases = hop.phases
       for phase in Phase.parts {
         guard let length = phases[phase] else { break }
@@ -36,10 +36,10 @@ struct Waterfall {
   }
 
   private func summary(of hop: HopRecord) -> String {
-    let reply = hop.reply.map { "HTTP/\(hop.figures.httpVersion) \($0.status)" } ?? "no reply"
+    let response = hop.response.map { "HTTP/\(hop.info.httpVersion) \($0.status)" } ?? "no reply"
     guard let candidate = hop.candidate else { return "no address" }
-    let isReused = hop.moments.ready != nil && hop.figures.connections == 0
-    return "\(reply) at \(candidate.described)\(isReused ? ", connection reused" : "")"
+    let isReused = hop.timestamps.ready != nil && hop.info.connections == 0
+    return "\(response) at \(candidate.described)\(isReused ? ", connection reused" : "")"
   }
 
   private func label(_ phase: Phase, _ length: Seconds, _ style: Span.Style = .plain) -> Span {

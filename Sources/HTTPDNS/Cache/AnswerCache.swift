@@ -18,14 +18,14 @@ package struct Resolution: Sendable {
     let ordered = found.filter { $0.family == .v4 } + found.filter { $0.family == .v6 }
     self.init(
       addresses: ordered.flatMap(\.addresses).uniqued, resolver: resolver,
-      timeToLive: found.compactMap(\.timeToLive).min().map { min($0, AnswerCache.longestLife) })
+      timeToLive: found.compactMap(\.timeToLive).min().map { min($0, AnswerCache.maxTimeToLive) })
   }
 }
 
 /// Answers on disk, one record for each resolver, name and family.
 package struct AnswerCache {
   /// What is known about a name.
-  package enum Finding {
+  package enum Lookup {
     case fresh(Resolution)
     /// A resolver has said lately that there is no address.
     case negative(resolver: String, Answer.Outcome)
@@ -34,9 +34,9 @@ package struct AnswerCache {
   }
 
   /// RFC 8767 caps any TTL at a week.
-  package static let longestLife = 7 * 86400
-  package static let defaultLife = 60
-  private static let longestNegativeLife = 3600
+  package static let maxTimeToLive = 7 * 86400
+  package static let defaultTimeToLive = 60
+  private static let maxNegativeTimeToLive = 3600
 
   private let directory: CacheDirectory
   /// Whatever else the answers depend on: client subnet and interface.
@@ -46,21 +46,21 @@ package struct AnswerCache {
     (self.directory, self.scope) = (directory, scope)
   }
 
-  package func find(_ question: Question, from resolvers: [Resolver], maxStale: Seconds) -> Finding
-  {
+  package func find(_ question: Question, from resolvers: [Resolver], maxStale: Seconds) -> Lookup {
     var stale: (resolution: Resolution, expiredFor: Seconds)?
     var empty = 0
     for resolver in resolvers {
       let stored = question.families.compactMap { read(question.name, $0, resolver) }
-      let fresh = stored.filter { $0.left > 0 }.map(\.answer)
+      let fresh = stored.filter { $0.remaining > 0 }.map(\.answer)
       if let resolution = Resolution(fresh, resolver: resolver.label) { return .fresh(resolution) }
       if let outcome = Answer.denial(in: fresh, of: question) {
         return .negative(resolver: resolver.label, outcome)
       }
       if fresh.count == question.families.count { empty += 1 }
-      let usable = stored.filter { -$0.left < maxStale && !$0.answer.addresses.isEmpty }
+      let usable = stored.filter { -$0.remaining < maxStale && !$0.answer.addresses.isEmpty }
       if let resolution = Resolution(usable.map(\.answer), resolver: resolver.label),
-        let expiredFor = usable.map({ -$0.left }).min(), expiredFor < stale?.expiredFor ?? .infinity
+        let expiredFor = usable.map({ -$0.remaining }).min(),
+        expiredFor < stale?.expiredFor ?? .infinity
       {
         stale = (resolution, expiredFor)
       }
@@ -73,17 +73,17 @@ package struct AnswerCache {
 
   package func store(_ answer: Answer, for name: Hostname, from resolver: Resolver) {
     // RFC 2308: a denial without a TTL is not kept. It still ends what was known before.
-    let life =
+    let lifetime =
       answer.addresses.isEmpty
-      ? min(answer.timeToLive ?? 0, Self.longestNegativeLife)
-      : min(answer.timeToLive ?? Self.defaultLife, Self.longestLife)
+      ? min(answer.timeToLive ?? 0, Self.maxNegativeTimeToLive)
+      : min(answer.timeToLive ?? Self.defaultTimeToLive, Self.maxTimeToLive)
     let key = key(name, answer.family, resolver)
-    guard life > 0 else { return directory.remove(key) }
+    guard lifetime > 0 else { return directory.remove(key) }
     directory.write(
       key,
       [
         "name": .string(name.description), "outcome": .string(answer.outcome.rawValue),
-        "addresses": JSON(answer.addresses), "ttl": .integer(life),
+        "addresses": JSON(answer.addresses), "ttl": .integer(lifetime),
       ])
   }
 
@@ -92,17 +92,17 @@ package struct AnswerCache {
   }
 
   private func read(_ name: Hostname, _ family: IPAddress.Family, _ resolver: Resolver)
-    -> (answer: Answer, left: Seconds)?
+    -> (answer: Answer, remaining: Seconds)?
   {
     guard let entry = directory.read(key(name, family, resolver)),
       let outcome = entry.value["outcome"].string.flatMap(Answer.Outcome.init),
-      let life = entry.value["ttl"].integer, (0...Self.longestLife).contains(life)
+      let lifetime = entry.value["ttl"].integer, (0...Self.maxTimeToLive).contains(lifetime)
     else { return nil }
-    let left = Seconds(life) - entry.age
+    let remaining = Seconds(lifetime) - entry.age
     let answer = Answer(
       family: family, outcome: outcome, addresses: entry.value["addresses"].addresses,
-      timeToLive: Int(max(0, left).rounded(.up)))
-    return (answer, left)
+      timeToLive: Int(max(0, remaining).rounded(.up)))
+    return (answer, remaining)
   }
 
   private func key(_ name: Hostname, _ family: IPAddress.Family, _ resolver: Resolver) -> Bytes {

@@ -13,7 +13,7 @@ package final class CacheDirectory {
   }
 
   /// The two clocks that a record's age is told by.
-  package struct Moment {
+  package struct ClockReading {
     let wall: Seconds
     let uptime: Seconds
 
@@ -27,7 +27,7 @@ package final class CacheDirectory {
 
   private let path: Bytes
   private let network: Bytes
-  private let now: () -> Moment
+  private let now: () -> ClockReading
   private let isReadOnly: Bool
   private var writes = 0
 
@@ -35,7 +35,7 @@ package final class CacheDirectory {
   /// Throws for a directory in which another user could plant addresses.
   package init(
     _ path: Bytes, network: String, isReadOnly: Bool = false,
-    now: @escaping () -> Moment = { Moment() }
+    now: @escaping () -> ClockReading = { ClockReading() }
   )
     throws(Failure)
   {
@@ -54,7 +54,7 @@ package final class CacheDirectory {
     return Self.entry(in: contents, key: network + key, at: now())
   }
 
-  package static func entry(in contents: Bytes, key: Bytes, at now: Moment) -> Entry? {
+  package static func entry(in contents: Bytes, key: Bytes, at now: ClockReading) -> Entry? {
     guard let (head, body) = contents.cut(at: "\n"), head == header(key: key, body: body),
       let record = JSON(parsing: body), let wall = record["stored"].integer,
       let uptime = record["uptime"].integer

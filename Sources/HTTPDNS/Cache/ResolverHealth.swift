@@ -11,23 +11,23 @@ package final class ResolverHealth {
     case silent
   }
 
-  private struct Note {
+  private struct Record {
     let state: State
     /// How long it took, or was waited for.
     let latency: Seconds
     /// How long it took when it last answered.
-    let usual: Seconds
-    let made: Seconds
+    let lastAnswerLatency: Seconds
+    let recordedAt: Seconds
   }
 
   /// How long a resolver may be silent before the next one starts.
-  package static let patience: Seconds = 0.25
-  private static let troubleMemory: Seconds = 300
-  private static let latencyMemory: Seconds = 86400
+  package static let hedgeDelay: Seconds = 0.25
+  private static let failureLifetime: Seconds = 300
+  private static let latencyLifetime: Seconds = 86400
 
   private let directory: CacheDirectory?
   private let scope: Bytes
-  private var notes: [Bytes: Note?] = [:]
+  private var records: [Bytes: Record?] = [:]
 
   /// `scope` names the way to the resolvers: interface and proxy.
   package init(directory: CacheDirectory?, scope: Bytes) {
@@ -39,13 +39,13 @@ package final class ResolverHealth {
     guard resolvers.count > 1 else { return resolvers }
     var worst = 0
     let ranks = resolvers.map { resolver in
-      let note = note(on: resolver)
+      let record = record(on: resolver)
       // The system's resolver and a hosts file are never slow, and must not jump the queue for that.
       guard case .network = resolver.kind else { return (worst, Seconds(0)) }
-      let trouble = State.allCases.firstIndex(of: note?.state ?? .answered) ?? 0
-      worst = max(worst, trouble)
-      let latency = note?.state == .answered ? note?.latency : nil
-      return (trouble, fastestFirst ? latency ?? Self.patience : 0)
+      let severity = State.allCases.firstIndex(of: record?.state ?? .answered) ?? 0
+      worst = max(worst, severity)
+      let latency = record?.state == .answered ? record?.latency : nil
+      return (severity, fastestFirst ? latency ?? Self.hedgeDelay : 0)
     }
     return resolvers.indices.sorted {
       (ranks[$0].0, ranks[$0].1, $0) < (ranks[$1].0, ranks[$1].1, $1)
@@ -55,50 +55,53 @@ package final class ResolverHealth {
 
   /// How long resolvers that were all down a moment ago get to show that they are back. `nil` if
   /// any may be up: one that had less than a second, and less than `limit`, had no fair chance.
-  package func grace(for resolvers: [Resolver], limit: Seconds) -> Seconds? {
-    let notes = resolvers.compactMap(note)
-    guard notes.count == resolvers.count, notes.contains(where: { $0.state == .silent }),
-      notes.allSatisfy({
+  package func outageWait(for resolvers: [Resolver], limit: Seconds) -> Seconds? {
+    let records = resolvers.compactMap(record)
+    guard records.count == resolvers.count, records.contains(where: { $0.state == .silent }),
+      records.allSatisfy({
         $0.state == .failed || ($0.state == .silent && $0.latency >= 0.9 * min(limit, 1))
       }
       )
     else { return nil }
-    return notes.reduce(Self.patience) { max($0, 2 * $1.usual) }
+    return records.reduce(Self.hedgeDelay) { max($0, 2 * $1.lastAnswerLatency) }
   }
 
   package func record(_ state: State, after latency: Seconds, for resolver: Resolver) {
     guard case .network = resolver.kind else { return }
     // A run of many lookups need not write the same news each time.
-    if let known = note(on: resolver), known.state == state,
-      state == .silent ? latency <= known.latency : Clock.now - known.made < 10
+    if let known = record(on: resolver), known.state == state,
+      state == .silent ? latency <= known.latency : Clock.now - known.recordedAt < 10
     {
       return
     }
-    let usual = state == .answered ? latency : (notes[resolver.identity] ?? nil)?.usual ?? 0
-    notes[resolver.identity] = Note(state: state, latency: latency, usual: usual, made: Clock.now)
+    let lastAnswerLatency =
+      state == .answered ? latency : (records[resolver.identity] ?? nil)?.lastAnswerLatency ?? 0
+    records[resolver.identity] = Record(
+      state: state, latency: latency, lastAnswerLatency: lastAnswerLatency, recordedAt: Clock.now)
     directory?.write(
       key(resolver),
       [
         "state": .string(state.rawValue), "ms": .integer(latency.wholeMilliseconds),
-        "usual_ms": .integer(usual.wholeMilliseconds),
+        "usual_ms": .integer(lastAnswerLatency.wholeMilliseconds),
       ])
   }
 
-  private func note(on resolver: Resolver) -> Note? {
-    let note = notes[resolver.identity] ?? stored(resolver)
-    notes[resolver.identity] = note
-    guard let note else { return nil }
-    let memory = note.state == .answered ? Self.latencyMemory : Self.troubleMemory
-    return Clock.now - note.made < memory ? note : nil
+  private func record(on resolver: Resolver) -> Record? {
+    let record = records[resolver.identity] ?? stored(resolver)
+    records[resolver.identity] = record
+    guard let record else { return nil }
+    let lifetime = record.state == .answered ? Self.latencyLifetime : Self.failureLifetime
+    return Clock.now - record.recordedAt < lifetime ? record : nil
   }
 
-  private func stored(_ resolver: Resolver) -> Note? {
+  private func stored(_ resolver: Resolver) -> Record? {
     guard let entry = directory?.read(key(resolver)), let latency = entry.value["ms"].integer,
       let state = entry.value["state"].string.flatMap(State.init)
     else { return nil }
-    return Note(
+    return Record(
       state: state, latency: Seconds(latency) / 1000,
-      usual: Seconds(entry.value["usual_ms"].integer ?? 0) / 1000, made: Clock.now - entry.age)
+      lastAnswerLatency: Seconds(entry.value["usual_ms"].integer ?? 0) / 1000,
+      recordedAt: Clock.now - entry.age)
   }
 
   private func key(_ resolver: Resolver) -> Bytes { "resolver\n\(scope)\n\(resolver.identity)" }

@@ -2,7 +2,7 @@ import Base
 
 extension Answer {
   /// The largest TTL that DNS allows (RFC 2181, section 8).
-  static let longestTimeToLive = Int(Int32.max)
+  static let largestValidTimeToLive = Int(Int32.max)
 
   /// Makes an answer of what a server listed, where `nil` is an entry that is no address.
   /// `absence` is the outcome of an empty list.
@@ -16,7 +16,7 @@ extension Answer {
     guard listed.isEmpty || !usable.isEmpty else { throw .malformed("no usable address") }
     self.init(
       family: family, outcome: listed.isEmpty ? absence : .addresses, addresses: usable.uniqued,
-      timeToLive: timeToLive.map { min(max($0, 0), Self.longestTimeToLive) })
+      timeToLive: timeToLive.map { min(max($0, 0), Self.largestValidTimeToLive) })
   }
 
   /// The answer after `age` seconds in an HTTP cache (RFC 8484, section 5.1).

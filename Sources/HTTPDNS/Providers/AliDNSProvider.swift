@@ -31,10 +31,11 @@ extension Service {
     guard ["account", "key-id", "secret"].contains(where: { spec[$0] != nil }) else {
       return .network(try Preset.alidns.provider(spec))
     }
-    let site = try spec.site(Site(endpoint: Preset.alidns.endpoint, path: "/resolve"))
+    let location = try spec.location(
+      ServiceLocation(endpoint: Preset.alidns.endpoint, path: "/resolve"))
     return .network(
       try AliDNSProvider(
-        api: JSONProvider(endpoint: site.endpoint, target: site.target),
+        api: JSONProvider(endpoint: location.endpoint, target: location.target),
         account: spec.required("account"), keyID: spec.required("key-id"),
         secret: spec.required("secret")))
   }

@@ -23,7 +23,7 @@ extension Service {
   static let https = Service(name: "https://", label: .host) { spec throws(Failure) in
     // Services publish their address as a URI template (RFC 8484, section 3).
     let url = spec.head.removingSuffix("{?dns}") ?? spec.head
-    let site = try spec.site(spec.site(at: url, transports: [.https], takesPath: true))
-    return .network(DoHProvider(endpoint: site.endpoint, target: site.target))
+    let location = try spec.location(spec.location(at: url, transports: [.https], takesPath: true))
+    return .network(DoHProvider(endpoint: location.endpoint, target: location.target))
   }
 }

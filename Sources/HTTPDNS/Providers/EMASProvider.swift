@@ -129,7 +129,7 @@ extension EMASProvider.API {
     }
     let signingKey = spec["secret"].flatMap(Bytes.init(hex:))
     guard spec["secret"] == nil || signingKey != nil else {
-      throw spec.refusal("secret= must be pairs of hexadecimal digits, unless api=1")
+      throw spec.usageError("secret= must be pairs of hexadecimal digits, unless api=1")
     }
     guard let digits = spec["key"] else {
       try spec.refuse(["cipher"], because: "there is no key=")
@@ -139,7 +139,7 @@ extension EMASProvider.API {
     let ciphers: [(String, Cipher)] = [("gcm", .aes128GCM), ("cbc", .aes128CBC)]
     let cipher = try spec.choice("cipher", among: ciphers) ?? .aes128GCM
     guard let key = Bytes(hex: digits), key.count == cipher.keyLength else {
-      throw spec.refusal("key= must be \(2 * cipher.keyLength) hexadecimal digits")
+      throw spec.usageError("key= must be \(2 * cipher.keyLength) hexadecimal digits")
     }
     self = .version2(signingKey: signingKey, Encryption(cipher: cipher, key: key))
   }
@@ -154,10 +154,11 @@ extension Service {
     if !schedules { try spec.refuse(["region"], because: "url= skips scheduling") }
     let regions = EMASRegion.allCases.map { ($0.rawValue, $0) }
     let region = try spec.choice("region", among: regions) ?? .cn
-    let site = try spec.site(Site(endpoint: region.endpoint, path: "/"))
+    let location = try spec.location(ServiceLocation(endpoint: region.endpoint, path: "/"))
     return .network(
       try EMASProvider(
-        endpoint: site.endpoint, headers: site.target.headers, account: spec.required("account"),
+        endpoint: location.endpoint, headers: location.target.headers,
+        account: spec.required("account"),
         secret: spec["secret"], api: .init(spec), region: schedules ? region : nil))
   }
 }

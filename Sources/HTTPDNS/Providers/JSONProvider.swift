@@ -33,9 +33,9 @@ struct JSONProvider: Provider {
 
 extension Service {
   static let json = Service(name: "json", label: .host) { spec throws(Failure) in
-    let named = try spec.site(
+    let named = try spec.location(
       at: spec.required("url"), transports: [.https, .http], takesPath: true)
-    let site = try spec.locating(named)
-    return .network(JSONProvider(endpoint: site.endpoint, target: site.target))
+    let location = try spec.locating(named)
+    return .network(JSONProvider(endpoint: location.endpoint, target: location.target))
   }
 }

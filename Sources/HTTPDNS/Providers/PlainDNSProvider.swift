@@ -19,10 +19,10 @@ struct PlainDNSProvider: Provider {
 extension Service {
   static func plainDNS(_ transport: Endpoint.Transport) -> Service {
     Service(name: "\(transport.rawValue)://", label: .schemeAndHost) { spec throws(Failure) in
-      let named = try spec.site(at: spec.head, transports: [transport], takesPath: false)
-      let endpoint = try spec.site(named, transports: [transport]).endpoint
+      let named = try spec.location(at: spec.head, transports: [transport], takesPath: false)
+      let endpoint = try spec.location(named, transports: [transport]).endpoint
       guard transport == .tls || endpoint.hostIsAddress || !endpoint.servers.isEmpty else {
-        throw spec.refusal("the server must be an IP address, or come with address=")
+        throw spec.usageError("the server must be an IP address, or come with address=")
       }
       return .network(PlainDNSProvider(endpoint: endpoint))
     }

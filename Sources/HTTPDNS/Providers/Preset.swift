@@ -26,8 +26,8 @@ struct Preset: Sendable {
   var endpoint: Endpoint { Endpoint(httpsHost: host, addresses: addresses) }
 
   func provider(_ spec: Spec) throws(Failure) -> DoHProvider {
-    let site = try spec.site(Site(endpoint: endpoint, path: Self.path))
-    return DoHProvider(endpoint: site.endpoint, target: site.target)
+    let location = try spec.location(ServiceLocation(endpoint: endpoint, path: Self.path))
+    return DoHProvider(endpoint: location.endpoint, target: location.target)
   }
 }
 

@@ -81,17 +81,17 @@ extension Service {
       let named = try spec.choice("cipher", among: [("aes", Cipher.aes128CBC), ("des", .desECB)])
       let cipher = named ?? (key.count == Cipher.desECB.keyLength ? .desECB : .aes128CBC)
       guard key.count == cipher.keyLength else {
-        throw spec.refusal("key= must be 16 characters for cipher=aes, or 8 for cipher=des")
+        throw spec.usageError("key= must be 16 characters for cipher=aes, or 8 for cipher=des")
       }
       encryption = Encryption(cipher: cipher, key: key)
       endpoint = Endpoint(transport: .http, host: "119.29.29.98", port: 80)
     } else {
-      throw spec.refusal("token= or key= is missing")
+      throw spec.usageError("token= or key= is missing")
     }
-    let site = try spec.site(Site(endpoint: endpoint, path: "/d"))
+    let location = try spec.location(ServiceLocation(endpoint: endpoint, path: "/d"))
     return .network(
       TencentProvider(
-        endpoint: site.endpoint, target: site.target, account: try spec.required("account"),
+        endpoint: location.endpoint, target: location.target, account: try spec.required("account"),
         token: spec["token"], encryption: encryption))
   }
 }

@@ -46,7 +46,7 @@ extension Resolver {
     }
     let authorities = spec["cacert"].map(spec.expandingHome)
     if let authorities, FileSystem.status(of: authorities)?.isDirectory != false {
-      throw spec.refusal("cacert= names '\(authorities.string.printable)', which is not a file")
+      throw spec.usageError("cacert= names '\(authorities.string.printable)', which is not a file")
     }
     self.init(
       kind: kind, label: spec["name"]?.string.printable ?? label, maskedSpec: spec.masked,

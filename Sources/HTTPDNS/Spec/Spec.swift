@@ -31,7 +31,7 @@ struct Spec {
   subscript(name: String) -> Bytes? { fields.first { $0.name == name }?.value }
 
   func required(_ name: String) throws(Failure) -> Bytes {
-    guard let value = self[name] else { throw refusal("\(name)= is missing") }
+    guard let value = self[name] else { throw usageError("\(name)= is missing") }
     return value
   }
 
@@ -39,7 +39,7 @@ struct Spec {
   func choice<Value>(_ name: String, among choices: [(String, Value)]) throws(Failure) -> Value? {
     guard let value = self[name] else { return nil }
     guard let choice = choices.first(where: { value.equalsIgnoringCase(Bytes($0.0)) }) else {
-      throw refusal("\(name)= must be one of \(choices.map(\.0).joined(separator: ", "))")
+      throw usageError("\(name)= must be one of \(choices.map(\.0).joined(separator: ", "))")
     }
     return choice.1
   }
@@ -47,11 +47,11 @@ struct Spec {
   /// Refuses any of these fields, which would have no effect.
   func refuse(_ names: [String], because reason: String) throws(Failure) {
     if let name = names.first(where: { self[$0] != nil }) {
-      throw refusal("\(name)= does not apply, as \(reason)")
+      throw usageError("\(name)= does not apply, as \(reason)")
     }
   }
 
-  func refusal(_ cause: String) -> Failure {
+  func usageError(_ cause: String) -> Failure {
     Failure(.usage, "Bad \(service.name) resolver: \(cause)")
   }
 
@@ -85,7 +85,7 @@ struct Spec {
     guard let (spelling, rest) = text.cut(at: "="), Self.isWord(spelling.trimmed) else {
       let isService = Service.all.contains { Bytes($0.name) == text.trimmed }
       let advice = isService ? "for a chain, repeat --resolver" : "a value cannot hold a comma"
-      throw refusal("field \(position) is not NAME=VALUE (\(advice))")
+      throw usageError("field \(position) is not NAME=VALUE (\(advice))")
     }
     let (name, value) = (spelling.trimmed.lowercased.string, rest.trimmed)
     let known = service.secrets + service.fields
@@ -93,10 +93,12 @@ struct Spec {
       // Base64 ends in `=`, so a "name" without a value may be a secret.
       let shown = value.allSatisfy { $0 == "=" } ? "\(position)" : "\(name)="
       let takes = known.isEmpty ? "none" : known.joined(separator: ", ")
-      throw refusal("unknown field \(shown) (it takes \(takes))")
+      throw usageError("unknown field \(shown) (it takes \(takes))")
     }
-    guard name == "address" || self[name] == nil else { throw refusal("\(name)= is given twice") }
-    guard !value.isEmpty else { throw refusal("\(name)= is empty") }
+    guard name == "address" || self[name] == nil else {
+      throw usageError("\(name)= is given twice")
+    }
+    guard !value.isEmpty else { throw usageError("\(name)= is empty") }
     return (name, value)
   }
 
@@ -105,7 +107,7 @@ struct Spec {
     if let variable = field.value.removingPrefix("env:") {
       source = "the variable '\(variable.string.printable)'"
       guard let value = environment.value(variable.string) else {
-        throw refusal("\(field.name)= names \(source), which is not set")
+        throw usageError("\(field.name)= names \(source), which is not set")
       }
       text = value.trimmed
     } else if let path = field.value.removingPrefix("file:") {
@@ -117,7 +119,7 @@ struct Spec {
     }
     guard !text.isEmpty, !text.includes("\n") else {
       let fault = text.isEmpty ? "is empty" : "has more than one line"
-      throw refusal("\(field.name)= names \(source), which \(fault)")
+      throw usageError("\(field.name)= names \(source), which \(fault)")
     }
     return text
   }

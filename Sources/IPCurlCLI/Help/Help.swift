@@ -21,11 +21,12 @@ enum Help {
     "zsh": { ZshCompletion.script }, "fish": { FishCompletion.script },
   ]
 
-  static func text(for errand: Settings.Errand, environment: Environment) throws(Failure) -> String
+  static func text(for infoCommand: Settings.InfoCommand, environment: Environment) throws(Failure)
+    -> String
   {
     let columns = Terminal(.standardOutput, environment: environment).width
     let page = PlainText(width: min(width, max(columns - 1, 40)))
-    switch errand {
+    switch infoCommand {
     case .help(nil): return firstScreen
     case .help(let topic?) where topic.hasPrefix("-"):
       return page.text(of: [try option(spelled: topic).entry])
@@ -69,7 +70,7 @@ enum Help {
       return OptionTable.groups.map { " \($0.name.padded(right: 12))\($0.title)\n" }.joined()
     case let name:
       guard let group = OptionTable.groups.first(where: { $0.name == name }) else {
-        let cause = topic.refusal("a --flag or one of " + topics.joined(separator: ", "))
+        let cause = topic.usageError("a --flag or one of " + topics.joined(separator: ", "))
         throw Failure(.usage, "option --help: \(cause.message)")
       }
       return listing(of: group)

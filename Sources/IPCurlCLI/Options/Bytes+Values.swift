@@ -3,9 +3,9 @@ import Base
 /// The kinds of value that flags take. The parser puts the flag's name before these errors.
 extension Bytes {
   /// Long enough for anything real, and short enough that no arithmetic on it overflows.
-  private static let longestTime: Seconds = 2_000_000
+  private static let maxSeconds: Seconds = 2_000_000
 
-  func refusal(_ expected: String) -> Failure {
+  func usageError(_ expected: String) -> Failure {
     Failure(.usage, "expected \(expected), not '\(taking(60))'")
   }
 
@@ -13,14 +13,16 @@ extension Bytes {
     let number =
       removingPrefix("-")?.wholeNumber.map { -$0 } ?? (removingPrefix("+") ?? self).wholeNumber
     guard let number, range.contains(number) else {
-      throw refusal("a whole number from \(range.lowerBound) to \(range.upperBound)")
+      throw usageError("a whole number from \(range.lowerBound) to \(range.upperBound)")
     }
     return number
   }
 
   func seconds() throws(Failure) -> Seconds {
-    guard let number = decimalNumber, number <= 1e15 else { throw refusal("a number of seconds") }
-    return Swift.min(number, Self.longestTime)
+    guard let number = decimalNumber, number <= 1e15 else {
+      throw usageError("a number of seconds")
+    }
+    return Swift.min(number, Self.maxSeconds)
   }
 
   /// As in curl, zero is no limit.
@@ -34,7 +36,7 @@ extension Bytes {
     let power = last.flatMap { Array("bkmgtp".utf8).firstIndex(of: $0.lowercased) }
     guard let number = (power == nil ? self : taking(count - 1)).decimalNumber,
       let size = Int(exactly: (number * Double(1 << (10 * (power ?? 0)))).rounded(.down))
-    else { throw refusal("a size such as 500, 100K or 2M") }
+    else { throw usageError("a size such as 500, 100K or 2M") }
     return size
   }
 
@@ -56,7 +58,7 @@ extension Bytes {
 
   func choice<Value>(_ choices: KeyValuePairs<String, Value>) throws(Failure) -> Value {
     guard let match = choices.first(where: { equalsIgnoringCase(Bytes($0.key)) }) else {
-      throw refusal("one of " + choices.map(\.key).joined(separator: ", "))
+      throw usageError("one of " + choices.map(\.key).joined(separator: ", "))
     }
     return match.value
   }
@@ -80,7 +82,7 @@ extension Bytes {
       case "=": allowed = named
       case "-": allowed.removeAll(where: named.contains)
       case let first where first == "+" || first.isLetter: allowed += named
-      default: throw refusal("a list such as '=https' or '-all,+http'")
+      default: throw usageError("a list such as '=https' or '-all,+http'")
       }
     }
     return allowed

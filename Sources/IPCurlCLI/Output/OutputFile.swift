@@ -48,7 +48,7 @@ final class OutputFile {
 
   /// Takes the name from a `Content-Disposition`, less any directory: the server picks no place.
   func adoptName(from disposition: Bytes) {
-    guard let rest = Self.fileNameOnwards(in: disposition) else { return }
+    guard let rest = Self.textAfterFileName(in: disposition) else { return }
     let quote = rest.first.flatMap { $0 == "\"" || $0 == "'" ? Bytes([$0]) : nil }
     let name = Self.lastSegment(
       of: quote.map { rest.dropping(1).upTo($0) } ?? rest.upTo(";").trimmed)
@@ -96,10 +96,12 @@ final class OutputFile {
   /// Creates the file if the body was empty, and gives it the reply's time and origin.
   func finish(_ hop: HopRecord?, warn: (String) -> Void) throws(Failure) {
     guard place != .nowhere, !isStandardOutput,
-      file != nil || hop?.figures.conditionUnmet != true && hop?.reply?.status != 304
+      file != nil || hop?.info.conditionUnmet != true && hop?.response?.status != 304
     else { return }
     let file = try open()
-    guard let hop, let headers = hop.reply?.headers, file.status?.isRegular == true else { return }
+    guard let hop, let headers = hop.response?.headers, file.status?.isRegular == true else {
+      return
+    }
     do {
       if settings.setsAttributes {
         try file.setAttribute("user.xdg.origin.url", to: hop.url.anonymous)
@@ -150,7 +152,7 @@ final class OutputFile {
   private func placed(_ name: Bytes) -> Bytes { settings.directory.map { "\($0)/\(name)" } ?? name }
 
   /// What follows the `filename=` that starts a parameter, and so is no part of another.
-  private static func fileNameOnwards(in disposition: Bytes) -> Bytes? {
+  private static func textAfterFileName(in disposition: Bytes) -> Bytes? {
     let text = disposition.lowercased
     var isQuoted = false
     for index in 0..<text.count {

@@ -10,7 +10,7 @@ final class ProgressMeter {
   private let isBarOnly: Bool
   /// A log need not be redrawn as often as a terminal.
   private let interval: Seconds
-  private var timer: EventLoop.Ticket?
+  private var timer: EventLoop.Token?
   private var started: Seconds = 0
   /// Recent totals, since the rate of late says more than the average.
   private var samples: [(time: Seconds, bytes: Int)] = []
@@ -39,7 +39,7 @@ final class ProgressMeter {
     let moved = progress.downloaded + progress.uploaded
     guard succeeded || moved > 0 else { return console.write("") }
     let elapsed = Clock.now - started
-    let reading = Reading(
+    let reading = MeterReading(
       moved: moved, total: succeeded ? moved : progress.total,
       rate: Double(moved) / max(elapsed, 0.001),
       time: "in " + Self.duration(elapsed), remark: remark)
@@ -57,7 +57,7 @@ final class ProgressMeter {
         samples.filter { Clock.now - $0.time < 5 && $0.bytes <= moved } + [(Clock.now, moved)]
       let rate = Double(moved - samples[0].bytes) / max(Clock.now - samples[0].time, 0.001)
       let left = progress.total.flatMap { rate > 0 ? Double(max(0, $0 - moved)) / rate : nil }
-      let reading = Reading(
+      let reading = MeterReading(
         moved: moved, total: progress.total, rate: rate,
         time: left.map { Self.duration($0) + " left" } ?? Self.duration(Clock.now - started),
         remark: remark)
@@ -76,7 +76,7 @@ final class ProgressMeter {
   }
 }
 
-private struct Reading {
+private struct MeterReading {
   let moved: Int
   let total: Int?
   let rate: Double

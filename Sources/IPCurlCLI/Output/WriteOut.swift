@@ -61,7 +61,7 @@ struct WriteOut {
     }
   }
 
-  func write(_ outcome: Outcome, console: Console) throws(Failure) {
+  func write(_ variables: WriteOutVariables, console: Console) throws(Failure) {
     var destination: File? = .standardOutput
     var pending = Bytes()
     func flush(switchingTo next: File?) throws(Failure) {
@@ -78,7 +78,7 @@ struct WriteOut {
     for piece in pieces {
       switch piece {
       case .text(let text): pending += text
-      case .header(let name): pending += shown(outcome.headers.values(name).first ?? "")
+      case .header(let name): pending += shown(variables.headers.values(name).first ?? "")
       case .output(let name):
         let appended = name.removingPrefix(">>")
         guard let file = try? File(appended ?? name, appended == nil ? .truncate : .append) else {
@@ -89,11 +89,11 @@ struct WriteOut {
       case .variable("stdout"): try flush(switchingTo: .standardOutput)
       case .variable("stderr"): try flush(switchingTo: nil)
       case .variable("onerror"):
-        if outcome.record.failure == nil { return try flush(switchingTo: nil) }
-      case .variable("json"): pending += Bytes(outcome.json.text)
-      case .variable("header_json"): pending += outcome.headerJSON
+        if variables.record.failure == nil { return try flush(switchingTo: nil) }
+      case .variable("json"): pending += Bytes(variables.json.text)
+      case .variable("header_json"): pending += variables.headerJSON
       case .variable(let name):
-        switch outcome.value(of: name) {
+        switch variables.value(of: name) {
         case .text(let text)?: pending += name == "certs" ? text ?? "" : shown(text ?? "")
         case let value?: pending += value.plain
         case nil: console.write("ipcurl: unknown --write-out variable: '\(name.printable)'\n")

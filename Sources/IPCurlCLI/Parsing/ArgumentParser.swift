@@ -30,7 +30,7 @@ struct ArgumentParser {
     settings.layer = .commandLine
     var position = 0
     var takesFlags = true
-    while position < arguments.count, settings.errand == nil {
+    while position < arguments.count, settings.infoCommand == nil {
       let word = arguments[position]
       if takesFlags, word == "--" {
         takesFlags = false
@@ -130,10 +130,10 @@ struct ArgumentParser {
       case .trigger(let act): try act(&settings)
       case .value(_, let act): try act(&settings, text)
       case .curlToggle(let name, let scope):
-        settings.set(Setting(name, .number(isOn ? 1 : 0), flag: spelled), scope)
+        settings.set(CurlOption(name, .number(isOn ? 1 : 0), flag: spelled), scope)
       case .curlText(_, let name, let scope):
         settings.set(
-          Setting(name, .text(text.isEmpty ? nil : try text.oneLine()), flag: spelled), scope)
+          CurlOption(name, .text(text.isEmpty ? nil : try text.oneLine()), flag: spelled), scope)
       case .refused: throw Failure(.usage, "is not supported: \(option.summary)")
       case .config: break
       }
@@ -145,7 +145,7 @@ struct ArgumentParser {
       throw failure
     }
     if case .config = option.action { try include(text) }
-    if case .help(nil) = settings.errand { settings.errand = .help(topic: next) }
+    if case .help(nil) = settings.infoCommand { settings.infoCommand = .help(topic: next) }
   }
 
   private mutating func include(_ path: Bytes) throws(Failure) {
@@ -162,16 +162,16 @@ struct ArgumentParser {
   }
 
   mutating func read(config text: Bytes, named path: Bytes) throws(Failure) {
-    for (index, line) in text.fields("\n").enumerated() where settings.errand == nil {
+    for (index, line) in text.fields("\n").enumerated() where settings.infoCommand == nil {
       do throws(Failure) {
         guard let entry = ConfigFile.Entry(line) else { continue }
         let use = try apply(flag: entry.flag, next: entry.value)
-        if entry.hasLooseWords {
+        if entry.hasExtraWords {
           warnings.append(
             "\(path):\(index + 1): only the first word is the value of \(entry.flag); put quotes around it"
           )
         }
-        if entry.value != nil, !use.tookNext, settings.errand == nil {
+        if entry.value != nil, !use.tookNext, settings.infoCommand == nil {
           throw Failure(.usage, "option \(entry.flag): takes no value")
         }
       } catch {

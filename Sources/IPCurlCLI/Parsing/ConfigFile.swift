@@ -7,7 +7,7 @@ enum ConfigFile {
     let flag: Bytes
     private(set) var value: Bytes?
     /// More follows a value without quotes, and is ignored as curl ignores it.
-    private(set) var hasLooseWords = false
+    private(set) var hasExtraWords = false
 
     /// `nil` for a blank line or a comment.
     init?(_ untrimmed: Bytes) {
@@ -27,7 +27,7 @@ enum ConfigFile {
       } else if !rest.isEmpty, !rest.hasPrefix("#") {
         let words = rest.words
         value = words.first
-        hasLooseWords = words.count > 1 && !words[1].hasPrefix("#")
+        hasExtraWords = words.count > 1 && !words[1].hasPrefix("#")
       }
     }
 

@@ -10,7 +10,7 @@ struct FormField {
   var headers: [Bytes] = []
   var headerFiles: [Bytes] = []
   /// Parameters that mean nothing.
-  var strays: [Bytes] = []
+  var unknownParameters: [Bytes] = []
 
   /// Reads one value. In a list of files, a comma ends it and is left in `text`.
   init(reading text: inout ArraySlice<UInt8>, inList: Bool) {
@@ -42,8 +42,8 @@ struct FormField {
         text = untrimmed
         type = (type ?? "") + ";" + Self.bare(&text, inList: inList)
         continue
-      } else if case let stray = Self.word(&text, inList: inList), !stray.isEmpty {
-        strays.append(stray)
+      } else if case let unknown = Self.word(&text, inList: inList), !unknown.isEmpty {
+        unknownParameters.append(unknown)
       }
       extendsType = false
     }

@@ -43,7 +43,7 @@ struct Glob {
   init(_ text: Bytes) throws(Failure) {
     var fixed = Bytes()
     var index = 0
-    func refusal(_ cause: String) -> Failure {
+    func syntaxError(_ cause: String) -> Failure {
       Failure(.malformedURL, "\(cause) in URL position \(index + 1); -g turns globbing off")
     }
     while let byte = text.at(index) {
@@ -55,12 +55,12 @@ struct Glob {
         fixed.append(text[end])
       case "{":
         guard let (items, close) = Self.list(in: text, from: index + 1) else {
-          throw refusal("Unmatched, nested or empty braces")
+          throw syntaxError("Unmatched, nested or empty braces")
         }
         (part, end) = (.list(items), close)
       case "[":
         guard let close = text.offset(of: "]", from: index) else {
-          throw refusal("Unmatched bracket")
+          throw syntaxError("Unmatched bracket")
         }
         let inside = text.slice(index + 1..<close)
         end = close
@@ -68,14 +68,14 @@ struct Glob {
           fixed += text.slice(index..<close + 1)
         } else {
           part = Self.range(inside)
-          guard part != nil else { throw refusal("Bad range") }
+          guard part != nil else { throw syntaxError("Bad range") }
         }
-      case "}", "]": throw refusal("Unmatched closing brace or bracket")
+      case "}", "]": throw syntaxError("Unmatched closing brace or bracket")
       default: fixed.append(byte)
       }
       if let part {
         let (product, overflows) = count.multipliedReportingOverflow(by: part.count)
-        guard !overflows else { throw refusal("Range overflow") }
+        guard !overflows else { throw syntaxError("Range overflow") }
         parts += [.fixed(fixed), part]
         (fixed, count) = (Bytes(), product)
       }

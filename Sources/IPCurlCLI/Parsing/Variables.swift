@@ -40,7 +40,7 @@ struct Variables {
     }
     guard let (from, to) = range.cut(at: "-"), let first = from.wholeNumber,
       let last = to.isEmpty ? value.count : to.wholeNumber, first <= last || to.isEmpty
-    else { throw range.refusal("a byte range such as 0-99") }
+    else { throw range.usageError("a byte range such as 0-99") }
     values[name] = value.taking(min(last, value.count) + 1).dropping(first)
   }
 
@@ -89,7 +89,7 @@ struct Variables {
     case "json":
       let quoted = Bytes(JSON.string(value.string).text)
       return quoted.slice(1..<quoted.count - 1)
-    default: throw function.refusal("a function: trim, json, url, b64 or 64dec")
+    default: throw function.usageError("a function: trim, json, url, b64 or 64dec")
     }
   }
 }

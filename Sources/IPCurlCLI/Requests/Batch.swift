@@ -46,7 +46,7 @@ final class Batch {
       for: run, isJSON: body.isJSON, environment: environment, warn: warn)
     writeOut = operation.output.writeOut.map(WriteOut.init)
     if writeOut?.showsCertificates == true {
-      options.settings.append(Setting(CURLOPT_CERTINFO, true))
+      options.settings.append(CurlOption(CURLOPT_CERTINFO, true))
     }
     let netrc = operation.netrcFile ?? environment["HOME"].map { $0 + "/.netrc" }
     if options.settings.isOn(CURLOPT_NETRC), let netrc {
@@ -54,7 +54,7 @@ final class Batch {
         let text = try TextFile.read(netrc, purpose: "netrc file")
         netrcCopy = try? File(holding: text)
       }
-      options.settings.append(Setting(CURLOPT_NETRC_FILE, netrcCopy?.reopeningPath ?? netrc))
+      options.settings.append(CurlOption(CURLOPT_NETRC_FILE, netrcCopy?.reopeningPath ?? netrc))
     }
     self.options = options
     for directory in operation.trust.caDirectory?.fields(":") ?? []

@@ -39,7 +39,7 @@ struct BodyBuilder {
       if settings.goesInQuery {
         queries.insert(data, at: 0)
       } else {
-        (body, summary) = (.data(PinnedBytes(data)), "\(data.count) bytes")
+        (body, summary) = (.data(BodyBuffer(data)), "\(data.count) bytes")
       }
     }
     queries.removeAll(where: \.isEmpty)

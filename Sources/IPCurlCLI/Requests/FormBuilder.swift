@@ -80,8 +80,8 @@ struct FormBuilder {
   private func described(_ content: FormPart.Content, by field: FormField) throws(Failure)
     -> FormPart
   {
-    for stray in field.strays {
-      warn("-F: '\(stray)' after ';' was dropped; quote a value that holds a ';'")
+    for unknown in field.unknownParameters {
+      warn("-F: '\(unknown)' after ';' was dropped; quote a value that holds a ';'")
     }
     var part = FormPart(content)
     (part.type, part.fileName, part.encoder) = (

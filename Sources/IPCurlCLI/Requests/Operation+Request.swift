@@ -6,10 +6,11 @@ import IPDirect
 /// Works out the request options that depend on several flags, or on a file.
 extension Operation {
   /// What the curl tool asks of libcurl on every request.
-  private static var baseSettings: [Setting] {
+  private static var baseSettings: [CurlOption] {
     [
-      Setting(CURLOPT_USERAGENT, Bytes("ipcurl/\(version)")), Setting(CURLOPT_BUFFERSIZE, 102_400),
-      Setting(CURLOPT_TCP_KEEPALIVE, true),
+      CurlOption(CURLOPT_USERAGENT, Bytes("ipcurl/\(version)")),
+      CurlOption(CURLOPT_BUFFERSIZE, 102_400),
+      CurlOption(CURLOPT_TCP_KEEPALIVE, true),
     ]
   }
 
@@ -51,11 +52,11 @@ extension Operation {
     ]
     if let conflict = conflicts.first(where: \.0) { throw Failure(.usage, conflict.1) }
     try diagnostics.validate()
-    if diagnostics.mode != .transfer { try checkNothingIsToBeKept() }
+    if diagnostics.mode != .transfer { try checkNoOutputFiles() }
   }
 
   /// `--lookup`, `--compare` and `--probe` keep no reply, and no file may seem to hold one.
-  private func checkNothingIsToBeKept() throws(Failure) {
+  private func checkNoOutputFiles() throws(Failure) {
     let places = outputs + [output.defaultPlace]
     let discards: [OutputSettings.Place] = [.standardOutput, .nowhere, .file("/dev/null")]
     let flags = [
@@ -87,16 +88,18 @@ extension Operation {
     options.usesCookies = !cookieFiles.isEmpty || cookieJar != nil
     // Checks are about the server as it is now, and a retry must not meet the same stored reply.
     options.alwaysRevalidates = !diagnostics.checks.isEmpty
-    if run.isParallel { options.settings.append(Setting(CURLOPT_PIPEWAIT, run.waitsToMultiplex)) }
+    if run.isParallel {
+      options.settings.append(CurlOption(CURLOPT_PIPEWAIT, run.waitsToMultiplex))
+    }
     if !cookies.isEmpty {
-      options.credentials.append(Setting(CURLOPT_COOKIE, cookies.joined(by: ";")))
+      options.credentials.append(CurlOption(CURLOPT_COOKIE, cookies.joined(by: ";")))
     }
     if !proxyHeaders.isEmpty {
-      options.network.settings.append(Setting(CURLOPT_PROXYHEADER, .list(proxyHeaders)))
+      options.network.settings.append(CurlOption(CURLOPT_PROXYHEADER, .list(proxyHeaders)))
     }
     // With every method switched off, libcurl's default applies.
-    options.settings.removeAll { $0 == Setting(CURLOPT_HTTPAUTH, 0) }
-    options.network.settings.removeAll { $0 == Setting(CURLOPT_PROXYAUTH, 0) }
+    options.settings.removeAll { $0 == CurlOption(CURLOPT_HTTPAUTH, 0) }
+    options.network.settings.removeAll { $0 == CurlOption(CURLOPT_PROXYAUTH, 0) }
     if isJSON {
       for name: Bytes in ["Content-Type", "Accept"]
       where options.headers.headerValue(name.lowercased) == nil {
@@ -106,13 +109,13 @@ extension Operation {
     if let limit = request.settings.number(CURLOPT_MAX_RECV_SPEED_LARGE),
       (1..<102_400).contains(limit)
     {
-      options.settings.append(Setting(CURLOPT_BUFFERSIZE, limit))
+      options.settings.append(CurlOption(CURLOPT_BUFFERSIZE, limit))
     }
     if request.settings.isOn(CURLOPT_LOW_SPEED_LIMIT)
       || request.settings.isOn(CURLOPT_LOW_SPEED_TIME)
     {
       options.settings =
-        [Setting(CURLOPT_LOW_SPEED_LIMIT, 1), Setting(CURLOPT_LOW_SPEED_TIME, 30)]
+        [CurlOption(CURLOPT_LOW_SPEED_LIMIT, 1), CurlOption(CURLOPT_LOW_SPEED_TIME, 30)]
         + options.settings
     }
     if !run.isDryRun {
@@ -129,17 +132,17 @@ extension Operation {
   }
 
   private static func askForPassword(
-    _ option: CURLoption, of kind: String, in settings: inout [Setting]
+    _ option: CURLoption, of kind: String, in settings: inout [CurlOption]
   ) {
     guard let user = settings.text(option), !user.includes(":"), !user.hasPrefix(";"),
       settings.text(CURLOPT_XOAUTH2_BEARER) == nil
     else { return }
     let password = Terminal.askForPassword(
       "Enter \(kind) password for user '\(user.string.printable)':")
-    settings.put(Setting(option, user + ":" + password))
+    settings.put(CurlOption(option, user + ":" + password))
   }
 
-  private static func checkClientCertificate(_ settings: inout [Setting]) throws(Failure) {
+  private static func checkClientCertificate(_ settings: inout [CurlOption]) throws(Failure) {
     for (option, typeOption, kind) in [
       (CURLOPT_SSLCERT, CURLOPT_SSLCERTTYPE, "certificate"),
       (CURLOPT_SSLKEY, CURLOPT_SSLKEYTYPE, "key"),
@@ -147,20 +150,20 @@ extension Operation {
       guard let path = settings.text(option) else { continue }
       let (type, name) = (settings.text(typeOption)?.lowercased, path.lowercased)
       if type == nil, name.hasPrefix("pkcs11:") {
-        settings.put(Setting(typeOption, "ENG"))
+        settings.put(CurlOption(typeOption, "ENG"))
       } else if type != "eng", FileSystem.status(of: path) == nil {
         throw Failure(
           .badClientCertificate, "Cannot read the client \(kind) '\(path)': \(SystemError.missing)")
       } else if type == nil, option == CURLOPT_SSLCERT,
         name.hasSuffix(".p12") || name.hasSuffix(".pfx")
       {
-        settings.put(Setting(typeOption, "P12"))
+        settings.put(CurlOption(typeOption, "P12"))
       }
     }
   }
 
   /// `-z DATE`, `-z -DATE` or `-z FILE`.
-  private func timeConditionSettings(warn: (String) -> Void) -> [Setting] {
+  private func timeConditionSettings(warn: (String) -> Void) -> [CurlOption] {
     guard let text = timeCondition else { return [] }
     let condition =
       text.hasPrefix("-")
@@ -173,6 +176,8 @@ extension Operation {
       warn("-z: '\(subject)' is neither a date nor a file, so the request has no condition")
       return []
     }
-    return [Setting(CURLOPT_TIMECONDITION, condition), Setting(CURLOPT_TIMEVALUE_LARGE, time)]
+    return [
+      CurlOption(CURLOPT_TIMECONDITION, condition), CurlOption(CURLOPT_TIMEVALUE_LARGE, time),
+    ]
   }
 }

@@ -14,11 +14,11 @@ final class Job {
   private let completion: (Job, Failure?) -> Void
 
   private var request: Request?
-  private var writer: ReplyWriter?
+  private var writer: ResponseWriter?
   private var transfer: Transfer?
 
   private var retries = 0
-  private var retryTimer: EventLoop.Ticket?
+  private var retryTimer: EventLoop.Token?
   private var lastProgress = Progress()
 
   private var operation: Operation { batch.operation }
@@ -80,9 +80,9 @@ final class Job {
       }
     }
     if case .automatic = operation.output.resume, target.upload != nil {
-      request.options.settings.append(Setting(CURLOPT_RESUME_FROM_LARGE, -1))
+      request.options.settings.append(CurlOption(CURLOPT_RESUME_FROM_LARGE, -1))
     } else if output.resumeOffset > 0 {
-      request.options.settings.append(Setting(CURLOPT_RESUME_FROM_LARGE, output.resumeOffset))
+      request.options.settings.append(CurlOption(CURLOPT_RESUME_FROM_LARGE, output.resumeOffset))
     }
     self.request = request
     return true
@@ -91,17 +91,17 @@ final class Job {
   private func send() {
     guard let request, let writer else { return }
     let checks = operation.diagnostics.checks
-    writer.inspection = checks.isEmpty ? nil : Inspection(checks)
+    writer.checkRun = checks.isEmpty ? nil : CheckRun(checks)
     transfer = session.engine.start(request, observer: writer) { [self] in tryEnded($0) }
   }
 
   private func tryEnded(_ finished: TransferRecord) {
     var record = finished
     transfer = nil
-    if let figures = record.hops.last?.figures {
-      (lastProgress.downloaded, lastProgress.uploaded) = (figures.downloaded, figures.uploaded)
+    if let info = record.hops.last?.info {
+      (lastProgress.downloaded, lastProgress.uploaded) = (info.downloaded, info.uploaded)
       lastProgress.downloadSize =
-        figures.announcedSize
+        info.announcedSize
     }
     if record.failure == nil, operation.output.failsWithBody, let status = record.status,
       status >= 400
@@ -111,7 +111,7 @@ final class Job {
     if record.failure?.code == .httpError, let status = record.status {
       record.failure?.message = "The requested URL returned error: \(status)"
     }
-    let checks = writer?.inspection?.results(for: record) ?? []
+    let checks = writer?.checkRun?.results(for: record) ?? []
     record.failure = record.failure ?? checks.failure
     var policy = operation.retry
     // Waiting for a deployment includes waiting for its port to open.
@@ -155,12 +155,12 @@ final class Job {
   private func keep(_ record: TransferRecord) throws(Failure) {
 
     try writer?.output.finish(record.hops.last, warn: console.warn)
-    guard let path = operation.output.etagFile, let reply = record.hops.last?.reply,
-      (200..<400).contains(reply.status)
+    guard let path = operation.output.etagFile, let response = record.hops.last?.response,
+      (200..<400).contains(response.status)
     else { return }
-    let tag = reply.headers.values("ETag").last
+    let tag = response.headers.values("ETag").last
     // A 304 need not repeat the tag that it confirms.
-    guard tag != nil || reply.status != 304 else { return }
+    guard tag != nil || response.status != 304 else { return }
     do {
       try (path == "-" ? .standardOutput : File(path, .truncate)).write(tag.map { $0 + "\n" } ?? "")
     } catch {
@@ -185,7 +185,7 @@ final class Job {
     if let failure, failure.code != .interrupted { console.report(failure) }
     do {
       try batch.writeOut?.write(
-        Outcome(
+        WriteOutVariables(
           record: record, target: target,
           fileName: writer?.output.path, retries: retries,
           keepsDotSegments: batch.options.redirects.keepsDotSegments, serial: serial),

@@ -28,7 +28,7 @@ final class Session {
   private var finishedBytes = 0
   private var failure: Failure?
   /// A later success must not hide this failure.
-  private var failureSticks = false
+  private var isFailureFinal = false
 
   private var limit: Int { settings.isParallel ? settings.parallelLimit : 1 }
 
@@ -68,11 +68,11 @@ final class Session {
         engine.loop.run { jobs.isEmpty && !isPausing }
       } else {
         waiting.removeFirst()
-        Inquiry(batch: batch, reporter: reporter, base: engine).run { note($0) }
+        DiagnosticRun(batch: batch, reporter: reporter, base: engine).run { note($0) }
       }
     }
     if Signals.wasInterrupted { stop(Failure(.interrupted, "Interrupted")) }
-    meter?.stop(totalProgress, remark: tally, succeeded: failure == nil)
+    meter?.stop(totalProgress, remark: jobCounts, succeeded: failure == nil)
     saveFinishedBatches(all: true)
     do { try reporter.finish() } catch { note(error) }
     if failure?.code != .interrupted {
@@ -85,9 +85,9 @@ final class Session {
   }
 
   func writer(to output: OutputFile, for target: Target, of batch: Batch) throws(Failure)
-    -> ReplyWriter
+    -> ResponseWriter
   {
-    ReplyWriter(
+    ResponseWriter(
       output: output, target: target, batch: batch, headerFile: try headerFile(for: batch),
       terminal: terminal,
       stylesHeaders: stylesHeaders)
@@ -154,7 +154,7 @@ final class Session {
     nextStart = settings.interval.map { Clock.now + $0 } ?? 0
     job.start()
     guard let meter, !meter.isRunning, !job.writesToTerminal else { return }
-    meter.start { [unowned self] in (totalProgress, settings.isParallel ? tally : "") }
+    meter.start { [unowned self] in (totalProgress, settings.isParallel ? jobCounts : "") }
   }
 
   private func ended(_ job: Job, failure result: Failure?) {
@@ -163,16 +163,16 @@ final class Session {
       finishedBytes += job.progress.downloaded + job.progress.uploaded
     }
     // curl's exit code is the last transfer's. A gate in CI must not pass on that account.
-    if !failureSticks {
+    if !isFailureFinal {
       failure = result
-      failureSticks =
+      isFailureFinal =
         result != nil && (settings.isParallel || !job.batch.operation.diagnostics.checks.isEmpty)
     }
     // Nobody is left to read what further transfers would write.
-    let lostReader =
+    let isPipeClosed =
       result?.code == .writeError && result?.message.hasSuffix("\(SystemError.brokenPipe)") == true
-    if result != nil, settings.failsEarly || lostReader, !isStopping {
-      failureSticks = true
+    if result != nil, settings.failsEarly || isPipeClosed, !isStopping {
+      isFailureFinal = true
       stop(Failure(.aborted, "Transfer stopped, because another failed"))
     }
     saveFinishedBatches()
@@ -181,13 +181,13 @@ final class Session {
 
   private func stop(_ cause: Failure) {
     isStopping = true
-    if cause.code == .interrupted { (failure, failureSticks) = (cause, true) }
+    if cause.code == .interrupted { (failure, isFailureFinal) = (cause, true) }
     for job in jobs { job.cancel(cause) }
   }
 
   private func note(_ problem: Failure) {
     if problem.code != .interrupted { console.report(problem) }
-    if !failureSticks { (failure, failureSticks) = (problem, true) }
+    if !isFailureFinal { (failure, isFailureFinal) = (problem, true) }
     if settings.failsEarly { isStopping = true }
   }
 
@@ -204,7 +204,7 @@ final class Session {
     }
   }
 
-  private var tally: String {
+  private var jobCounts: String {
     "\(startedJobs - jobs.count) done" + (jobs.isEmpty ? "" : ", \(jobs.count) live")
   }
 

@@ -6,7 +6,7 @@ import Diagnostics
 /// All that the command line and the config files say. Nothing has been opened or contacted yet.
 struct Settings {
   /// What to do in place of any transfer.
-  enum Errand {
+  enum InfoCommand {
     case help(topic: Bytes?)
     case manual, version
     case generate(Bytes)
@@ -17,7 +17,7 @@ struct Settings {
     case curlrc, config, environment, commandLine
   }
 
-  var errand: Errand?
+  var infoCommand: InfoCommand?
   var layer = Layer.commandLine
   var console = ConsoleSettings()
   var variables = Variables()
@@ -48,7 +48,7 @@ struct Settings {
   }
 
   /// Sets one libcurl option for this operation.
-  mutating func set(_ setting: Setting, _ scope: Option.Scope = .request) {
+  mutating func set(_ setting: CurlOption, _ scope: Option.Scope = .request) {
     switch scope {
     case .request: operation.request.settings.put(setting)
     case .firstOrigin: operation.request.credentials.put(setting)
@@ -63,7 +63,7 @@ struct Settings {
   ) {
     let list = scope == .proxy ? operation.request.network.settings : operation.request.settings
     let current = list.number(option) ?? 0
-    set(Setting(option, isOn ? current | bits : current & ~bits), scope)
+    set(CurlOption(option, isOn ? current | bits : current & ~bits), scope)
   }
 }
 

@@ -3,7 +3,7 @@ import Curl
 
 /// When a stored reply may stand in for the server's (RFC 9111, 4.2).
 extension CacheEntry {
-  private static let longestGuess: Seconds = 86400
+  private static let maxHeuristicLifetime: Seconds = 86400
 
   var control: CacheControl { CacheControl(headers.values("Cache-Control")) }
 
@@ -14,20 +14,20 @@ extension CacheEntry {
   }
 
   /// The lifetime that the server gave. An unreadable one has run out.
-  var statedLifetime: Seconds? {
+  var explicitLifetime: Seconds? {
     if let maxAge = control.seconds("max-age") { return maxAge }
     guard !headers.values("Expires").isEmpty else { return nil }
     return time("Expires").map { max(0, $0 - date) } ?? 0
   }
 
   package var lifetime: Seconds {
-    if let statedLifetime { return statedLifetime }
+    if let explicitLifetime { return explicitLifetime }
     guard isCacheableByDefault, let modified = time("Last-Modified") else { return 0 }
-    return min(max(0, date - modified) / 10, Self.longestGuess)
+    return min(max(0, date - modified) / 10, Self.maxHeuristicLifetime)
   }
 
   /// `nil` if the clock was set back, so that the age is unknown.
-  package func age(at now: Moment) -> Seconds? {
+  package func age(at now: ClockReading) -> Seconds? {
     guard now.wall - received.wall > -1000 else { return nil }
     // The uptime never shows more than has passed, even across a reboot.
     let resident = Seconds(max(0, now.wall - received.wall, now.uptime - received.uptime)) / 1000
@@ -35,13 +35,14 @@ extension CacheEntry {
     return max(Seconds(received.wall / 1000) - date, stated + Seconds(delay) / 1000) + resident
   }
 
-  package func satisfies(_ request: CacheControl, at now: Moment) -> Bool {
+  package func satisfies(_ request: CacheControl, at now: ClockReading) -> Bool {
     let control = control
     guard !request.has("no-cache"), !control.has("no-cache"), let age = age(at: now),
       age < request.seconds("max-age") ?? .infinity
     else { return false }
-    let grace = control.has("must-revalidate") ? nil : request.seconds("max-stale", bare: .infinity)
-    return age + (request.seconds("min-fresh") ?? 0) < lifetime + (grace ?? 0)
+    let allowedStaleness =
+      control.has("must-revalidate") ? nil : request.seconds("max-stale", bare: .infinity)
+    return age + (request.seconds("min-fresh") ?? 0) < lifetime + (allowedStaleness ?? 0)
   }
 
   private var date: Seconds { time("Date") ?? Seconds(received.wall / 1000) }

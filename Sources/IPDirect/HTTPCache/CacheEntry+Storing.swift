@@ -4,7 +4,7 @@ import Curl
 /// What may be written to disk (RFC 9111, 3).
 extension CacheEntry {
   /// Meant for one exchange, and left out.
-  private static let withheld: [Bytes] = [
+  private static let unstoredHeaders: [Bytes] = [
     "set-cookie", "set-cookie2", "authentication-info", "www-authenticate", "proxy-authenticate",
     "proxy-authentication-info",
   ]
@@ -20,30 +20,30 @@ extension CacheEntry {
   }
 
   /// Whether the status tells of the moment, and nothing of the resource.
-  var isPassingTrouble: Bool { status == 408 || status == 429 || (status >= 500 && status != 501) }
+  var isTransientError: Bool { status == 408 || status == 429 || (status >= 500 && status != 501) }
 
   var withoutSecrets: CacheEntry {
     var entry = self
-    entry.headers.removeAll { Self.withheld.contains($0.name.lowercased) }
+    entry.headers.removeAll { Self.unstoredHeaders.contains($0.name.lowercased) }
     return entry
   }
 
   /// Why the reply must not be stored, or would be of no use.
-  package var objectionToStoring: String? {
-    if status < 200 || [206, 304, 401, 407].contains(status) || isPassingTrouble {
+  package var reasonNotToStore: String? {
+    if status < 200 || [206, 304, 401, 407].contains(status) || isTransientError {
       return "its status is \(status)"
     }
     if control.has("no-store") { return "it says no-store" }
     if varyingNames.contains("*") { return "it varies on everything" }
-    if statedLifetime == nil, lifetime == 0, !isCacheableByDefault || conditions.isEmpty {
+    if explicitLifetime == nil, lifetime == 0, !isCacheableByDefault || conditions.isEmpty {
       return "it has no lifetime, and cannot be revalidated"
     }
-    if hasBody, !marksItsEnd { return "nothing would show if its body were cut off" }
+    if hasBody, !hasFraming { return "nothing would show if its body were cut off" }
     return withoutSecrets.headers.first(where: Self.mayHoldSecret)
       .map { "its \($0.name) header may hold a secret" }
   }
 
-  private var marksItsEnd: Bool {
+  private var hasFraming: Bool {
     guard httpVersion.hasPrefix("1"), status != 204 else { return true }
     guard let coding = headers.values("Transfer-Encoding").last else {
       return announcedSize != nil

@@ -26,10 +26,10 @@ extension CacheEntry {
   /// The entry with a 304's headers, or `nil` if that is about another version.
   package func updated(by notModified: CacheEntry) -> CacheEntry? {
     if let tag, let confirmed = notModified.tag, tag != confirmed { return nil }
-    let news = notModified.headers.filter { !Self.neverUpdated.contains($0.name.lowercased) }
-    let outdated = Set(news.map(\.name.lowercased) + ["age", "date"])
+    let newHeaders = notModified.headers.filter { !Self.neverUpdated.contains($0.name.lowercased) }
+    let outdated = Set(newHeaders.map(\.name.lowercased) + ["age", "date"])
     var entry = self
-    entry.headers = headers.filter { !outdated.contains($0.name.lowercased) } + news
+    entry.headers = headers.filter { !outdated.contains($0.name.lowercased) } + newHeaders
     (entry.received, entry.delay) = (notModified.received, notModified.delay)
     return entry
   }

@@ -13,7 +13,7 @@ import TLS
 /// Numbers have a fixed width, so the text can be written again once the body's size is known.
 package struct CacheEntry: Equatable {
   /// A reading of both clocks, in milliseconds.
-  package struct Moment: Equatable {
+  package struct ClockReading: Equatable {
     let wall: Int
     let uptime: Int
 
@@ -31,7 +31,7 @@ package struct CacheEntry: Equatable {
   var key = Self.checksum("")
   /// A digest of the request headers that `Vary` names.
   var variant = Self.checksum("")
-  var received: Moment
+  var received: ClockReading
   /// Milliseconds from the request to the reply.
   var delay: Int
   /// False for a redirect that was followed, whose body nobody read.
@@ -44,7 +44,7 @@ package struct CacheEntry: Equatable {
   package let status: Int
   package var headers: [Header]
 
-  package init?(statusLine: Bytes, headers: [Header], received: Moment, delay: Seconds = 0) {
+  package init?(statusLine: Bytes, headers: [Header], received: ClockReading, delay: Seconds = 0) {
     let statusLine = statusLine.upTo("\n").upTo("\r")
     let words = statusLine.words
     guard words.count >= 2, words[0].hasPrefix("HTTP/"), words[1].count == 3,
@@ -75,7 +75,7 @@ package struct CacheEntry: Equatable {
     guard numbers.count == 6, headers.count == lines.count - 2 else { return nil }
     self.init(
       statusLine: lines[1], headers: headers.map { Header(name: $0.before, value: $0.after) },
-      received: Moment(milliseconds: (numbers[0], numbers[1])))
+      received: ClockReading(milliseconds: (numbers[0], numbers[1])))
     (key, variant, bodyChecksum) = (fields[0], fields[1], fields[8])
     (delay, hasBody, bodySize, wireSize) = (numbers[2], numbers[3] != 0, numbers[4], numbers[5])
   }

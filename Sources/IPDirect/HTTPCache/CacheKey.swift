@@ -35,7 +35,7 @@ struct CacheKey: Equatable {
   init(_ hop: Hop, of request: Request, engine: Engine) throws(Bypass) {
     let options = request.options
     let lines = hop.headers(from: options.headers)
-    if let reason = Self.obstacle(hop, lines: lines, options: options) {
+    if let reason = Self.bypassReason(hop, lines: lines, options: options) {
       throw Bypass(reason: reason)
     }
     let proxy = hop.destination(request, proxies: engine.proxyVariables).proxy
@@ -43,11 +43,11 @@ struct CacheKey: Equatable {
     if hop.sendsCredentials { settings += options.credentials }
     if let proxy { settings += proxy.settings + options.network.settings }
     // --location-trusted takes the first URL's login to every hop.
-    let lent = options.redirects.trustsEveryOrigin ? request.url : hop.url
+    let loginURL = options.redirects.trustsEveryOrigin ? request.url : hop.url
     resource = Self.resource(hop.url)
     whole = Self.digest([
       resource, options.redirects.keepsDotSegments ? hop.url.path : nil, hop.url.user,
-      hop.url.password, lent.user, lent.password,
+      hop.url.password, loginURL.user, loginURL.password,
       Self.digest(lines.filter { !Self.negotiatingHeaders.contains($0.headerName) }),
       try Self.digest(settings: settings),
       try Self.digest(trust: request.trust, hop: hop, environment: engine.environment),
@@ -78,10 +78,10 @@ struct CacheKey: Equatable {
       })
   }
 
-  private static func obstacle(_ hop: Hop, lines: [Bytes], options: RequestOptions) -> String? {
+  private static func bypassReason(_ hop: Hop, lines: [Bytes], options: RequestOptions) -> String? {
     let (settings, names) = (options.settings, lines.map(\.headerName))
     let logins = settings.number(CURLOPT_HTTPAUTH) ?? 0
-    let obstacles: [(applies: Bool, reason: String)] = [
+    let reasons: [(applies: Bool, reason: String)] = [
       (hop.method != "GET" || hop.wantsHeadOnly, "the method is not GET"),
       (hop.body.impliedMethod != "GET", "the request has a body"),
       (
@@ -103,10 +103,10 @@ struct CacheKey: Equatable {
         "the system decides who logs in"
       ),
     ]
-    return obstacles.first { $0.applies }?.reason
+    return reasons.first { $0.applies }?.reason
   }
 
-  private static func digest(settings: [Setting]) throws(Bypass) -> Bytes {
+  private static func digest(settings: [CurlOption]) throws(Bypass) -> Bytes {
     var parts: [Bytes?] = []
     for setting in settings.sorted(by: { $0.option.rawValue < $1.option.rawValue })
     where !neutralOptions.contains(setting.option) {

@@ -10,7 +10,7 @@ package enum CacheUse: String, Sendable {
 /// a reply that can be kept, and to hide a 304 that the user did not ask for.
 final class CacheVisit: TransferObserver {
   /// What is left to do when the exchange has ended.
-  enum Sequel {
+  enum NextStep {
     case nothing
     case replay(Replay.Script)
     /// The 304 was cut off, or about another version than ours.
@@ -28,21 +28,21 @@ final class CacheVisit: TransferObserver {
   private let engine: Engine
   private let observer: any TransferObserver
   private let started = Clock.now
-  private var store: ReplyStore?
+  private var store: ResponseStore?
   private var key: CacheKey?
-  private var stored: StoredReply?
+  private var stored: StoredResponse?
   private var statusLine = Bytes()
   /// The lines of a reply that may turn out to be our 304.
   private var heldLines: [Bytes] = []
   private var latest: CacheEntry?
-  private var draft: EntryDraft?
+  private var pendingEntry: PendingEntry?
 
   init(
     _ hop: Hop, of request: Request, directory: Bytes, engine: Engine,
     observer: any TransferObserver, usesStored: Bool
   ) {
     (self.hop, self.request, self.engine, self.observer) = (hop, request, engine, observer)
-    do { store = try ReplyStore(directory) } catch {
+    do { store = try ResponseStore(directory) } catch {
       engine.warn("the HTTP cache is off, because \(error.reason)")
       return
     }
@@ -60,29 +60,29 @@ final class CacheVisit: TransferObserver {
   // MARK: Before the exchange
 
   private func decide() {
-    let wishes = CacheControl(requestLines: request.options.headers)
-    let now = CacheEntry.Moment()
+    let requestControl = CacheControl(requestLines: request.options.headers)
+    let now = CacheEntry.ClockReading()
     if let stored, isComplete(stored.entry) {
       var entry = stored.entry
-      let isFresh = !request.options.alwaysRevalidates && entry.satisfies(wishes, at: now)
+      let isFresh = !request.options.alwaysRevalidates && entry.satisfies(requestControl, at: now)
       if isFresh, let age = entry.age(at: now), stored.verify() {
         entry.headers.removeAll { $0.name.equalsIgnoringCase("Age") }
         entry.headers.append(
           Header(name: entry.httpVersion.hasPrefix("1") ? "Age" : "age", value: "\(Int(age))"))
         (use, answer) = (.hit, Replay.Script(entry: entry, body: stored))
         stored.noteUse()
-        excuseResolveEntry()
+        markResolveEntryUsed()
         return note("hit, \(Int(age)) s old with a lifetime of \(Int(entry.lifetime)) s")
       }
       if !isFresh, !entry.conditions.isEmpty, stored.verify() { conditions = entry.conditions }
     }
     // RFC 9111, 5.2.1.7.
-    if wishes.has("only-if-cached") {
+    if requestControl.has("only-if-cached") {
       answer = CacheEntry(
         statusLine: "HTTP/1.1 504 Gateway Timeout",
         headers: [Header(name: "Content-Length", value: "0")], received: now
       ).map { Replay.Script(entry: $0, body: nil) }
-      excuseResolveEntry()
+      markResolveEntryUsed()
     }
     note(
       conditions.isEmpty || answer != nil ? "miss" : "asking whether the stored reply still holds")
@@ -96,7 +96,7 @@ final class CacheVisit: TransferObserver {
   }
 
   /// A `--resolve` entry for this host is no mistake to warn of, although nothing connects.
-  private func excuseResolveEntry() {
+  private func markResolveEntryUsed() {
     let destination = hop.destination(request, proxies: engine.proxyVariables)
     _ = destination.resolveTable.addresses(of: destination.host, port: destination.port)
   }
@@ -113,18 +113,18 @@ final class CacheVisit: TransferObserver {
   }
 
   /// A hop has several heads if the server asks for a login, and the last one counts.
-  func received(head: ReplyHead, isFinal: Bool) throws(Failure) {
+  func received(head: ResponseHead, isFinal: Bool) throws(Failure) {
     latest = CacheEntry(
       statusLine: statusLine, headers: head.headers, received: .init(), delay: Clock.now - started)
     if !heldLines.isEmpty { return }
     latest?.hasBody = isFinal || head.headers.values("Content-Length") == ["0"]
-    draft = latest.flatMap(makeDraft)
+    pendingEntry = latest.flatMap(makePendingEntry)
     try observer.received(head: head, isFinal: isFinal)
   }
 
   func received(body: UnsafeRawBufferPointer) throws(Failure) {
     try observer.received(body: body)
-    draft?.append(body)
+    pendingEntry?.append(body)
   }
 
   private func releaseLines() throws(Failure) {
@@ -132,20 +132,22 @@ final class CacheVisit: TransferObserver {
     for line in heldLines { try observer.received(headerLine: line) }
   }
 
-  private func makeDraft(_ entry: CacheEntry) -> EntryDraft? {
+  private func makePendingEntry(_ entry: CacheEntry) -> PendingEntry? {
     guard let key else { return nil }
-    guard let objection = entry.objectionToStoring else { return store?.draft(entry, for: key) }
-    note("the reply is not stored, because \(objection)")
+    guard let violation = entry.reasonNotToStore else {
+      return store?.pendingEntry(entry, for: key)
+    }
+    note("the reply is not stored, because \(violation)")
     return nil
   }
 
   // MARK: After the exchange
 
-  func exchangeEnded(_ record: HopRecord, failure: Failure?) -> Sequel {
-    if let reply = record.reply { invalidate(after: reply) }
+  func exchangeEnded(_ record: HopRecord, failure: Failure?) -> NextStep {
+    if let response = record.response { invalidate(after: response) }
     if heldLines.isEmpty {
       guard failure == nil || failure?.code == .httpError else { return .nothing }
-      if latest?.isPassingTrouble == false { stored?.remove() }
+      if latest?.isTransientError == false { stored?.remove() }
       if failure == nil { keep(record) }
       return .nothing
     }
@@ -157,15 +159,15 @@ final class CacheVisit: TransferObserver {
     }
     note("revalidated")
     use = .revalidated
-    draft = makeDraft(renewed)
-    if draft == nil { stored.remove() }
-    return .replay(Replay.Script(entry: renewed, body: stored, draft: draft))
+    pendingEntry = makePendingEntry(renewed)
+    if pendingEntry == nil { stored.remove() }
+    return .replay(Replay.Script(entry: renewed, body: stored, pendingEntry: pendingEntry))
   }
 
   /// Stores the reply, whose body has come to its end.
   func keep(_ record: HopRecord) {
-    guard let draft, let key else { return }
-    self.draft = nil
+    guard let pendingEntry, let key else { return }
+    self.pendingEntry = nil
     let isVerified = hop.url.isHTTPS && request.trust.options.verifies
     guard isVerified || record.candidate?.source != .fallback else {
       return note("the reply is not stored, because only system DNS vouches for its server")
@@ -175,7 +177,7 @@ final class CacheVisit: TransferObserver {
     guard !request.options.usesCookies || (try? CacheKey(hop, of: request, engine: engine)) == key
     else { return note("the reply is not stored, because the cookies have changed") }
     do throws(SystemError) {
-      try store?.commit(draft, for: key, wireSize: record.figures.downloaded)
+      try store?.commit(pendingEntry, for: key, wireSize: record.info.downloaded)
       note("stored")
     } catch {
       guard error != .tooLarge else { return note("the reply is not stored, because of its size") }
@@ -184,10 +186,10 @@ final class CacheVisit: TransferObserver {
   }
 
   /// RFC 9111, 4.4.
-  private func invalidate(after reply: ReplyHead) {
+  private func invalidate(after response: ResponseHead) {
     let safe: [Bytes] = ["GET", "HEAD", "OPTIONS", "TRACE"]
-    guard !safe.contains(hop.method), (200...399).contains(reply.status) else { return }
-    let named = (reply.headers.values("Location") + reply.headers.values("Content-Location"))
+    guard !safe.contains(hop.method), (200...399).contains(response.status) else { return }
+    let named = (response.headers.values("Location") + response.headers.values("Content-Location"))
       .compactMap { try? hop.url.following($0, keepingDots: false) }
     let urls = [hop.url] + named.filter { $0.origin == hop.url.origin }
     store?.invalidate(resources: urls.map(CacheKey.resource))

@@ -8,16 +8,16 @@ final class Replay: HopStage {
   struct Script {
     /// With the headers to show, which are not quite the stored ones.
     let entry: CacheEntry
-    let body: StoredReply?
+    let body: StoredResponse?
     /// Takes the body as well, where a 304 has renewed the entry.
-    var draft: EntryDraft?
+    var pendingEntry: PendingEntry?
   }
 
   private let script: Script
   private let transfer: Transfer
   private var record: HopRecord
   private var completion: ((HopRecord, Failure?) -> Void)?
-  private var ticket: EventLoop.Ticket?
+  private var token: EventLoop.Token?
   private var played = 0
 
   private var entry: CacheEntry { script.entry }
@@ -41,20 +41,20 @@ final class Replay: HopStage {
   }
 
   func start() {
-    let reply = ReplyHead(status: entry.status, headers: entry.headers)
-    let location = RedirectPolicy.location(in: reply)
+    let response = ResponseHead(status: entry.status, headers: entry.headers)
+    let location = RedirectPolicy.location(in: response)
     let isFinal = location == nil || !options.redirects.follows
     let lines = (entry.lines + [""]).map { $0 + "\r\n" }
-    record.reply = reply
+    record.response = response
     record.redirectTarget = location.flatMap {
       try? record.url.following($0, keepingDots: options.redirects.keepsDotSegments)
     }
-    record.figures.httpVersion = entry.httpVersion
-    record.figures.headerSize = lines.reduce(0) { $0 + $1.count }
-    record.figures.conditionUnmet = false
+    record.info.httpVersion = entry.httpVersion
+    record.info.headerSize = lines.reduce(0) { $0 + $1.count }
+    record.info.conditionUnmet = false
     do throws(Failure) {
       for line in lines { try transfer.observer.received(headerLine: line) }
-      try transfer.observer.received(head: reply, isFinal: isFinal)
+      try transfer.observer.received(head: response, isFinal: isFinal)
       guard isFinal else { return finish(nil) }
       try applyLimits()
       playPiece()
@@ -77,14 +77,14 @@ final class Replay: HopStage {
     do throws(Failure) {
       let count = try script.body?.readPiece { piece throws(Failure) in
         try transfer.observer.received(body: piece)
-        script.draft?.append(piece)
+        script.pendingEntry?.append(piece)
       }
       played += count ?? 0
       if played >= entry.bodySize { return finish(nil) }
       guard count != 0 else {
         throw Failure(.readError, "An entry of the HTTP cache was cut short")
       }
-      ticket = transfer.engine.loop.after(0) { [self] in playPiece() }
+      token = transfer.engine.loop.after(0) { [self] in playPiece() }
     } catch {
       finish(error)
     }
@@ -101,14 +101,14 @@ final class Replay: HopStage {
   func finish(_ failure: Failure?) {
     guard let completion else { return }
     self.completion = nil
-    transfer.engine.loop.cancel(ticket)
-    record.moments.ended = Clock.now
-    record.figures.downloaded = played == entry.bodySize ? entry.wireSize : played
+    transfer.engine.loop.cancel(token)
+    record.timestamps.ended = Clock.now
+    record.info.downloaded = played == entry.bodySize ? entry.wireSize : played
     completion(record, failure)
   }
 }
 
-extension Moments {
+extension Timestamps {
   /// For a hop that waits for no lookup, connection or server.
   init(instant time: Seconds) {
     self.init(started: time)

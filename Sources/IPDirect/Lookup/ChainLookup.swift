@@ -18,11 +18,11 @@ final class ChainLookup {
   private var running: [ResolverCall] = []
   private var winner: ResolverCall?
   private var causes: [String] = []
-  private var sawFailure = false
-  private var listeners: [(LookupUpdate) -> Void] = []
-  private var nextStart: EventLoop.Ticket?
-  private var deadline: EventLoop.Ticket?
-  private var announcement: EventLoop.Ticket?
+  private var hadError = false
+  private var listeners: [(ChainUpdate) -> Void] = []
+  private var nextStart: EventLoop.Token?
+  private var deadline: EventLoop.Token?
+  private var announcement: EventLoop.Token?
 
   private var loop: EventLoop { names.engine.loop }
 
@@ -37,12 +37,12 @@ final class ChainLookup {
       names.options.resolvers, fastestFirst: names.options.isDefaultChain)
     // A short limit must still leave every resolver its turn.
     let share = names.options.timeout / Seconds(max(1, remaining.count))
-    delay = names.graceWhenDown() != nil ? 0 : min(ResolverHealth.patience, share)
+    delay = names.outageWait() != nil ? 0 : min(ResolverHealth.hedgeDelay, share)
     deadline = loop.after(names.options.timeout) { [weak self] in self?.timeOut() }
     nextStart = loop.soon { [weak self] in self?.startNext() }
   }
 
-  func join(_ listener: @escaping (LookupUpdate) -> Void) {
+  func join(_ listener: @escaping (ChainUpdate) -> Void) {
     listeners.append(listener)
     if winner != nil || partial != nil { announceSoon() }
   }
@@ -50,7 +50,7 @@ final class ChainLookup {
   /// The process is ending. A resolver that has been silent this long would be again.
   func abandon() {
     for call in running
-    where winner == nil && partial == nil && call.elapsed > 2 * ResolverHealth.patience {
+    where winner == nil && partial == nil && call.elapsed > 2 * ResolverHealth.hedgeDelay {
       names.resolverHealth.record(.silent, after: Clock.now - started, for: call.resolver)
     }
     end()
@@ -61,7 +61,7 @@ final class ChainLookup {
 
     if let denying { return ended(denying, error: nil) }
     guard !remaining.isEmpty else {
-      if running.isEmpty { finish(.none(NoAddress(causes: causes, isOutage: sawFailure))) }
+      if running.isEmpty { finish(.none(ChainFailure(causes: causes, isOutage: hadError))) }
       return
     }
     let call = ResolverCall(remaining.removeFirst(), question: question, names: names)
@@ -77,12 +77,12 @@ final class ChainLookup {
     if winner === call {
       names.store(answers, for: question.name, from: call.resolver)
     } else if answers.contains(where: { !$0.addresses.isEmpty }) {
-      crown(call)
+      setWinner(call)
     }
     if winner === call { announceSoon() }
   }
 
-  private func crown(_ call: ResolverCall) {
+  private func setWinner(_ call: ResolverCall) {
     winner = call
     loop.cancel(nextStart)
     for other in running where other !== call {
@@ -115,10 +115,10 @@ final class ChainLookup {
       return startNext()
     }
     if let denial = Answer.denial(in: call.answers, of: question) {
-      crown(call)
+      setWinner(call)
       if partial == nil { names.remember(nil, for: question.name) }
       return finish(
-        .none(NoAddress(causes: ["\(call.resolver.label): \(denial.meaning)"], isOutage: false)))
+        .none(ChainFailure(causes: ["\(call.resolver.label): \(denial.meaning)"], isOutage: false)))
     }
     running.removeAll { $0 === call }
     if error == nil { names.store(call.answers, for: question.name, from: call.resolver) }
@@ -128,10 +128,10 @@ final class ChainLookup {
 
   private func note(_ error: LookupError?, of call: ResolverCall) {
     let cause =
-      "\(call.resolver.label)\(error == nil ? "" : names.detour(to: call.resolver)): \(error?.description ?? Answer.Outcome.empty.meaning)"
+      "\(call.resolver.label)\(error == nil ? "" : names.proxySuffix(to: call.resolver)): \(error?.description ?? Answer.Outcome.empty.meaning)"
     names.engine.log.note("No address for \(question.name) from \(cause)")
     causes.append(cause)
-    sawFailure = sawFailure || error != nil
+    hadError = hadError || error != nil
     // A resolver that answered for one family is there, whatever became of the other.
     guard let error, error.countsAgainstResolver, call.answers.isEmpty else { return }
     names.resolverHealth.record(
@@ -142,7 +142,7 @@ final class ChainLookup {
     if let winner { return ended(winner, error: .timedOut) }
     if let denying { return ended(denying, error: nil) }
     for call in running { note(.timedOut, of: call) }
-    finish(.none(NoAddress(causes: causes, isOutage: true)))
+    finish(.none(ChainFailure(causes: causes, isOutage: true)))
   }
 
   /// Waits for the end of this turn of the loop, in which the other family has often arrived too.
@@ -159,12 +159,12 @@ final class ChainLookup {
     else { return }
     if case .network = resolver.kind { names.remember(resolution, for: question.name) }
     let source: AddressSource = resolver.isSystem ? .system : .httpdns
-    let update = LookupUpdate.addresses(resolution, source, isComplete: isComplete)
+    let update = ChainUpdate.addresses(resolution, source, isComplete: isComplete)
     if isComplete { return finish(update) }
     for listener in listeners { listener(update) }
   }
 
-  private func finish(_ update: LookupUpdate) {
+  private func finish(_ update: ChainUpdate) {
     if case .none = update, partial != nil { return announce(isComplete: true) }
     let listeners = listeners
     end()
@@ -172,7 +172,7 @@ final class ChainLookup {
   }
 
   private func end() {
-    for ticket in [nextStart, deadline, announcement] { loop.cancel(ticket) }
+    for token in [nextStart, deadline, announcement] { loop.cancel(token) }
     for call in running { call.cancel() }
     (running, listeners) = ([], [])
     names.lookupEnded(for: question.name)

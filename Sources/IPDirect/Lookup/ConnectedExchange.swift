@@ -10,15 +10,15 @@ final class ConnectedExchange: ResolverExchange, RaceDelegate {
   private let message: Bytes
   private let isHTTP: Bool
   private let takesCAField: Bool
-  private let completion: (Delivery) -> Void
-  private var settings: [Setting] = []
+  private let completion: (ExchangeResult) -> Void
+  private var settings: [CurlOption] = []
   private var race: AddressRace?
   private var received = Bytes()
-  private var ticket: EventLoop.Ticket?
+  private var token: EventLoop.Token?
 
   init(
     message: Bytes, headers: [Bytes], to endpoint: Endpoint, resolver: Resolver, names: NameService,
-    completion: @escaping (Delivery) -> Void
+    completion: @escaping (ExchangeResult) -> Void
   ) {
     (engine, self.message, self.completion) = (names.engine, message, completion)
     isHTTP = endpoint.transport == .http || endpoint.transport == .https
@@ -28,21 +28,21 @@ final class ConnectedExchange: ResolverExchange, RaceDelegate {
       let url = try URL(
         "\(isSecure ? "https" : "http")://\(endpoint.host):\(endpoint.port)\(isHTTP ? message : "/")"
       )
-      settings = [Setting(CURLOPT_URL, url.text), Setting(CURLOPT_TCP_NODELAY, true)]
+      settings = [CurlOption(CURLOPT_URL, url.text), CurlOption(CURLOPT_TCP_NODELAY, true)]
       if isHTTP {
         // Waiting lets A and AAAA share one HTTP/2 connection.
         settings += [
-          Setting(CURLOPT_HTTPHEADER, .list(headers)), Setting(CURLOPT_PIPEWAIT, isSecure),
-          Setting(CURLOPT_USERAGENT, "ipcurl"),
+          CurlOption(CURLOPT_HTTPHEADER, .list(headers)), CurlOption(CURLOPT_PIPEWAIT, isSecure),
+          CurlOption(CURLOPT_USERAGENT, "ipcurl"),
         ]
       } else {
         settings += [
-          Setting(CURLOPT_CONNECT_ONLY, true), Setting(CURLOPT_SSL_ENABLE_ALPN, false),
-          Setting(CURLOPT_HTTPPROXYTUNNEL, true),
+          CurlOption(CURLOPT_CONNECT_ONLY, true), CurlOption(CURLOPT_SSL_ENABLE_ALPN, false),
+          CurlOption(CURLOPT_HTTPPROXYTUNNEL, true),
         ]
       }
       if resolver.isDoHURL, names.options.checksDoHStatus {
-        settings.append(Setting(CURLOPT_SSL_VERIFYSTATUS, true))
+        settings.append(CurlOption(CURLOPT_SSL_VERIFYSTATUS, true))
       }
       let destination = Destination(
         url: url, network: names.network, trust: try names.trust(for: resolver),
@@ -52,13 +52,13 @@ final class ConnectedExchange: ResolverExchange, RaceDelegate {
       race.delegate = self
       findServers(of: endpoint, for: race)
     } catch {
-      ticket = engine.loop.soon { [weak self] in self?.finish(.failure(.unreachable(error.message)))
+      token = engine.loop.soon { [weak self] in self?.finish(.failure(.unreachable(error.message)))
       }
     }
   }
 
   func cancel() {
-    engine.loop.cancel(ticket)
+    engine.loop.cancel(token)
     race?.stop()
     race = nil
   }
@@ -119,7 +119,7 @@ final class ConnectedExchange: ResolverExchange, RaceDelegate {
     finish(.success(reply), serverTime: headers.values("Date").first.flatMap(Libcurl.parseDate))
   }
 
-  func raceRanDry() {
+  func allAttemptsFailed() {
     let results = race?.attempts.compactMap(\.result) ?? []
     // An address family that this machine lacks says the least about the resolver.
     if let bad = results.first(where: { $0.failure?.code.concernsCertificate == true })?.failure {
@@ -133,7 +133,7 @@ final class ConnectedExchange: ResolverExchange, RaceDelegate {
     finish(.failure(.unreachable(results.first?.failure?.message ?? "no address")))
   }
 
-  func raceBroke(_ failure: Failure) {
+  func raceFailed(_ failure: Failure) {
     finish(
       .failure(
         race?.attempts.last?.result?.wasRefused == true ? .refused : .unreachable(failure.message)))
@@ -163,7 +163,7 @@ final class ConnectedExchange: ResolverExchange, RaceDelegate {
         let end = 2 + Int(received[0]) << 8 + Int(received[1])
         if received.count >= end { return finish(.success(Reply(body: received.slice(2..<end)))) }
       }
-      ticket = engine.loop.whenReadable(handle.socket) { [weak self] in self?.readFromStream(handle)
+      token = engine.loop.whenReadable(handle.socket) { [weak self] in self?.readFromStream(handle)
       }
     } catch {
       finish(.failure(.unreachable(error.message)))
@@ -173,6 +173,6 @@ final class ConnectedExchange: ResolverExchange, RaceDelegate {
   private func finish(_ reply: Result<Reply, LookupError>, serverTime: Int? = nil) {
     let server = race?.winner?.candidate.address
     cancel()
-    completion(Delivery(reply: reply, server: server, serverTime: serverTime))
+    completion(ExchangeResult(reply: reply, server: server, serverTime: serverTime))
   }
 }

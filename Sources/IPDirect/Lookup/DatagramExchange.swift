@@ -9,14 +9,14 @@ final class DatagramExchange: ResolverExchange {
   private unowned let loop: EventLoop
   private let message: Bytes
   private let server: Endpoint.Server?
-  private let completion: (Delivery) -> Void
+  private let completion: (ExchangeResult) -> Void
   private var socket: DatagramSocket?
-  private var timer: EventLoop.Ticket?
-  private var watch: EventLoop.Ticket?
+  private var timer: EventLoop.Token?
+  private var watch: EventLoop.Token?
 
   init(
     message: Bytes, to endpoint: Endpoint, names: NameService,
-    completion: @escaping (Delivery) -> Void
+    completion: @escaping (ExchangeResult) -> Void
   ) {
     (loop, self.message, self.completion) = (names.engine.loop, message, completion)
     server =
@@ -78,6 +78,6 @@ final class DatagramExchange: ResolverExchange {
 
   private func finish(_ reply: Result<Reply, LookupError>) {
     cancel()
-    completion(Delivery(reply: reply, server: server?.address))
+    completion(ExchangeResult(reply: reply, server: server?.address))
   }
 }

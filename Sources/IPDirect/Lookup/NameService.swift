@@ -4,7 +4,7 @@ import HTTPDNS
 import TLS
 
 /// Why a chain gave no address.
-package struct NoAddress: Sendable {
+package struct ChainFailure: Sendable {
   /// One for each resolver, naming it.
   package var causes: [String]
   /// No resolver gave a usable reply, so the name may well exist.
@@ -12,16 +12,16 @@ package struct NoAddress: Sendable {
 }
 
 /// News of a lookup. `none` and a complete answer are the last.
-package enum LookupUpdate {
+package enum ChainUpdate {
   /// All the addresses so far. One family comes first if the other is late.
   case addresses(Resolution, AddressSource, isComplete: Bool)
-  case none(NoAddress)
+  case none(ChainFailure)
 }
 
 /// A chain of resolvers with its caches. Transfers to one host share one lookup.
 package final class NameService {
   /// What is known without asking the network.
-  package enum Recollection {
+  package enum CachedAnswer {
     case addresses(Resolution, AddressSource)
     case denied(String)
     case stale(Resolution, expiredFor: Seconds)
@@ -56,7 +56,7 @@ package final class NameService {
   private(set) lazy var resolverHealth = ResolverHealth(directory: directory, scope: healthScope)
   private(set) lazy var addressHealth = AddressHealth(directory: directory, scope: healthScope)
   /// For addresses that did not come from HTTPDNS: this run's notes, in the user's order next time.
-  let passingHealth = AddressHealth(directory: nil, scope: "")
+  let transientAddressHealth = AddressHealth(directory: nil, scope: "")
   private(set) lazy var schedules = ScheduleCache(directory: directory)
 
   init(engine: Engine, options: RequestOptions, requestTrust: TrustPolicy) {
@@ -70,11 +70,12 @@ package final class NameService {
   }
 
   var family: IPAddress.Family? { network.family }
-  var isRefreshing: Bool { lookups.values.contains { Clock.now < $0.awaitedUntil } }
+  var hasPendingRefresh: Bool { lookups.values.contains { Clock.now < $0.awaitedUntil } }
 
-  /// See `ResolverHealth.grace`. `limit` is a transfer's own, if it has one.
-  func graceWhenDown(limit: Seconds? = nil) -> Seconds? {
-    resolverHealth.grace(for: options.resolvers, limit: min(options.timeout, limit ?? .infinity))
+  /// See `ResolverHealth.outageWait`. `limit` is a transfer's own, if it has one.
+  func outageWait(limit: Seconds? = nil) -> Seconds? {
+    resolverHealth.outageWait(
+      for: options.resolvers, limit: min(options.timeout, limit ?? .infinity))
   }
 
   private var healthScope: Bytes {
@@ -83,7 +84,7 @@ package final class NameService {
   }
 
   /// For a message: a resolver that cannot be reached through a proxy may not be at fault.
-  func detour(to resolver: Resolver) -> String {
+  func proxySuffix(to resolver: Resolver) -> String {
     guard case .network(let provider) = resolver.kind, case let endpoint = provider.endpoint,
       endpoint.transport != .udp,
       let url = try? URL("\(endpoint.isSecure ? "https" : "http")://\(endpoint.host)"),
@@ -97,7 +98,7 @@ package final class NameService {
       name: name, families: family.map { [$0] } ?? [.v4, .v6], clientSubnet: options.clientSubnet)
   }
 
-  package func recall(_ name: Hostname) -> Recollection {
+  package func recall(_ name: Hostname) -> CachedAnswer {
     let question = question(about: name)
     // A hosts file at the head of the chain outranks whatever later resolvers once said.
     for resolver in options.resolvers {
@@ -130,7 +131,7 @@ package final class NameService {
 
   /// Asks the chain, whatever the caches hold. `update` runs from the loop.
   package func lookUp(
-    _ name: Hostname, awaitedUntil: Seconds = 0, update: @escaping (LookupUpdate) -> Void
+    _ name: Hostname, awaitedUntil: Seconds = 0, update: @escaping (ChainUpdate) -> Void
   ) {
     let lookup = lookups[name] ?? ChainLookup(question(about: name), names: self)
     lookups[name] = lookup
@@ -155,7 +156,7 @@ package final class NameService {
   package func remember(_ resolution: Resolution?, for name: Hostname) {
     if recent.count >= 1024 { recent = [:] }
     recent[name] = resolution.map {
-      ($0, Clock.now + Seconds($0.timeToLive ?? AnswerCache.defaultLife))
+      ($0, Clock.now + Seconds($0.timeToLive ?? AnswerCache.defaultTimeToLive))
     }
   }
 

@@ -107,7 +107,7 @@ final class ResolverCall {
     } catch {
       return done(self, .failure(error))
     }
-    let completion: (Delivery) -> Void = { [weak self] delivery in
+    let completion: (ExchangeResult) -> Void = { [weak self] delivery in
       guard let self else { return }
       let result = delivery.reply.flatMap { reply in
         Result { () throws(LookupError) in try query.read(reply) }

@@ -7,7 +7,7 @@ protocol ResolverExchange: AnyObject {
 }
 
 /// How an exchange ended.
-struct Delivery {
+struct ExchangeResult {
   var reply: Result<Reply, LookupError>
   /// The server that was reached, if any was.
   var server: IPAddress?

@@ -12,17 +12,17 @@ protocol RaceDelegate: EasyHandleEvents {
   /// The winner's transfer is over. Its handle stays on the loop until `stop`.
   func winnerFinished(_ attempt: Attempt, failure: Failure?)
   /// Every address entered so far has failed, with nothing sent.
-  func raceRanDry()
+  func allAttemptsFailed()
   /// Something failed that no other address can mend.
-  func raceBroke(_ failure: Failure)
+  func raceFailed(_ failure: Failure)
 }
 
 /// Races whole handshakes, one easy handle per address. The first to reach the gate sends the
 /// request and the others never do, so no request goes to two addresses.
 final class AddressRace {
   /// Failures that another address may not share.
-  private static let addressFaults: [Failure.Code] = [
-    .couldNotConnect, .http2, .timedOut, .handshakeFailed, .interfaceFailed, .emptyReply,
+  private static let addressFailures: [Failure.Code] = [
+    .couldNotConnect, .http2, .timedOut, .handshakeFailed, .interfaceFailed, .emptyResponse,
     .sendError,
     .receiveError, .proxyHandshake,
   ]
@@ -36,9 +36,9 @@ final class AddressRace {
   private let health: AddressHealth
   private let delay: Seconds
   private var waiting: [Candidate] = []
-  private var timer: EventLoop.Ticket?
+  private var timer: EventLoop.Token?
   private var isStopped = false
-  private var hadChoice = false
+  private var hadSeveralAddresses = false
 
   init(engine: Engine, destination: Destination, health: AddressHealth, delay: Seconds = 0.2) {
     (self.engine, self.destination, self.health, self.delay) = (engine, destination, health, delay)
@@ -62,7 +62,7 @@ final class AddressRace {
         .flatMap { address in candidates.filter { $0.address == address } }
     }
     waiting = ordered + waiting
-    hadChoice = hadChoice || waiting.count + attempts.count > 1
+    hadSeveralAddresses = hadSeveralAddresses || waiting.count + attempts.count > 1
     scheduleNext()
   }
 
@@ -70,17 +70,17 @@ final class AddressRace {
   func stop() {
     guard !isStopped else { return }
     isStopped = true
-    dropLosers()
+    cancelLosers()
     if let winner { engine.loop.remove(winner.handle) }
   }
 
   func claim(by attempt: Attempt) -> Bool {
     guard winner == nil else { return winner === attempt }
     (winner, attempt.exchange) = (attempt, delegate)
-    if attempt.isGuarded { engine.pins.confirm(destination) }
+    if attempt.blocksSystemDNS { engine.pins.confirm(destination) }
     waiting = []
     engine.loop.cancel(timer)
-    timer = attempts.count > 1 ? engine.loop.soon { [weak self] in self?.dropLosers() } : nil
+    timer = attempts.count > 1 ? engine.loop.soon { [weak self] in self?.cancelLosers() } : nil
     delegate?.raceWon(by: attempt)
     return true
   }
@@ -108,13 +108,13 @@ final class AddressRace {
         handle.origin = destination.url.origin
       }
       let attempt = Attempt(
-        handle, candidate: candidate, race: self, isGuarded: pin.isGuarded,
-        spareBundle: store?.spareBundle)
+        handle, candidate: candidate, race: self, blocksSystemDNS: pin.blocksSystemDNS,
+        deferredBundle: store?.deferredBundle)
       try engine.loop.add(handle) { [weak self] in self?.finished(attempt, failure: $0) }
       attempts.append(attempt)
       scheduleNext()
     } catch {
-      timer = engine.loop.soon { [weak self] in self?.delegate?.raceBroke(error) }
+      timer = engine.loop.soon { [weak self] in self?.delegate?.raceFailed(error) }
     }
   }
 
@@ -127,19 +127,19 @@ final class AddressRace {
     attempt.fail(failure)
     engine.loop.remove(attempt.handle)
     guard let cause = attempt.result?.failure else { return }
-    if let proxy = destination.proxy, attempt.candidate.address != nil, attempt.wasProxysFault {
-      delegate?.raceBroke(Failure(cause.code, "The proxy \(proxy.label) failed: \(cause.message)"))
+    if let proxy = destination.proxy, attempt.candidate.address != nil, attempt.wasProxyFailure {
+      delegate?.raceFailed(Failure(cause.code, "The proxy \(proxy.label) failed: \(cause.message)"))
       return
     }
-    guard cause.code.concernsCertificate || Self.addressFaults.contains(cause.code) else {
-      delegate?.raceBroke(cause)
+    guard cause.code.concernsCertificate || Self.addressFailures.contains(cause.code) else {
+      delegate?.raceFailed(cause)
       return
     }
     if !waiting.isEmpty { return startNext() }
-    if isIdle { delegate?.raceRanDry() }
+    if isIdle { delegate?.allAttemptsFailed() }
   }
 
-  private func dropLosers() {
+  private func cancelLosers() {
     engine.loop.cancel(timer)
     timer = nil
     waiting = []
@@ -152,19 +152,19 @@ final class AddressRace {
           ? "no reply to the connection attempt" : "the TLS handshake stalled"
         let isBehind = winner.map { attempt.started > $0.started } ?? false
         attempt.fail(
-          Failure(.timedOut, isBehind ? "another address was quicker" : stage), wasCutShort: true)
+          Failure(.timedOut, isBehind ? "another address was quicker" : stage), wasCancelled: true)
         engine.loop.remove(attempt.handle)
       }
       // An attempt that had less than its turn says nothing of its address.
-      let hadItsTurn = attempt.started <= (winner?.started ?? Clock.now - delay)
+      let hadFullDelay = attempt.started <= (winner?.started ?? Clock.now - delay)
       if let address = attempt.candidate.address,
-        destination.proxy == nil || !attempt.wasProxysFault,
-        attempt.result?.wasCutShort == false || hadItsTurn
+        destination.proxy == nil || !attempt.wasProxyFailure,
+        attempt.result?.wasCancelled == false || hadFullDelay
       {
         failed.append(address)
       }
     }
-    guard hadChoice || !failed.isEmpty else { return }
+    guard hadSeveralAddresses || !failed.isEmpty else { return }
     health.record(failed: failed, winner: winner?.candidate.address, of: destination.server)
   }
 }

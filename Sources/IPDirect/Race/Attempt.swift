@@ -18,28 +18,28 @@ final class Attempt: EasyHandleEvents {
   weak var exchange: (any EasyHandleEvents)?
 
   private weak var race: AddressRace?
-  let isGuarded: Bool
-  private let spareBundle: Bytes?
+  let blocksSystemDNS: Bool
+  private let deferredBundle: Bytes?
   private var handshakes = 0
-  private var witness: HandshakeWitness?
+  private var verifyRecorder: VerifyRecorder?
   private var leaf: Certificate?
-  private var objection: TrustProblem?
+  private var violation: TrustProblem?
   /// Why we, and not libcurl, stopped it.
-  private var refusal: Failure?
+  private var abortCause: Failure?
 
   init(
-    _ handle: EasyHandle, candidate: Candidate, race: AddressRace, isGuarded: Bool,
-    spareBundle: Bytes?
+    _ handle: EasyHandle, candidate: Candidate, race: AddressRace, blocksSystemDNS: Bool,
+    deferredBundle: Bytes?
   ) {
     (self.handle, self.candidate, self.race) = (handle, candidate, race)
-    (self.isGuarded, self.spareBundle) = (isGuarded, spareBundle)
+    (self.blocksSystemDNS, self.deferredBundle) = (blocksSystemDNS, deferredBundle)
     handle.events = self
   }
 
-  var certificate: Certificate? { leaf ?? witness?.sent.first }
+  var certificate: Certificate? { leaf ?? verifyRecorder?.sentChain.first }
 
   /// Behind a proxy: it could not be reached, or it wants a login.
-  var wasProxysFault: Bool {
+  var wasProxyFailure: Bool {
     let loginErrors = [CURLPX_NO_AUTH, CURLPX_USER_REJECTED].map { Int($0.rawValue) }
     return handle.number(CURLINFO_HTTP_CONNECTCODE) == 407
       || loginErrors.contains(handle.number(CURLINFO_PROXY_ERROR))
@@ -47,16 +47,16 @@ final class Attempt: EasyHandleEvents {
   }
 
   /// Puts libcurl's result in the user's terms.
-  func explain(_ failure: Failure?) -> Failure? { failure.map { refusal ?? $0 } }
+  func explain(_ failure: Failure?) -> Failure? { failure.map { abortCause ?? $0 } }
 
   /// Notes how the attempt ended, if it never sent the request.
-  func fail(_ failure: Failure, wasCutShort: Bool = false) {
-    var failure = refusal ?? failure
-    var problems = objection.map { [$0] } ?? []
-    if failure.code == .badCertificate, problems.isEmpty, let witness,
+  func fail(_ failure: Failure, wasCancelled: Bool = false) {
+    var failure = abortCause ?? failure
+    var problems = violation.map { [$0] } ?? []
+    if failure.code == .badCertificate, problems.isEmpty, let verifyRecorder,
       let destination = race?.destination
     {
-      problems = witness.problems(
+      problems = verifyRecorder.problems(
         name: destination.verifyName ?? destination.url.host,
         appliesATS: destination.trust.options.appliesATS)
     }
@@ -68,14 +68,14 @@ final class Attempt: EasyHandleEvents {
       failure.message = error.description
     }
     result = AttemptRecord(
-      candidate: candidate, failure: failure, wasCutShort: wasCutShort,
+      candidate: candidate, failure: failure, wasCancelled: wasCancelled,
       wasRefused: error == .refused,
       certificate: certificate, problems: problems)
   }
 
   func mayResolve() -> Bool {
-    guard isGuarded else { return true }
-    refusal = Failure(
+    guard blocksSystemDNS else { return true }
+    abortCause = Failure(
       .couldNotResolveHost, "libcurl ignored the pinned address, and was kept from system DNS")
     return false
   }
@@ -86,12 +86,12 @@ final class Attempt: EasyHandleEvents {
     let hasTLSProxy = destination.proxy?.kind == .https
     guard destination.url.isHTTPS, !hasTLSProxy || handshakes > 1 else { return }
     connected = connected ?? Clock.now
-    witness = HandshakeWitness(
-      context: tlsContext, spareBundle: hasTLSProxy ? nil : spareBundle,
+    verifyRecorder = VerifyRecorder(
+      context: tlsContext, deferredBundle: hasTLSProxy ? nil : deferredBundle,
       sendsServerName: destination.trust.options.sendsServerName)
     guard destination.trust.keepsAuthorities else { return }
     destination.trust.loadedAuthorities?.install(in: tlsContext)
-    witness?.onLoad = { [trust = destination.trust] in trust.loadedAuthorities = $0 }
+    verifyRecorder?.onLoad = { [trust = destination.trust] in trust.loadedAuthorities = $0 }
   }
 
   /// The gate. libcurl passes it before every request, on new and reused connections alike.
@@ -104,7 +104,7 @@ final class Attempt: EasyHandleEvents {
     if !race.destination.url.isHTTPS,
       handle.text(CURLINFO_EFFECTIVE_URL)?.hasPrefix("https:") == true
     {
-      refusal = Failure(.handshakeFailed, "the URL became HTTPS after it was routed")
+      abortCause = Failure(.handshakeFailed, "the URL became HTTPS after it was routed")
       return false
     }
     if ready == nil {
@@ -118,13 +118,13 @@ final class Attempt: EasyHandleEvents {
     leaf = peer?.leaf
     guard destination.trust.hasOwnRules else { return true }
     if let peer {
-      objection = destination.trust.objection(
+      violation = destination.trust.violation(
         to: peer, host: destination.url.host, name: destination.verifyName)
     } else {
-      objection = .other("the connection shows no certificate to check")
+      violation = .other("the connection shows no certificate to check")
     }
-    refusal = objection.map { Failure($0.code, $0.description) }
-    return objection == nil
+    abortCause = violation.map { Failure($0.code, $0.description) }
+    return violation == nil
   }
 
   func received(headerLine: Bytes) -> Bool {

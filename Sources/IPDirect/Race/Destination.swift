@@ -33,17 +33,19 @@ struct Destination {
   /// What address health is kept under.
   var server: Bytes { "\(host.lowercased):\(port)" }
 
-  var networkSettings: [Setting] {
-    var settings = proxy.map { $0.settings + network.settings } ?? [Setting(CURLOPT_PROXY, "")]
-    if let interface = network.interface { settings.append(Setting(CURLOPT_INTERFACE, interface)) }
+  var networkSettings: [CurlOption] {
+    var settings = proxy.map { $0.settings + network.settings } ?? [CurlOption(CURLOPT_PROXY, "")]
+    if let interface = network.interface {
+      settings.append(CurlOption(CURLOPT_INTERFACE, interface))
+    }
     return settings
   }
 
-  func trustSettings(_ store: TrustStore) -> [Setting] {
+  func trustSettings(_ store: TrustStore) -> [CurlOption] {
     let options = trust.options
     var (bundle, directory) = (store.bundle, store.directory)
     // The spare is loaded by a hook that cannot tell a proxy's handshake from the server's.
-    if proxy?.kind == .https, store.pem == nil { bundle = bundle ?? store.spareBundle }
+    if proxy?.kind == .https, store.pem == nil { bundle = bundle ?? store.deferredBundle }
     // libcurl reuses a connection or a session only if its CA path is the same. A directory that
     // cannot exist keeps those apart that differ in ways that libcurl knows nothing of.
     for (applies, mark) in [
@@ -52,12 +54,12 @@ struct Destination {
       directory = directory.map { "\($0):/dev/null/\(mark)" } ?? "/dev/null/\(mark)"
     }
     var settings = [
-      Setting(CURLOPT_SSL_VERIFYPEER, options.verifies),
-      Setting(CURLOPT_SSL_VERIFYHOST, options.verifies && verifyName == nil ? 2 : 0),
-      Setting(CURLOPT_CAINFO, bundle), Setting(CURLOPT_CAPATH, directory),
+      CurlOption(CURLOPT_SSL_VERIFYPEER, options.verifies),
+      CurlOption(CURLOPT_SSL_VERIFYHOST, options.verifies && verifyName == nil ? 2 : 0),
+      CurlOption(CURLOPT_CAINFO, bundle), CurlOption(CURLOPT_CAPATH, directory),
     ]
-    if let pem = store.pem { settings.append(Setting(CURLOPT_CAINFO_BLOB, .blob(pem))) }
-    if trust.needsFullHandshake { settings.append(Setting(CURLOPT_SSL_SESSIONID_CACHE, false)) }
+    if let pem = store.pem { settings.append(CurlOption(CURLOPT_CAINFO_BLOB, .blob(pem))) }
+    if trust.needsFullHandshake { settings.append(CurlOption(CURLOPT_SSL_SESSIONID_CACHE, false)) }
     return settings
   }
 }

@@ -1,7 +1,7 @@
 import Base
 
 /// When a hop reached each stage, on `Clock.now`; `nil` if it never did.
-package struct Moments {
+package struct Timestamps {
   package var started: Seconds
   package var resolved: Seconds?
   package var connected: Seconds?
@@ -28,7 +28,7 @@ package struct Phases {
 
   package subscript(phase: Phase) -> Seconds? { lengths[phase] }
 
-  package init(_ hops: [Moments]) {
+  package init(_ hops: [Timestamps]) {
     guard let first = hops.first, let last = hops.last else { return }
     for hop in hops {
       var start = hop.started
@@ -47,10 +47,10 @@ package struct Phases {
 }
 
 extension HopRecord {
-  package var phases: Phases { Phases([moments]) }
+  package var phases: Phases { Phases([timestamps]) }
 }
 
 extension TransferRecord {
   /// Summed over the hops.
-  package var phases: Phases { Phases(hops.map(\.moments)) }
+  package var phases: Phases { Phases(hops.map(\.timestamps)) }
 }

@@ -16,7 +16,7 @@ package struct TransferRecord {
   package var title: String { url?.description ?? "(not a URL)" }
 
   /// The status of the last reply.
-  package var status: Int? { hops.last { $0.reply != nil }?.reply?.status }
+  package var status: Int? { hops.last { $0.response != nil }?.response?.status }
 }
 
 /// Where an address came from: `%{dns_source}`.
@@ -53,14 +53,14 @@ package struct AttemptRecord {
   /// `nil` for the attempt that carried the request.
   package let failure: Failure?
   /// It was still connecting when another won or time ran out.
-  package let wasCutShort: Bool
+  package let wasCancelled: Bool
   package let wasRefused: Bool
   package let certificate: Certificate?
   package let problems: [TrustProblem]
 }
 
 /// A reply's status and headers.
-package struct ReplyHead {
+package struct ResponseHead {
   package var status: Int
   package var headers: [Header]
 
@@ -72,7 +72,7 @@ package struct HopRecord {
   package var url: URL
   package var method: Bytes
   package var referer: Bytes?
-  package var moments: Moments
+  package var timestamps: Timestamps
   /// The address that was used or, if none answered, the one that the failure is about.
   package var candidate: Candidate?
   /// Every address that was offered for the host.
@@ -80,10 +80,10 @@ package struct HopRecord {
   package var attempts: [AttemptRecord] = []
   /// The server's own certificate, also if it was refused.
   package var certificate: Certificate?
-  package var reply: ReplyHead?
+  package var response: ResponseHead?
   /// Where a 3xx reply points, followed or not.
   package var redirectTarget: URL?
-  package var figures = Figures()
+  package var info = TransferInfo()
   /// `nil` without `--http-cache`.
   package var cacheUse: CacheUse?
 }

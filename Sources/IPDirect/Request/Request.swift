@@ -6,7 +6,7 @@ import TLS
 package struct Request {
   package enum Body {
     case none
-    case data(PinnedBytes)
+    case data(BodyBuffer)
     case form([FormPart])
     /// A POST that is read as it is sent.
     case stream(UploadSource)
@@ -61,11 +61,11 @@ package struct Request {
 /// What a request's flags ask of the engine.
 package struct RequestOptions {
   /// Options that only libcurl needs to know of.
-  package var settings: [Setting] = []
+  package var settings: [CurlOption] = []
   /// Those that may reach the first origin only.
-  package var credentials: [Setting] = []
+  package var credentials: [CurlOption] = []
   /// A client certificate and the like, which no resolver and no diagnostic handshake gets.
-  package var identity: [Setting] = []
+  package var identity: [CurlOption] = []
   /// Whole lines, as `-H` takes them.
   package var headers: [Bytes] = []
   package var customMethod: Bytes?
@@ -85,7 +85,7 @@ package struct RequestOptions {
   package var addresses: [IPAddress] = []
   package var resolveTable = ResolveTable()
   package var connectTo: [ConnectTo] = []
-  package var unixSocket: Setting?
+  package var unixSocket: CurlOption?
   package var altSvcFile: Bytes?
   /// The directory of the HTTP cache.
   package var httpCache: Bytes?
@@ -109,5 +109,5 @@ package struct NetworkOptions: Equatable {
   /// From `-4` and `-6`.
   package var family: IPAddress.Family?
   /// The proxy's credentials and trust.
-  package var settings: [Setting] = []
+  package var settings: [CurlOption] = []
 }

@@ -6,7 +6,7 @@ import HTTPDNS
 /// a stale answer or system DNS.
 final class AddressSearch {
   /// How long the addresses on hand may be silent before others are looked for.
-  private static let patience: Seconds = 2
+  private static let stallTimeout: Seconds = 2
 
   private let engine: Engine
   private let names: NameService
@@ -25,11 +25,11 @@ final class AddressSearch {
   private var mayFallBack = false
   private var isAskingChain = false
   private var isAskingSystem = false
-  private var isImpatient = false
+  private var isStalled = false
   private var isOver = false
   /// Why HTTPDNS gave no address.
   private var causes: [String] = []
-  private var timer: EventLoop.Ticket?
+  private var timer: EventLoop.Token?
   private var idleSince: Seconds?
 
   private(set) var offered: [IPAddress] = []
@@ -55,7 +55,7 @@ final class AddressSearch {
     case .known(let addresses, let source):
       if !offer(Resolution(addresses: addresses, resolver: "", timeToLive: nil), as: source) {
         causes = ["none of \(addresses.listed) is of the address family asked for"]
-        widen()
+        tryNextSource()
       }
     case .system(let host, let reason):
       if let reason { engine.log.note("\(host) is left to system DNS: \(reason)") }
@@ -70,9 +70,9 @@ final class AddressSearch {
   }
 
   /// Every address so far has failed.
-  func raceRanDry() {
+  func allAttemptsFailed() {
     idleSince = idleSince ?? Clock.now
-    widen()
+    tryNextSource()
   }
 
   private func start(_ name: Hostname) {
@@ -81,11 +81,11 @@ final class AddressSearch {
     switch names.recall(name) {
     case .addresses(let resolution, let source):
       mayLookAgain = source == .cache
-      if !offer(resolution, as: source) { widen() }
+      if !offer(resolution, as: source) { tryNextSource() }
       return
     case .denied(let cause):
       causes = [cause]
-      return widen()
+      return tryNextSource()
     case .stale(let resolution, let expiredFor): if isVerified { stale = (resolution, expiredFor) }
     case .nothing: break
     }
@@ -94,11 +94,12 @@ final class AddressSearch {
     askChain(name, isRefresh: startsStale)
     if startsStale {
       offerStale(because: "--allow-expired")
-    } else if hasAlternative, let grace = names.graceWhenDown(limit: limit) {
+    } else if hasAlternative, let grace = names.outageWait(limit: limit) {
       timer = engine.loop.after(grace) { [weak self] in
         guard let self else { return }
         let labels = names.options.resolvers.map(\.label).joined(separator: ", ")
-        chainFailed(NoAddress(causes: ["\(labels): no answer a moment ago either"], isOutage: true))
+        chainFailed(
+          ChainFailure(causes: ["\(labels): no answer a moment ago either"], isOutage: true))
       }
     }
   }
@@ -111,19 +112,19 @@ final class AddressSearch {
       switch update {
       case .addresses(let resolution, let source, let isComplete):
         isAskingChain = !isComplete
-        if !offer(resolution, as: source), race.isIdle || isImpatient { widen() }
+        if !offer(resolution, as: source), race.isIdle || isStalled { tryNextSource() }
       case .none(let reason): chainFailed(reason)
       }
     }
   }
 
-  private func chainFailed(_ reason: NoAddress) {
+  private func chainFailed(_ reason: ChainFailure) {
     isAskingChain = false
     causes = reason.causes
     if offered.isEmpty, reason.isOutage, offerStale(because: causes.joined(separator: "; ")) {
       return
     }
-    if race.isIdle || isImpatient { widen() }
+    if race.isIdle || isStalled { tryNextSource() }
   }
 
   @discardableResult
@@ -136,18 +137,18 @@ final class AddressSearch {
   }
 
   /// Looks further afield, or gives up if there is nowhere left and nothing under way.
-  private func widen() {
+  private func tryNextSource() {
     guard !isOver else { return }
     if mayLookAgain, let name {
       mayLookAgain = false
       engine.log.note("No cached address of \(name) connects: looking it up again")
       // If the answer is the same, addresses that have been silent get no second turn.
-      let wasImpatient = isImpatient
-      restartPatience()
-      isImpatient = wasImpatient
+      let wasStalled = isStalled
+      restartStallTimer()
+      isStalled = wasStalled
       return askChain(name)
     }
-    guard !isAskingChain || isImpatient else { return }
+    guard !isAskingChain || isStalled else { return }
     if mayFallBack, offered.isEmpty || (isVerified && !race.wasAnsweredInTLS) {
       mayFallBack = false
       if !offered.isEmpty { announceFallback(because: "cannot connect to \(offered.listed)") }
@@ -177,7 +178,7 @@ final class AddressSearch {
         }
       case .failure(let failure): causes.append("system DNS: \(failure.message)")
       }
-      widen()
+      tryNextSource()
     }
   }
 
@@ -197,7 +198,7 @@ final class AddressSearch {
     engine.log.note(
       "\(host) is at \(new.listed) (\(source.rawValue)" + (resolver.map { ", from \($0)" } ?? "")
         + (resolution.timeToLive.map { ", TTL \($0) s" } ?? "") + ")")
-    if mayLookAgain || mayFallBack { restartPatience() }
+    if mayLookAgain || mayFallBack { restartStallTimer() }
     enter(
       new.map {
         Candidate(
@@ -212,12 +213,12 @@ final class AddressSearch {
     race.enter(candidates)
   }
 
-  private func restartPatience() {
-    isImpatient = false
+  private func restartStallTimer() {
+    isStalled = false
     engine.loop.cancel(timer)
-    timer = engine.loop.after(Self.patience) { [weak self] in
-      self?.isImpatient = true
-      self?.widen()
+    timer = engine.loop.after(Self.stallTimeout) { [weak self] in
+      self?.isStalled = true
+      self?.tryNextSource()
     }
   }
 }

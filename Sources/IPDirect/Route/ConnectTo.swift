@@ -10,15 +10,15 @@ package struct ConnectTo {
 
   package init(_ text: Bytes) throws(Failure) {
     var rest = text
-    let refusal = Failure(
+    let syntaxError = Failure(
       .optionSyntax, "option --connect-to: '\(text)' is not HOST:PORT:HOST:PORT")
     func port(_ field: Bytes) throws(Failure) -> Int? {
       guard !field.isEmpty else { return nil }
-      guard let number = field.wholeNumber, number <= 65535 else { throw refusal }
+      guard let number = field.wholeNumber, number <= 65535 else { throw syntaxError }
       return number
     }
     guard let host = rest.takeHostField(), let portField = rest.takeHostField() else {
-      throw refusal
+      throw syntaxError
     }
     let newHost = rest.takeHostField()
     self.host = try host.comparableHost()

@@ -76,12 +76,12 @@ package struct Proxy {
     return "\(host):\(port):\(addresses.map(\.bracketed).joined(separator: ","))"
   }
 
-  var settings: [Setting] {
+  var settings: [CurlOption] {
     [
-      Setting(CURLOPT_PROXY, text), Setting(CURLOPT_PROXYTYPE, givenKind.rawValue),
-      Setting(CURLOPT_PRE_PROXY, preProxy), Setting(CURLOPT_NOPROXY, ""),
+      CurlOption(CURLOPT_PROXY, text), CurlOption(CURLOPT_PROXYTYPE, givenKind.rawValue),
+      CurlOption(CURLOPT_PRE_PROXY, preProxy), CurlOption(CURLOPT_NOPROXY, ""),
       // libcurl's versions disagree on the default.
-      Setting(CURLOPT_PROXYPORT, url?.explicitPort == nil && preProxy == nil ? port : 0),
+      CurlOption(CURLOPT_PROXYPORT, url?.explicitPort == nil && preProxy == nil ? port : 0),
     ]
   }
 

@@ -34,8 +34,8 @@ package struct CookieStore {
       throw Failure(.outOfMemory, "Cannot hold the cookie file in memory")
     }
     try EasyHandle(share: share).apply([
-      Setting(CURLOPT_COOKIESESSION, dropsSessionCookies),
-      Setting(CURLOPT_COOKIEFILE, copy.reopeningPath), Setting(CURLOPT_COOKIELIST, "RELOAD"),
+      CurlOption(CURLOPT_COOKIESESSION, dropsSessionCookies),
+      CurlOption(CURLOPT_COOKIEFILE, copy.reopeningPath), CurlOption(CURLOPT_COOKIELIST, "RELOAD"),
     ])
     withExtendedLifetime(copy) {}
   }
@@ -59,8 +59,10 @@ package struct CookieStore {
   private func jar() throws(SystemError) -> Bytes {
     let draft = try Pipe.capture { path in
       let handle = try? EasyHandle(share: share)
-      try? handle?.apply([Setting(CURLOPT_COOKIEJAR, path), Setting(CURLOPT_COOKIELIST, "FLUSH")])
-      try? handle?.apply(Setting(CURLOPT_COOKIEJAR, .text(nil)))
+      try? handle?.apply([
+        CurlOption(CURLOPT_COOKIEJAR, path), CurlOption(CURLOPT_COOKIELIST, "FLUSH"),
+      ])
+      try? handle?.apply(CurlOption(CURLOPT_COOKIEJAR, .text(nil)))
     }
     let cookies = draft.isEmpty ? lines : draft.fields("\n").filter { $0.includes("\t") }
     return "# Netscape HTTP Cookie File\n# Written by ipcurl, in the format that curl reads.\n\n"

@@ -18,7 +18,9 @@ package final class HSTSStore: EasyHandleEvents {
       guard let copy = try? File(holding: text) else {
         throw Failure(.outOfMemory, "Cannot hold the HSTS file in memory")
       }
-      withExtendedLifetime(copy) { _ = rehearse("http://hsts.invalid/", file: copy.reopeningPath) }
+      withExtendedLifetime(copy) {
+        _ = effectiveURL("http://hsts.invalid/", file: copy.reopeningPath)
+      }
     }
     files.append(path)
   }
@@ -28,7 +30,7 @@ package final class HSTSStore: EasyHandleEvents {
       do throws(SystemError) {
         // libcurl writes a handle's file when the handle goes.
         let draft = try Pipe.capture {
-          try? EasyHandle(share: share).apply(Setting(CURLOPT_HSTS, $0))
+          try? EasyHandle(share: share).apply(CurlOption(CURLOPT_HSTS, $0))
         }
         if !draft.isEmpty { try FileSystem.save(draft, to: path) }
       } catch {
@@ -40,17 +42,17 @@ package final class HSTSStore: EasyHandleEvents {
   /// The HTTPS URL that stands in for a plain one, if its host has asked for that.
   func upgrade(_ url: URL) -> URL? {
     guard url.scheme == "http", url.address == nil,
-      rehearse("http://\(url.host)/", file: nil)?.hasPrefix("https:") == true
+      effectiveURL("http://\(url.host)/", file: nil)?.hasPrefix("https:") == true
     else { return nil }
     return try? url.with(scheme: "https")
   }
 
   /// Starts a transfer that is stopped at its lookup, and gives the URL that it would have fetched.
-  private func rehearse(_ url: Bytes, file: Bytes?) -> Bytes? {
+  private func effectiveURL(_ url: Bytes, file: Bytes?) -> Bytes? {
     guard let handle = try? EasyHandle(share: share) else { return nil }
     handle.events = self
-    let settings = [Setting(CURLOPT_URL, url), Setting(CURLOPT_PROXY, "")]
-    guard (try? handle.apply(settings + (file.map { [Setting(CURLOPT_HSTS, $0)] } ?? []))) != nil
+    let settings = [CurlOption(CURLOPT_URL, url), CurlOption(CURLOPT_PROXY, "")]
+    guard (try? handle.apply(settings + (file.map { [CurlOption(CURLOPT_HSTS, $0)] } ?? []))) != nil
     else { return nil }
     handle.performOffline()
     return handle.text(CURLINFO_EFFECTIVE_URL)

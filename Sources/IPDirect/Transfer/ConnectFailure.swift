@@ -15,10 +15,10 @@ struct ConnectFailure {
 
   func explained(timedOutAfter milliseconds: Int? = nil) -> Failure {
     // A certificate is what the user must know of. Else, a family that we lack says the least.
-    let telling =
+    let mostRelevant =
       attempts.first { $0.failure?.code.concernsCertificate == true }
       ?? attempts.first { $0.failure?.code != .couldNotConnect } ?? attempts.first
-    guard let telling, var failure = telling.failure else {
+    guard let mostRelevant, var failure = mostRelevant.failure else {
       return Failure(.couldNotConnect, "Failed to connect to \(destination.host)")
     }
     let isAboutTLS = failure.code.concernsCertificate || failure.code == .handshakeFailed
@@ -34,16 +34,16 @@ struct ConnectFailure {
         "Connection to \(server)\(path) timed out after \(milliseconds) milliseconds: \(list)")
     }
     guard isAboutTLS else {
-      if telling.candidate.address != nil {
+      if mostRelevant.candidate.address != nil {
         failure.message = "Failed to connect to \(server)\(path): \(list)"
       }
       return failure
     }
     failure.message = "TLS with \(server)\(path) failed: \(list)"
-    if let certificate = telling.certificate {
-      failure.details.append(describe(certificate, problems: telling.problems))
+    if let certificate = mostRelevant.certificate {
+      failure.details.append(describe(certificate, problems: mostRelevant.problems))
     }
-    failure.details.append(advice(for: telling))
+    failure.details.append(advice(for: mostRelevant))
     return failure
   }
 

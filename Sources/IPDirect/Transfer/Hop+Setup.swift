@@ -64,49 +64,51 @@ extension Hop {
       try handle.apply(options.credentials)
     } else if !url.hasCredentials, !options.settings.isOn(CURLOPT_NETRC) {
       // Negotiate needs no password to tell a stranger who we are.
-      try handle.apply(Setting(CURLOPT_HTTPAUTH, IPCURL_AUTH_BASIC))
+      try handle.apply(CurlOption(CURLOPT_HTTPAUTH, IPCURL_AUTH_BASIC))
     }
     var settings = options.unixSocket.map { [$0] } ?? []
     // An empty name switches the cookie engine on. The files are read once, by the store.
-    if options.usesCookies { settings.append(Setting(CURLOPT_COOKIEFILE, "")) }
+    if options.usesCookies { settings.append(CurlOption(CURLOPT_COOKIEFILE, "")) }
     if options.redirects.follows, options.settings.isOn(CURLOPT_RESUME_FROM_LARGE),
       case .none = body,
       !options.settings.isOn(CURLOPT_HTTPAUTH), !options.network.settings.isOn(CURLOPT_PROXYAUTH)
     {
       // libcurl would hang up on a redirect for ignoring the range. Told to follow none, it reads
       // the body and keeps the connection. A round of authentication would count as one.
-      settings += [Setting(CURLOPT_FOLLOWLOCATION, true), Setting(CURLOPT_MAXREDIRS, 0)]
+      settings += [CurlOption(CURLOPT_FOLLOWLOCATION, true), CurlOption(CURLOPT_MAXREDIRS, 0)]
     }
     if options.redirects.trustsEveryOrigin, request.url.hasCredentials,
       options.credentials.text(CURLOPT_USERPWD) == nil
     {
       settings += [
-        Setting(CURLOPT_USERNAME, request.url.user.map(Libcurl.unescape)),
-        Setting(CURLOPT_PASSWORD, request.url.password.map(Libcurl.unescape)),
+        CurlOption(CURLOPT_USERNAME, request.url.user.map(Libcurl.unescape)),
+        CurlOption(CURLOPT_PASSWORD, request.url.password.map(Libcurl.unescape)),
       ]
     }
-    if let path = options.altSvcFile { settings.append(Setting(CURLOPT_ALTSVC, path)) }
+    if let path = options.altSvcFile { settings.append(CurlOption(CURLOPT_ALTSVC, path)) }
     if let limit = options.connectTimeout {
       // Our own timer ends the first connection; this is for those that libcurl makes later.
-      settings.append(Setting(CURLOPT_CONNECTTIMEOUT_MS, (limit + 0.1).wholeMilliseconds))
+      settings.append(CurlOption(CURLOPT_CONNECTTIMEOUT_MS, (limit + 0.1).wholeMilliseconds))
     }
     if let family = options.network.family {
       settings.append(
-        Setting(CURLOPT_IPRESOLVE, Int(family == .v4 ? CURL_IPRESOLVE_V4 : CURL_IPRESOLVE_V6)))
+        CurlOption(CURLOPT_IPRESOLVE, Int(family == .v4 ? CURL_IPRESOLVE_V4 : CURL_IPRESOLVE_V6)))
     }
     if request.trust.options.appliesATS {
       let versions = options.settings.number(CURLOPT_SSLVERSION) ?? 0
       let least = max(versions & 0xFFFF, Int(CURL_SSLVERSION_TLSv1_2))
-      settings.append(Setting(CURLOPT_SSLVERSION, versions & ~0xFFFF | least))
+      settings.append(CurlOption(CURLOPT_SSLVERSION, versions & ~0xFFFF | least))
       if options.settings.text(CURLOPT_SSL_CIPHER_LIST) == nil {
-        settings.append(Setting(CURLOPT_SSL_CIPHER_LIST, AppTransportSecurity.ciphers))
+        settings.append(CurlOption(CURLOPT_SSL_CIPHER_LIST, AppTransportSecurity.ciphers))
       }
     }
     try handle.apply(settings)
   }
 
   /// Sets what a redirect can change, all of it, since the handle may have served the hop before.
-  func aim(_ handle: EasyHandle, for request: Request, destination: Destination?) throws(Failure) {
+  func applyHopOptions(_ handle: EasyHandle, for request: Request, destination: Destination?)
+    throws(Failure)
+  {
     var lines = headers(from: request.options.headers)
     // RFC 7838, 5.
     if let destination, destination.isDiverted, destination.overridesAltSvc,
@@ -115,9 +117,9 @@ extension Hop {
       lines.append("Alt-Used: \(destination.host):\(destination.port)")
     }
     try handle.apply([
-      Setting(CURLOPT_URL, url.text), Setting(CURLOPT_HTTPHEADER, .list(lines)),
-      Setting(CURLOPT_REFERER, referer), Setting(CURLOPT_CUSTOMREQUEST, customMethod),
-      Setting(CURLOPT_HTTPGET, true),
+      CurlOption(CURLOPT_URL, url.text), CurlOption(CURLOPT_HTTPHEADER, .list(lines)),
+      CurlOption(CURLOPT_REFERER, referer), CurlOption(CURLOPT_CUSTOMREQUEST, customMethod),
+      CurlOption(CURLOPT_HTTPGET, true),
     ])
     switch body {
     case .none: break
@@ -125,13 +127,13 @@ extension Hop {
     case .form(let parts): try handle.post(form: parts)
     case .stream(let source):
       try handle.apply([
-        Setting(CURLOPT_POST, true), Setting(CURLOPT_POSTFIELDSIZE_LARGE, source.size ?? -1),
+        CurlOption(CURLOPT_POST, true), CurlOption(CURLOPT_POSTFIELDSIZE_LARGE, source.size ?? -1),
       ])
     case .upload(let source):
       try handle.apply([
-        Setting(CURLOPT_UPLOAD, true), Setting(CURLOPT_INFILESIZE_LARGE, source.size ?? -1),
+        CurlOption(CURLOPT_UPLOAD, true), CurlOption(CURLOPT_INFILESIZE_LARGE, source.size ?? -1),
       ])
     }
-    if wantsHeadOnly { try handle.apply(Setting(CURLOPT_NOBODY, true)) }
+    if wantsHeadOnly { try handle.apply(CurlOption(CURLOPT_NOBODY, true)) }
   }
 }

@@ -11,10 +11,10 @@ final class HopExchange: RaceDelegate {
   private var record: HopRecord
   private var race: AddressRace?
   private var search: AddressSearch?
-  private var inquiry: HandshakeInquiry?
-  private var connectTimer: EventLoop.Ticket?
-  private var uploadWatch: EventLoop.Ticket?
-  private var relay: ReplyRelay
+  private var atsProbe: ATSProbe?
+  private var connectTimer: EventLoop.Token?
+  private var uploadWatch: EventLoop.Token?
+  private var relay: ResponseRelay
   private var isOver = false
 
   private var engine: Engine { transfer.engine }
@@ -22,11 +22,12 @@ final class HopExchange: RaceDelegate {
 
   init(_ hop: Hop, of transfer: Transfer, started: Seconds, inheriting handle: EasyHandle?) {
     (self.hop, self.transfer, inherited) = (hop, transfer, handle)
-    relay = ReplyRelay(
+    relay = ResponseRelay(
       observer: transfer.observer, followsRedirects: transfer.request.options.redirects.follows,
       recordsHeaders: transfer.request.options.recordsHeaders)
     record = HopRecord(
-      url: hop.url, method: hop.method, referer: hop.referer, moments: Moments(started: started))
+      url: hop.url, method: hop.method, referer: hop.referer,
+      timestamps: Timestamps(started: started))
   }
 
   /// The hop is the request as it was given, with nothing of HSTS or the HTTP cache about it.
@@ -55,11 +56,12 @@ final class HopExchange: RaceDelegate {
       let route = try engine.route(
         to: destination, options: options, isFirstHost: hop.isOnFirstHost)
       let names = engine.names(for: options, trust: transfer.request.trust)
-      let health = if case .httpdns = route { names.addressHealth } else { names.passingHealth }
+      let health =
+        if case .httpdns = route { names.addressHealth } else { names.transientAddressHealth }
       let race = AddressRace(
         engine: engine, destination: destination, health: health, delay: options.raceDelay)
       let search = AddressSearch(
-        engine: engine, names: names, race: race, since: record.moments.started,
+        engine: engine, names: names, race: race, since: record.timestamps.started,
         limit: [options.connectTimeout, options.maxTime].compactMap { $0 }.min()
       ) {
         [weak self] in self?.giveUp(lookupFailure: $0)
@@ -81,14 +83,14 @@ final class HopExchange: RaceDelegate {
     if let inherited {
       handle = inherited
       self.inherited = nil
-    } else if isPlainFirstHop, let spare = engine.spareHandles.take(for: transfer.request) {
+    } else if isPlainFirstHop, let spare = engine.handlePool.take(for: transfer.request) {
       handle = spare
     } else {
       handle = try EasyHandle(share: engine.share)
       try hop.prepare(handle, for: transfer.request)
       if engine.log.trace != nil { handle.enableTrace() }
     }
-    try hop.aim(handle, for: transfer.request, destination: race?.destination)
+    try hop.applyHopOptions(handle, for: transfer.request, destination: race?.destination)
     return handle
   }
 
@@ -106,9 +108,9 @@ final class HopExchange: RaceDelegate {
 
   func mayRequest() -> Bool { relay.abortCause == nil }
 
-  func raceRanDry() { search?.raceRanDry() }
+  func allAttemptsFailed() { search?.allAttemptsFailed() }
 
-  func raceBroke(_ failure: Failure) { finish(failure) }
+  func raceFailed(_ failure: Failure) { finish(failure) }
 
   func winnerFinished(_ attempt: Attempt, failure: Failure?) {
     // To libcurl a redirect is the final reply, so it holds it to resuming, size limits and decoding.
@@ -121,11 +123,11 @@ final class HopExchange: RaceDelegate {
     let failure = ConnectFailure(race: race, headers: hop.headers(from: options.headers))
       .explained()
     guard failure.code == .handshakeFailed, transfer.request.trust.options.appliesATS,
-      inquiry == nil,
+      atsProbe == nil,
       let stalled = race.attempts.first(where: { $0.result?.failure?.code == .handshakeFailed }),
       stalled.result?.problems.isEmpty == true
     else { return finish(failure) }
-    inquiry = HandshakeInquiry(
+    atsProbe = ATSProbe(
       engine: engine, destination: race.destination, candidate: stalled.candidate
     ) {
       [weak self] problem in
@@ -187,24 +189,24 @@ final class HopExchange: RaceDelegate {
   func finish(_ failure: Failure?) {
     guard !isOver else { return }
     isOver = true
-    for ticket in [connectTimer, uploadWatch] { engine.loop.cancel(ticket) }
+    for token in [connectTimer, uploadWatch] { engine.loop.cancel(token) }
     search?.stop()
-    inquiry?.cancel()
-    (record.reply, record.moments.firstByte) = (relay.reply, relay.firstByte)
-    record.moments.ended = Clock.now
+    atsProbe?.cancel()
+    (record.response, record.timestamps.firstByte) = (relay.response, relay.firstByte)
+    record.timestamps.ended = Clock.now
     if let race, let search {
       if race.winner == nil { relay.show(race.attempts.last?.earlyHeaderLines ?? []) }
       record.addresses = search.offered
       record.absorb(race, lookupTime: search.waited)
     }
-    if let location = record.reply.flatMap(RedirectPolicy.location) {
+    if let location = record.response.flatMap(RedirectPolicy.location) {
       record.redirectTarget = try? hop.url.following(
         location, keepingDots: options.redirects.keepsDotSegments)
     }
     if failure == nil, isPlainFirstHop, record.redirectTarget == nil,
       let handle = race?.winner?.handle
     {
-      engine.spareHandles.keep(handle, of: transfer.request)
+      engine.handlePool.keep(handle, of: transfer.request)
     }
     transfer.hopEnded(hop, record: record, handle: race?.winner?.handle, failure: failure)
   }

@@ -17,9 +17,9 @@ package struct RedirectPolicy {
   package init() {}
 
   /// The `Location` of a reply that redirects.
-  package static func location(in reply: ReplyHead) -> Bytes? {
-    guard (300...399).contains(reply.status) else { return nil }
-    return reply.headers.values("Location").first { !$0.isEmpty }
+  package static func location(in response: ResponseHead) -> Bytes? {
+    guard (300...399).contains(response.status) else { return nil }
+    return response.headers.values("Location").first { !$0.isEmpty }
   }
 
   package func hop(after current: Hop, status: Int, location: Bytes) throws(Failure) -> Hop {

@@ -3,7 +3,7 @@ import Curl
 
 /// When a transfer is worth another try, and how soon: curl's rules, and failed checks too.
 package struct RetryPolicy {
-  private static let longestDelay: Seconds = 600
+  private static let maxDelay: Seconds = 600
 
   package var limit = 0
   /// `nil` starts at a second and doubles.
@@ -17,8 +17,8 @@ package struct RetryPolicy {
   /// The wait before the next try, or `nil` if there is to be none.
   package func delay(after record: TransferRecord, retries: Int, elapsed: Seconds) -> Seconds? {
     guard retries < limit, elapsed < maxTime ?? .infinity, isTransient(record) else { return nil }
-    let wait = delay ?? min(Seconds(1 << min(retries, 10)), Self.longestDelay)
-    guard let text = record.hops.last?.reply?.headers.values("Retry-After").first,
+    let wait = delay ?? min(Seconds(1 << min(retries, 10)), Self.maxDelay)
+    guard let text = record.hops.last?.response?.headers.values("Retry-After").first,
       let asked = text.wholeNumber.map(Seconds.init)
         ?? Libcurl.parseDate(text).map({ Seconds($0) - Clock.wall }),
       asked > 0
@@ -28,7 +28,7 @@ package struct RetryPolicy {
   }
 
   private func isTransient(_ record: TransferRecord) -> Bool {
-    let isBusy = [408, 429, 500, 502, 503, 504].contains(record.hops.last?.reply?.status)
+    let isBusy = [408, 429, 500, 502, 503, 504].contains(record.hops.last?.response?.status)
     switch record.failure?.code {
     case nil: return isBusy
     case .interrupted: return false

@@ -6,7 +6,7 @@ package protocol TransferObserver: AnyObject {
   /// Every line of every reply, redirects included, with its line end.
   func received(headerLine: Bytes) throws(Failure)
   /// A reply's headers are complete. `isFinal` is false for a redirect that will be followed.
-  func received(head: ReplyHead, isFinal: Bool) throws(Failure)
+  func received(head: ResponseHead, isFinal: Bool) throws(Failure)
   /// The final reply's body, piece by piece. The buffer is valid only during the call.
   func received(body: UnsafeRawBufferPointer) throws(Failure)
 }
@@ -37,13 +37,13 @@ package final class Transfer {
   let engine: Engine
   let started = Clock.now
 
-  private let audience: any TransferObserver
+  private let userObserver: any TransferObserver
   /// The HTTP cache's part in the exchange that is under way.
   private var visit: CacheVisit?
   private var completion: ((TransferRecord) -> Void)?
   private var record: TransferRecord
   private var current: (any HopStage)?
-  private var timeout: EventLoop.Ticket?
+  private var timeout: EventLoop.Token?
   /// The loop knows a transfer only through weak references, so it holds itself until it ends.
   private var retained: Transfer?
 
@@ -51,13 +51,13 @@ package final class Transfer {
     _ request: Request, engine: Engine, observer: any TransferObserver,
     completion: @escaping (TransferRecord) -> Void
   ) {
-    (self.request, self.engine, audience, self.completion) = (
+    (self.request, self.engine, userObserver, self.completion) = (
       request, engine, observer, completion
     )
     record = TransferRecord(url: request.url)
   }
 
-  var observer: any TransferObserver { visit ?? audience }
+  var observer: any TransferObserver { visit ?? userObserver }
 
   var deadline: Seconds? { request.options.maxTime.map { started + $0 } }
 
@@ -90,11 +90,12 @@ package final class Transfer {
     // The exchange reports a deadline that has passed.
     if let directory = request.options.httpCache, Clock.now < deadline ?? .infinity {
       let visit = CacheVisit(
-        hop, of: request, directory: directory, engine: engine, observer: audience,
+        hop, of: request, directory: directory, engine: engine, observer: userObserver,
         usesStored: usesStored)
       if let script = visit.answer {
         var record = HopRecord(
-          url: hop.url, method: hop.method, referer: hop.referer, moments: Moments(instant: time))
+          url: hop.url, method: hop.method, referer: hop.referer,
+          timestamps: Timestamps(instant: time))
         record.cacheUse = visit.use
         return play(script, for: hop, record: record, handle: nil, visit: visit)
       }
@@ -129,7 +130,7 @@ package final class Transfer {
     switch sequel {
     case .nothing: advance(from: hop, record: record, handle: handle, failure: failure)
     case .replay(let script): play(script, for: hop, record: record, handle: handle, visit: visit)
-    case .askAgain: begin(hop, at: record.moments.started, inheriting: nil, usesStored: false)
+    case .askAgain: begin(hop, at: record.timestamps.started, inheriting: nil, usesStored: false)
     }
   }
 
@@ -140,33 +141,33 @@ package final class Transfer {
     current = nil
     // Another transfer can learn of HSTS while this one looks its host up.
     if let failure, ![.interrupted, .aborted, .timedOut].contains(failure.code),
-      hopRecord.moments.ready == nil,
+      hopRecord.timestamps.ready == nil,
       case let secure = upgraded(hop.url), secure.scheme != hop.url.scheme
     {
       var again = hop
       again.url = secure
       if hop.count == 0 { again.firstOrigin = secure.origin }
-      return begin(again, at: hopRecord.moments.started, inheriting: nil)
+      return begin(again, at: hopRecord.timestamps.started, inheriting: nil)
     }
     record.hops.append(hopRecord)
     record.failure = failure
     let policy = request.options.redirects
-    if failure == nil, policy.follows, let reply = hopRecord.reply,
-      let location = RedirectPolicy.location(in: reply)
+    if failure == nil, policy.follows, let response = hopRecord.response,
+      let location = RedirectPolicy.location(in: response)
     {
       do {
-        var next = try policy.hop(after: hop, status: reply.status, location: location)
+        var next = try policy.hop(after: hop, status: response.status, location: location)
         next.url = upgraded(next.url)
         engine.log.note("Issue another request to this URL: '\(next.url)'")
         // A handle also remembers a Host header, as the host whose cookies it sends.
-        let heir =
+        let reusesHandle =
           (policy.trustsEveryOrigin && request.options.headers.headerValue("host") == nil)
           || (next.url.origin == hop.url.origin
             && next.url.hasCredentials == hop.url.hasCredentials)
         // Through the loop, so that a chain of replies from the HTTP cache cannot fill the stack.
         engine.loop.soon { [self] in
           guard completion != nil else { return }
-          begin(next, at: hopRecord.moments.ended, inheriting: heir ? handle : nil)
+          begin(next, at: hopRecord.timestamps.ended, inheriting: reusesHandle ? handle : nil)
         }
         return
       } catch {

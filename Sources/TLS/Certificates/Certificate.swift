@@ -42,7 +42,7 @@ package final class Certificate: Equatable {
   package var isSelfSigned: Bool { X509_self_signed(raw, 0) == 1 }
 
   /// Public CAs say where their intermediate can be fetched; a private root rarely does.
-  var namesItsIssuersAddress: Bool { X509_get_ext_by_NID(raw, NID_info_access, -1) >= 0 }
+  var hasAuthorityInfoAccess: Bool { X509_get_ext_by_NID(raw, NID_info_access, -1) >= 0 }
 
   /// The host names and addresses that it is for.
   package var names: [String] {

@@ -32,7 +32,7 @@ package struct CertificateFile {
       found += certificates
     }
     guard !found.isEmpty else {
-      throw Failure(code, "The \(flag) file '\(path)' \(whatItIsInstead)")
+      throw Failure(code, "The \(flag) file '\(path)' \(contentsDescription)")
     }
     return found
   }
@@ -102,7 +102,7 @@ package struct CertificateFile {
     return Certificate.pin(ofKey: key)
   }
 
-  private var whatItIsInstead: String {
+  private var contentsDescription: String {
     guard !raw.trimmed.isEmpty, let (label, contents) = blocks.first else { return "is empty" }
     func parses(
       _ read: (OpaquePointer?) -> OpaquePointer?, _ free: (OpaquePointer?) -> Void

@@ -60,7 +60,7 @@ package final class TrustPolicy {
   {
     if loadedAuthorities != nil {
       // A directory that cannot exist leaves libcurl nothing to load, and no CA to trust.
-      return TrustStore(directory: "/dev/null/loaded", spareBundle: resolved?.spareBundle)
+      return TrustStore(directory: "/dev/null/loaded", deferredBundle: resolved?.deferredBundle)
     }
     if let resolved { return resolved }
     guard options.verifies else { return TrustStore() }
@@ -94,7 +94,7 @@ package final class TrustPolicy {
   }
 
   /// The rule that a connection breaks, if any. `name` is set where we check it and not libcurl.
-  package func objection(to peer: Peer, host: Bytes, name: Bytes?) -> TrustProblem? {
+  package func violation(to peer: Peer, host: Bytes, name: Bytes?) -> TrustProblem? {
     if let name, !peer.leaf.covers(name) { return .wrongName(name.string) }
     if !keyPins.isEmpty, !keyPins.contains(peer.leaf.keyPin) { return .keyPin }
     // What the server merely sends along proves nothing: anyone can send a CA's certificate.
@@ -102,7 +102,7 @@ package final class TrustPolicy {
     let pinned = pinnedCertificates(for: host)
     if !pinned.isEmpty, !proven.contains(where: pinned.contains) { return .certificatePin }
     guard options.appliesATS else { return nil }
-    return AppTransportSecurity.objection(to: peer.handshake)
-      ?? AppTransportSecurity.objection(to: options.verifies ? proven : peer.sentChain)
+    return AppTransportSecurity.violation(to: peer.handshake)
+      ?? AppTransportSecurity.violation(to: options.verifies ? proven : peer.sentChain)
   }
 }

@@ -51,26 +51,26 @@ package enum TrustProblem: Equatable, CustomStringConvertible {
   }
 }
 
-extension HandshakeWitness {
+extension VerifyRecorder {
   /// Why the certificate was refused. The name comes first: trusting the issuer would not help.
   package func problems(name: Bytes, appliesATS: Bool) -> [TrustProblem] {
-    guard let leaf = sent.first else { return [] }
+    guard let leaf = sentChain.first else { return [] }
     let mismatch: [TrustProblem] = leaf.covers(name) ? [] : [.wrongName(name.string)]
-    let subject = culprit ?? leaf
-    switch verdict {
+    let subject = failedCertificate ?? leaf
+    switch verifyResult {
     case X509_V_OK: return mismatch
     case X509_V_ERR_CERT_HAS_EXPIRED: return mismatch + [.expired(at: subject.notAfter)]
     case X509_V_ERR_CERT_NOT_YET_VALID: return mismatch + [.notYetValid(until: subject.notBefore)]
     case X509_V_ERR_DEPTH_ZERO_SELF_SIGNED_CERT: return mismatch + [.selfSigned]
-    case _ where Self.issuerErrors.contains(verdict):
-      let isAlone = sent.count == 1
+    case _ where Self.issuerErrors.contains(verifyResult):
+      let isAlone = sentChain.count == 1
       return mismatch + [
-        isAlone ? .missingIntermediate(isCertain: leaf.namesItsIssuersAddress) : .unknownIssuer
+        isAlone ? .missingIntermediate(isCertain: leaf.hasAuthorityInfoAccess) : .unknownIssuer
       ]
     default:
-      let rule = appliesATS ? AppTransportSecurity.objection(to: chain + sent) : nil
+      let rule = appliesATS ? AppTransportSecurity.violation(to: chain + sentChain) : nil
       return mismatch + [
-        rule ?? .other(String(cString: X509_verify_cert_error_string(Int(verdict))))
+        rule ?? .other(String(cString: X509_verify_cert_error_string(Int(verifyResult))))
       ]
     }
   }

@@ -18,7 +18,7 @@ package struct TrustStore {
   /// Certificates in PEM. libcurl takes these in place of `bundle`.
   package var pem: Bytes?
   /// The bundle that `directory` stands in for, read only if an issuer is not found there.
-  package var spareBundle: Bytes?
+  package var deferredBundle: Bytes?
 
   /// The system's CAs, or what curl's variables name in their place.
   static func system(_ builtIn: Location, environment: Environment) throws(Failure) -> TrustStore {
@@ -49,7 +49,7 @@ package struct TrustStore {
     }
     // The system's tools, and unpacking an image, write both within moments of each other.
     return isHashed && written.modified <= listed.modified + 2
-      ? TrustStore(directory: directory, spareBundle: bundle) : TrustStore(bundle: bundle)
+      ? TrustStore(directory: directory, deferredBundle: bundle) : TrustStore(bundle: bundle)
   }
 
   mutating func setBundle(_ path: Bytes, flag: String) throws(Failure) {

@@ -19,7 +19,7 @@ extension FuzzTarget {
         guard case .fresh(let found) = cache.find(question, from: [resolver], maxStale: 9) else {
           throw Refusal()
         }
-        require((1...AnswerCache.longestLife).contains(found.timeToLive ?? 0), "it has time left")
+        require((1...AnswerCache.maxTimeToLive).contains(found.timeToLive ?? 0), "it has time left")
       },
       reader(of: addressKey, #"["192.0.2.1"]"#) {
         let addresses = ["192.0.2.1", "192.0.2.2", "::1"].compactMap { IPAddress($0) }
@@ -38,7 +38,7 @@ extension FuzzTarget {
 }
 
 private let resolver = Resolver.defaultChain[0]
-private let moment = CacheDirectory.Moment(wall: 1001, uptime: 2)
+private let moment = CacheDirectory.ClockReading(wall: 1001, uptime: 2)
 private let answerKey: Bytes = "answer\na.example\n4\n\n\(resolver.identity)"
 private let addressKey: Bytes = "addresses\n\na:1"
 private let resolverKey: Bytes = "resolver\n\n\(resolver.identity)"

@@ -14,7 +14,7 @@ extension FuzzTarget {
           require(CacheEntry.parse(entry.serialized)?.entry == entry, "it is read as it is written")
           require(entry.lifetime >= 0 && entry.age(at: now) ?? 0 >= 0, "times are not negative")
           require(!entry.conditions.contains { $0.includes("\r") }, "a tag cannot add a header")
-          _ = entry.objectionToStoring
+          _ = entry.reasonNotToStore
           _ = entry.updated(by: entry)
           _ = entry.satisfies(CacheControl(entry.headers.values("Cache-Control")), at: now)
         }
@@ -22,7 +22,7 @@ extension FuzzTarget {
     ])
 }
 
-private let now = CacheEntry.Moment(wall: 1_700_000_000, uptime: 9)
+private let now = CacheEntry.ClockReading(wall: 1_700_000_000, uptime: 9)
 private let date: Bytes = "Tue, 14 Nov 2023 22:13:20 GMT"
 private let headerSets: [[(Bytes, Bytes)]] = [
   [("Cache-Control", #"max-age="60", max-stale, min-fresh=1"#), ("Age", "5"), ("Vary", "A, b")],

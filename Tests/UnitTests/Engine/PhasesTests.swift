@@ -4,14 +4,14 @@ import Testing
 
 struct PhasesTests {
   /// The marks that are missing were never reached.
-  private func hop(from start: Seconds, _ marks: [Seconds], to end: Seconds) -> Moments {
-    var moments = Moments(started: start)
-    let stages: [WritableKeyPath<Moments, Seconds?>] = [
+  private func hop(from start: Seconds, _ marks: [Seconds], to end: Seconds) -> Timestamps {
+    var timestamps = Timestamps(started: start)
+    let stages: [WritableKeyPath<Timestamps, Seconds?>] = [
       \.resolved, \.connected, \.ready, \.firstByte,
     ]
-    for (stage, mark) in zip(stages, marks) { moments[keyPath: stage] = mark }
-    moments.ended = end
-    return moments
+    for (stage, mark) in zip(stages, marks) { timestamps[keyPath: stage] = mark }
+    timestamps.ended = end
+    return timestamps
   }
 
   @Test func lengthsAreSummedOverHops() {

@@ -8,7 +8,7 @@ struct RedirectPolicyTests {
   private func start(_ url: Bytes = "https://a.example/x/y") throws -> Hop {
     Hop(
       first: Request(
-        url: try URL(url), body: .data(PinnedBytes("body")), options: RequestOptions(),
+        url: try URL(url), body: .data(BodyBuffer("body")), options: RequestOptions(),
         trust: try TrustPolicy(TrustOptions())))
   }
 

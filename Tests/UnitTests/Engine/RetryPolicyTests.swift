@@ -14,9 +14,9 @@ struct RetryPolicyTests {
   {
     let url = try URL("https://a.example/")
     var record = TransferRecord(url: url, failure: code.map { Failure($0, "failed") })
-    var hop = HopRecord(url: url, method: "GET", moments: Moments(started: 0))
+    var hop = HopRecord(url: url, method: "GET", timestamps: Timestamps(started: 0))
     let headers = retryAfter.map { [Header(name: "retry-after", value: $0)] } ?? []
-    hop.reply = status.map { ReplyHead(status: $0, headers: headers) }
+    hop.response = status.map { ResponseHead(status: $0, headers: headers) }
     record.hops = [hop]
     return record
   }

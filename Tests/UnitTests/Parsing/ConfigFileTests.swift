@@ -12,7 +12,7 @@ struct ConfigFileTests {
   ])
   func reads(line: Bytes, flag: Bytes, value: Bytes?) throws {
     let entry = try #require(ConfigFile.Entry(line))
-    #expect(entry.flag == flag && entry.value == value && !entry.hasLooseWords)
+    #expect(entry.flag == flag && entry.value == value && !entry.hasExtraWords)
   }
 
   @Test(arguments: ["", " \t", "# url = a"]) func skips(line: Bytes) {

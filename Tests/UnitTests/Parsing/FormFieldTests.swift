@@ -14,7 +14,8 @@ struct FormFieldTests {
       #"a,b; TYPE=text/plain; charset=gbk;filename="x;y";encoder=base64;headers=A: b;headers=@h;odd"#
     )
     #expect(field.content == "a,b" && field.type == "text/plain; charset=gbk" && rest.isEmpty)
-    #expect(field.fileName == "x;y" && field.encoder == "base64" && field.strays == ["odd"])
+    #expect(
+      field.fileName == "x;y" && field.encoder == "base64" && field.unknownParameters == ["odd"])
     #expect(field.headers == ["A: b"] && field.headerFiles == ["h"])
   }
 

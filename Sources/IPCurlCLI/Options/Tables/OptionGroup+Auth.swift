@@ -9,7 +9,7 @@ extension OptionGroup {
       Option(
         "user", "u", "Log in as this user; asks if there is no password", isSecret: true,
         .value("user:password") {
-          $0.set(Setting(CURLOPT_USERPWD, $1.isEmpty ? nil : $1), .firstOrigin)
+          $0.set(CurlOption(CURLOPT_USERPWD, $1.isEmpty ? nil : $1), .firstOrigin)
         }),
       Option(
         "basic", "Log in by Basic (the default)",
@@ -19,26 +19,26 @@ extension OptionGroup {
         .toggle { $0.set(bits: IPCURL_AUTH_DIGEST, $1, in: CURLOPT_HTTPAUTH) }),
       Option(
         "ntlm", "Log in by NTLM",
-        .toggle { try $0.logIn(by: IPCURL_AUTH_NTLM, feature: "NTLM", $1) }),
+        .toggle { try $0.setAuthMethod(by: IPCURL_AUTH_NTLM, feature: "NTLM", $1) }),
       Option(
         "ntlm-wb", "Log in by NTLM through winbind",
-        .toggle { try $0.logIn(by: IPCURL_AUTH_NTLM_WB, feature: "NTLM_WB", $1) }),
+        .toggle { try $0.setAuthMethod(by: IPCURL_AUTH_NTLM_WB, feature: "NTLM_WB", $1) }),
       Option(
         "negotiate", "Log in by Negotiate (SPNEGO)",
-        .toggle { try $0.logIn(by: IPCURL_AUTH_NEGOTIATE, feature: "SPNEGO", $1) }),
+        .toggle { try $0.setAuthMethod(by: IPCURL_AUTH_NEGOTIATE, feature: "SPNEGO", $1) }),
       Option(
         "anyauth", "Log in by the safest way that the server offers",
         .toggle { $0.set(bits: IPCURL_AUTH_ANY, $1, in: CURLOPT_HTTPAUTH) }),
       Option(
         "oauth2-bearer", "Send this bearer token", isSecret: true,
         .value("token") {
-          $0.set(Setting(CURLOPT_XOAUTH2_BEARER, try $1.oneLine()), .firstOrigin)
+          $0.set(CurlOption(CURLOPT_XOAUTH2_BEARER, try $1.oneLine()), .firstOrigin)
           $0.set(bits: IPCURL_AUTH_BEARER, true, in: CURLOPT_HTTPAUTH)
         }),
       Option(
         "aws-sigv4", "Sign the request with -u's key, by AWS SigV4",
         .value("provider[:...]") {
-          $0.set(Setting(CURLOPT_AWS_SIGV4, try $1.oneLine()), .firstOrigin)
+          $0.set(CurlOption(CURLOPT_AWS_SIGV4, try $1.oneLine()), .firstOrigin)
           $0.set(bits: IPCURL_AUTH_SIGV4, true, in: CURLOPT_HTTPAUTH)
         }),
       Option(
@@ -48,16 +48,16 @@ extension OptionGroup {
 
             machine example.com login ada password secret
           """,
-        .toggle { $0.set(Setting(CURLOPT_NETRC, $1 ? IPCURL_NETRC_REQUIRED : 0)) }),
+        .toggle { $0.set(CurlOption(CURLOPT_NETRC, $1 ? IPCURL_NETRC_REQUIRED : 0)) }),
       Option(
         "netrc-optional", "Like -n, but a login in the URL comes first",
-        .toggle { $0.set(Setting(CURLOPT_NETRC, $1 ? IPCURL_NETRC_OPTIONAL : 0)) }),
+        .toggle { $0.set(CurlOption(CURLOPT_NETRC, $1 ? IPCURL_NETRC_OPTIONAL : 0)) }),
       Option(
         "netrc-file", "Take logins from this file",
         .value("file") { settings, path in
           settings.operation.netrcFile = try path.nonEmpty()
           if !settings.operation.request.settings.isOn(CURLOPT_NETRC) {
-            settings.set(Setting(CURLOPT_NETRC, IPCURL_NETRC_REQUIRED))
+            settings.set(CurlOption(CURLOPT_NETRC, IPCURL_NETRC_REQUIRED))
           }
         }),
       Option(
@@ -66,7 +66,7 @@ extension OptionGroup {
         "delegation", "Kerberos delegation: none, policy or always",
         .value("level") {
           $0.set(
-            Setting(
+            CurlOption(
               CURLOPT_GSSAPI_DELEGATION, try $1.choice(["none": 0, "policy": 1, "always": 2])))
         }),
     ])
@@ -74,7 +74,7 @@ extension OptionGroup {
 
 extension Settings {
   /// Chooses a way to log in that libcurl may have been built without.
-  mutating func logIn(by method: Int, feature: String, _ isOn: Bool, toProxy: Bool = false)
+  mutating func setAuthMethod(by method: Int, feature: String, _ isOn: Bool, toProxy: Bool = false)
     throws(Failure)
   {
     guard !isOn || Libcurl.features.contains(feature) else {

@@ -45,18 +45,19 @@ extension OptionGroup {
         .value("port[-port]") { settings, text in
           let first = try text.upTo("-").trimmed.integer(in: 0...65535)
           let last = try text.cut(at: "-")?.after.trimmed.integer(in: first...65535) ?? first
-          settings.set(Setting(CURLOPT_LOCALPORT, first))
-          settings.set(Setting(CURLOPT_LOCALPORTRANGE, last - first + 1))
+          settings.set(CurlOption(CURLOPT_LOCALPORT, first))
+          settings.set(CurlOption(CURLOPT_LOCALPORTRANGE, last - first + 1))
         }),
       Option(
         "unix-socket", "Connect to this Unix socket",
         .value("path") {
-          $0.operation.request.unixSocket = Setting(CURLOPT_UNIX_SOCKET_PATH, try $1.nonEmpty())
+          $0.operation.request.unixSocket = CurlOption(CURLOPT_UNIX_SOCKET_PATH, try $1.nonEmpty())
         }),
       Option(
         "abstract-unix-socket", "Connect to this abstract Unix socket",
         .value("name") {
-          $0.operation.request.unixSocket = Setting(CURLOPT_ABSTRACT_UNIX_SOCKET, try $1.nonEmpty())
+          $0.operation.request.unixSocket = CurlOption(
+            CURLOPT_ABSTRACT_UNIX_SOCKET, try $1.nonEmpty())
         }),
       Option(
         "haproxy-protocol", "Begin with a PROXY protocol v1 line",
@@ -66,13 +67,13 @@ extension OptionGroup {
       Option("tcp-fastopen", "Use TCP Fast Open", .curlToggle(CURLOPT_TCP_FASTOPEN)),
       Option(
         "no-keepalive", "Send no TCP keepalive probes",
-        .toggle { $0.set(Setting(CURLOPT_TCP_KEEPALIVE, !$1)) }),
+        .toggle { $0.set(CurlOption(CURLOPT_TCP_KEEPALIVE, !$1)) }),
       Option(
         "keepalive-time", "Idle time before and between probes",
         .value("seconds") { settings, text in
           let time = try text.integer()
           for option in [CURLOPT_TCP_KEEPIDLE, CURLOPT_TCP_KEEPINTVL] {
-            settings.set(Setting(option, time == 0 ? 60 : time))
+            settings.set(CurlOption(option, time == 0 ? 60 : time))
           }
         }),
     ])
@@ -96,22 +97,22 @@ extension OptionGroup {
           K, M and G are powers of 1024. The exit code is 63. With libcurl before 8.4, only a
           size that the server announces is checked.
           """,
-        .value("size") { $0.set(Setting(CURLOPT_MAXFILESIZE_LARGE, try $1.size())) }),
+        .value("size") { $0.set(CurlOption(CURLOPT_MAXFILESIZE_LARGE, try $1.size())) }),
       Option(
         "limit-rate", "Move at most this many bytes a second: 200K",
         .value("size") {
-          $0.set(Setting(CURLOPT_MAX_RECV_SPEED_LARGE, try $1.size()))
-          $0.set(Setting(CURLOPT_MAX_SEND_SPEED_LARGE, try $1.size()))
+          $0.set(CurlOption(CURLOPT_MAX_RECV_SPEED_LARGE, try $1.size()))
+          $0.set(CurlOption(CURLOPT_MAX_SEND_SPEED_LARGE, try $1.size()))
         }),
       Option(
         "speed-limit", "Y", "Give up below this many bytes a second",
         detail: """
           The transfer exits 28 once it has been this slow for --speed-time seconds.
           """,
-        .value("bytes") { $0.set(Setting(CURLOPT_LOW_SPEED_LIMIT, try $1.integer())) }),
+        .value("bytes") { $0.set(CurlOption(CURLOPT_LOW_SPEED_LIMIT, try $1.integer())) }),
       Option(
         "speed-time", "y", "How long -Y bears a slow transfer (default 30)",
-        .value("seconds") { $0.set(Setting(CURLOPT_LOW_SPEED_TIME, try $1.integer())) }),
+        .value("seconds") { $0.set(CurlOption(CURLOPT_LOW_SPEED_TIME, try $1.integer())) }),
       Option(
         "retry", "Try again this often after a transient failure",
         detail: """

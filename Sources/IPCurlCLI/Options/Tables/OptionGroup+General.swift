@@ -75,9 +75,9 @@ extension OptionGroup {
         .value("name=text|@file") { try $0.variables.define($1) }),
       Option(
         "help", "h", "Show help: all, a category, or one --flag",
-        .trigger { $0.errand = .help(topic: nil) }),
-      Option("manual", "M", "Show the whole manual", .trigger { $0.errand = .manual }),
-      Option("version", "V", "Show versions and features", .trigger { $0.errand = .version }),
+        .trigger { $0.infoCommand = .help(topic: nil) }),
+      Option("manual", "M", "Show the whole manual", .trigger { $0.infoCommand = .manual }),
+      Option("version", "V", "Show versions and features", .trigger { $0.infoCommand = .version }),
       Option(
         "generate", "Print the man page, or completions for a shell",
         detail: """
@@ -85,6 +85,6 @@ extension OptionGroup {
 
             source <(ipcurl --generate bash)
           """,
-        .value("kind") { $0.errand = .generate($1) }),
+        .value("kind") { $0.infoCommand = .generate($1) }),
     ])
 }

@@ -61,10 +61,12 @@ extension OptionGroup {
         .toggle { $0.set(bits: IPCURL_AUTH_DIGEST, $1, in: CURLOPT_PROXYAUTH, .proxy) }),
       Option(
         "proxy-ntlm", "Log in to the proxy by NTLM",
-        .toggle { try $0.logIn(by: IPCURL_AUTH_NTLM, feature: "NTLM", $1, toProxy: true) }),
+        .toggle { try $0.setAuthMethod(by: IPCURL_AUTH_NTLM, feature: "NTLM", $1, toProxy: true) }),
       Option(
         "proxy-negotiate", "Log in to the proxy by Negotiate",
-        .toggle { try $0.logIn(by: IPCURL_AUTH_NEGOTIATE, feature: "SPNEGO", $1, toProxy: true) }),
+        .toggle {
+          try $0.setAuthMethod(by: IPCURL_AUTH_NEGOTIATE, feature: "SPNEGO", $1, toProxy: true)
+        }),
       Option(
         "proxy-anyauth", "Log in to the proxy by the safest way it offers",
         .toggle { $0.set(bits: IPCURL_AUTH_ANY, $1, in: CURLOPT_PROXYAUTH, .proxy) }),
@@ -98,8 +100,8 @@ extension OptionGroup {
       Option(
         "proxy-insecure", "Do not verify an HTTPS proxy's certificate",
         .toggle {
-          $0.set(Setting(CURLOPT_PROXY_SSL_VERIFYPEER, !$1), .proxy)
-          $0.set(Setting(CURLOPT_PROXY_SSL_VERIFYHOST, $1 ? 0 : 2), .proxy)
+          $0.set(CurlOption(CURLOPT_PROXY_SSL_VERIFYPEER, !$1), .proxy)
+          $0.set(CurlOption(CURLOPT_PROXY_SSL_VERIFYHOST, $1 ? 0 : 2), .proxy)
         }),
       Option(
         "proxy-cert", "Show an HTTPS proxy this client certificate", isSecret: true,
@@ -120,7 +122,9 @@ extension OptionGroup {
         .curlText("phrase", CURLOPT_PROXY_KEYPASSWD, .proxy)),
       Option(
         "proxy-tlsv1", "Require TLS 1.0 or later of an HTTPS proxy",
-        .trigger { $0.set(Setting(CURLOPT_PROXY_SSLVERSION, Int(CURL_SSLVERSION_TLSv1)), .proxy) }),
+        .trigger {
+          $0.set(CurlOption(CURLOPT_PROXY_SSLVERSION, Int(CURL_SSLVERSION_TLSv1)), .proxy)
+        }),
       Option(
         "proxy-ciphers", "Offer an HTTPS proxy these ciphers",
         .curlText("list", CURLOPT_PROXY_SSL_CIPHER_LIST, .proxy)),

@@ -42,19 +42,19 @@ extension OptionGroup {
           """,
         .value("range") { settings, text in
           let range = try text.oneLine().nonEmpty()
-          settings.set(Setting(CURLOPT_RANGE, range.wholeNumber == nil ? range : range + "-"))
+          settings.set(CurlOption(CURLOPT_RANGE, range.wholeNumber == nil ? range : range + "-"))
         }),
       Option(
         "compressed", "Ask for a compressed reply, and decode it",
-        .toggle { $0.set(Setting(CURLOPT_ACCEPT_ENCODING, $1 ? "" : nil)) }),
+        .toggle { $0.set(CurlOption(CURLOPT_ACCEPT_ENCODING, $1 ? "" : nil)) }),
       Option(
         "tr-encoding", "Ask for a compressed Transfer-Encoding",
         .curlToggle(CURLOPT_TRANSFER_ENCODING)),
       Option(
         "raw", "Undo no content or transfer encoding",
         .toggle {
-          $0.set(Setting(CURLOPT_HTTP_CONTENT_DECODING, !$1))
-          $0.set(Setting(CURLOPT_HTTP_TRANSFER_DECODING, !$1))
+          $0.set(CurlOption(CURLOPT_HTTP_CONTENT_DECODING, !$1))
+          $0.set(CurlOption(CURLOPT_HTTP_TRANSFER_DECODING, !$1))
         }),
       Option(
         "ignore-content-length", "Read until the server closes",
@@ -65,7 +65,7 @@ extension OptionGroup {
       Option(
         "path-as-is", "Leave /../ and /./ in the path",
         .toggle {
-          $0.set(Setting(CURLOPT_PATH_AS_IS, $1))
+          $0.set(CurlOption(CURLOPT_PATH_AS_IS, $1))
           $0.operation.request.redirects.keepsDotSegments = $1
         }),
       Option(
@@ -93,21 +93,24 @@ extension OptionGroup {
       Option("http0.9", "Accept a reply without headers", .curlToggle(CURLOPT_HTTP09_ALLOWED)),
       Option(
         "http1.0", "0", "Speak HTTP/1.0",
-        .trigger { $0.speak(Int(CURL_HTTP_VERSION_1_0), "--http1.0") }),
+        .trigger { $0.setHTTPVersion(Int(CURL_HTTP_VERSION_1_0), "--http1.0") }),
       Option(
-        "http1.1", "Speak HTTP/1.1", .trigger { $0.speak(Int(CURL_HTTP_VERSION_1_1), "--http1.1") }),
+        "http1.1", "Speak HTTP/1.1",
+        .trigger { $0.setHTTPVersion(Int(CURL_HTTP_VERSION_1_1), "--http1.1") }),
       Option(
         "http2", "Speak HTTP/2 where the server agrees",
-        .trigger { $0.speak(Int(CURL_HTTP_VERSION_2_0), "--http2") }),
+        .trigger { $0.setHTTPVersion(Int(CURL_HTTP_VERSION_2_0), "--http2") }),
       Option(
         "http2-prior-knowledge", "Speak HTTP/2 without asking first",
-        .trigger { $0.speak(Int(CURL_HTTP_VERSION_2_PRIOR_KNOWLEDGE), "--http2-prior-knowledge") }),
+        .trigger {
+          $0.setHTTPVersion(Int(CURL_HTTP_VERSION_2_PRIOR_KNOWLEDGE), "--http2-prior-knowledge")
+        }),
       Option(
         "http3", "Try HTTP/3, if the linked libcurl has it",
-        .trigger { $0.speak(Int(CURL_HTTP_VERSION_3), "--http3") }),
+        .trigger { $0.setHTTPVersion(Int(CURL_HTTP_VERSION_3), "--http3") }),
       Option(
         "http3-only", "Speak HTTP/3 alone, if the linked libcurl has it",
-        .trigger { $0.speak(Int(CURL_HTTP_VERSION_3ONLY), "--http3-only") }),
+        .trigger { $0.setHTTPVersion(Int(CURL_HTTP_VERSION_3ONLY), "--http3-only") }),
     ])
 
   static let body = OptionGroup(
@@ -186,7 +189,8 @@ extension OptionGroup {
         "expect100-timeout", "How long to wait for 100 Continue",
         .value("seconds") {
           $0.set(
-            Setting(CURLOPT_EXPECT_100_TIMEOUT_MS, try $1.timeLimit()?.wholeMilliseconds ?? 1000))
+            CurlOption(CURLOPT_EXPECT_100_TIMEOUT_MS, try $1.timeLimit()?.wholeMilliseconds ?? 1000)
+          )
         }),
     ])
 
@@ -227,9 +231,9 @@ extension OptionGroup {
       Option(
         "max-redirs", "Follow at most this many (default 50; -1: any)",
         .value("num") { $0.operation.request.redirects.limit = try $1.integer(in: -1...Int.max) }),
-      Option("post301", "Keep a POST after a 301", .toggle { $0.keepPost(on: 301, $1) }),
-      Option("post302", "Keep a POST after a 302", .toggle { $0.keepPost(on: 302, $1) }),
-      Option("post303", "Keep a POST after a 303", .toggle { $0.keepPost(on: 303, $1) }),
+      Option("post301", "Keep a POST after a 301", .toggle { $0.setKeepsPost(on: 301, $1) }),
+      Option("post302", "Keep a POST after a 302", .toggle { $0.setKeepsPost(on: 302, $1) }),
+      Option("post303", "Keep a POST after a 303", .toggle { $0.setKeepsPost(on: 303, $1) }),
       Option(
         "proto-redir", "Allow only these schemes in a redirect",
         .value("protocols") { $0.operation.request.redirects.schemes = try $1.schemes() }),
@@ -237,11 +241,11 @@ extension OptionGroup {
 }
 
 extension Settings {
-  fileprivate mutating func speak(_ version: Int, _ flag: String) {
-    set(Setting(CURLOPT_HTTP_VERSION, .number(version), flag: flag))
+  fileprivate mutating func setHTTPVersion(_ version: Int, _ flag: String) {
+    set(CurlOption(CURLOPT_HTTP_VERSION, .number(version), flag: flag))
   }
 
-  fileprivate mutating func keepPost(on status: Int, _ keeps: Bool) {
+  fileprivate mutating func setKeepsPost(on status: Int, _ keeps: Bool) {
     operation.request.redirects.keepsPostOn.remove(status)
     if keeps { operation.request.redirects.keepsPostOn.insert(status) }
   }

@@ -25,7 +25,7 @@ extension OptionGroup {
           """,
         .value("addresses") { settings, list in
           for text in list.fields(",").map(\.trimmed) {
-            guard let address = IPAddress(text) else { throw text.refusal("an IP address") }
+            guard let address = IPAddress(text) else { throw text.usageError("an IP address") }
             settings.operation.request.addresses =
               (settings.operation.request.addresses + [address]).uniqued
           }
@@ -69,7 +69,7 @@ extension OptionGroup {
           """,
         .value("cidr") { settings, text in
           guard let subnet = Subnet(text) else {
-            throw text.refusal("a network such as 203.0.113.0/24")
+            throw text.usageError("a network such as 203.0.113.0/24")
           }
           settings.operation.request.dns.clientSubnet = subnet
         }),
@@ -80,7 +80,9 @@ extension OptionGroup {
           --max-time count the lookup too, and may end it sooner.
           """,
         .value("seconds") { settings, text in
-          guard let limit = try text.timeLimit() else { throw text.refusal("more than 0 seconds") }
+          guard let limit = try text.timeLimit() else {
+            throw text.usageError("more than 0 seconds")
+          }
           settings.operation.request.dns.timeout = limit
         }),
       Option(
@@ -136,7 +138,7 @@ extension OptionGroup {
 extension Bytes {
   fileprivate func hostPattern() throws(Failure) -> HostPattern {
     guard let pattern = try? HostPattern(self) else {
-      throw refusal("a pattern such as example.com or *.example.com")
+      throw usageError("a pattern such as example.com or *.example.com")
     }
     return pattern
   }

@@ -61,7 +61,7 @@ extension OptionGroup {
           guard name != "list" else {
             throw Failure(.usage, "to list engines, run 'openssl engine'")
           }
-          let engine = Setting(CURLOPT_SSLENGINE, .text(try name.nonEmpty()), flag: "--engine")
+          let engine = CurlOption(CURLOPT_SSLENGINE, .text(try name.nonEmpty()), flag: "--engine")
           settings.set(engine, .identity)
         }),
       Option(
@@ -99,11 +99,11 @@ extension OptionGroup {
       Option("curves", "Offer these key exchange groups", .curlText("list", CURLOPT_SSL_EC_CURVES)),
       Option(
         "no-alpn", "Send no ALPN, and so speak no HTTP/2",
-        .toggle { $0.set(Setting(CURLOPT_SSL_ENABLE_ALPN, !$1)) }),
+        .toggle { $0.set(CurlOption(CURLOPT_SSL_ENABLE_ALPN, !$1)) }),
       Option("no-npn", "Send no NPN (always so)", .trigger { _ in }),
       Option(
         "no-sessionid", "Resume no TLS sessions",
-        .toggle { $0.set(Setting(CURLOPT_SSL_SESSIONID_CACHE, !$1)) }),
+        .toggle { $0.set(CurlOption(CURLOPT_SSL_SESSIONID_CACHE, !$1)) }),
       Option(
         "ssl-allow-beast", "Skip the BEAST defence, for old servers",
         .toggle { $0.set(bits: Int(CURLSSLOPT_ALLOW_BEAST), $1, in: CURLOPT_SSL_OPTIONS) }),
@@ -119,7 +119,8 @@ extension OptionGroup {
       Option(
         "tlsauthtype", "The kind of TLS login: SRP",
         .value("type") {
-          $0.set(Setting(CURLOPT_TLSAUTH_TYPE, try $1.choice(["SRP": Bytes("SRP")])), .firstOrigin)
+          $0.set(
+            CurlOption(CURLOPT_TLSAUTH_TYPE, try $1.choice(["SRP": Bytes("SRP")])), .firstOrigin)
         }),
     ])
 }
@@ -129,8 +130,8 @@ extension Settings {
     _ text: Bytes, _ option: CURLoption, password: CURLoption, _ scope: Option.Scope
   ) {
     let parts = text.certificateAndPassword()
-    set(Setting(option, parts.file.isEmpty ? nil : parts.file), scope)
-    if let phrase = parts.password { set(Setting(password, phrase), scope) }
+    set(CurlOption(option, parts.file.isEmpty ? nil : parts.file), scope)
+    if let phrase = parts.password { set(CurlOption(password, phrase), scope) }
   }
 
   fileprivate mutating func requireTLS(_ version: Int) {

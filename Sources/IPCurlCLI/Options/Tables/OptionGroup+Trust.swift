@@ -48,7 +48,7 @@ extension OptionGroup {
           """,
         .value("name") { settings, text in
           guard let name = IPAddress(text) == nil ? (try? Hostname(text))?.bytes : text else {
-            throw text.refusal("a host name")
+            throw text.usageError("a host name")
           }
           settings.operation.trust.verifyName = name
         }),

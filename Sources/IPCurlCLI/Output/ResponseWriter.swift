@@ -4,12 +4,12 @@ import Diagnostics
 import IPDirect
 
 /// Sends a transfer's headers and body where the flags say.
-final class ReplyWriter: TransferObserver {
+final class ResponseWriter: TransferObserver {
   /// How much of a body is searched for signs of binary data, as in curl.
   private static let binaryWindow = 2000
 
   let output: OutputFile
-  var inspection: Inspection?
+  var checkRun: CheckRun?
 
   private let headerFile: File?
   private let includesHeaders: Bool
@@ -40,7 +40,7 @@ final class ReplyWriter: TransferObserver {
     try (isOnTerminal ? forTerminal(headerLine) : headerLine).withBuffer(output.write)
   }
 
-  func received(head: ReplyHead, isFinal: Bool) throws(Failure) {
+  func received(head: ResponseHead, isFinal: Bool) throws(Failure) {
     guard output.awaitsName else { return }
     if let disposition = head.headers.values("Content-Disposition").first {
       output.adoptName(from: disposition)
@@ -56,7 +56,7 @@ final class ReplyWriter: TransferObserver {
       )
     }
     shown += body.count
-    inspection?.received(body: body)
+    checkRun?.received(body: body)
     try output.write(body)
   }
 

@@ -24,7 +24,7 @@ extension LookupAnswer {
 }
 
 /// Asks about names without making a request. Completions may run before the call returns.
-struct NameInquiry {
+struct NameLookup {
   let engine: Engine
   let options: RequestOptions
   let baseline: Resolver

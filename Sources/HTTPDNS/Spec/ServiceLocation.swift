@@ -1,7 +1,7 @@
 import Base
 
 /// Where a provider's requests go: the servers, and over HTTP the path and credentials.
-struct Site {
+struct ServiceLocation {
   var endpoint: Endpoint
   var target: RequestTarget
 

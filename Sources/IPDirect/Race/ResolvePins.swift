@@ -8,7 +8,7 @@ import Curl
 /// first address of a server holds its `CURLOPT_RESOLVE` pin for good, and any other is reached
 /// through `CURLOPT_CONNECT_TO`, which has connections of its own. Either way Host, SNI, cookies
 /// and verification stay on the name.
-final class Pinboard {
+final class ResolvePins {
   /// libcurl searches its pins one by one.
   private static let limit = 256
 
@@ -26,34 +26,34 @@ final class Pinboard {
 
   private var hasProxyPins = false
 
-  /// `isGuarded` says that libcurl has no business looking anything up.
+  /// `blocksSystemDNS` says that libcurl has no business looking anything up.
   func settings(for candidate: Candidate, at destination: Destination, proxyPin: Bytes?)
-    -> (settings: [Setting], isGuarded: Bool)
+    -> (settings: [CurlOption], blocksSystemDNS: Bool)
   {
     hasProxyPins = hasProxyPins || proxyPin != nil
     var pins = proxyPin.map { [$0] } ?? []
     var diversion: Bytes?
-    var isGuarded = false
+    var blocksSystemDNS = false
     let port = candidate.port ?? destination.port
     if let address = candidate.address,
       candidate.source != .literal || address != destination.url.address
     {
       let isLoaded = port == destination.port ? claim(destination, for: address) : nil
-      isGuarded = isLoaded != nil
+      blocksSystemDNS = isLoaded != nil
       // A proxy's pin may be for the same name and port, and so replace ours.
-      if isLoaded == false || (isGuarded && hasProxyPins) {
+      if isLoaded == false || (blocksSystemDNS && hasProxyPins) {
         pins.append("\(destination.host):\(port):\(address.bracketed)")
       }
-      if !isGuarded { diversion = "::\(address.bracketed):\(port)" }
+      if !blocksSystemDNS { diversion = "::\(address.bracketed):\(port)" }
     } else if destination.isDiverted || (destination.overridesAltSvc && candidate.source != .proxy)
     {
       diversion = "::\(destination.host):\(port)"
     }
     let settings = [
-      Setting(CURLOPT_RESOLVE, .list(pins)),
-      Setting(CURLOPT_CONNECT_TO, .list(diversion.map { [$0] } ?? [])),
+      CurlOption(CURLOPT_RESOLVE, .list(pins)),
+      CurlOption(CURLOPT_CONNECT_TO, .list(diversion.map { [$0] } ?? [])),
     ]
-    return (settings, isGuarded)
+    return (settings, blocksSystemDNS)
   }
 
   /// A guarded attempt has connected, so its pin need not be sent again.

@@ -3,7 +3,7 @@ import HTTPDNS
 import IPDirect
 
 /// Gathers the addresses for `--probe`, and sends the request to each.
-final class Prober {
+final class ProbeCommand {
   /// One thread computes every handshake. Begun at one instant, each would be timed with the
   /// work of all the others.
   private static let spacing: Seconds = 0.02
@@ -30,20 +30,20 @@ final class Prober {
     // A proxy is given each address, as under --ip.
     request.options.dns.tunnelsAddress = true
     let hop = try engine.firstHop(of: request)
-    let inquiry = try NameInquiry(
+    let lookup = try NameLookup(
       engine: engine, options: request.options, trust: request.trust, baseline: diagnostics.baseline
     )
     var probe = Probe(
       url: request.url, isVerified: request.url.isHTTPS && request.trust.options.verifies,
       expectsStatus: diagnostics.checks.expectsStatus)
-    probe.answers = try gatherAnswers(for: hop, with: inquiry)
+    probe.answers = try gatherAnswers(for: hop, with: lookup)
     var addresses = probe.answers.flatMap(\.addresses).uniqued
     if hop.proxy == nil, probe.answers.first?.source != .pinned {
       probe.skipped = Self.ofMissingFamily(addresses)
       addresses.removeAll(where: probe.skipped.contains)
     }
 
-    func visit(_ addresses: [IPAddress]) throws(Failure) -> [(IPAddress, Sample)] {
+    func send(_ addresses: [IPAddress]) throws(Failure) -> [(IPAddress, Sample)] {
       var transfers: [Transfer] = []
       defer { for transfer in transfers { transfer.cancel(.interruption) } }
       let samples: [Sample?] = try engine.loop.runBatch(
@@ -55,25 +55,25 @@ final class Prober {
         })
       return zip(addresses, samples).compactMap { address, sample in sample.map { (address, $0) } }
     }
-    probe.judge(try visit(addresses))
-    let unfinished = addresses.filter { address in !probe.visits.contains { $0.address == address }
+    probe.judge(try send(addresses))
+    let unfinished = addresses.filter { address in !probe.results.contains { $0.address == address }
     }
-    if let control = probe.control, let again = try visit([control.address]).first?.1 {
+    if let control = probe.control, let again = try send([control.address]).first?.1 {
       probe.bodyVaries = again.bodyDigest != control.sample.bodyDigest
     }
     if probe.answers.contains(where: { $0.isBaseline && !$0.addresses.isEmpty }) {
-      probe.invented = try inventedAddresses(with: inquiry)
+      probe.invented = try inventedAddresses(with: lookup)
     }
     probe.wasInterrupted = Signals.wasInterrupted
     if probe.wasInterrupted {
       let rest = unfinished.isEmpty ? "" : " No result yet for \(unfinished.listed)."
       notes.insert("Interrupted.\(rest)", at: 0)
     }
-    probe.remarks = notes
+    probe.extraNotes = notes
     return probe
   }
 
-  private func gatherAnswers(for hop: FirstHop, with inquiry: NameInquiry) throws(Failure)
+  private func gatherAnswers(for hop: FirstHop, with lookup: NameLookup) throws(Failure)
     -> [LookupAnswer]
   {
     if let proxy = hop.proxy {
@@ -82,9 +82,9 @@ final class Prober {
     if case .system(_, let reason?) = hop.route {
       notes.append("Only system DNS was asked for \(hop.host): \(reason).")
     }
-    let answers: [[LookupAnswer]?] = try inquiry.engine.loop.runBatch(
+    let answers: [[LookupAnswer]?] = try lookup.engine.loop.runBatch(
       of: 1, progress: { status.show("Looking up", done: $0, of: 1) },
-      start: { _, done in inquiry.askEveryone(hop.route, completion: done) })
+      start: { _, done in lookup.askEveryone(hop.route, completion: done) })
     return answers[0] ?? []
   }
 
@@ -114,11 +114,11 @@ final class Prober {
 
   /// Asks the baseline alone for a name that cannot exist (RFC 6761) and tells nothing of the URL.
   /// The final dot keeps search domains out of it.
-  private func inventedAddresses(with inquiry: NameInquiry) throws(Failure) -> [IPAddress] {
+  private func inventedAddresses(with lookup: NameLookup) throws(Failure) -> [IPAddress] {
     let name: Bytes = "x\(String(UInt64.random(in: 0...UInt64.max), radix: 36)).invalid."
-    let answers: [LookupAnswer?] = try inquiry.engine.loop.runBatch(
+    let answers: [LookupAnswer?] = try lookup.engine.loop.runBatch(
       of: 1, progress: { _ in },
-      start: { _, done in inquiry.ask(inquiry.baseline, about: name, completion: done) })
+      start: { _, done in lookup.ask(lookup.baseline, about: name, completion: done) })
     return answers[0]?.addresses ?? []
   }
 }

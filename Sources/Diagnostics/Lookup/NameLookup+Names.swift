@@ -2,7 +2,7 @@ import Base
 import Curl
 import IPDirect
 
-extension NameInquiry {
+extension NameLookup {
   /// Looks up many names at once, and ends the engine. A URL stands for its host.
   func lookUp(_ names: [Bytes], asksAll: Bool, status: StatusLine) -> [LookupReport] {
     defer { engine.finish() }

@@ -3,7 +3,7 @@ import IPDirect
 import TLS
 
 /// The request to one address, and the finding about it.
-struct Visit {
+struct AddressResult {
   enum Finding: String {
     case ok, slow, differs, unreachable
     case badCertificate = "bad-certificate"
@@ -22,18 +22,18 @@ struct Visit {
   var error: String?
 
   init(_ address: IPAddress, sample: Sample, answers: [LookupAnswer]) {
-    let givers = answers.filter { $0.addresses.contains(address) }
+    let sources = answers.filter { $0.addresses.contains(address) }
     (self.address, self.sample) = (address, sample)
-    resolvers = givers.map { $0.resolver ?? $0.source?.rawValue ?? "" }
-    isFromBaselineAlone = givers.allSatisfy(\.isBaseline)
+    resolvers = sources.map { $0.resolver ?? $0.source?.rawValue ?? "" }
+    isFromBaselineAlone = sources.allSatisfy(\.isBaseline)
     guard let failure = sample.record.failure else { return }
     if let away = foreignHop {
       (finding, error) = (.badStatus, "its redirect to \(away.url.host) fails: \(failure.message)")
     } else {
-      let isAboutReply = [.httpError, .tooManyRedirects].contains(failure.code)
+      let isAboutResponse = [.httpError, .tooManyRedirects].contains(failure.code)
       finding =
         failure.code.concernsCertificate
-        ? .badCertificate : isAboutReply ? .badStatus : .unreachable
+        ? .badCertificate : isAboutResponse ? .badStatus : .unreachable
       let attempt = sample.record.hops.last?.attempts.last
       error = attempt?.failure?.message ?? failure.message
     }
@@ -50,7 +50,7 @@ struct Visit {
     ownHops.count < sample.record.hops.count ? sample.record.hops.last : nil
   }
 
-  var phases: Phases { Phases(ownHops.map(\.moments)) }
+  var phases: Phases { Phases(ownHops.map(\.timestamps)) }
   var certificate: Certificate? { ownHops.compactMap(\.certificate).last }
   var checks: [CheckResult] { sample.checks.about(address.description) }
 }

@@ -6,7 +6,7 @@ import TLS
 
 /// Learns what a server offers after `--ats` has refused it, by a handshake that accepts anything
 /// and then sends nothing.
-final class HandshakeInquiry: RaceDelegate {
+final class ATSProbe: RaceDelegate {
   private static let limit: Seconds = 2
 
   private var race: AddressRace?
@@ -38,22 +38,23 @@ final class HandshakeInquiry: RaceDelegate {
   func makeHandle() throws(Failure) -> EasyHandle {
     let handle = try EasyHandle()
     try handle.apply([
-      Setting(CURLOPT_URL, race?.destination.url.anonymous), Setting(CURLOPT_CONNECT_ONLY, true),
-      Setting(CURLOPT_SSLVERSION, Int(CURL_SSLVERSION_TLSv1_0)),
-      Setting(CURLOPT_SSL_CIPHER_LIST, "ALL:@SECLEVEL=0"),
-      Setting(CURLOPT_TIMEOUT_MS, Self.limit.wholeMilliseconds),
+      CurlOption(CURLOPT_URL, race?.destination.url.anonymous),
+      CurlOption(CURLOPT_CONNECT_ONLY, true),
+      CurlOption(CURLOPT_SSLVERSION, Int(CURL_SSLVERSION_TLSv1_0)),
+      CurlOption(CURLOPT_SSL_CIPHER_LIST, "ALL:@SECLEVEL=0"),
+      CurlOption(CURLOPT_TIMEOUT_MS, Self.limit.wholeMilliseconds),
     ])
     return handle
   }
 
   func raceWon(by attempt: Attempt) {
     problem = Peer(session: attempt.handle.tlsSession).flatMap {
-      AppTransportSecurity.objection(to: $0.handshake)
+      AppTransportSecurity.violation(to: $0.handshake)
     }
   }
 
   func mayRequest() -> Bool { false }
   func winnerFinished(_ attempt: Attempt, failure: Failure?) { completion(problem) }
-  func raceRanDry() { completion(nil) }
-  func raceBroke(_ failure: Failure) { completion(nil) }
+  func allAttemptsFailed() { completion(nil) }
+  func raceFailed(_ failure: Failure) { completion(nil) }
 }

@@ -4,26 +4,27 @@ import TLS
 
 extension Spec {
   /// The service's usual site, moved by `url=` and `address=`.
-  func site(_ usual: Site, transports: [Endpoint.Transport] = [.https, .http]) throws(Failure)
-    -> Site
+  func location(_ standard: ServiceLocation, transports: [Endpoint.Transport] = [.https, .http])
+    throws(Failure)
+    -> ServiceLocation
   {
-    guard let url = self["url"] else { return try locating(usual) }
-    var moved = try site(at: url, transports: transports, takesPath: false)
-    moved.target.path = usual.target.path
+    guard let url = self["url"] else { return try locating(standard) }
+    var moved = try location(at: url, transports: transports, takesPath: false)
+    moved.target.path = standard.target.path
     return try locating(moved)
   }
 
   /// The site with the servers that `address=` names.
-  func locating(_ site: Site) throws(Failure) -> Site {
-    guard self["address"] != nil else { return site }
-    if site.endpoint.hostIsAddress {
+  func locating(_ location: ServiceLocation) throws(Failure) -> ServiceLocation {
+    guard self["address"] != nil else { return location }
+    if location.endpoint.hostIsAddress {
       try refuse(["address"], because: "the endpoint is an address already")
     }
-    var located = site
+    var located = location
     located.endpoint.servers = try fields.filter { $0.name == "address" }.map {
       field throws(Failure) in
       guard let address = IPAddress(field.value), address.isUnicast else {
-        throw refusal("address= must be a server's IP address, without a port")
+        throw usageError("address= must be a server's IP address, without a port")
       }
       return Endpoint.Server(address: address)
     }.uniqued
@@ -31,14 +32,14 @@ extension Spec {
   }
 
   /// The site that a URL names.
-  func site(at text: Bytes, transports: [Endpoint.Transport], takesPath: Bool) throws(Failure)
-    -> Site
+  func location(at text: Bytes, transports: [Endpoint.Transport], takesPath: Bool) throws(Failure)
+    -> ServiceLocation
   {
     let subject = text == self["url"] ? "url=" : "the URL"
     let scheme = text.cut(at: "://")?.before.lowercased.string
     guard let transport = transports.first(where: { $0.rawValue == scheme }) else {
       let schemes = transports.map { "\($0.rawValue)://" }.joined(separator: " or ")
-      throw refusal("\(subject) must start with \(schemes)")
+      throw usageError("\(subject) must start with \(schemes)")
     }
     let url: URL
     let host: String
@@ -49,22 +50,22 @@ extension Spec {
           try Hostname(url.host).description
         }
     } catch {
-      throw refusal(error.message.printable)
+      throw usageError(error.message.printable)
     }
     guard url.explicitPort != 0, url.zone == nil else {
-      throw refusal("\(subject) cannot have port 0 or an IPv6 zone")
+      throw usageError("\(subject) cannot have port 0 or an IPv6 zone")
     }
     guard takesPath || (url.path == "/" && url.query == nil) else {
-      throw refusal("\(subject) takes a scheme, a host and a port, but no path or query")
+      throw usageError("\(subject) takes a scheme, a host and a port, but no path or query")
     }
     guard !url.hasCredentials || transport == .https || transport == .http else {
-      throw refusal("\(subject) cannot have a user or a password")
+      throw usageError("\(subject) cannot have a user or a password")
     }
     let endpoint = Endpoint(
       transport: transport, host: host, port: url.explicitPort ?? transport.defaultPort,
       servers: Preset.all.first { $0.host == host }?.endpoint.servers ?? [])
     let login = Libcurl.unescape("\(url.user ?? ""):\(url.password ?? "")")
-    return Site(
+    return ServiceLocation(
       endpoint: endpoint, path: url.path + (url.query.map { "?" + $0 } ?? ""),
       headers: url.hasCredentials ? ["Authorization: Basic \(login.base64)"] : [])
   }

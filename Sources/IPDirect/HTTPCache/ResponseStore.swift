@@ -5,14 +5,14 @@ import Base
 /// The latest reply for a key is `RESOURCE-KEY.ipcurl`. One that it displaced, and that `Vary`
 /// tells apart from it, is `RESOURCE-KEY-VARIANT.ipcurl`. Each entry names its own key and variant,
 /// so processes that race can lose one, but never mix two up, and no lock is needed.
-struct ReplyStore {
+struct ResponseStore {
   static let bodyLimit = 128 << 20
   private static let sizeLimit = 512 << 20
   private static let fileLimit = 4096
   /// Every write adds a byte to the tally for each unit of its size, and a full tally is the
   /// time to prune. Thus short-lived processes share that work, and few of them list the directory.
-  private static let tallyUnit = 64 << 10
-  private static let tallyLimit = 256
+  private static let counterUnit = 64 << 10
+  private static let counterLimit = 256
 
   private let path: Bytes
 
@@ -28,32 +28,32 @@ struct ReplyStore {
     }
   }
 
-  func find(_ key: CacheKey) -> StoredReply? {
-    guard let latest = StoredReply(file(for: key), key: key) else { return nil }
+  func find(_ key: CacheKey) -> StoredResponse? {
+    guard let latest = StoredResponse(file(for: key), key: key) else { return nil }
     let variant = key.variant(for: latest.entry)
     let found =
       latest.entry.variant == variant
-      ? latest : StoredReply(file(for: key, variant: variant), key: key)
+      ? latest : StoredResponse(file(for: key, variant: variant), key: key)
     return found?.entry.variant == variant ? found : nil
   }
 
-  func draft(_ entry: CacheEntry, for key: CacheKey) -> EntryDraft {
+  func pendingEntry(_ entry: CacheEntry, for key: CacheKey) -> PendingEntry {
     var entry = entry.withoutSecrets
     (entry.key, entry.variant) = (key.whole, key.variant(for: entry))
-    return EntryDraft(entry, at: FileSystem.temporaryName(beside: file(for: key)))
+    return PendingEntry(entry, at: FileSystem.temporaryName(beside: file(for: key)))
   }
 
-  func commit(_ draft: EntryDraft, for key: CacheKey, wireSize: Int) throws(SystemError) {
-    defer { tally(draft.entry.bodySize) }
-    try draft.complete(wireSize: wireSize)
+  func commit(_ pendingEntry: PendingEntry, for key: CacheKey, wireSize: Int) throws(SystemError) {
+    defer { countWrite(pendingEntry.entry.bodySize) }
+    try pendingEntry.complete(wireSize: wireSize)
     let latest = file(for: key)
-    if let old = StoredReply(latest, key: key)?.entry, old.variant != draft.entry.variant,
-      old.varyingNames == draft.entry.varyingNames
+    if let old = StoredResponse(latest, key: key)?.entry, old.variant != pendingEntry.entry.variant,
+      old.varyingNames == pendingEntry.entry.varyingNames
     {
       try? FileSystem.rename(latest, to: file(for: key, variant: old.variant))
     }
-    FileSystem.remove(file(for: key, variant: draft.entry.variant))
-    try FileSystem.rename(draft.path, to: latest)
+    FileSystem.remove(file(for: key, variant: pendingEntry.entry.variant))
+    try FileSystem.rename(pendingEntry.path, to: latest)
   }
 
   /// Removes every reply for these URLs, whoever fetched it.
@@ -76,11 +76,11 @@ struct ReplyStore {
       && parts.allSatisfy { $0.count == 32 && $0.allSatisfy { $0.isDigit || 97...102 ~= $0 } }
   }
 
-  private func tally(_ size: Int) {
+  private func countWrite(_ size: Int) {
     let name: Bytes = "\(path)/.ipcurl-tally-1"
-    let marks = Bytes([UInt8](repeating: 0x2E, count: size / Self.tallyUnit + 1))
+    let marks = Bytes([UInt8](repeating: 0x2E, count: size / Self.counterUnit + 1))
     if let status = FileSystem.status(of: name), status.isRegular,
-      status.size + marks.count < Self.tallyLimit,
+      status.size + marks.count < Self.counterLimit,
       (try? File(name, .append, permissions: 0o600).write(marks)) != nil
     {
       return
@@ -100,11 +100,11 @@ struct ReplyStore {
       }
       return true
     }
-    var room = Self.sizeLimit - Self.tallyLimit * (Self.tallyUnit + CacheEntry.sizeLimit)
-    var places = Self.fileLimit - Self.tallyLimit
+    var bytesLeft = Self.sizeLimit - Self.counterLimit * (Self.counterUnit + CacheEntry.sizeLimit)
+    var filesLeft = Self.fileLimit - Self.counterLimit
     for entry in entries.sorted(by: { $0.status.modified > $1.status.modified }) {
-      if places > 0, entry.status.size <= room {
-        (room, places) = (room - entry.status.size, places - 1)
+      if filesLeft > 0, entry.status.size <= bytesLeft {
+        (bytesLeft, filesLeft) = (bytesLeft - entry.status.size, filesLeft - 1)
       } else {
         FileSystem.remove(entry.file)
       }

@@ -5,7 +5,7 @@ import TLS
 
 /// Takes the samples for `--compare`. Each has an engine of its own, so that it inherits no
 /// connection, TLS session or cookie from another.
-final class Comparer {
+final class CompareCommand {
   private let diagnostics: DiagnosticOptions
   private let status: StatusLine
   private let trace: Log
@@ -41,8 +41,8 @@ final class Comparer {
     for round in 0...runs {
       for index in round == 0 ? Array(series.indices) : series.indices.shuffled() {
         let route = series[index].route
-        if round == 0, route == .cached { series[index].obstacle = obstacleToCaching }
-        guard series[index].obstacle == nil, !Signals.wasInterrupted else { continue }
+        if round == 0, route == .cached { series[index].skipReason = reasonCachingIsSkipped }
+        guard series[index].skipReason == nil, !Signals.wasInterrupted else { continue }
         var request = try makeRequest()
         request.trust = trust
         request.options.dns = options(
@@ -60,7 +60,7 @@ final class Comparer {
     }
     return Comparison(
       url: request.url, runs: completed, series: series, checks: diagnostics.checks,
-      remarks: notes, wasInterrupted: Signals.wasInterrupted)
+      extraNotes: notes, wasInterrupted: Signals.wasInterrupted)
   }
 
   /// Where HTTPDNS has no say, three routes would be one, and any difference would be noise.
@@ -83,7 +83,7 @@ final class Comparer {
     throw Failure(.usage, "--compare has nothing to compare: \(cause)")
   }
 
-  private var obstacleToCaching: String? {
+  private var reasonCachingIsSkipped: String? {
     answers.first { $0.value.timeToLive == 0 }.map {
       "the answer for \($0.key) has a TTL of 0, so it is never cached"
     }
@@ -125,18 +125,18 @@ final class Comparer {
       return nil
     }
     if route == .httpdns { answers.merge(names.remembered) { _, new in new } }
-    sample.record.failure = sample.record.failure ?? departure(of: sample.record, from: route)
+    sample.record.failure = sample.record.failure ?? routeMismatch(of: sample.record, from: route)
     // Thousands of samples are kept, and nothing reads these once the checks have.
     for index in sample.record.hops.indices {
       sample.record.hops[index].attempts = []
       sample.record.hops[index].certificate = nil
-      sample.record.hops[index].reply?.headers = []
+      sample.record.hops[index].response?.headers = []
     }
     return sample
   }
 
   /// A sample that took another way than its route's must not be timed as that route.
-  private func departure(of record: TransferRecord, from route: Series.Route) -> Failure? {
+  private func routeMismatch(of record: TransferRecord, from route: Series.Route) -> Failure? {
     guard route != .direct, let first = record.hops.first?.candidate else { return nil }
     if first.source == .system {
       return Failure(.couldNotResolveHost, "The lookup fell back to system DNS")

@@ -3,7 +3,7 @@ import Diagnostics
 import IPDirect
 
 /// Runs an operation under `--lookup`, `--compare` or `--probe`, which make engines of their own.
-struct Inquiry {
+struct DiagnosticRun {
   let batch: Batch
   let reporter: Reporter
   /// The engine of the ordinary transfers, whose cookies apply here too.

@@ -2,7 +2,7 @@ import Base
 import CCurl
 
 /// A libcurl option and its value, to be applied to any number of handles.
-package struct Setting: Equatable, Sendable {
+package struct CurlOption: Equatable, Sendable {
   package enum Value: Equatable, Sendable {
     case number(Int)
     case text(Bytes?)
@@ -24,11 +24,11 @@ package struct Setting: Equatable, Sendable {
   package init(_ option: CURLoption, _ text: Bytes?) { self.init(option, .text(text)) }
 }
 
-extension [Setting] {
+extension [CurlOption] {
   /// Replaces any earlier value of the same option.
-  package mutating func put(_ setting: Setting) {
-    removeAll { $0.option == setting.option }
-    append(setting)
+  package mutating func put(_ curlOption: CurlOption) {
+    removeAll { $0.option == curlOption.option }
+    append(curlOption)
   }
 
   package func number(_ option: CURLoption) -> Int? {

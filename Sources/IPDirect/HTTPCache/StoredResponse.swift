@@ -2,7 +2,7 @@ import Base
 import TLS
 
 /// An entry's open file, which stays whole whatever other processes do to its name.
-final class StoredReply {
+final class StoredResponse {
   let entry: CacheEntry
   private let path: Bytes
   private let file: File

@@ -3,7 +3,7 @@ import CCurl
 import Curl
 
 /// What libcurl counted on one hop.
-package struct Figures {
+package struct TransferInfo {
   package var connectStatus = 0
   /// `1.1`, `2` and so on; `0` without a reply.
   package var httpVersion = "0"

@@ -2,34 +2,34 @@ import Base
 import COpenSSL
 
 /// Sees the certificates of one handshake, which libcurl no longer has once it has refused them.
-package final class HandshakeWitness {
+package final class VerifyRecorder {
   /// As the server sent them, its own first.
-  package private(set) var sent: [Certificate] = []
+  package private(set) var sentChain: [Certificate] = []
   private(set) var chain: [Certificate] = []
-  private(set) var verdict = X509_V_OK
+  private(set) var verifyResult = X509_V_OK
   /// The certificate that the verdict is about.
-  private(set) var culprit: Certificate?
+  private(set) var failedCertificate: Certificate?
   /// Hears of the CAs once they have been loaded.
   package var onLoad: ((LoadedAuthorities?) -> Void)?
-  private var spareBundle: Bytes?
+  private var deferredBundle: Bytes?
 
   /// The context owns its witness, since a connection outlives the transfer that opened it.
   private static let slot = CRYPTO_get_ex_new_index(
     CRYPTO_EX_INDEX_SSL_CTX, 0, nil, nil, nil
-  ) { _, witness, _, _, _, _ in
-    if let witness { Unmanaged<HandshakeWitness>.fromOpaque(witness).release() }
+  ) { _, verifyRecorder, _, _, _, _ in
+    if let verifyRecorder { Unmanaged<VerifyRecorder>.fromOpaque(verifyRecorder).release() }
   }
 
   /// `context` is the `SSL_CTX` that libcurl made for one connection.
-  package init(context: OpaquePointer, spareBundle: Bytes?, sendsServerName: Bool) {
-    self.spareBundle = spareBundle
+  package init(context: OpaquePointer, deferredBundle: Bytes?, sendsServerName: Bool) {
+    self.deferredBundle = deferredBundle
     let owned = Unmanaged.passRetained(self).toOpaque()
     SSL_CTX_set_ex_data(context, Self.slot, owned)
     SSL_CTX_set_cert_verify_callback(
       context,
-      { store, witness in
-        witness.map {
-          Unmanaged<HandshakeWitness>.fromOpaque($0).takeUnretainedValue().verify(store)
+      { store, verifyRecorder in
+        verifyRecorder.map {
+          Unmanaged<VerifyRecorder>.fromOpaque($0).takeUnretainedValue().verify(store)
         } ?? 0
       }, owned)
     guard !sendsServerName else { return }
@@ -41,20 +41,22 @@ package final class HandshakeWitness {
 
   /// OpenSSL's own verification, with its result unchanged.
   private func verify(_ store: OpaquePointer?) -> Int32 {
-    sent = Certificate.list(X509_STORE_CTX_get0_untrusted(store))
+    sentChain = Certificate.list(X509_STORE_CTX_get0_untrusted(store))
     var result = X509_verify_cert(store)
-    if result <= 0, Self.issuerErrors.contains(X509_STORE_CTX_get_error(store)), let spareBundle {
-      self.spareBundle = nil
+    if result <= 0, Self.issuerErrors.contains(X509_STORE_CTX_get_error(store)), let deferredBundle
+    {
+      self.deferredBundle = nil
       // curl would trust a CA that is in the bundle alone.
-      _ = spareBundle.withCString { X509_STORE_load_file(X509_STORE_CTX_get0_store(store), $0) }
+      _ = deferredBundle.withCString { X509_STORE_load_file(X509_STORE_CTX_get0_store(store), $0) }
       X509_STORE_CTX_set0_verified_chain(store, nil)
       X509_STORE_CTX_set_error(store, X509_V_OK)
       result = X509_verify_cert(store)
     }
     onLoad?(LoadedAuthorities(sharing: X509_STORE_CTX_get0_store(store)))
-    verdict = X509_STORE_CTX_get_error(store)
+    verifyResult = X509_STORE_CTX_get_error(store)
     chain = Certificate.list(X509_STORE_CTX_get0_chain(store))
-    culprit = result > 0 ? nil : Certificate(sharing: X509_STORE_CTX_get_current_cert(store))
+    failedCertificate =
+      result > 0 ? nil : Certificate(sharing: X509_STORE_CTX_get_current_cert(store))
     return result
   }
 

@@ -2,7 +2,7 @@ import Base
 import TLS
 
 /// An entry that is written as its body arrives, under a name that no reader looks for.
-final class EntryDraft {
+final class PendingEntry {
   let path: Bytes
   private(set) var entry: CacheEntry
   private var file: Result<File, SystemError>
@@ -13,7 +13,7 @@ final class EntryDraft {
     self.entry.bodySize = 0
     do throws(SystemError) {
       let head = entry.serialized
-      guard head.count <= CacheEntry.sizeLimit, entry.announcedSize ?? 0 <= ReplyStore.bodyLimit
+      guard head.count <= CacheEntry.sizeLimit, entry.announcedSize ?? 0 <= ResponseStore.bodyLimit
       else { throw .tooLarge }
       let opened = try File(path, .createNew, permissions: 0o600)
       try opened.write(head)
@@ -29,7 +29,7 @@ final class EntryDraft {
   func append(_ piece: UnsafeRawBufferPointer) {
     guard case .success(let opened) = file else { return }
     do throws(SystemError) {
-      guard entry.bodySize + piece.count <= ReplyStore.bodyLimit else { throw .tooLarge }
+      guard entry.bodySize + piece.count <= ResponseStore.bodyLimit else { throw .tooLarge }
       try opened.write(piece)
       hash.update(piece)
       entry.bodySize += piece.count

@@ -1,7 +1,7 @@
 import Base
 
 /// Bytes at a fixed address, so that every attempt at a request can lend libcurl the same copy.
-package final class PinnedBytes {
+package final class BodyBuffer {
   let start: UnsafeMutableRawPointer
   package let count: Int
 

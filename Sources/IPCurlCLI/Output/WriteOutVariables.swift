@@ -3,7 +3,7 @@ import Curl
 import IPDirect
 
 /// A finished transfer, as the variables of `-w` see it.
-struct Outcome {
+struct WriteOutVariables {
   enum Value {
     case text(Bytes?)
     case number(Int?)
@@ -57,10 +57,10 @@ struct Outcome {
     ]
 
   private var last: HopRecord? { record.hops.last }
-  private var figures: Figures { last?.figures ?? Figures() }
-  private var reply: ReplyHead? { record.hops.last { $0.reply != nil }?.reply }
-  private var total: Seconds { since(last?.moments.ended) }
-  var headers: [Header] { reply?.headers ?? [] }
+  private var info: TransferInfo { last?.info ?? TransferInfo() }
+  private var response: ResponseHead? { record.hops.last { $0.response != nil }?.response }
+  private var total: Seconds { since(last?.timestamps.ended) }
+  var headers: [Header] { response?.headers ?? [] }
 
   var json: JSON {
     .object(
@@ -79,7 +79,7 @@ struct Outcome {
 
   func value(of name: String) -> Value? {
     switch name {
-    case "certs": .text(figures.certificateInfo.joined().map(Self.certificateLine).joined(by: ""))
+    case "certs": .text(info.certificateInfo.joined().map(Self.certificateLine).joined(by: ""))
     case "content_type": .text(headers.values("Content-Type").last)
     case "dns_addresses":
       .text(last.map { $0.addresses.map { Bytes($0.description) }.joined(by: ",") })
@@ -91,43 +91,43 @@ struct Outcome {
     case "filename_effective": .text(fileName)
     case "ftp_entry_path": .text(nil)
     case "http_cache": .text(last?.cacheUse.map { Bytes($0.rawValue) })
-    case "http_code", "response_code": .status(reply?.status ?? 0)
-    case "http_connect": .status(figures.connectStatus)
-    case "http_version": .text(Bytes(figures.httpVersion))
-    case "local_ip": .text(figures.localAddress)
-    case "local_port": .number(figures.localPort)
+    case "http_code", "response_code": .status(response?.status ?? 0)
+    case "http_connect": .status(info.connectStatus)
+    case "http_version": .text(Bytes(info.httpVersion))
+    case "local_ip": .text(info.localAddress)
+    case "local_port": .number(info.localPort)
     case "method": .text(last?.method)
-    case "num_certs": .number(figures.certificateInfo.count)
+    case "num_certs": .number(info.certificateInfo.count)
     case "num_connects": .number(sum(\.connections))
     case "num_headers": .number(headers.count)
     case "num_redirects": .number(max(0, record.hops.count - 1) + sum(\.extraRounds))
     case "num_retries": .number(retries)
-    case "proxy_ssl_verify_result": .number(figures.proxyVerifyResult)
-    case "proxy_used": .number(figures.usedProxy ? 1 : 0)
+    case "proxy_ssl_verify_result": .number(info.proxyVerifyResult)
+    case "proxy_used": .number(info.usedProxy ? 1 : 0)
     case "redirect_url": .text(last?.redirectTarget?.text)
     case "referer": .text(last?.referer)
-    case "remote_ip": .text(figures.remoteAddress)
-    case "remote_port": .number(figures.remotePort)
+    case "remote_ip": .text(info.remoteAddress)
+    case "remote_port": .number(info.remotePort)
     case "scheme": .text(last.map { Bytes($0.url.scheme.uppercased()) })
-    case "size_download": .number(figures.downloaded)
+    case "size_download": .number(info.downloaded)
     case "size_header": .number(sum(\.headerSize))
     case "size_request": .number(sum(\.requestSize))
-    case "size_upload": .number(figures.uploaded)
-    case "speed_download": .number(Int(Double(figures.downloaded) / max(total, 1e-6)))
-    case "speed_upload": .number(Int(Double(figures.uploaded) / max(total, 1e-6)))
-    case "ssl_verify_result": .number(figures.verifyResult)
+    case "size_upload": .number(info.uploaded)
+    case "speed_download": .number(Int(Double(info.downloaded) / max(total, 1e-6)))
+    case "speed_upload": .number(Int(Double(info.uploaded) / max(total, 1e-6)))
+    case "ssl_verify_result": .number(info.verifyResult)
     case "time_appconnect":
-      .time(summed { $0.url.isHTTPS && $0.figures.connections > 0 ? $0.moments.ready : nil })
+      .time(summed { $0.url.isHTTPS && $0.info.connections > 0 ? $0.timestamps.ready : nil })
     case "time_connect":
       .time(
         summed {
-          $0.figures.connections > 0
-            ? $0.moments.connected : $0.moments.ready == nil ? nil : $0.moments.resolved
+          $0.info.connections > 0
+            ? $0.timestamps.connected : $0.timestamps.ready == nil ? nil : $0.timestamps.resolved
         })
-    case "time_namelookup": .time(summed { $0.moments.resolved ?? $0.moments.ended })
-    case "time_pretransfer": .time(summed { $0.moments.ready })
-    case "time_redirect": .time(since(last?.moments.started))
-    case "time_starttransfer": .time(since(last?.moments.firstByte))
+    case "time_namelookup": .time(summed { $0.timestamps.resolved ?? $0.timestamps.ended })
+    case "time_pretransfer": .time(summed { $0.timestamps.ready })
+    case "time_redirect": .time(since(last?.timestamps.started))
+    case "time_starttransfer": .time(since(last?.timestamps.firstByte))
     case "time_total": .time(total)
     case "url": .text(target.url.text)
     case "url_effective":
@@ -161,18 +161,18 @@ struct Outcome {
     }
   }
 
-  private func sum(_ figure: (Figures) -> Int) -> Int {
-    record.hops.reduce(0) { $0 + figure($1.figures) }
+  private func sum(_ figure: (TransferInfo) -> Int) -> Int {
+    record.hops.reduce(0) { $0 + figure($1.info) }
   }
 
   private func since(_ moment: Seconds?) -> Seconds {
-    guard let moment, let start = record.hops.first?.moments.started else { return 0 }
+    guard let moment, let start = record.hops.first?.timestamps.started else { return 0 }
     return moment - start
   }
 
   /// As in curl, each hop adds the time from its own start.
   private func summed(_ moment: (HopRecord) -> Seconds?) -> Seconds {
-    record.hops.reduce(0) { $0 + (moment($1) ?? $1.moments.started) - $1.moments.started }
+    record.hops.reduce(0) { $0 + (moment($1) ?? $1.timestamps.started) - $1.timestamps.started }
   }
 
   private static func certificateLine(_ field: Bytes) -> Bytes {

@@ -4,7 +4,7 @@ import Curl
 
 /// Handles of finished requests, for the next with the same options and origin. Among thousands of
 /// small URLs, setting a handle up costs a good part of each.
-final class SpareHandles {
+final class HandlePool {
   /// Holding a request keeps its options alive, so that their identity means something.
   private var model: Request?
   private var handles: [EasyHandle] = []
@@ -14,7 +14,7 @@ final class SpareHandles {
   /// `handle` has carried the request's first hop.
   func keep(_ handle: EasyHandle, of request: Request) {
     if !fits(request) {
-      guard Self.leavesNoState(request) else { return }
+      guard Self.isReusable(request) else { return }
       (model, handles) = (request, [])
     }
     handles.append(handle)
@@ -26,7 +26,7 @@ final class SpareHandles {
   }
 
   /// A handle remembers how it logged in, and saves Alt-Svc entries only when it goes.
-  private static func leavesNoState(_ request: Request) -> Bool {
+  private static func isReusable(_ request: Request) -> Bool {
     guard case .none = request.body, !request.url.hasCredentials else { return false }
     let options = request.options
     return !options.settings.isOn(CURLOPT_HTTPAUTH) && !options.settings.isOn(CURLOPT_NETRC)

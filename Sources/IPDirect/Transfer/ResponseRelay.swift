@@ -3,7 +3,7 @@ import CCurl
 import Curl
 
 /// Hands one hop's replies to the observer, and keeps from it the body of a redirect to follow.
-struct ReplyRelay {
+struct ResponseRelay {
   /// A redirect's body is read so that its connection can be reused, but not at any price.
   private static let discardLimit = 1 << 20
 
@@ -12,7 +12,7 @@ struct ReplyRelay {
   private let recordsHeaders: Bool
   private var discarded: Int?
   private var isInHead = false
-  private(set) var reply: ReplyHead?
+  private(set) var response: ResponseHead?
   private(set) var firstByte: Seconds?
   /// Why we aborted from a callback, which libcurl can only call a write or read error.
   var abortCause: Failure?
@@ -40,7 +40,8 @@ struct ReplyRelay {
     if isInHead, line.count <= 2, line.trimmed.isEmpty {
       let status = handle.number(CURLINFO_RESPONSE_CODE)
       headEnded(
-        ReplyHead(status: status, headers: recordsHeaders || status >= 300 ? handle.headers : []))
+        ResponseHead(status: status, headers: recordsHeaders || status >= 300 ? handle.headers : [])
+      )
     }
     return abortCause == nil
   }
@@ -49,7 +50,9 @@ struct ReplyRelay {
   mutating func received(body: UnsafeRawBufferPointer) -> Bool {
     if let count = discarded {
       discarded = count + body.count
-      let closes = reply?.headers.values("Connection").contains { $0.equalsIgnoringCase("close") }
+      let closes = response?.headers.values("Connection").contains {
+        $0.equalsIgnoringCase("close")
+      }
       return closes != true && count < Self.discardLimit
     }
     // HTTP/0.9 has no headers.
@@ -58,14 +61,14 @@ struct ReplyRelay {
     return abortCause == nil
   }
 
-  private mutating func headEnded(_ head: ReplyHead) {
+  private mutating func headEnded(_ head: ResponseHead) {
     isInHead = false
     guard head.status >= 200 || head.status == 101 else {
       firstByte = nil
       return
     }
     let isFinal = !followsRedirects || RedirectPolicy.location(in: head) == nil
-    (reply, discarded) = (head, isFinal ? nil : 0)
+    (response, discarded) = (head, isFinal ? nil : 0)
     deliver { observer throws(Failure) in try observer.received(head: head, isFinal: isFinal) }
   }
 
