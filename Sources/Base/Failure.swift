@@ -51,6 +51,8 @@ package struct Failure: Error, Equatable, Sendable {
   package var details: [String]
 
   package init(_ code: Code, _ message: String, details: [String] = []) {
-    (self.code, self.message, self.details) = (code, message, details)
+    self.code = code
+    self.message = message
+    self.details = details
   }
 }

@@ -10,7 +10,8 @@ package struct Subnet: Hashable, Sendable, CustomStringConvertible {
       octet & ~(UInt8.max >> min(8, max(0, prefixLength - 8 * index)))
     }
     guard let first = IPAddress(octets: masked) else { return nil }
-    (self.address, self.prefixLength) = (first, prefixLength)
+    self.address = first
+    self.prefixLength = prefixLength
   }
 
   /// Reads `address/length`; a bare address is a network of one.

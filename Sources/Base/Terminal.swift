@@ -5,7 +5,10 @@ package struct Terminal: Sendable {
   package let width: Int
   package let usesColour: Bool
 
-  package init(width: Int, usesColour: Bool) { (self.width, self.usesColour) = (width, usesColour) }
+  package init(width: Int, usesColour: Bool) {
+    self.width = width
+    self.usesColour = usesColour
+  }
 
   package init(_ file: File, environment: Environment) {
     var size = winsize()

@@ -16,7 +16,9 @@ package struct CurlOption: Equatable, Sendable {
   package var flag: String?
 
   package init(_ option: CURLoption, _ value: Value, flag: String? = nil) {
-    (self.option, self.value, self.flag) = (option, value, flag)
+    self.option = option
+    self.value = value
+    self.flag = flag
   }
 
   package init(_ option: CURLoption, _ number: Int) { self.init(option, .number(number)) }

@@ -6,7 +6,10 @@ package struct Header: Equatable, Sendable {
   package let name: Bytes
   package let value: Bytes
 
-  package init(name: Bytes, value: Bytes) { (self.name, self.value) = (name, value) }
+  package init(name: Bytes, value: Bytes) {
+    self.name = name
+    self.value = value
+  }
 }
 
 extension [Header] {

@@ -14,8 +14,10 @@ extension DNSOptions {
   /// How a client without HTTPDNS resolves: no filters, no client subnet and no cache of ours.
   func asBaseline(_ resolver: Resolver) -> DNSOptions {
     var plain = DNSOptions()
-    (plain.resolvers, plain.fallsBack) = ([resolver], false)
-    (plain.timeout, plain.tunnelsAddress) = (timeout, tunnelsAddress)
+    plain.resolvers = [resolver]
+    plain.fallsBack = false
+    plain.timeout = timeout
+    plain.tunnelsAddress = tunnelsAddress
     return plain
   }
 }

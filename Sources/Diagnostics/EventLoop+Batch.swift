@@ -14,7 +14,8 @@ extension EventLoop {
   ) throws(Failure) -> [Outcome?] {
     let width = 32
     var outcomes = [Outcome?](repeating: nil, count: count)
-    var (started, ended) = (0, 0)
+    var started = 0
+    var ended = 0
     var nextStart = Clock.now
     var mayStart: Bool {
       started < count && started - ended < width && (started == ended || Clock.now >= nextStart)

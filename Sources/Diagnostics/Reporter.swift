@@ -21,8 +21,10 @@ package final class Reporter {
   ) throws(Failure) {
     writer = ReportWriter(format: format ?? ReportFormat(fileName: path), environment: environment)
     reportsTransfers = format != nil || path != nil
-    (self.standardError, self.environment) = (standardError, environment)
-    (self.showsProgress, self.showsErrors) = (showsProgress, showsErrors)
+    self.standardError = standardError
+    self.environment = environment
+    self.showsProgress = showsProgress
+    self.showsErrors = showsErrors
     guard let path else {
       file = nil
       return

@@ -23,7 +23,9 @@ package struct Answer: Equatable, Sendable {
   package init(
     family: IPAddress.Family, outcome: Outcome, addresses: [IPAddress] = [], timeToLive: Int?
   ) {
-    (self.family, self.outcome) = (family, outcome)
-    (self.addresses, self.timeToLive) = (addresses, timeToLive)
+    self.family = family
+    self.outcome = outcome
+    self.addresses = addresses
+    self.timeToLive = timeToLive
   }
 }

@@ -7,7 +7,9 @@ package struct Question: Sendable {
   package var clientSubnet: Subnet?
 
   package init(name: Hostname, families: [IPAddress.Family], clientSubnet: Subnet? = nil) {
-    (self.name, self.families, self.clientSubnet) = (name, families, clientSubnet)
+    self.name = name
+    self.families = families
+    self.clientSubnet = clientSubnet
   }
 }
 
@@ -22,7 +24,9 @@ package struct Reply: Sendable {
   package var body: Bytes
 
   package init(status: Int = 200, age: Int = 0, body: Bytes) {
-    (self.status, self.age, self.body) = (status, age, body)
+    self.status = status
+    self.age = age
+    self.body = body
   }
 }
 
@@ -46,7 +50,8 @@ package struct Endpoint: Sendable {
     package var port: Int?
 
     package init(address: IPAddress, port: Int? = nil) {
-      (self.address, self.port) = (address, port)
+      self.address = address
+      self.port = port
     }
   }
 

@@ -14,7 +14,8 @@ package struct Log {
     warn: @escaping (String) -> Void = { _ in },
     trace: ((TraceKind, UnsafeRawBufferPointer) -> Void)? = nil
   ) {
-    (self.warn, self.trace) = (warn, trace)
+    self.warn = warn
+    self.trace = trace
   }
 
   func note(_ text: @autoclosure () -> String) {
@@ -43,7 +44,8 @@ package final class Engine {
   private var warnings: Set<String> = []
 
   package init(environment: Environment, log: Log, parallelism: Int = 1, usesHSTS: Bool = false) {
-    (self.environment, self.log) = (environment, log)
+    self.environment = environment
+    self.log = log
     loop = EventLoop(idleConnections: 2 * parallelism + 8)
     share = ShareHandle(withHSTS: usesHSTS)
     cookies = CookieStore(share: share)

@@ -62,7 +62,8 @@ package enum Cipher: Sendable, CaseIterable {
     let fullKey = self == .desECB ? key + key + key : key
     var body = [UInt8](repeating: 0, count: input.count + Int(EVP_MAX_BLOCK_LENGTH))
     var tail = [UInt8](repeating: 0, count: Int(EVP_MAX_BLOCK_LENGTH))
-    var (bodyLength, tailLength): (Int32, Int32) = (0, 0)
+    var bodyLength: Int32 = 0
+    var tailLength: Int32 = 0
     guard
       EVP_CipherInit_ex(context, algorithm, nil, fullKey.array, iv.array, encrypting ? 1 : 0) == 1,
       EVP_CipherUpdate(context, &body, &bodyLength, input.array, count) == 1,

@@ -16,7 +16,9 @@ final class CompareCommand {
   private let resolverTrust = ResolverTrust(keepsAuthorities: true)
 
   init(_ diagnostics: DiagnosticOptions, log: Log, status: StatusLine) {
-    (self.diagnostics, trace, self.status) = (diagnostics, log, status)
+    self.diagnostics = diagnostics
+    trace = log
+    self.status = status
   }
 
   /// The engines' warnings would come once for each sample, so they become notes.
@@ -94,7 +96,9 @@ final class CompareCommand {
   ) -> DNSOptions {
     guard route != .direct else { return given.asBaseline(baseline) }
     var options = given
-    (options.refreshes, options.fallsBack, options.allowsExpired) = (true, false, false)
+    options.refreshes = true
+    options.fallsBack = false
+    options.allowsExpired = false
     // The warm-up leaves on disk which resolvers and addresses work. Timed samples only read that.
     options.writesCache = isWarmUp
     return options

@@ -26,8 +26,11 @@ struct Comparison {
     url: URL, runs: Int, series: [Series], checks: Checks, extraNotes: [String],
     wasInterrupted: Bool
   ) {
-    (self.url, self.runs, self.series) = (url, runs, series)
-    (self.extraNotes, self.wasInterrupted) = (extraNotes, wasInterrupted)
+    self.url = url
+    self.runs = runs
+    self.series = series
+    self.extraNotes = extraNotes
+    self.wasInterrupted = wasInterrupted
     results = series.flatMap { $0.results(of: checks) }
   }
 
@@ -76,7 +79,9 @@ struct Comparison {
     func range(_ low: Seconds, _ high: Seconds) -> String {
       "(95% interval \((low * 1000).fixed(1)) to \(high.inMilliseconds))."
     }
-    let (low, high, size) = (interval.lowerBound, interval.upperBound, difference.median.magnitude)
+    let low = interval.lowerBound
+    let high = interval.upperBound
+    let size = difference.median.magnitude
     switch difference.verdict {
     case .faster: return "is \(size.inMilliseconds) faster than direct \(range(-high, -low))"
     case .slower: return "is \(size.inMilliseconds) slower than direct \(range(low, high))"

@@ -16,7 +16,8 @@ struct Distribution {
   /// Interpolates between the two nearest values.
   func quantile(_ fraction: Double) -> Seconds {
     let position = fraction * Double(sorted.count - 1)
-    let (below, above) = (sorted[Int(position)], sorted[Int(position.rounded(.up))])
+    let below = sorted[Int(position)]
+    let above = sorted[Int(position.rounded(.up))]
     return below + (above - below) * (position - position.rounded(.down))
   }
 }
@@ -35,7 +36,8 @@ struct Difference {
   let interval: ClosedRange<Seconds>?
 
   init(of route: Distribution, from base: Distribution) {
-    let (m, n) = (Double(route.sorted.count), Double(base.sorted.count))
+    let m = Double(route.sorted.count)
+    let n = Double(base.sorted.count)
     let count = route.sorted.count * base.sorted.count
     func ranked(_ rank: Int) -> Seconds { Self.difference(ranked: rank, route, base) }
     median = (ranked((count + 1) / 2) + ranked(count / 2 + 1)) / 2
@@ -56,11 +58,15 @@ struct Difference {
   private static func difference(ranked rank: Int, _ route: Distribution, _ base: Distribution)
     -> Seconds
   {
-    var (low, high) = (route.least - base.greatest, route.greatest - base.least)
+    var low = route.least - base.greatest
+    var high = route.greatest - base.least
     while low < high {
       let middle = min(low + (high - low) / 2, high.nextDown)
       // The differences up to the middle, and the two that lie nearest to it.
-      var (count, below, above, index) = (0, low, high, 0)
+      var count = 0
+      var below = low
+      var above = high
+      var index = 0
       for value in route.sorted {
         while index < base.sorted.count, value - base.sorted[index] > middle { index += 1 }
         count += base.sorted.count - index

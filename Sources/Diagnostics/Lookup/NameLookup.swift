@@ -33,7 +33,9 @@ struct NameLookup {
   init(engine: Engine, options: RequestOptions, trust: TrustPolicy, baseline: Resolver?)
     throws(Failure)
   {
-    (self.engine, self.options, self.trust) = (engine, options, trust)
+    self.engine = engine
+    self.options = options
+    self.trust = trust
     self.baseline = try Resolver.baseline(baseline)
   }
 
@@ -76,7 +78,8 @@ struct NameLookup {
     let isBaseline = resolver == baseline
     let completion = timed { answer in
       var answer = answer
-      (answer.resolver, answer.isBaseline) = (resolver.label, isBaseline)
+      answer.resolver = resolver.label
+      answer.isBaseline = isBaseline
       answer.error = answer.error.map {
         Bytes($0).removingPrefix("\(resolver.label): ")?.string ?? $0
       }
@@ -87,7 +90,8 @@ struct NameLookup {
     }
     var single = options
     if isBaseline { single.dns = options.dns.asBaseline(resolver) }
-    (single.dns.resolvers, single.dns.isDefaultChain) = ([resolver], false)
+    single.dns.resolvers = [resolver]
+    single.dns.isDefaultChain = false
     lookUp(name, with: single) { answer, _ in completion(answer) }
   }
 

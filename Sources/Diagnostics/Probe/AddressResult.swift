@@ -23,12 +23,14 @@ struct AddressResult {
 
   init(_ address: IPAddress, sample: Sample, answers: [LookupAnswer]) {
     let sources = answers.filter { $0.addresses.contains(address) }
-    (self.address, self.sample) = (address, sample)
+    self.address = address
+    self.sample = sample
     resolvers = sources.map { $0.resolver ?? $0.source?.rawValue ?? "" }
     isFromBaselineAlone = sources.allSatisfy(\.isBaseline)
     guard let failure = sample.record.failure else { return }
     if let away = foreignHop {
-      (finding, error) = (.badStatus, "its redirect to \(away.url.host) fails: \(failure.message)")
+      finding = .badStatus
+      error = "its redirect to \(away.url.host) fails: \(failure.message)"
     } else {
       let isAboutResponse = [.httpError, .tooManyRedirects].contains(failure.code)
       finding =

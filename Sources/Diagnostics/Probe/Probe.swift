@@ -49,7 +49,10 @@ struct Probe {
         expectsStatus
         ? result.checks.contains { $0.check == "status" && !$0.passed }
         : status >= 500 || (status >= 400 && othersServe)
-      if isBad { (results[index].finding, results[index].error) = (.badStatus, "status \(status)") }
+      if isBad {
+        results[index].finding = .badStatus
+        results[index].error = "status \(status)"
+      }
     }
   }
 

@@ -14,7 +14,9 @@ final class ProbeCommand {
   private var notes: [String] = []
 
   init(_ diagnostics: DiagnosticOptions, log: Log, status: StatusLine) {
-    (self.diagnostics, trace, self.status) = (diagnostics, log, status)
+    self.diagnostics = diagnostics
+    trace = log
+    self.status = status
   }
 
   func run(

@@ -17,7 +17,8 @@ struct Span {
   let style: Style
 
   init(_ text: String, _ style: Style = .plain) {
-    (self.text, self.style) = (text.printable, style)
+    self.text = text.printable
+    self.style = style
   }
 }
 

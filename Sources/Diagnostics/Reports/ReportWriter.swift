@@ -12,7 +12,8 @@ final class ReportWriter {
   private var failure: Failure?
 
   init(format: ReportFormat, environment: Environment) {
-    (self.format, self.environment) = (format, environment)
+    self.format = format
+    self.environment = environment
   }
 
   func write(_ report: some Report, to output: File) {

@@ -22,7 +22,8 @@ final class StatusLine {
     let bar = String(repeating: "#", count: filled).padded(right: 20)
     let text = "\(activity) [\(bar)] \(done)/\(total)  Ctrl-C reports so far".prefix(width - 3)
     try? terminal.write("\r\(String(text).padded(right: length))")
-    (lastDrawn, length) = (Clock.now, max(length, text.count))
+    lastDrawn = Clock.now
+    length = max(length, text.count)
   }
 
   func clear() {

@@ -8,7 +8,10 @@ struct Waterfall {
   private let record: TransferRecord
   private let total: Seconds
 
-  init(_ record: TransferRecord) { (self.record, total) = (record, record.phases[.total] ?? 0) }
+  init(_ record: TransferRecord) {
+    self.record = record
+    total = record.phases[.total] ?? 0
+  }
 
   func write(to page: inout Page) {
     guard let origin = record.hops.first?.timestamps.started else {

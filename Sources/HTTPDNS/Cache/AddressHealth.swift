@@ -16,7 +16,8 @@ package final class AddressHealth {
   private var records: [Bytes: Record] = [:]
 
   package init(directory: CacheDirectory?, scope: Bytes) {
-    (self.directory, self.scope) = (directory, scope)
+    self.directory = directory
+    self.scope = scope
   }
 
   /// Families alternate, so that a broken one costs one turn. `server` is `host:port`.

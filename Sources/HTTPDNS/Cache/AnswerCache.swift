@@ -8,7 +8,9 @@ package struct Resolution: Sendable {
   package var timeToLive: Int?
 
   package init(addresses: [IPAddress], resolver: String, timeToLive: Int?) {
-    (self.addresses, self.resolver, self.timeToLive) = (addresses, resolver, timeToLive)
+    self.addresses = addresses
+    self.resolver = resolver
+    self.timeToLive = timeToLive
   }
 
   /// `nil` if the answers hold no address.
@@ -43,7 +45,8 @@ package struct AnswerCache {
   private let scope: Bytes
 
   package init(directory: CacheDirectory, scope: Bytes) {
-    (self.directory, self.scope) = (directory, scope)
+    self.directory = directory
+    self.scope = scope
   }
 
   package func find(_ question: Question, from resolvers: [Resolver], maxStale: Seconds) -> Lookup {

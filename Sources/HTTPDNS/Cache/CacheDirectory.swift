@@ -18,7 +18,8 @@ package final class CacheDirectory {
     let uptime: Seconds
 
     package init(wall: Seconds = Clock.wall, uptime: Seconds = Clock.uptime) {
-      (self.wall, self.uptime) = (wall, uptime)
+      self.wall = wall
+      self.uptime = uptime
     }
   }
 
@@ -39,7 +40,9 @@ package final class CacheDirectory {
   )
     throws(Failure)
   {
-    (self.path, self.network, self.now) = (path, Bytes(network), now)
+    self.path = path
+    self.network = Bytes(network)
+    self.now = now
     self.isReadOnly = isReadOnly
     if let status = FileSystem.status(of: path), status.isDirectory, !status.isPrivate {
       throw Failure(.usage, "the DNS cache is off, because another user can write to '\(path)'")

@@ -31,7 +31,8 @@ package final class ResolverHealth {
 
   /// `scope` names the way to the resolvers: interface and proxy.
   package init(directory: CacheDirectory?, scope: Bytes) {
-    (self.directory, self.scope) = (directory, scope)
+    self.directory = directory
+    self.scope = scope
   }
 
   /// Troubled resolvers last, and none dropped. The rest keep their order unless `fastestFirst`.

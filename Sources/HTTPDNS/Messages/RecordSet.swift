@@ -45,7 +45,8 @@ struct RecordSet {
     guard answers.isEmpty || answers.contains(where: { $0.owner == asked }) else {
       throw .otherQuestion
     }
-    var (owner, lifetimes) = (asked, [Int?]())
+    var owner = asked
+    var lifetimes = [Int?]()
     while let (target, lifetime) = alias(of: owner) {
       guard lifetimes.count < Self.aliasLimit else {
         throw .malformed("its CNAMEs loop, or are more than \(Self.aliasLimit)")

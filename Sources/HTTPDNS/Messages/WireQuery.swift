@@ -25,11 +25,13 @@ struct WireQuery: Sendable {
   func answer(from reply: Bytes) throws(LookupError) -> Answer {
     guard reply.count >= Self.headerLength else { throw .malformed("too short for a DNS message") }
     func word(_ index: Int) -> Int { Int(reply[2 * index]) << 8 | Int(reply[2 * index + 1]) }
-    let (flags, questionCount) = (word(1), word(2))
+    let flags = word(1)
+    let questionCount = word(2)
     guard flags & (Flag.response | Flag.operation) == Flag.response else {
       throw .malformed("not a DNS reply")
     }
-    let (code, isTruncated) = (flags & Flag.responseCode, flags & Flag.truncated != 0)
+    let code = flags & Flag.responseCode
+    let isTruncated = flags & Flag.truncated != 0
     // The first name of a message has nothing to point back to, so its bytes can be compared.
     let echo = reply.dropping(Self.headerLength).taking(question.count)
     let isOurs = questionCount == 1 && echo.equalsIgnoringCase(question)
@@ -49,7 +51,9 @@ struct WireQuery: Sendable {
 
   /// An OPT record (RFC 6891) with the client-subnet option (RFC 7871, section 6).
   private static func optionRecord(_ subnet: Subnet) -> Bytes {
-    let (recordType, payloadSize, optionCode) = (41, 1232, 8)
+    let recordType = 41
+    let payloadSize = 1232
+    let optionCode = 8
     let value =
       words(subnet.address.family == .v4 ? 1 : 2) + Bytes([UInt8(subnet.prefixLength), 0])
       + Bytes(subnet.address.octets.prefix((subnet.prefixLength + 7) / 8))

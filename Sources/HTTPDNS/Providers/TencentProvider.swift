@@ -59,7 +59,8 @@ struct TencentProvider: Provider {
   /// Reads `address[;address...][,ttl]`, where `0` stands for no address.
   private static func answer(_ text: Bytes, family: IPAddress.Family) throws(LookupError) -> Answer
   {
-    let (list, lifetime) = (text.upTo(","), text.cut(at: ",")?.after)
+    let list = text.upTo(",")
+    let lifetime = text.cut(at: ",")?.after
     guard lifetime == nil || lifetime?.wholeNumber != nil else {
       throw .malformed("its TTL is not a number")
     }

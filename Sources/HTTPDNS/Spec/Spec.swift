@@ -14,7 +14,9 @@ struct Spec {
   private let environment: Environment
 
   init(service: Service, head: Bytes, environment: Environment) {
-    (self.service, self.head, self.environment) = (service, head, environment)
+    self.service = service
+    self.head = head
+    self.environment = environment
   }
 
   init(_ text: Bytes, environment: Environment) throws(Failure) {
@@ -87,7 +89,8 @@ struct Spec {
       let advice = isService ? "for a chain, repeat --resolver" : "a value cannot hold a comma"
       throw usageError("field \(position) is not NAME=VALUE (\(advice))")
     }
-    let (name, value) = (spelling.trimmed.lowercased.string, rest.trimmed)
+    let name = spelling.trimmed.lowercased.string
+    let value = rest.trimmed
     let known = service.secrets + service.fields
     guard known.contains(name) else {
       // Base64 ends in `=`, so a "name" without a value may be a secret.
@@ -103,7 +106,8 @@ struct Spec {
   }
 
   private func secret(_ field: Field) throws(Failure) -> Bytes {
-    let (text, source): (Bytes, String)
+    let text: Bytes
+    let source: String
     if let variable = field.value.removingPrefix("env:") {
       source = "the variable '\(variable.string.printable)'"
       guard let value = environment.value(variable.string) else {

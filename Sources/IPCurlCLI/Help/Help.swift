@@ -33,7 +33,9 @@ enum Help {
     case .help(let topic?): return try listing(topic)
     case .manual: return page.text(of: Manual.sections)
     case .generate(let kind):
-      do { return try kind.choice(generated)() } catch {
+      do {
+        return try kind.choice(generated)()
+      } catch {
         throw Failure(.usage, "option --generate: \(error.message)")
       }
     case .version:

@@ -39,8 +39,12 @@ struct Option: Sendable {
     _ long: StaticString, _ short: Unicode.Scalar? = nil, _ summary: StaticString,
     detail: StaticString? = nil, isSecret: Bool = false, _ action: Action
   ) {
-    (self.long, self.short, self.summary) = (long, short, summary)
-    (self.detail, self.isSecret, self.action) = (detail, isSecret, action)
+    self.long = long
+    self.short = short
+    self.summary = summary
+    self.detail = detail
+    self.isSecret = isSecret
+    self.action = action
   }
 
   init(

@@ -19,9 +19,8 @@ final class Console {
         default: .standardError
         }
     } catch {
-      (file, problem) = (
-        .standardError, "cannot open '\(settings.errorFile ?? "")' for --stderr: \(error)"
-      )
+      file = .standardError
+      problem = "cannot open '\(settings.errorFile ?? "")' for --stderr: \(error)"
     }
     if let problem { warn(problem) }
   }

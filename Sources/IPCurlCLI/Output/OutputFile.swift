@@ -17,7 +17,8 @@ final class OutputFile {
   private var written = 0
 
   init(for target: Target, url: URL, settings: OutputSettings) throws(Failure) {
-    (self.settings, place) = (settings, target.place)
+    self.settings = settings
+    place = target.place
     switch place {
     case .standardOutput, .file("-"): file = .standardOutput
     case .nowhere: break
@@ -115,7 +116,9 @@ final class OutputFile {
     guard settings.setsRemoteTime,
       let time = headers.values("Last-Modified").last.flatMap(Libcurl.parseDate)
     else { return }
-    do { try file.setModificationTime(time) } catch {
+    do {
+      try file.setModificationTime(time)
+    } catch {
       warn("cannot set the time of '\(path ?? "")': \(error)")
     }
   }
@@ -140,7 +143,9 @@ final class OutputFile {
       do {
         let opened = try File(
           name, resumeOffset > 0 ? .append : overwrites ? .truncate : .createNew)
-        (file, path, isOurs) = (opened, name, true)
+        file = opened
+        path = name
+        isOurs = true
         return opened
       } catch {
         cause = error

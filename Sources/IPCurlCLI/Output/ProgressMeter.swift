@@ -16,9 +16,10 @@ final class ProgressMeter {
   private var samples: [(time: Seconds, bytes: Int)] = []
 
   init(console: Console, loop: EventLoop, environment: Environment, isBarOnly: Bool) {
-    (self.console, self.loop, self.environment, self.isBarOnly) = (
-      console, loop, environment, isBarOnly
-    )
+    self.console = console
+    self.loop = loop
+    self.environment = environment
+    self.isBarOnly = isBarOnly
     interval = console.file.isTerminal ? 0.2 : 1
   }
 
@@ -112,8 +113,12 @@ private struct MeterReading {
   }
 
   private static func size(_ bytes: Double) -> String {
-    var (value, units) = (bytes, ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"][...])
-    while value >= 999.95, units.count > 1 { (value, units) = (value / 1024, units.dropFirst()) }
+    var value = bytes
+    var units = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"][...]
+    while value >= 999.95, units.count > 1 {
+      value = value / 1024
+      units = units.dropFirst()
+    }
     return value.fixed(units.count == 7 ? 0 : 1) + " " + (units.first ?? "")
   }
 }

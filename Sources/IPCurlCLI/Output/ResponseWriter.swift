@@ -23,7 +23,8 @@ final class ResponseWriter: TransferObserver {
     output: OutputFile, target: Target, batch: Batch, headerFile: File?, terminal: Terminal?,
     stylesHeaders: Bool
   ) {
-    (self.output, self.headerFile) = (output, headerFile)
+    self.output = output
+    self.headerFile = headerFile
     includesHeaders = batch.operation.output.includesHeaders ?? batch.options.wantsHeadOnly
     isOnTerminal = output.isStandardOutput && terminal != nil
     refusesBinary = isOnTerminal && target.place == .standardOutput

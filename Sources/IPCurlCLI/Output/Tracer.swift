@@ -13,7 +13,9 @@ final class Tracer {
 
   init?(_ settings: ConsoleSettings, console: Console) throws(Failure) {
     guard let style = settings.trace else { return nil }
-    (self.style, showsTime, self.console) = (style, settings.tracesTime, console)
+    self.style = style
+    showsTime = settings.tracesTime
+    self.console = console
     mentionsData = !(File.standardOutput.isTerminal && console.file.isTerminal)
     guard case .dump(let path, _) = style, path != "%" else { return }
     do {
@@ -75,7 +77,8 @@ final class Tracer {
       var row = data.slice(offset..<min(offset + (hex ? 16 : 64), data.count))
       var next = offset + row.count
       if !hex, let end = data.slice(offset..<min(next + 2, data.count)).offset(of: "\r\n") {
-        (row, next) = (row.taking(end), offset + end + 2)
+        row = row.taking(end)
+        next = offset + end + 2
       }
       text += "\(String(offset, radix: 16).padded(left: 4, with: "0")): "
       if hex { text += Bytes(row.map { Bytes([$0]).hex + " " }.joined().padded(right: 48)) }

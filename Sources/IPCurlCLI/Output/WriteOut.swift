@@ -18,7 +18,8 @@ struct WriteOut {
     while let byte = template.at(index) {
       if byte == "%", let (piece, end) = Self.reference(in: template, at: index + 1) {
         pieces += [.text(text), piece]
-        (text, index) = (Bytes(), end + 1)
+        text = Bytes()
+        index = end + 1
         continue
       }
       let pair = template.slice(index..<min(index + 2, template.count))
@@ -65,10 +66,15 @@ struct WriteOut {
     var destination: File? = .standardOutput
     var pending = Bytes()
     func flush(switchingTo next: File?) throws(Failure) {
-      defer { (pending, destination) = (Bytes(), next) }
+      defer {
+        pending = Bytes()
+        destination = next
+      }
       guard !pending.isEmpty else { return }
       guard let destination else { return console.write(pending) }
-      do { try destination.write(pending) } catch {
+      do {
+        try destination.write(pending)
+      } catch {
         throw Failure(.writeError, "Failure writing the output of -w: \(error)")
       }
     }

@@ -79,7 +79,8 @@ struct ArgumentParser {
     tookNext: Bool, wasSecret: Bool
   ) {
     guard let long = flag.removingPrefix("--") else { return try apply(letters: flag, next: next) }
-    let (name, attached) = long.cut(at: "=").map { ($0.before, Optional($0.after)) } ?? (long, nil)
+    let name = long.upTo("=")
+    let attached = long.cut(at: "=")?.after
     let expanded = name.removingPrefix("expand-")
     let (option, isOn) = try OptionTable.option(long: expanded ?? name)
     guard option.placeholder != nil || option.isRefused || (attached == nil && expanded == nil)

@@ -56,9 +56,9 @@ enum ConfigFile {
 
   /// curl's file and ours, where they exist.
   static func defaults(_ environment: Environment) -> [(path: Bytes, layer: Settings.Layer)] {
-    let (curlHome, home, configHome) = (
-      environment["CURL_HOME"], environment["HOME"], environment["XDG_CONFIG_HOME"]
-    )
+    let curlHome = environment["CURL_HOME"]
+    let home = environment["HOME"]
+    let configHome = environment["XDG_CONFIG_HOME"]
     let places: [(Bytes?, Bytes)] = [
       (curlHome, ".curlrc"), (configHome, ".curlrc"), (configHome, "curlrc"), (home, ".curlrc"),
       (configHome == nil ? curlHome : nil, ".config/curlrc"),

@@ -57,7 +57,8 @@ struct Glob {
         guard let (items, close) = Self.list(in: text, from: index + 1) else {
           throw syntaxError("Unmatched, nested or empty braces")
         }
-        (part, end) = (.list(items), close)
+        part = .list(items)
+        end = close
       case "[":
         guard let close = text.offset(of: "]", from: index) else {
           throw syntaxError("Unmatched bracket")
@@ -77,7 +78,8 @@ struct Glob {
         let (product, overflows) = count.multipliedReportingOverflow(by: part.count)
         guard !overflows else { throw syntaxError("Range overflow") }
         parts += [.fixed(fixed), part]
-        (fixed, count) = (Bytes(), product)
+        fixed = Bytes()
+        count = product
       }
       index = end + 1
     }

@@ -20,7 +20,8 @@ struct Variables {
     var rest = spec.dropping(name.count)
     var range: Bytes?
     if rest.hasPrefix("["), let (inside, after) = rest.dropping(1).cut(at: "]") {
-      (range, rest) = (inside, after)
+      range = inside
+      rest = after
     }
     let value: Bytes
     if imported != nil, let found = environment.value(name.string) {

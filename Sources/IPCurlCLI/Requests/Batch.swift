@@ -38,7 +38,8 @@ final class Batch {
     throws(Failure)
   {
     try operation.checkForConflicts()
-    (self.operation, self.firstNumber) = (operation, firstNumber)
+    self.operation = operation
+    self.firstNumber = firstNumber
     let signs = operation.request.credentials.text(CURLOPT_AWS_SIGV4) != nil
     body = try BodyBuilder(operation.body, mayStream: !signs, warn: warn)
     trust = try TrustPolicy(operation.trust)
@@ -89,7 +90,9 @@ final class Batch {
     position =
       position.url + 1 < url.count ? (position.url + 1, position.upload) : (0, position.upload + 1)
     if position.upload == upload?.count ?? 1 {
-      (urlIndex, globs, position) = (urlIndex + 1, nil, (0, 0))
+      urlIndex = urlIndex + 1
+      globs = nil
+      position = (0, 0)
     }
     return target
   }
@@ -117,7 +120,8 @@ final class Batch {
     let url = try url(for: target)
     var request = template ?? Request(url: url, options: options, trust: trust)
     template = request
-    (request.url, request.body) = (url, body)
+    request.url = url
+    request.body = body
     if let path = operation.etagToCompare {
       let isFirstRun = operation.output.etagFile != nil && FileSystem.status(of: path) == nil
       let tag =

@@ -25,11 +25,11 @@ struct BodyBuilder {
     isJSON = settings.pieces.contains { if case .json = $0 { true } else { false } }
     if !settings.formFields.isEmpty {
       let parts = try FormBuilder.parts(of: settings.formFields, warn: warn)
-      (body, summary) = (
-        .form(parts), "a multipart form of \(parts.count) part\(parts.count == 1 ? "" : "s")"
-      )
+      body = .form(parts)
+      summary = "a multipart form of \(parts.count) part\(parts.count == 1 ? "" : "s")"
     } else if mayStream, !settings.goesInQuery, let path = Self.largeFile(in: settings.pieces) {
-      (streamedFile, summary) = (path, "the file \(path)")
+      streamedFile = path
+      summary = "the file \(path)"
     } else if !settings.pieces.isEmpty {
       var data = Bytes()
       for (index, piece) in settings.pieces.enumerated() {
@@ -39,7 +39,8 @@ struct BodyBuilder {
       if settings.goesInQuery {
         queries.insert(data, at: 0)
       } else {
-        (body, summary) = (.data(BodyBuffer(data)), "\(data.count) bytes")
+        body = .data(BodyBuffer(data))
+        summary = "\(data.count) bytes"
       }
     }
     queries.removeAll(where: \.isEmpty)
@@ -89,11 +90,14 @@ struct BodyBuilder {
 
   /// `TEXT`, `=TEXT`, `NAME=TEXT`, `@FILE` or `NAME@FILE`. The name is taken to be encoded already.
   private static func urlEncode(_ text: Bytes) throws(Failure) -> Bytes {
-    var (name, content) = (Bytes(), text)
+    var name = Bytes()
+    var content = text
     if let parts = text.cut(at: "=") {
-      (name, content) = parts
+      name = parts.before
+      content = parts.after
     } else if let parts = text.cut(at: "@") {
-      (name, content) = (parts.before, try read(parts.after))
+      name = parts.before
+      content = try read(parts.after)
     }
     let encoded = Bytes(content.percentEncoded).replacing("%20", with: "+")
     return name.isEmpty ? encoded : name + "=" + encoded

@@ -84,9 +84,9 @@ struct FormBuilder {
       warn("-F: '\(unknown)' after ';' was dropped; quote a value that holds a ';'")
     }
     var part = FormPart(content)
-    (part.type, part.fileName, part.encoder) = (
-      try field.type?.oneLine(), field.fileName, field.encoder
-    )
+    part.type = try field.type?.oneLine()
+    part.fileName = field.fileName
+    part.encoder = field.encoder
     part.headers = try field.headers.map { header throws(Failure) in try header.oneLine() }
     for path in field.headerFiles {
       let unfolded = try TextFile.read(path, purpose: "header file").fields("\n").filter {

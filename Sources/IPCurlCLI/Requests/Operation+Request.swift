@@ -148,7 +148,8 @@ extension Operation {
       (CURLOPT_SSLKEY, CURLOPT_SSLKEYTYPE, "key"),
     ] {
       guard let path = settings.text(option) else { continue }
-      let (type, name) = (settings.text(typeOption)?.lowercased, path.lowercased)
+      let type = settings.text(typeOption)?.lowercased
+      let name = path.lowercased
       if type == nil, name.hasPrefix("pkcs11:") {
         settings.put(CurlOption(typeOption, "ENG"))
       } else if type != "eng", FileSystem.status(of: path) == nil {

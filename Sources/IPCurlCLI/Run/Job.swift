@@ -29,9 +29,11 @@ final class Job {
     _ target: Target, of batch: Batch, serial: Int, session: Session,
     completion: @escaping (Job, Failure?) -> Void
   ) {
-    (self.target, self.batch, self.serial, self.session, self.completion) = (
-      target, batch, serial, session, completion
-    )
+    self.target = target
+    self.batch = batch
+    self.serial = serial
+    self.session = session
+    self.completion = completion
   }
 
   /// With what a resumed download already had.
@@ -40,7 +42,8 @@ final class Job {
     if let offset = writer?.output.resumeOffset, let size = progress.downloadSize,
       offset < Int.max - size
     {
-      (progress.downloaded, progress.downloadSize) = (progress.downloaded + offset, size + offset)
+      progress.downloaded = progress.downloaded + offset
+      progress.downloadSize = size + offset
     }
     return progress
   }
@@ -74,7 +77,9 @@ final class Job {
     }
     try output.createDirectories()
     if let path = operation.output.etagFile, path != "-" {
-      do { _ = try File(path, .append) } catch {
+      do {
+        _ = try File(path, .append)
+      } catch {
         // The code that curl gives.
         throw Failure(.readError, "Cannot write the ETag file '\(path)': \(error)")
       }
@@ -99,7 +104,8 @@ final class Job {
     var record = finished
     transfer = nil
     if let info = record.hops.last?.info {
-      (lastProgress.downloaded, lastProgress.uploaded) = (info.downloaded, info.uploaded)
+      lastProgress.downloaded = info.downloaded
+      lastProgress.uploaded = info.uploaded
       lastProgress.downloadSize =
         info.announcedSize
     }
@@ -128,7 +134,11 @@ final class Job {
       }
     }
     if record.failure == nil || record.failure?.code == .checkFailed {
-      do { try keep(record) } catch { record.failure = error }
+      do {
+        try keep(record)
+      } catch {
+        record.failure = error
+      }
     }
     end(record.failure, sent: record, checks: checks)
   }

@@ -35,9 +35,10 @@ final class Session {
   init(_ batches: [Batch], settings: Settings, console: Console, environment: Environment)
     throws(Failure)
   {
-    (waiting, self.settings, self.console, self.environment) = (
-      batches[...], settings, console, environment
-    )
+    waiting = batches[...]
+    self.settings = settings
+    self.console = console
+    self.environment = environment
     terminal =
       File.standardOutput.isTerminal ? Terminal(.standardOutput, environment: environment) : nil
     stylesHeaders = settings.console.stylesHeaders
@@ -74,7 +75,11 @@ final class Session {
     if Signals.wasInterrupted { stop(Failure(.interrupted, "Interrupted")) }
     meter?.stop(totalProgress, remark: jobCounts, succeeded: failure == nil)
     saveFinishedBatches(all: true)
-    do { try reporter.finish() } catch { note(error) }
+    do {
+      try reporter.finish()
+    } catch {
+      note(error)
+    }
     if failure?.code != .interrupted {
       for entry in settings.operations.flatMap(\.request.resolveTable.unused).uniqued {
         console.warn("--resolve \(entry) went unused")
@@ -181,13 +186,19 @@ final class Session {
 
   private func stop(_ cause: Failure) {
     isStopping = true
-    if cause.code == .interrupted { (failure, isFailureFinal) = (cause, true) }
+    if cause.code == .interrupted {
+      failure = cause
+      isFailureFinal = true
+    }
     for job in jobs { job.cancel(cause) }
   }
 
   private func note(_ problem: Failure) {
     if problem.code != .interrupted { console.report(problem) }
-    if !isFailureFinal { (failure, isFailureFinal) = (problem, true) }
+    if !isFailureFinal {
+      failure = problem
+      isFailureFinal = true
+    }
     if settings.failsEarly { isStopping = true }
   }
 
@@ -197,10 +208,16 @@ final class Session {
       open.removeAll { $0 === batch }
       headerFiles[ObjectIdentifier(batch)] = nil
       // As in curl, a jar that cannot be written does not fail the transfer.
-      do { try batch.operation.cookieJar.map(engine.cookies.save) } catch {
+      do {
+        try batch.operation.cookieJar.map(engine.cookies.save)
+      } catch {
         console.warn(error.message)
       }
-      do { try engine.hsts?.save() } catch { console.warn(error.message) }
+      do {
+        try engine.hsts?.save()
+      } catch {
+        console.warn(error.message)
+      }
     }
   }
 

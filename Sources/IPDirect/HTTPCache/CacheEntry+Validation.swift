@@ -30,7 +30,8 @@ extension CacheEntry {
     let outdated = Set(newHeaders.map(\.name.lowercased) + ["age", "date"])
     var entry = self
     entry.headers = headers.filter { !outdated.contains($0.name.lowercased) } + newHeaders
-    (entry.received, entry.delay) = (notModified.received, notModified.delay)
+    entry.received = notModified.received
+    entry.delay = notModified.delay
     return entry
   }
 

@@ -21,7 +21,10 @@ package struct CacheEntry: Equatable {
       self.init(milliseconds: (Int(max(0, wall) * 1000), Int(uptime * 1000)))
     }
 
-    fileprivate init(milliseconds: (Int, Int)) { (wall, uptime) = milliseconds }
+    fileprivate init(milliseconds: (wall: Int, uptime: Int)) {
+      wall = milliseconds.wall
+      uptime = milliseconds.uptime
+    }
   }
 
   static let sizeLimit = 65536
@@ -51,7 +54,9 @@ package struct CacheEntry: Equatable {
       let status = words[1].wholeNumber
     else { return nil }
     self.statusLine = statusLine
-    (self.status, self.received, self.delay) = (status, received, delay.wholeMilliseconds)
+    self.status = status
+    self.received = received
+    self.delay = delay.wholeMilliseconds
     self.headers = headers.map { Header(name: $0.name, value: $0.value.trimmed) }
   }
 
@@ -76,8 +81,13 @@ package struct CacheEntry: Equatable {
     self.init(
       statusLine: lines[1], headers: headers.map { Header(name: $0.before, value: $0.after) },
       received: ClockReading(milliseconds: (numbers[0], numbers[1])))
-    (key, variant, bodyChecksum) = (fields[0], fields[1], fields[8])
-    (delay, hasBody, bodySize, wireSize) = (numbers[2], numbers[3] != 0, numbers[4], numbers[5])
+    key = fields[0]
+    variant = fields[1]
+    bodyChecksum = fields[8]
+    delay = numbers[2]
+    hasBody = numbers[3] != 0
+    bodySize = numbers[4]
+    wireSize = numbers[5]
   }
 
   package var text: Bytes {

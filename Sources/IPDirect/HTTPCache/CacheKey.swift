@@ -79,7 +79,8 @@ struct CacheKey: Equatable {
   }
 
   private static func bypassReason(_ hop: Hop, lines: [Bytes], options: RequestOptions) -> String? {
-    let (settings, names) = (options.settings, lines.map(\.headerName))
+    let settings = options.settings
+    let names = lines.map(\.headerName)
     let logins = settings.number(CURLOPT_HTTPAUTH) ?? 0
     let reasons: [(applies: Bool, reason: String)] = [
       (hop.method != "GET" || hop.wantsHeadOnly, "the method is not GET"),

@@ -41,12 +41,19 @@ final class CacheVisit: TransferObserver {
     _ hop: Hop, of request: Request, directory: Bytes, engine: Engine,
     observer: any TransferObserver, usesStored: Bool
   ) {
-    (self.hop, self.request, self.engine, self.observer) = (hop, request, engine, observer)
-    do { store = try ResponseStore(directory) } catch {
+    self.hop = hop
+    self.request = request
+    self.engine = engine
+    self.observer = observer
+    do {
+      store = try ResponseStore(directory)
+    } catch {
       engine.warn("the HTTP cache is off, because \(error.reason)")
       return
     }
-    do { key = try CacheKey(hop, of: request, engine: engine) } catch {
+    do {
+      key = try CacheKey(hop, of: request, engine: engine)
+    } catch {
       note("bypass, because \(error.reason)")
       return
     }
@@ -69,7 +76,8 @@ final class CacheVisit: TransferObserver {
         entry.headers.removeAll { $0.name.equalsIgnoringCase("Age") }
         entry.headers.append(
           Header(name: entry.httpVersion.hasPrefix("1") ? "Age" : "age", value: "\(Int(age))"))
-        (use, answer) = (.hit, Replay.Script(entry: entry, body: stored))
+        use = .hit
+        answer = Replay.Script(entry: entry, body: stored)
         stored.noteUse()
         markResolveEntryUsed()
         return note("hit, \(Int(age)) s old with a lifetime of \(Int(entry.lifetime)) s")

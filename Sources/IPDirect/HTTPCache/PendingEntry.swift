@@ -9,7 +9,8 @@ final class PendingEntry {
   private let hash = SHA256()
 
   init(_ entry: CacheEntry, at path: Bytes) {
-    (self.entry, self.path) = (entry, path)
+    self.entry = entry
+    self.path = path
     self.entry.bodySize = 0
     do throws(SystemError) {
       let head = entry.serialized
@@ -41,7 +42,8 @@ final class PendingEntry {
 
   func complete(wireSize: Int) throws(SystemError) {
     let opened = try file.get()
-    (entry.wireSize, entry.bodyChecksum) = (wireSize, CacheEntry.checksum(digest: hash.finish()))
+    entry.wireSize = wireSize
+    entry.bodyChecksum = CacheEntry.checksum(digest: hash.finish())
     if opened.seek(to: 0) { try opened.write(entry.serialized) }
   }
 }

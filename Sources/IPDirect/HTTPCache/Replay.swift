@@ -27,16 +27,16 @@ final class Replay: HopStage {
     _ script: Script, record: HopRecord, of transfer: Transfer,
     completion: @escaping (HopRecord, Failure?) -> Void
   ) {
-    (self.script, self.record, self.transfer, self.completion) = (
-      script, record, transfer, completion
-    )
+    self.script = script
+    self.record = record
+    self.transfer = transfer
+    self.completion = completion
   }
 
   var progress: Progress? {
     var progress = Progress()
-    (progress.downloaded, progress.downloadSize) = (
-      played, entry.bodySize > 0 ? entry.bodySize : nil
-    )
+    progress.downloaded = played
+    progress.downloadSize = entry.bodySize > 0 ? entry.bodySize : nil
     return progress
   }
 
@@ -112,7 +112,10 @@ extension Timestamps {
   /// For a hop that waits for no lookup, connection or server.
   init(instant time: Seconds) {
     self.init(started: time)
-    (resolved, connected, ready, firstByte) = (time, time, time, time)
+    resolved = time
+    connected = time
+    ready = time
+    firstByte = time
   }
 }
 

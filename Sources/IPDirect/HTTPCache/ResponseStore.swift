@@ -19,7 +19,9 @@ struct ResponseStore {
   init(_ path: Bytes) throws(CacheKey.Bypass) {
     self.path = path
     if FileSystem.status(of: path)?.isDirectory != true {
-      do { try FileSystem.createDirectories(path, permissions: 0o700) } catch {
+      do {
+        try FileSystem.createDirectories(path, permissions: 0o700)
+      } catch {
         throw .init(reason: "the directory '\(path)' cannot be created: \(error)")
       }
     }
@@ -39,7 +41,8 @@ struct ResponseStore {
 
   func pendingEntry(_ entry: CacheEntry, for key: CacheKey) -> PendingEntry {
     var entry = entry.withoutSecrets
-    (entry.key, entry.variant) = (key.whole, key.variant(for: entry))
+    entry.key = key.whole
+    entry.variant = key.variant(for: entry)
     return PendingEntry(entry, at: FileSystem.temporaryName(beside: file(for: key)))
   }
 
@@ -104,7 +107,8 @@ struct ResponseStore {
     var filesLeft = Self.fileLimit - Self.counterLimit
     for entry in entries.sorted(by: { $0.status.modified > $1.status.modified }) {
       if filesLeft > 0, entry.status.size <= bytesLeft {
-        (bytesLeft, filesLeft) = (bytesLeft - entry.status.size, filesLeft - 1)
+        bytesLeft = bytesLeft - entry.status.size
+        filesLeft = filesLeft - 1
       } else {
         FileSystem.remove(entry.file)
       }

@@ -18,7 +18,10 @@ final class StoredResponse {
       let (entry, offset) = CacheEntry.parse(Bytes(start[..<count])), entry.key == key.whole,
       status.size == offset + entry.bodySize
     else { return nil }
-    (self.entry, self.path, self.file, bodyOffset) = (entry, path, file, offset)
+    self.entry = entry
+    self.path = path
+    self.file = file
+    bodyOffset = offset
   }
 
   /// Reads the whole body, since output cannot be taken back, and returns to its start.

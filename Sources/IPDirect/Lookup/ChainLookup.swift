@@ -32,7 +32,8 @@ final class ChainLookup {
   }
 
   init(_ question: Question, names: NameService) {
-    (self.question, self.names) = (question, names)
+    self.question = question
+    self.names = names
     remaining = names.resolverHealth.order(
       names.options.resolvers, fastestFirst: names.options.isDefaultChain)
     // A short limit must still leave every resolver its turn.
@@ -109,8 +110,10 @@ final class ChainLookup {
         return announce(isComplete: true)
       }
       // The family that it gave may be the one that this machine cannot reach.
-      (partial, question.families) = ((call.answers, call.resolver), missing)
-      (winner, running) = (nil, [])
+      partial = (call.answers, call.resolver)
+      question.families = missing
+      winner = nil
+      running = []
       note(error, of: call)
       return startNext()
     }
@@ -174,7 +177,8 @@ final class ChainLookup {
   private func end() {
     for token in [nextStart, deadline, announcement] { loop.cancel(token) }
     for call in running { call.cancel() }
-    (running, listeners) = ([], [])
+    running = []
+    listeners = []
     names.lookupEnded(for: question.name)
   }
 }

@@ -20,7 +20,9 @@ final class ConnectedExchange: ResolverExchange, RaceDelegate {
     message: Bytes, headers: [Bytes], to endpoint: Endpoint, resolver: Resolver, names: NameService,
     completion: @escaping (ExchangeResult) -> Void
   ) {
-    (engine, self.message, self.completion) = (names.engine, message, completion)
+    engine = names.engine
+    self.message = message
+    self.completion = completion
     isHTTP = endpoint.transport == .http || endpoint.transport == .https
     takesCAField = !resolver.isDoHURL && !names.options.isDefaultChain
     let isSecure = endpoint.isSecure

@@ -18,7 +18,9 @@ final class DatagramExchange: ResolverExchange {
     message: Bytes, to endpoint: Endpoint, names: NameService,
     completion: @escaping (ExchangeResult) -> Void
   ) {
-    (loop, self.message, self.completion) = (names.engine.loop, message, completion)
+    loop = names.engine.loop
+    self.message = message
+    self.completion = completion
     server =
       endpoint.servers.first ?? IPAddress(Bytes(endpoint.host)).map { Endpoint.Server(address: $0) }
     let interface = names.network.interface
@@ -45,7 +47,11 @@ final class DatagramExchange: ResolverExchange {
 
   private func send() {
     timer = loop.after(Self.resendDelay) { [weak self] in self?.send() }
-    do { try socket?.file.write(message) } catch { fail(error) }
+    do {
+      try socket?.file.write(message)
+    } catch {
+      fail(error)
+    }
   }
 
   private func listen() {

@@ -60,8 +60,11 @@ package final class NameService {
   private(set) lazy var schedules = ScheduleCache(directory: directory)
 
   init(engine: Engine, options: RequestOptions, requestTrust: TrustPolicy) {
-    (self.engine, self.options, self.network) = (engine, options.dns, options.network)
-    (self.requestTrust, resolveTable) = (requestTrust, options.resolveTable)
+    self.engine = engine
+    self.options = options.dns
+    self.network = options.network
+    self.requestTrust = requestTrust
+    resolveTable = options.resolveTable
   }
 
   func serves(_ other: RequestOptions, trust: TrustPolicy) -> Bool {

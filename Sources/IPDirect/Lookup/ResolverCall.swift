@@ -20,7 +20,9 @@ final class ResolverCall {
   private var ended: ((ResolverCall, LookupError?) -> Void)?
 
   init(_ resolver: Resolver, question: Question, names: NameService) {
-    (self.resolver, self.question, self.names) = (resolver, question, names)
+    self.resolver = resolver
+    self.question = question
+    self.names = names
   }
 
   var elapsed: Seconds { Clock.now - started }
@@ -29,7 +31,9 @@ final class ResolverCall {
     answered: @escaping (ResolverCall, [Answer]) -> Void,
     ended: @escaping (ResolverCall, LookupError?) -> Void
   ) {
-    (self.answered, self.ended, open) = (answered, ended, 1)
+    self.answered = answered
+    self.ended = ended
+    open = 1
     switch resolver.kind {
     case .hosts(let file):
       settle(.success(question.answers(from: file.addresses(of: question.name))))
@@ -44,7 +48,9 @@ final class ResolverCall {
 
   func cancel() {
     for exchange in exchanges { exchange.cancel() }
-    (exchanges, answered, ended) = ([], nil, nil)
+    exchanges = []
+    answered = nil
+    ended = nil
   }
 
   private func schedule(_ provider: any Provider) {

@@ -41,7 +41,10 @@ final class AddressRace {
   private var hadSeveralAddresses = false
 
   init(engine: Engine, destination: Destination, health: AddressHealth, delay: Seconds = 0.2) {
-    (self.engine, self.destination, self.health, self.delay) = (engine, destination, health, delay)
+    self.engine = engine
+    self.destination = destination
+    self.health = health
+    self.delay = delay
   }
 
   var isIdle: Bool { winner == nil && waiting.isEmpty && attempts.allSatisfy { $0.result != nil } }
@@ -76,7 +79,8 @@ final class AddressRace {
 
   func claim(by attempt: Attempt) -> Bool {
     guard winner == nil else { return winner === attempt }
-    (winner, attempt.exchange) = (attempt, delegate)
+    winner = attempt
+    attempt.exchange = delegate
     if attempt.blocksSystemDNS { engine.pins.confirm(destination) }
     waiting = []
     engine.loop.cancel(timer)

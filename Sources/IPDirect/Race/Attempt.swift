@@ -31,8 +31,11 @@ final class Attempt: EasyHandleEvents {
     _ handle: EasyHandle, candidate: Candidate, race: AddressRace, blocksSystemDNS: Bool,
     deferredBundle: Bytes?
   ) {
-    (self.handle, self.candidate, self.race) = (handle, candidate, race)
-    (self.blocksSystemDNS, self.deferredBundle) = (blocksSystemDNS, deferredBundle)
+    self.handle = handle
+    self.candidate = candidate
+    self.race = race
+    self.blocksSystemDNS = blocksSystemDNS
+    self.deferredBundle = deferredBundle
     handle.events = self
   }
 

@@ -23,8 +23,11 @@ struct Destination {
     resolveTable: ResolveTable
   ) {
     self.resolveTable = resolveTable
-    (self.url, self.network, self.trust) = (url, network, trust)
-    (host, port) = (url.host, url.port)
+    self.url = url
+    self.network = network
+    self.trust = trust
+    host = url.host
+    port = url.port
     proxy = Proxy(for: url, options: network, variables: proxies)
   }
 
@@ -43,7 +46,8 @@ struct Destination {
 
   func trustSettings(_ store: TrustStore) -> [CurlOption] {
     let options = trust.options
-    var (bundle, directory) = (store.bundle, store.directory)
+    var bundle = store.bundle
+    var directory = store.directory
     // The spare is loaded by a hook that cannot tell a proxy's handshake from the server's.
     if proxy?.kind == .https, store.pem == nil { bundle = bundle ?? store.deferredBundle }
     // libcurl reuses a connection or a session only if its CA path is the same. A directory that

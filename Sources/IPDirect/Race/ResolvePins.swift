@@ -17,7 +17,8 @@ final class ResolvePins {
     let port: Int
 
     init(_ destination: Destination) {
-      (host, port) = (destination.host.lowercased, destination.port)
+      host = destination.host.lowercased
+      port = destination.port
     }
   }
 

@@ -11,7 +11,10 @@ package struct Timestamps {
   package var firstByte: Seconds?
   package var ended: Seconds
 
-  package init(started: Seconds) { (self.started, self.ended) = (started, started) }
+  package init(started: Seconds) {
+    self.started = started
+    self.ended = started
+  }
 }
 
 package enum Phase: String, CaseIterable, Sendable {

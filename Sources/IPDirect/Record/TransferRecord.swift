@@ -10,7 +10,10 @@ package struct TransferRecord {
   package var hops: [HopRecord] = []
   package var failure: Failure?
 
-  package init(url: URL?, failure: Failure? = nil) { (self.url, self.failure) = (url, failure) }
+  package init(url: URL?, failure: Failure? = nil) {
+    self.url = url
+    self.failure = failure
+  }
 
   /// For reports. Text that does not parse is not shown, since its credentials cannot be found.
   package var title: String { url?.description ?? "(not a URL)" }
@@ -64,7 +67,10 @@ package struct ResponseHead {
   package var status: Int
   package var headers: [Header]
 
-  package init(status: Int, headers: [Header]) { (self.status, self.headers) = (status, headers) }
+  package init(status: Int, headers: [Header]) {
+    self.status = status
+    self.headers = headers
+  }
 }
 
 /// One request and its reply.

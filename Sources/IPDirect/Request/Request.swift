@@ -47,7 +47,10 @@ package struct Request {
   }
 
   package init(url: URL, body: Body = .none, options: RequestOptions, trust: TrustPolicy) {
-    (self.url, self.body, shared, self.trust) = (url, body, Shared(options), trust)
+    self.url = url
+    self.body = body
+    shared = Shared(options)
+    self.trust = trust
   }
 
   func sharesOptions(with other: Request) -> Bool {

@@ -14,7 +14,8 @@ package final class UploadSource {
 
   package init(_ file: File, announcesSize: Bool = true, pausesWhenEmpty: Bool = false) {
     let status = file.status
-    (self.file, self.pausesWhenEmpty) = (file, pausesWhenEmpty)
+    self.file = file
+    self.pausesWhenEmpty = pausesWhenEmpty
     isRegular = status?.isRegular == true
     start = isRegular ? file.position : nil
     size = announcesSize && isRegular ? status?.size : nil

@@ -40,10 +40,14 @@ final class AddressSearch {
     engine: Engine, names: NameService, race: AddressRace, since start: Seconds, limit: Seconds?,
     giveUp: @escaping (Failure?) -> Void
   ) {
-    (self.engine, self.names, self.race, self.giveUp) = (engine, names, race, giveUp)
+    self.engine = engine
+    self.names = names
+    self.race = race
+    self.giveUp = giveUp
     host = race.destination.host
     isVerified = race.destination.url.isHTTPS && race.destination.trust.options.verifies
-    (idleSince, self.limit) = (start, limit)
+    idleSince = start
+    self.limit = limit
   }
 
   func start(_ route: Route) {

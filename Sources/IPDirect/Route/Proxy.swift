@@ -46,7 +46,8 @@ package struct Proxy {
     guard let chosen, !chosen.isEmpty else { return nil }
     let exceptions = options.noProxy ?? variables.exceptions
     guard !Self.exempts(exceptions, host: target.host) else { return nil }
-    (text, givenKind) = (chosen, options.proxyScheme)
+    text = chosen
+    givenKind = options.proxyScheme
     self.preProxy = options.proxy == nil ? nil : preProxy
     url = try? URL(chosen)
     kind =

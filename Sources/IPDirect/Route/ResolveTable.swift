@@ -22,7 +22,8 @@ package struct ResolveTable: Equatable {
         throw Failure(
           .optionSyntax, "option --resolve: '\(text)' is not HOST:PORT:ADDRESS[,ADDRESS]")
       }
-      (self.host, self.port) = (try host.comparableHost(), port)
+      self.host = try host.comparableHost()
+      self.port = port
     }
   }
 

@@ -9,7 +9,8 @@ struct ConnectFailure {
   private let hostHeader: Bytes?
 
   init(race: AddressRace, headers: [Bytes]) {
-    (destination, attempts) = (race.destination, race.attempts.compactMap(\.result))
+    destination = race.destination
+    attempts = race.attempts.compactMap(\.result)
     hostHeader = headers.headerValue("host")
   }
 

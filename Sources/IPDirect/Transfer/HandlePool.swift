@@ -15,7 +15,8 @@ final class HandlePool {
   func keep(_ handle: EasyHandle, of request: Request) {
     if !fits(request) {
       guard Self.isReusable(request) else { return }
-      (model, handles) = (request, [])
+      model = request
+      handles = []
     }
     handles.append(handle)
   }

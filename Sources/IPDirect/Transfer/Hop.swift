@@ -15,8 +15,11 @@ package struct Hop {
   private let trustsEveryOrigin: Bool
 
   package init(first request: Request) {
-    (url, body, firstOrigin) = (request.url, request.body, request.url.origin)
-    (customMethod, wantsHeadOnly) = (request.options.customMethod, request.options.wantsHeadOnly)
+    url = request.url
+    body = request.body
+    firstOrigin = request.url.origin
+    customMethod = request.options.customMethod
+    wantsHeadOnly = request.options.wantsHeadOnly
     referer = request.options.referer
     trustsEveryOrigin = request.options.redirects.trustsEveryOrigin
   }

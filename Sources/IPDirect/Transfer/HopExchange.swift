@@ -21,7 +21,9 @@ final class HopExchange: RaceDelegate {
   private var options: RequestOptions { transfer.request.options }
 
   init(_ hop: Hop, of transfer: Transfer, started: Seconds, inheriting handle: EasyHandle?) {
-    (self.hop, self.transfer, inherited) = (hop, transfer, handle)
+    self.hop = hop
+    self.transfer = transfer
+    inherited = handle
     relay = ResponseRelay(
       observer: transfer.observer, followsRedirects: transfer.request.options.redirects.follows,
       recordsHeaders: transfer.request.options.recordsHeaders)
@@ -42,9 +44,8 @@ final class HopExchange: RaceDelegate {
     progress.uploaded = handle.number(CURLINFO_SIZE_UPLOAD_T)
     let sizes = [CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, CURLINFO_CONTENT_LENGTH_UPLOAD_T].map(
       handle.number)
-    (progress.downloadSize, progress.uploadSize) = (
-      sizes[0] > 0 ? sizes[0] : nil, sizes[1] > 0 ? sizes[1] : nil
-    )
+    progress.downloadSize = sizes[0] > 0 ? sizes[0] : nil
+    progress.uploadSize = sizes[1] > 0 ? sizes[1] : nil
     return progress
   }
 
@@ -66,7 +67,9 @@ final class HopExchange: RaceDelegate {
       ) {
         [weak self] in self?.giveUp(lookupFailure: $0)
       }
-      (self.race, self.search, race.delegate) = (race, search, self)
+      self.race = race
+      self.search = search
+      race.delegate = self
       connectTimer = options.connectTimeout.map {
         engine.loop.after($0) { [weak self] in self?.timeOut() }
       }
@@ -192,7 +195,8 @@ final class HopExchange: RaceDelegate {
     for token in [connectTimer, uploadWatch] { engine.loop.cancel(token) }
     search?.stop()
     atsProbe?.cancel()
-    (record.response, record.timestamps.firstByte) = (relay.response, relay.firstByte)
+    record.response = relay.response
+    record.timestamps.firstByte = relay.firstByte
     record.timestamps.ended = Clock.now
     if let race, let search {
       if race.winner == nil { relay.show(race.attempts.last?.earlyHeaderLines ?? []) }

@@ -19,7 +19,8 @@ struct ResponseRelay {
 
   init(observer: any TransferObserver, followsRedirects: Bool, recordsHeaders: Bool) {
     self.recordsHeaders = recordsHeaders
-    (self.observer, self.followsRedirects) = (observer, followsRedirects)
+    self.observer = observer
+    self.followsRedirects = followsRedirects
   }
 
   var isDiscarding: Bool { discarded != nil }
@@ -34,7 +35,8 @@ struct ResponseRelay {
   /// False aborts the transfer.
   mutating func received(headerLine line: Bytes, on handle: EasyHandle) -> Bool {
     if !isInHead, line.array.starts(with: "http/".utf8, by: { $0.lowercased == $1 }) {
-      (isInHead, firstByte) = (true, Clock.now)
+      isInHead = true
+      firstByte = Clock.now
     }
     deliver { observer throws(Failure) in try observer.received(headerLine: line) }
     if isInHead, line.count <= 2, line.trimmed.isEmpty {
@@ -68,12 +70,17 @@ struct ResponseRelay {
       return
     }
     let isFinal = !followsRedirects || RedirectPolicy.location(in: head) == nil
-    (response, discarded) = (head, isFinal ? nil : 0)
+    response = head
+    discarded = isFinal ? nil : 0
     deliver { observer throws(Failure) in try observer.received(head: head, isFinal: isFinal) }
   }
 
   private mutating func deliver(_ work: (any TransferObserver) throws(Failure) -> Void) {
     guard abortCause == nil else { return }
-    do { try work(observer) } catch { abortCause = error }
+    do {
+      try work(observer)
+    } catch {
+      abortCause = error
+    }
   }
 }

@@ -51,9 +51,10 @@ package final class Transfer {
     _ request: Request, engine: Engine, observer: any TransferObserver,
     completion: @escaping (TransferRecord) -> Void
   ) {
-    (self.request, self.engine, userObserver, self.completion) = (
-      request, engine, observer, completion
-    )
+    self.request = request
+    self.engine = engine
+    userObserver = observer
+    self.completion = completion
     record = TransferRecord(url: request.url)
   }
 
@@ -180,7 +181,8 @@ package final class Transfer {
   private func complete() {
     engine.loop.cancel(timeout)
     let completion = completion
-    (self.completion, retained) = (nil, nil)
+    self.completion = nil
+    retained = nil
     completion?(record)
   }
 }

@@ -10,7 +10,9 @@ package struct CertificateFile {
 
   /// `flag` and `code` are for errors.
   package init(_ path: Bytes, flag: String, code: Failure.Code = .badCAFile) throws(Failure) {
-    (self.path, self.flag, self.code) = (path, flag, code)
+    self.path = path
+    self.flag = flag
+    self.code = code
     raw = try TextFile.bytes(path, purpose: "\(flag) file", code: code)
   }
 

@@ -18,7 +18,8 @@ package struct Peer {
     guard let session, let leaf = Certificate(sharing: SSL_get0_peer_certificate(session)) else {
       return nil
     }
-    (self.session, self.leaf) = (session, leaf)
+    self.session = session
+    self.leaf = leaf
   }
 
   var sentChain: [Certificate] { Certificate.list(SSL_get_peer_cert_chain(session)) }

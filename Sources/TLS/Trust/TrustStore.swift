@@ -8,7 +8,8 @@ package struct TrustStore {
     package var directory: Bytes?
 
     package init(bundle: Bytes?, directory: Bytes?) {
-      (self.bundle, self.directory) = (bundle, directory)
+      self.bundle = bundle
+      self.directory = directory
     }
   }
 

@@ -151,6 +151,7 @@ extension OptionGroup {
 
 extension Settings {
   fileprivate mutating func useProxy(_ text: Bytes, _ kind: Proxy.Kind) {
-    (operation.request.network.proxy, operation.request.network.proxyScheme) = (text, kind)
+    operation.request.network.proxy = text
+    operation.request.network.proxyScheme = kind
   }
 }

@@ -204,10 +204,8 @@ extension OptionGroup {
           set by hand, go only to the first URL's scheme, host and port.
           """,
         .toggle {
-          (
-            $0.operation.request.redirects.follows,
-            $0.operation.request.redirects.resetsCustomMethod
-          ) = ($1, false)
+          $0.operation.request.redirects.follows = $1
+          $0.operation.request.redirects.resetsCustomMethod = false
         }),
       Option(
         "follow", "Like -L, but a redirect may change a -X method",
@@ -216,17 +214,14 @@ extension OptionGroup {
           said.
           """,
         .toggle {
-          (
-            $0.operation.request.redirects.follows,
-            $0.operation.request.redirects.resetsCustomMethod
-          ) = ($1, $1)
+          $0.operation.request.redirects.follows = $1
+          $0.operation.request.redirects.resetsCustomMethod = $1
         }),
       Option(
         "location-trusted", "Like -L, and send credentials to every host",
         .toggle {
-          (
-            $0.operation.request.redirects.follows, $0.operation.request.redirects.trustsEveryOrigin
-          ) = ($1, $1)
+          $0.operation.request.redirects.follows = $1
+          $0.operation.request.redirects.trustsEveryOrigin = $1
         }),
       Option(
         "max-redirs", "Follow at most this many (default 50; -1: any)",

@@ -92,7 +92,8 @@ extension OptionGroup {
           share one directory.
           """,
         .value("dir") {
-          ($0.operation.dns.cacheDirectory, $0.operation.dns.usesCache) = (try $1.nonEmpty(), true)
+          $0.operation.dns.cacheDirectory = try $1.nonEmpty()
+          $0.operation.dns.usesCache = true
         }),
       Option(
         "no-dns-cache", "Keep no answers on disk",
