@@ -34,12 +34,12 @@ extension Bytes {
 
   package func includes(_ needle: Bytes) -> Bool { offset(of: needle) != nil }
 
-  /// What stands before and after the first `separator`.
+  /// The bytes before and after the first `separator`.
   package func cut(at separator: Bytes) -> (before: Bytes, after: Bytes)? {
     offset(of: separator).map { (taking($0), dropping($0 + separator.count)) }
   }
 
-  /// What stands before and after the last `separator`.
+  /// The bytes before and after the last `separator`.
   package func cut(atLast separator: Unicode.Scalar) -> (before: Bytes, after: Bytes)? {
     array.lastIndex { $0 == separator }.map { (taking($0), dropping($0 + 1)) }
   }

@@ -1,6 +1,7 @@
 import Glibc
 
-/// Arguments, paths, headers and bodies: text in no known encoding, or no text at all.
+/// A byte string, for arguments, paths, headers and bodies. Their encoding is unknown, so they
+/// become a `String` only to be shown.
 package struct Bytes: Hashable, Sendable {
   package var array: [UInt8]
 
@@ -42,7 +43,7 @@ extension Bytes: CustomStringConvertible {
 }
 
 extension Bytes: ExpressibleByStringInterpolation {
-  /// Keeps interpolated bytes as they are, where `String` would repair them.
+  /// Keeps interpolated bytes as they are. `String` would replace invalid UTF-8.
   package struct StringInterpolation: StringInterpolationProtocol {
     fileprivate var array: [UInt8] = []
 

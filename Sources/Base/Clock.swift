@@ -5,9 +5,9 @@ package typealias Seconds = Double
 
 /// The system's clocks.
 package enum Clock {
-  /// For measuring and for deadlines: never set back.
+  /// The monotonic clock, for measuring and for deadlines.
   package static var now: Seconds { read(CLOCK_MONOTONIC) }
-  /// Since 1970. It can jump.
+  /// Seconds since 1970. This clock can be set forward or back.
   package static var wall: Seconds { read(CLOCK_REALTIME) }
   /// Since the machine started, counting the time that it slept.
   package static var uptime: Seconds { read(CLOCK_BOOTTIME) }

@@ -39,7 +39,7 @@ package struct Failure: Error, Equatable, Sendable {
     /// What a shell reports for a process that Ctrl-C ended.
     package static let interrupted = Code(rawValue: 130)
 
-    /// The server was reached, and is not trusted.
+    /// The server was reached, and its certificate was refused.
     package var concernsCertificate: Bool {
       self == .badCertificate || self == .pinMismatch || self == .badCertificateStatus
         || self == .wrongIssuer

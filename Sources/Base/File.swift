@@ -30,7 +30,7 @@ package final class File: Sendable {
     }
   }
 
-  /// A file that exists in memory only, for libcurl options that insist on a path.
+  /// A file that exists in memory only, for data that has to be opened by path.
   package init(holding contents: Bytes) throws(SystemError) {
     descriptor = try SystemError.retrying(ipcurl_memory_file)
     try write(contents)
@@ -48,7 +48,7 @@ package final class File: Sendable {
     return fstat(descriptor, &raw) == 0 ? FileStatus(raw) : nil
   }
 
-  /// Reads what is there, up to the buffer's size. Zero is the end.
+  /// Reads the available bytes, up to the buffer's size. Returns zero at the end of the file.
   package func read(into buffer: UnsafeMutableRawBufferPointer) throws(SystemError) -> Int {
     try SystemError.retrying { Glibc.read(descriptor, buffer.baseAddress, buffer.count) }
   }
@@ -117,8 +117,8 @@ package final class File: Sendable {
     _ = try SystemError.retrying { futimens(descriptor, [moment, moment]) }
   }
 
-  /// Keeps closed standard streams from being taken by a socket or a file of ours. The stand-ins
-  /// are open the wrong way round, so using one is still an error.
+  /// Opens `/dev/null` on each closed standard descriptor, so that no socket or file of ours gets
+  /// that number. It is opened in the opposite direction, so using the stream is still an error.
   package static func reserveStandardDescriptors() {
     for descriptor: Int32 in 0...2 where fcntl(descriptor, F_GETFD) < 0 {
       _ = open("/dev/null", descriptor == 0 ? O_WRONLY : O_RDONLY)

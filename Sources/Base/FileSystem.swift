@@ -1,13 +1,13 @@
 import Glibc
 
-/// What `stat` says of a file.
+/// The result of `stat`.
 package struct FileStatus: Sendable {
   package let size: Int
   package let modified: Seconds
   package let permissions: Int
   package let isRegular: Bool
   package let isDirectory: Bool
-  /// Ours, and closed to writes by anyone else.
+  /// Owned by this user, and not writable by anyone else.
   package let isPrivate: Bool
 
   init(_ raw: stat) {
@@ -60,7 +60,7 @@ package enum FileSystem {
     remove(path)
   }
 
-  /// Puts the contents at `path` in one step: a reader, or a kill, finds the old or the new.
+  /// Replaces the file by rename, so that it holds the old contents or the new at every moment.
   package static func replace(_ path: Bytes, with contents: Bytes, permissions: Int)
     throws(SystemError)
   {
@@ -75,7 +75,8 @@ package enum FileSystem {
     }
   }
 
-  /// Like `replace`, for a file that the user named: a link, a device and its permissions stay.
+  /// Like `replace`, for a file that the user named. It follows a link, writes into a device, and
+  /// keeps the permissions of an existing file.
   package static func save(_ contents: Bytes, to path: Bytes) throws(SystemError) {
     let target = resolved(path)
     let status = status(of: target)

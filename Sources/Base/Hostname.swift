@@ -1,6 +1,6 @@
 import CSystem
 
-/// A name as DNS knows it: ASCII, lower case, without the trailing dot.
+/// A valid DNS name: ASCII, in lower case, and without the trailing dot.
 package struct Hostname: Hashable, Sendable, CustomStringConvertible {
   package let description: String
 

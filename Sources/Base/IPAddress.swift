@@ -18,7 +18,7 @@ package struct IPAddress: Hashable, Sendable, CustomStringConvertible {
 
   /// Reads dotted IPv4, or IPv6 with or without brackets.
   package init?(_ text: Bytes) {
-    // Most callers hold a name, and few names end as an address can.
+    // Most callers pass a host name, which this check rejects without calling `inet_pton`.
     guard let last = text.array.last, last.isDigit || text.array.contains(where: { $0 == ":" })
     else { return nil }
     let bare = text.removingPrefix("[")?.removingSuffix("]") ?? text
@@ -48,7 +48,7 @@ package struct IPAddress: Hashable, Sendable, CustomStringConvertible {
     return Bytes(cString: text).string
   }
 
-  /// As it stands in a URL: IPv6 in brackets.
+  /// As a URL spells it, with IPv6 in brackets.
   package var bracketed: String { family == .v6 ? "[\(description)]" : description }
 
   /// False for the unspecified, multicast and broadcast addresses, where no server can be.

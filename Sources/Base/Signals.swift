@@ -2,7 +2,8 @@ import Glibc
 
 nonisolated(unsafe) private var caught: sig_atomic_t = 0
 
-/// Turns the signals that would end the process in mid-write into something that it can finish on.
+/// Catches the signals that would end the process in the middle of a write, so that it can finish
+/// its files first.
 package enum Signals {
   package static var wasInterrupted: Bool { caught != 0 }
 
@@ -26,7 +27,7 @@ package enum Signals {
     }
   }
 
-  /// Dies of the signal that was caught, if any, so that a shell loop around us stops too.
+  /// Raises the caught signal again, if there was one, so that a calling shell loop stops too.
   package static func reraise() {
     if caught != 0 { raise(caught) }
   }

@@ -1,6 +1,6 @@
 import Glibc
 
-/// What a stream's terminal can show.
+/// The width and the colour support of the terminal that a stream writes to.
 package struct Terminal: Sendable {
   package let width: Int
   package let usesColour: Bool

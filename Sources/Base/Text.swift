@@ -7,7 +7,7 @@ extension Unicode.Scalar {
 }
 
 extension String {
-  /// The text on one line, with whatever could steer a terminal spelled out.
+  /// The text on one line, with control characters written as escapes.
   package var printable: String {
     guard unicodeScalars.contains(where: \.isTerminalControl) else { return self }
     var result = ""

@@ -1,6 +1,6 @@
 import Base
 
-/// Bytes at a fixed address, so that every attempt at a request can lend libcurl the same copy.
+/// A request body at a fixed address, so that every attempt can point libcurl at the same copy.
 package final class BodyBuffer {
   let start: UnsafeMutableRawPointer
   package let count: Int
@@ -9,7 +9,7 @@ package final class BodyBuffer {
     count = bytes.count
     start = .allocate(byteCount: count + 1, alignment: 1)
     start.copyMemory(from: bytes.array, byteCount: count)
-    // libcurl's request signing takes the body for a C string.
+    // libcurl's request signing reads the body as a C string.
     start.storeBytes(of: 0, toByteOffset: count, as: UInt8.self)
   }
 

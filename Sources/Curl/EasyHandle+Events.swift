@@ -1,12 +1,12 @@
 import Base
 import CCurl
 
-/// What libcurl tells of a transfer under `-v`.
+/// The kinds of data that libcurl passes to its debug callback.
 package enum TraceKind: Sendable {
   case note, headerIn, headerOut, dataIn, dataOut, tlsIn, tlsOut
 }
 
-/// What a source of upload data has to give.
+/// The result of reading upload data.
 package enum UploadStep {
   /// This many bytes; zero is the end.
   case bytes(Int)
@@ -20,7 +20,7 @@ package protocol EasyHandleEvents: AnyObject {
   func received(body: UnsafeRawBufferPointer) -> Bool
   func fill(upload buffer: UnsafeMutableRawBufferPointer) -> UploadStep
   func rewindUpload(to offset: Int) -> Bool
-  /// The connection stands, handshake included, and no byte of the request has been sent.
+  /// The connection is open, its handshake is done, and no byte of the request has been sent.
   func mayRequest() -> Bool
   /// libcurl found no pin, and is about to ask system DNS.
   func mayResolve() -> Bool
@@ -87,7 +87,7 @@ extension EasyHandle {
     }
   }
 
-  /// Sends libcurl's account of the transfer to `trace`.
+  /// Turns on libcurl's debug output, which goes to `trace`.
   package func enableTrace() {
     _ = ipcurl_set_pointer(raw, CURLOPT_DEBUGDATA, Unmanaged.passUnretained(self).toOpaque())
     _ = ipcurl_set_debug_callback(raw, CURLOPT_DEBUGFUNCTION) { _, type, bytes, count, context in
@@ -107,6 +107,6 @@ extension EasyHandle {
     _ = ipcurl_set_long(raw, CURLOPT_VERBOSE, 1)
   }
 
-  /// Goes on after `UploadStep.pause`.
+  /// Resumes the transfer after `UploadStep.pause`.
   package func resume() { _ = curl_easy_pause(raw, CURLPAUSE_CONT) }
 }

@@ -1,7 +1,7 @@
 import Base
 import CCurl
 
-/// A header of a reply.
+/// A header of a response.
 package struct Header: Equatable, Sendable {
   package let name: Bytes
   package let value: Bytes
@@ -20,7 +20,7 @@ extension [Header] {
 }
 
 extension EasyHandle {
-  /// For `long` and `curl_off_t` figures alike.
+  /// Reads a `long` or a `curl_off_t`.
   package func number(_ info: CURLINFO) -> Int {
     if Int32(info.rawValue) & CURLINFO_TYPEMASK == CURLINFO_OFF_T {
       var value: curl_off_t = 0
@@ -32,7 +32,7 @@ extension EasyHandle {
     return value
   }
 
-  /// For the figures in microseconds.
+  /// Reads a time that libcurl counts in microseconds.
   package func seconds(_ info: CURLINFO) -> Seconds { Seconds(number(info)) / 1e6 }
 
   package func text(_ info: CURLINFO) -> Bytes? {
@@ -48,7 +48,7 @@ extension EasyHandle {
     return curl_slist.items(list)
   }
 
-  /// The headers of the latest reply, as libcurl parsed them.
+  /// The headers of the latest response, as libcurl parsed them.
   package var headers: [Header] {
     var headers: [Header] = []
     var cursor: UnsafeMutablePointer<curl_header>?

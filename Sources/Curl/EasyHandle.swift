@@ -1,10 +1,13 @@
 import Base
 import CCurl
 
-/// Owns one easy handle, and whatever libcurl borrows from us for it.
+/// Owns one libcurl easy handle, and the lists, body and form that libcurl points into.
+///
+/// Whoever starts a transfer owns the handle, and `EventLoop` retains it from `add` to `remove`.
+/// Callbacks go to `events`.
 package final class EasyHandle {
   let raw: UnsafeMutableRawPointer
-  /// Unretained by libcurl: the multi handle holds this object from add to remove.
+  /// Receives libcurl's callbacks. While it is `nil`, they abort the transfer.
   package weak var events: (any EasyHandleEvents)?
 
   /// The origin that its proxy and trust are set up for, which its user keeps track of here.
@@ -25,7 +28,7 @@ package final class EasyHandle {
     _ = ipcurl_set_pointer(raw, CURLOPT_ERRORBUFFER, errorText)
     _ = ipcurl_set_pointer(raw, CURLOPT_SHARE, share?.raw)
     _ = ipcurl_set_long(raw, CURLOPT_NOSIGNAL, 1)
-    // Or a timeout would wait for a proxy's name lookup to end.
+    // Without this, a timeout would wait for the lookup of a proxy's name to end.
     _ = ipcurl_set_long(raw, CURLOPT_QUICK_EXIT, 1)
     installCallbacks()
   }
@@ -93,7 +96,7 @@ package final class EasyHandle {
   /// Runs a transfer outside any loop. Only for those that cannot reach the network.
   package func performOffline() { _ = curl_easy_perform(raw) }
 
-  /// The failure for a result code, in libcurl's most exact words.
+  /// The failure for a result code, with the text of the error buffer if libcurl filled it.
   func failure(for code: CURLcode) -> Failure? {
     guard code != CURLE_OK else { return nil }
     let text = Bytes(cString: errorText).trimmed

@@ -1,7 +1,9 @@
 import Base
 import CCurl
 
-/// One thread's multi handle, with timers and descriptors beside its transfers.
+/// The event loop: one libcurl multi handle, with timers and watched descriptors beside its
+/// transfers. The multi handle also holds the open connections and libcurl's DNS cache. A
+/// `Transport` owns the loop, and one thread runs it.
 ///
 /// Closures run from `run(until:)` and never inside a libcurl callback, so they may add and
 /// remove handles. A callback that wants to must go through `soon`.
@@ -45,8 +47,8 @@ package final class EventLoop {
     withExtendedLifetime(entry) { _ = curl_multi_remove_handle(raw, handle.raw) }
   }
 
-  /// Lets the transfers that wait to share a connection look again. When it turns out to be
-  /// HTTP/1.1, newer libcurls keep them waiting until a handle leaves, so one comes and goes.
+  /// Wakes the transfers that wait to share a connection. When it turns out to be HTTP/1.1, newer
+  /// libcurls keep them waiting until a handle is removed, so this adds and removes one.
   package func wakeWaitingTransfers() {
     guard let idle = try? EasyHandle(), (try? add(idle) { _ in }) != nil else { return }
     remove(idle)
@@ -129,7 +131,7 @@ package final class EventLoop {
     }
     curl_multi_poll(
       raw, &descriptors, UInt32(descriptors.count), Int32(limit.wholeMilliseconds), nil)
-    // libcurl wakes for an error or a hang-up but does not report it, so ask the kernel again.
+    // `curl_multi_poll` returns on an error or a hang-up without reporting it, so poll each again.
     for token in tokens {
       guard let index = watches.firstIndex(where: { $0.token == token }),
         File.isReadable(watches[index].descriptor)

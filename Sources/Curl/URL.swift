@@ -3,7 +3,7 @@ import CCurl
 
 /// A URL that libcurl's parser has accepted, so that we and libcurl agree on its host.
 package struct URL: Sendable, CustomStringConvertible {
-  /// Scheme, host and port: what decides who may see credentials.
+  /// Scheme, host and port. Credentials are sent to one origin only.
   package struct Origin: Hashable, Sendable {
     package let scheme: String
     package let host: Bytes

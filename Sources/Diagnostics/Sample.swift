@@ -5,7 +5,7 @@ import TLS
 /// One of the requests that `--compare` and `--probe` make. Its body is hashed, never kept.
 struct Sample {
   var record: TransferRecord
-  /// In hexadecimal; `nil` unless the whole reply came.
+  /// In hexadecimal; `nil` unless the whole response arrived.
   var bodyDigest: String?
   var bodySize = 0
   var checks: [CheckResult] = []
@@ -15,7 +15,7 @@ struct Sample {
   /// Where it was redirected to, without the paths, which often hold a token.
   var redirectHosts: [Bytes] { record.hops.compactMap { $0.redirectTarget?.host.lowercased } }
 
-  /// Whether the replies agree in all but the body.
+  /// Whether the responses have the same status and redirects.
   func hasSameHead(as other: Sample) -> Bool {
     status == other.status && redirectHosts == other.redirectHosts
   }

@@ -7,7 +7,7 @@ package struct Answer: Equatable, Sendable {
     /// The name exists, without addresses of this family.
     case nodata
     case nxdomain
-    /// No address and no reliable reason, so another resolver may know better.
+    /// No address and no reliable reason, so the next resolver is asked.
     case empty
   }
 

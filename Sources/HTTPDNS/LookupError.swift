@@ -5,7 +5,7 @@ package enum LookupError: Error, Equatable, Sendable, CustomStringConvertible {
   case refused
   case timedOut
   case badCertificate(String)
-  /// Any other trouble on the way to the server.
+  /// Any other failure to reach the server.
   case unreachable(String)
   case httpStatus(Int)
   /// A DNS response code other than success and NXDOMAIN.
@@ -25,7 +25,7 @@ package enum LookupError: Error, Equatable, Sendable, CustomStringConvertible {
     }
   }
 
-  /// False where the trouble may lie with the name alone.
+  /// Whether this marks the resolver as unhealthy. It does not if only this name may be affected.
   package var countsAgainstResolver: Bool {
     switch self {
     case .responseCode, .truncated: false

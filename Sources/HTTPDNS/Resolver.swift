@@ -1,6 +1,6 @@
 import Base
 
-/// One link of the chain, as a `--resolver` spec describes it.
+/// One resolver of the chain, as a `--resolver` spec describes it.
 package struct Resolver: Sendable {
   package enum Kind: Sendable {
     case system

@@ -64,7 +64,8 @@ package enum Command {
     }
     let session = try Session(
       batches, settings: settings, console: console, environment: environment)
-    // The process is about to end, and closing each connection politely would only delay that.
+    // The process is about to end, so the session is leaked to save the time of closing
+    // connections.
     _ = Unmanaged.passRetained(session)
     return session.run()
   }
@@ -73,7 +74,7 @@ package enum Command {
     do {
       try File.standardOutput.write(Bytes(text))
     } catch {
-      // Piping help into `head` is no mistake.
+      // A reader such as `head` may close the pipe early, which is not an error.
       guard error == .brokenPipe else {
         throw Failure(.writeError, "Failure writing output: \(error)")
       }

@@ -40,7 +40,7 @@ package enum Cipher: Sendable, CaseIterable {
     switch self {
     case .aes128CBC: EVP_aes_128_cbc()
     case .aes128GCM: EVP_aes_128_gcm()
-    // OpenSSL 3 keeps DES in its legacy provider. Triple DES with one key thrice is the same.
+    // OpenSSL 3 has DES only in its legacy provider. Triple DES with one key repeated is the same.
     case .desECB: EVP_des_ede3_ecb()
     }
   }
@@ -53,7 +53,7 @@ package enum Cipher: Sendable, CaseIterable {
     else { return nil }
     defer {
       EVP_CIPHER_CTX_free(context)
-      // libcurl would take a leftover error for one of its own connections'.
+      // libcurl would report an error that is left in OpenSSL's queue as one of its own.
       ERR_clear_error()
     }
     func exchangeTag(_ command: Int32) -> Bool {

@@ -41,7 +41,7 @@ enum Check {
     CheckResult(check: name, expected: expected, actual: actual, passed: passed)
   }
 
-  /// Cookies are secrets, and reports are passed around.
+  /// Masks the values of cookies and credentials, because reports are shared.
   static func show(_ value: Bytes, of header: Bytes) -> String {
     let secret: [Bytes] = ["set-cookie", "authorization", "authentication-info"]
     guard secret.contains(header.lowercased) else { return value.excerpt }

@@ -3,7 +3,7 @@ import Curl
 import IPDirect
 import TLS
 
-/// Holds one try of a transfer to its checks. What cannot be seen does not pass.
+/// Applies the checks to one try of a transfer. A check fails if its subject was never received.
 package final class CheckRun {
   private let checks: [Check]
   private var searches: [(text: Bytes, search: StreamSearch)] = []
@@ -55,7 +55,7 @@ package final class CheckRun {
       let days = certificate.daysLeft
       return check.result(days < 0 ? "expired" : days.counting("day"), passed: days >= least)
     case .budget(let budget):
-      // A refused connection is quick, and that is no reason to pass.
+      // A failed transfer can be quick, so it never meets a budget.
       guard let length = record.phases[budget.phase], record.failure != nil else {
         return budget.judge(record.phases[budget.phase])
       }

@@ -55,7 +55,7 @@ extension Comparison {
     guard let low = totals.map(\.1.least).min(), let slowest = totals.map(\.1.greatest).max(),
       let usual = totals.map({ $0.1.quantile(0.9) }).max(), usual > low
     else { return }
-    // One stalled run must not squeeze all the others into a column.
+    // The scale is capped, so that one stalled run does not compress all the others into a column.
     let high = min(slowest, low + 2 * (usual - low))
     func column(_ time: Seconds) -> Int {
       Int(((min(time, high) - low) / (high - low) * Double(Self.plotWidth - 1)).rounded())

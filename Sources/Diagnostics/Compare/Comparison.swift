@@ -2,14 +2,14 @@ import Base
 import Curl
 import IPDirect
 
-/// What the samples of `--compare` say.
+/// The result of `--compare`: the samples of each route, and the conclusions drawn from them.
 struct Comparison {
   enum Agreement {
     case same
     /// The body changes from one request to the next on every route; all else agrees.
     case bodyVaries
     case different
-    /// Fewer than two routes got a reply.
+    /// Fewer than two routes got a response.
     case unknown
   }
 
@@ -51,13 +51,14 @@ struct Comparison {
     }
     guard allAgree(in: \.status), allAgree(in: \.redirectHosts) else { return .different }
     if allAgree(in: \.bodyDigest) { return .same }
-    // A page with a clock in it differs on every route, but keeps about its size.
+    // A page that shows the time differs on every request, but keeps about its size.
     let sizes = groups.compactMap { Distribution($0.map { Double($0.bodySize) })?.median }
     let varies = groups.allSatisfy { Set($0.map(\.bodyDigest)).count > 1 }
     return varies && sizes.max() ?? 0 <= 1.25 * (sizes.min() ?? 0) ? .bodyVaries : .different
   }
 
-  /// A route that never worked keeps curl's code. Failures now and then are only counted.
+  /// A route that failed in every run gives its own exit code. Occasional failures are only
+  /// counted.
   var failure: Failure? {
     for route in series where route.successes.isEmpty {
       guard let cause = route.failures.first else { continue }

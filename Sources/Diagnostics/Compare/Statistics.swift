@@ -28,7 +28,7 @@ struct Distribution {
 struct Difference {
   enum Verdict: String { case faster, slower, inconclusive, unavailable }
 
-  /// Less than this is within what the measuring itself can add.
+  /// A smaller difference is within the error of the measurement.
   static let resolution: Seconds = 0.001
 
   let median: Seconds

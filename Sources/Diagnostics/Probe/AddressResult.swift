@@ -9,7 +9,7 @@ struct AddressResult {
     case badCertificate = "bad-certificate"
     case badStatus = "bad-status"
 
-    /// `slow` and `differs` are only remarks, since pages vary.
+    /// `slow` and `differs` count as good, because pages and timings vary.
     var isGood: Bool { self == .ok || self == .slow || self == .differs }
   }
 

@@ -2,7 +2,7 @@ import Base
 import Curl
 import IPDirect
 
-/// What `--probe` found, and what follows from it.
+/// The result of `--probe`: what each address did, and the verdict drawn from that.
 struct Probe {
   enum Verdict: String {
     case ok, degraded, down
@@ -10,7 +10,7 @@ struct Probe {
   }
 
   let url: URL
-  /// A stranger at an address would fail the certificate check.
+  /// HTTPS with certificate verification on.
   let isVerified: Bool
   /// `--expect-status` says which statuses are good.
   let expectsStatus: Bool
@@ -31,7 +31,7 @@ struct Probe {
     markSlowAndDifferent()
   }
 
-  /// The good visits that others are measured against: HTTPDNS's, where there are any.
+  /// The good results that others are compared with: those of HTTPDNS addresses, if there are any.
   private var references: [AddressResult] {
     confirmedResults.isEmpty ? results.filter(\.finding.isGood) : confirmedResults
   }
@@ -40,7 +40,7 @@ struct Probe {
     results.filter { $0.finding.isGood && !$0.isFromBaselineAlone }
   }
 
-  /// A 4xx that every address gives is about the request, and no fault of any address.
+  /// A 4xx that every address gives is caused by the request, so it does not count against them.
   private mutating func judgeStatuses() {
     let othersServe = (isVerified ? results : references).contains { $0.sample.status ?? 400 < 400 }
     for (index, result) in results.enumerated() where result.finding.isGood {
@@ -96,7 +96,8 @@ struct Probe {
     }
   }
 
-  /// With nothing from HTTPDNS to compare with: the address that the baseline gives for any name.
+  /// The addresses that the baseline also gives for a name that does not exist. They are the only
+  /// evidence when HTTPDNS gave no address.
   private var inventedResults: [AddressResult] {
     guard results.allSatisfy(\.isFromBaselineAlone) else { return [] }
     return results.filter { invented.contains($0.address) && !(isVerified && $0.finding.isGood) }
@@ -107,7 +108,8 @@ struct Probe {
     !isVerified && !results.isEmpty && results.allSatisfy(\.isFromBaselineAlone)
   }
 
-  /// The address to ask again where a body is the only evidence: the page may just be dynamic.
+  /// The address to request a second time if a different body is the only evidence, because the
+  /// page may be dynamic.
   var control: AddressResult? {
     let suspects = suspects.filter { $0.finding != .badCertificate }
     return confirmedResults.first { good in
@@ -144,7 +146,7 @@ struct Probe {
       .joined(separator: "; ")
   }
 
-  /// The verdict's grounds, in plain words.
+  /// The reasons for the verdict, as sentences.
   var evidence: [String] {
     let total = "\(results.count) addresses"
     switch verdict {

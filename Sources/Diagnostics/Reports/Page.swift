@@ -1,6 +1,6 @@
 import Base
 
-/// A piece of a line. Whatever it is made from, it holds nothing that could steer a terminal.
+/// A piece of a line. Control characters in its text are escaped.
 struct Span {
   /// The raw values are SGR parameters.
   enum Style: Int {
@@ -28,7 +28,7 @@ struct Page {
 
   private var lines: [[Span]] = []
 
-  /// A line that its maker has fitted already.
+  /// Adds a line that the caller has already fitted to the width.
   mutating func add(line: [Span]) { lines.append(line) }
 
   /// A paragraph, hanging from its label if it has one.

@@ -31,7 +31,7 @@ final class ReportWriter {
     }
   }
 
-  /// A page that `isSeparated` has an empty line between it and the one before.
+  /// `isSeparated` puts an empty line between this page and the one before.
   func write(_ page: Page, to output: File, isSeparated: Bool = true) {
     let text = page.text(inColour: Terminal(output, environment: environment).usesColour)
     write((hasWrittenPage && isSeparated ? "\n" : "") + text, to: output)

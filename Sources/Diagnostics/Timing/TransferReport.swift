@@ -15,7 +15,7 @@ struct TransferReport: Report {
 
   var page: Page { page(showsFailure: true) }
 
-  /// Beside the error line on stderr, the failure need not be said again.
+  /// `showsFailure` is false on stderr, where the error line already names the failure.
   func page(showsFailure: Bool) -> Page {
     var page = Page()
     Waterfall(record).write(to: &page)

@@ -4,7 +4,7 @@ import Base
 package final class AddressHealth {
   private struct Record {
     var failed: [IPAddress]
-    /// It has the open connection, if there is one.
+    /// The address that last connected. It goes first, so that its connection is reused.
     var winner: IPAddress?
   }
 
@@ -20,7 +20,8 @@ package final class AddressHealth {
     self.scope = scope
   }
 
-  /// Families alternate, so that a broken one costs one turn. `server` is `host:port`.
+  /// Families alternate, so that a broken family delays the race only once. `server` is
+  /// `host:port`.
   package func order(_ addresses: [IPAddress], of server: Bytes) -> [IPAddress] {
     guard addresses.count > 1 else { return addresses }
     let record = record(on: server)

@@ -26,10 +26,10 @@ package struct Resolution: Sendable {
 
 /// Answers on disk, one record for each resolver, name and family.
 package struct AnswerCache {
-  /// What is known about a name.
+  /// What the cache holds for a name.
   package enum Lookup {
     case fresh(Resolution)
-    /// A resolver has said lately that there is no address.
+    /// A resolver has said that there is no address, and that answer has not expired.
     case negative(resolver: String, Answer.Outcome)
     case stale(Resolution, expiredFor: Seconds)
     case nothing
@@ -75,7 +75,7 @@ package struct AnswerCache {
   }
 
   package func store(_ answer: Answer, for name: Hostname, from resolver: Resolver) {
-    // RFC 2308: a denial without a TTL is not kept. It still ends what was known before.
+    // RFC 2308: a denial without a TTL is not stored. It still removes the earlier answer.
     let lifetime =
       answer.addresses.isEmpty
       ? min(answer.timeToLive ?? 0, Self.maxNegativeTimeToLive)
@@ -114,7 +114,7 @@ package struct AnswerCache {
 }
 
 extension Answer {
-  /// The outcome, if these answers settle that the name has no address.
+  /// The outcome, if these answers say that the name has no address of any family asked for.
   package static func denial(in answers: [Answer], of question: Question) -> Outcome? {
     if answers.contains(where: { $0.outcome == .nxdomain }) { return .nxdomain }
     return answers.filter { $0.outcome == .nodata }.count >= question.families.count ? .nodata : nil

@@ -12,7 +12,7 @@ package final class CacheDirectory {
     package let age: Seconds
   }
 
-  /// The two clocks that a record's age is told by.
+  /// A reading of the two clocks from which a record's age is computed.
   package struct ClockReading {
     let wall: Seconds
     let uptime: Seconds
@@ -62,8 +62,8 @@ package final class CacheDirectory {
       let record = JSON(parsing: body), let wall = record["stored"].integer,
       let uptime = record["uptime"].integer
     else { return nil }
-    // A wall clock that was set back hides age. The uptime never shows more than has passed, even
-    // across a reboot, so the larger of the two is nearer the truth.
+    // A wall clock that was set back understates the age, and so does the uptime after a reboot.
+    // The larger of the two ages is used.
     let wallAge = now.wall - Seconds(wall) / 1000
     guard wallAge > -1 else { return nil }
     return Entry(value: record["value"], age: max(0, wallAge, now.uptime - Seconds(uptime) / 1000))

@@ -1,6 +1,9 @@
 import Base
 
-/// How each resolver did lately, so that the next process need not find out again.
+/// How each resolver did in recent lookups, kept on disk so that later runs avoid the failed ones.
+///
+/// The chain reads it for its order, and writes to it as resolvers answer or fail. A `NameService`
+/// owns it.
 package final class ResolverHealth {
   /// From best to worst.
   package enum State: String, CaseIterable {
@@ -29,19 +32,21 @@ package final class ResolverHealth {
   private let scope: Bytes
   private var records: [Bytes: Record?] = [:]
 
-  /// `scope` names the way to the resolvers: interface and proxy.
+  /// `scope` names the interface and the proxy through which the resolvers are reached.
   package init(directory: CacheDirectory?, scope: Bytes) {
     self.directory = directory
     self.scope = scope
   }
 
-  /// Troubled resolvers last, and none dropped. The rest keep their order unless `fastestFirst`.
+  /// Puts unhealthy resolvers last, and drops none. The rest keep their order unless
+  /// `fastestFirst`.
   package func order(_ resolvers: [Resolver], fastestFirst: Bool) -> [Resolver] {
     guard resolvers.count > 1 else { return resolvers }
     var worst = 0
     let ranks = resolvers.map { resolver in
       let record = record(on: resolver)
-      // The system's resolver and a hosts file are never slow, and must not jump the queue for that.
+      // The system's resolver and a hosts file have no record. They stay behind the resolvers that
+      // the user put before them.
       guard case .network = resolver.kind else { return (worst, Seconds(0)) }
       let severity = State.allCases.firstIndex(of: record?.state ?? .answered) ?? 0
       worst = max(worst, severity)
@@ -54,8 +59,9 @@ package final class ResolverHealth {
     .map { resolvers[$0] }
   }
 
-  /// How long resolvers that were all down a moment ago get to show that they are back. `nil` if
-  /// any may be up: one that had less than a second, and less than `limit`, had no fair chance.
+  /// How long to wait for resolvers that were all down in a recent lookup, before a stale answer or
+  /// system DNS is used. `nil` if any may be up. A resolver counts as down only if it failed, or
+  /// was silent for a second or for `limit`.
   package func outageWait(for resolvers: [Resolver], limit: Seconds) -> Seconds? {
     let records = resolvers.compactMap(record)
     guard records.count == resolvers.count, records.contains(where: { $0.state == .silent }),
@@ -69,7 +75,7 @@ package final class ResolverHealth {
 
   package func record(_ state: State, after latency: Seconds, for resolver: Resolver) {
     guard case .network = resolver.kind else { return }
-    // A run of many lookups need not write the same news each time.
+    // A run of many lookups need not write the same state each time.
     if let known = record(on: resolver), known.state == state,
       state == .silent ? latency <= known.latency : Clock.now - known.recordedAt < 10
     {

@@ -6,7 +6,7 @@ struct EMASReply {
   private let json: JSON
 
   init(_ reply: Reply) throws(LookupError) {
-    // The code says more than the status, except of a rate limit.
+    // The code in the body is more specific than the HTTP status, except for a rate limit.
     if reply.status != 429, reply.body.count <= Reply.sizeLimit,
       let code = JSON(parsing: reply.body)?["code"].string, code != "success"
     {

@@ -32,10 +32,10 @@ struct WireQuery: Sendable {
     }
     let code = flags & Flag.responseCode
     let isTruncated = flags & Flag.truncated != 0
-    // The first name of a message has nothing to point back to, so its bytes can be compared.
+    // The first name of a message cannot be compressed, so its bytes can be compared.
     let echo = reply.dropping(Self.headerLength).taking(question.count)
     let isOurs = questionCount == 1 && echo.equalsIgnoringCase(question)
-    // A server that gives up may send the header alone.
+    // A server that reports an error or truncation may send the header alone.
     let isBareRefusal = questionCount == 0 && (isTruncated || (code != 0 && code != 3))
     guard word(0) == id, isOurs || isBareRefusal else { throw .otherQuestion }
     // Before parsing, since a truncated message may end in mid-record.

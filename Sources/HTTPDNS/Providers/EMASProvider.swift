@@ -100,7 +100,8 @@ struct EMASProvider: Provider {
     if secret != nil {
       guard let random = Bytes(randomCount: 6) else { throw .unavailable("random numbers") }
       let nonce = Bytes(random.hex)
-      // The vendor's pages send an expiry here and its C SDK the present, so stay close to both.
+      // The vendor's documentation sends an expiry here and its C SDK the current time. This value
+      // is near both.
       parameters += [("n", nonce)] + (try signing(nonce, expiry: "\(time &+ 150)"))
     }
     return Query(message: target("ss").message(parameters), headers: headers) {

@@ -2,7 +2,7 @@ import Base
 
 /// What a spec can start with: a service's name, or a URL's scheme.
 struct Service: Sendable {
-  /// What stands for a resolver in reports, unless it has a `name=`.
+  /// What reports call a resolver that has no `name=`.
   enum Label { case name, host, schemeAndHost }
 
   /// The registry. A new provider's file defines its `Service`, and one line here lists it.

@@ -1,6 +1,6 @@
 import Base
 
-/// Where a provider's requests go: the servers, and over HTTP the path and credentials.
+/// Where a provider's requests go: the servers, and over HTTP also the path and credentials.
 struct ServiceLocation {
   var endpoint: Endpoint
   var target: RequestTarget

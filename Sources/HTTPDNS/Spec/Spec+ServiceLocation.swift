@@ -3,7 +3,7 @@ import Curl
 import TLS
 
 extension Spec {
-  /// The service's usual site, moved by `url=` and `address=`.
+  /// The service's standard location, changed by `url=` and `address=`.
   func location(_ standard: ServiceLocation, transports: [Endpoint.Transport] = [.https, .http])
     throws(Failure)
     -> ServiceLocation
@@ -14,7 +14,7 @@ extension Spec {
     return try locating(moved)
   }
 
-  /// The site with the servers that `address=` names.
+  /// The location with the servers that `address=` names.
   func locating(_ location: ServiceLocation) throws(Failure) -> ServiceLocation {
     guard self["address"] != nil else { return location }
     if location.endpoint.hostIsAddress {
@@ -31,7 +31,7 @@ extension Spec {
     return located
   }
 
-  /// The site that a URL names.
+  /// The location that a URL names.
   func location(at text: Bytes, transports: [Endpoint.Transport], takesPath: Bool) throws(Failure)
     -> ServiceLocation
   {

@@ -15,7 +15,8 @@ extension Spec {
     return ([Self.masking(url: head)] + shown).joined(by: ",").string.printable
   }
 
-  /// Works on the typed text and errs towards hiding: all up to the last `@` counts as credentials.
+  /// Masks the typed text, which need not parse. Everything up to the last `@` counts as
+  /// credentials.
   private static func masking(url: Bytes) -> Bytes {
     guard let (scheme, rest) = url.cut(at: "://") else { return url }
     let whole = rest.removingSuffix("{?dns}") ?? rest

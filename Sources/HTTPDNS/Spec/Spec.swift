@@ -2,14 +2,14 @@ import Base
 
 /// A resolver spec, `head[,field=value...]`, whose fields its service is known to take.
 ///
-/// Refusals name fields and never show values, since a secret may stand in the wrong place.
+/// Errors name fields and never show values, because a secret may be in the wrong field.
 struct Spec {
   typealias Field = (name: String, value: Bytes)
 
   let service: Service
   /// The service's name or the URL, as typed.
   let head: Bytes
-  /// With secrets read from where they point.
+  /// With `env:` and `file:` secrets replaced by their values.
   private(set) var fields: [Field] = []
   private let environment: Environment
 
@@ -57,7 +57,7 @@ struct Spec {
     Failure(.usage, "Bad \(service.name) resolver: \(cause)")
   }
 
-  /// A shell leaves `~` alone in the middle of a word.
+  /// Expands `~/`, which a shell does not expand in the middle of a word.
   func expandingHome(_ path: Bytes) -> Bytes {
     guard let rest = path.removingPrefix("~/"), let home = environment["HOME"] else { return path }
     return "\(home)/\(rest)"
@@ -78,7 +78,7 @@ struct Spec {
     throw Failure(.usage, "Unknown resolver\(shown): a spec starts with one of \(known)")
   }
 
-  /// Whether the text looks like a mistyped name, and so not like a stray secret.
+  /// Whether the text looks like a mistyped name. Other text may be a secret, and is not shown.
   private static func isWord(_ text: Bytes) -> Bool {
     (1...15).contains(text.count) && text.allSatisfy { $0.isLetter || $0 == "-" || $0 == "_" }
   }

@@ -15,7 +15,7 @@ struct Option: Sendable {
     case curlToggle(CURLoption, Scope = .request)
     /// A value that only sets one libcurl option.
     case curlText(StaticString, CURLoption, Scope = .request)
-    /// Read a config file, which is the parser's own business.
+    /// Reads a config file, which the parser does itself.
     case config
     /// curl has it and we do not. The summary is the reason.
     case refused

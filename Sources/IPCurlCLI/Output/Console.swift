@@ -1,6 +1,6 @@
 import Base
 
-/// Standard error, or the file that stands in for it. Whatever it shows is made printable first.
+/// Standard error, or the `--stderr` file. Control characters in messages are escaped.
 final class Console {
   let file: File
   private let showsMessages: Bool

@@ -6,7 +6,7 @@ import IPDirect
 final class OutputFile {
   /// `nil` for standard output, and until `-J` has found a name.
   private(set) var path: Bytes?
-  /// What was there already and is kept.
+  /// The number of bytes that the file already holds and keeps.
   private(set) var resumeOffset = 0
 
   private let settings: OutputSettings
@@ -47,7 +47,8 @@ final class OutputFile {
 
   var exists: Bool { path.flatMap(FileSystem.status) != nil }
 
-  /// Takes the name from a `Content-Disposition`, less any directory: the server picks no place.
+  /// Takes the name from a `Content-Disposition`, without any directory, so that the server cannot
+  /// choose one.
   func adoptName(from disposition: Bytes) {
     guard let rest = Self.textAfterFileName(in: disposition) else { return }
     let quote = rest.first.flatMap { $0 == "\"" || $0 == "'" ? Bytes([$0]) : nil }
@@ -83,7 +84,7 @@ final class OutputFile {
     }
   }
 
-  /// Takes back what a failed try wrote. Standard output cannot.
+  /// Removes what a failed try wrote to a file. Standard output cannot be rewound.
   func rewind() throws(Failure) {
     guard let path, let file, written > 0, let status = file.status, status.isRegular else {
       return
@@ -94,7 +95,7 @@ final class OutputFile {
     written = 0
   }
 
-  /// Creates the file if the body was empty, and gives it the reply's time and origin.
+  /// Creates the file if the body was empty, and sets its modification time and attributes.
   func finish(_ hop: HopRecord?, warn: (String) -> Void) throws(Failure) {
     guard place != .nowhere, !isStandardOutput,
       file != nil || hop?.info.conditionUnmet != true && hop?.response?.status != 304

@@ -12,7 +12,7 @@ final class ProgressMeter {
   private let interval: Seconds
   private var timer: EventLoop.Token?
   private var started: Seconds = 0
-  /// Recent totals, since the rate of late says more than the average.
+  /// The totals of the last five seconds, from which the current rate is computed.
   private var samples: [(time: Seconds, bytes: Int)] = []
 
   init(console: Console, loop: EventLoop, environment: Environment, isBarOnly: Bool) {
@@ -32,7 +32,7 @@ final class ProgressMeter {
     schedule(state)
   }
 
-  /// Leaves a last line, unless nothing was moved and nothing went well.
+  /// Draws the final line, unless the transfer failed before any byte was moved.
   func stop(_ progress: Progress, remark: String, succeeded: Bool) {
     guard isRunning else { return }
     loop.cancel(timer)
@@ -84,7 +84,7 @@ private struct MeterReading {
   let time: String
   let remark: String
 
-  /// The bar gives way first on a narrow terminal, then the figures from the right.
+  /// On a narrow terminal the bar is dropped first, and then the figures from the right.
   func line(width: Int, isBarOnly: Bool) -> String {
     let share = total.map { $0 > 0 ? min(1, Double(moved) / Double($0)) : 1 }
     var figures =

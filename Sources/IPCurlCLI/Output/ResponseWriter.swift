@@ -61,7 +61,7 @@ final class ResponseWriter: TransferObserver {
     try output.write(body)
   }
 
-  /// Makes room for another try. As in curl, the headers of one without a body stay.
+  /// Prepares for a retry. As in curl, the headers of a try without a body stay in the output.
   func rewind() throws(Failure) {
     if shown > 0 { try output.rewind() }
     shown = 0

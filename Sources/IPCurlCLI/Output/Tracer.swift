@@ -7,7 +7,7 @@ final class Tracer {
   private let showsTime: Bool
   private let console: Console
   private var file: File?
-  /// A body among `-v`'s lines on one terminal needs no remark of its own.
+  /// False if the body and the trace go to one terminal, where a line about the data adds nothing.
   private let mentionsData: Bool
   private var lastWasData = false
 

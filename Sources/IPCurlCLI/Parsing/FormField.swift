@@ -9,7 +9,7 @@ struct FormField {
   var encoder: Bytes?
   var headers: [Bytes] = []
   var headerFiles: [Bytes] = []
-  /// Parameters that mean nothing.
+  /// Parameters that curl does not define. They are warned of and dropped.
   var unknownParameters: [Bytes] = []
 
   /// Reads one value. In a list of files, a comma ends it and is left in `text`.

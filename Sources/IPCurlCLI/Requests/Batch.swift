@@ -4,7 +4,7 @@ import Curl
 import IPDirect
 import TLS
 
-/// One transfer to make, before any file is opened for it.
+/// One transfer to make: its URL, its output and its upload. No file has been opened for it yet.
 struct Target {
   let url: Glob.Match
   let place: OutputSettings.Place
@@ -13,7 +13,9 @@ struct Target {
   let number: Int
 }
 
-/// An operation with its input files read and its options checked, ready to give requests.
+/// An operation with its input files read and its options checked. It gives its requests one at a
+/// time, so that a glob is never held whole. `Command` makes one for each operation before any
+/// traffic.
 final class Batch {
   let operation: Operation
   let options: RequestOptions

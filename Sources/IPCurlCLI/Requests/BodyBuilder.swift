@@ -4,7 +4,7 @@ import IPDirect
 
 /// The body and the query that an operation's data flags add up to.
 struct BodyBuilder {
-  /// For data that must be held whole. curl stops here too.
+  /// The limit for data that must be held in memory. It is the same as curl's.
   static let memoryLimit = 1 << 30
   private static let streamingThreshold = 1 << 20
 

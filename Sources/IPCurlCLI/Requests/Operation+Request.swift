@@ -55,7 +55,7 @@ extension Operation {
     if diagnostics.mode != .transfer { try checkNoOutputFiles() }
   }
 
-  /// `--lookup`, `--compare` and `--probe` keep no reply, and no file may seem to hold one.
+  /// Refuses output flags under `--lookup`, `--compare` and `--probe`, which save no response.
   private func checkNoOutputFiles() throws(Failure) {
     let places = outputs + [output.defaultPlace]
     let discards: [OutputSettings.Place] = [.standardOutput, .nowhere, .file("/dev/null")]
@@ -86,7 +86,7 @@ extension Operation {
       || diagnostics.mode != .transfer
       || !diagnostics.checks.isEmpty
     options.usesCookies = !cookieFiles.isEmpty || cookieJar != nil
-    // Checks are about the server as it is now, and a retry must not meet the same stored reply.
+    // Checks must see the server as it is now, so a stored response is always revalidated.
     options.alwaysRevalidates = !diagnostics.checks.isEmpty
     if run.isParallel {
       options.settings.append(CurlOption(CURLOPT_PIPEWAIT, run.waitsToMultiplex))

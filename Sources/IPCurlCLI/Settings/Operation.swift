@@ -77,7 +77,7 @@ struct DNSSettings {
   }
 }
 
-/// Where replies go.
+/// Where responses are written.
 struct OutputSettings {
   enum Place: Equatable {
     case standardOutput
@@ -88,7 +88,7 @@ struct OutputSettings {
 
   enum Resume {
     case offset(Int)
-    /// From the size of what is there.
+    /// From the size of the existing file.
     case automatic
   }
 

@@ -5,7 +5,7 @@ import Diagnostics
 
 /// All that the command line and the config files say. Nothing has been opened or contacted yet.
 struct Settings {
-  /// What to do in place of any transfer.
+  /// A command that prints information and makes no transfer.
   enum InfoCommand {
     case help(topic: Bytes?)
     case manual, version

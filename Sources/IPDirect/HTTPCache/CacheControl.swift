@@ -1,6 +1,6 @@
 import Base
 
-/// The directives in the `Cache-Control` fields of a request or a reply (RFC 9111, 5.2).
+/// The directives in the `Cache-Control` fields of a request or a response (RFC 9111, 5.2).
 package struct CacheControl {
   private var directives: [(name: Bytes, argument: Bytes?)] = []
 

@@ -1,19 +1,19 @@
 import Base
 import Curl
 
-/// When a stored reply may stand in for the server's (RFC 9111, 4.2).
+/// When a stored response is fresh enough to be served (RFC 9111, 4.2).
 extension CacheEntry {
   private static let maxHeuristicLifetime: Seconds = 86400
 
   var control: CacheControl { CacheControl(headers.values("Cache-Control")) }
 
-  /// Whether the reply may be kept although it names no lifetime (RFC 9110, 15.1).
+  /// Whether the response may be stored although it names no lifetime (RFC 9110, 15.1).
   var isCacheableByDefault: Bool {
     [200, 203, 204, 300, 301, 308, 404, 405, 410, 414, 501].contains(status)
       || control.has("public") || control.has("private")
   }
 
-  /// The lifetime that the server gave. An unreadable one has run out.
+  /// The lifetime that the server gave. An unreadable one counts as zero.
   var explicitLifetime: Seconds? {
     if let maxAge = control.seconds("max-age") { return maxAge }
     guard !headers.values("Expires").isEmpty else { return nil }
@@ -29,7 +29,7 @@ extension CacheEntry {
   /// `nil` if the clock was set back, so that the age is unknown.
   package func age(at now: ClockReading) -> Seconds? {
     guard now.wall - received.wall > -1000 else { return nil }
-    // The uptime never shows more than has passed, even across a reboot.
+    // Either clock can understate the age, so the larger one is used.
     let resident = Seconds(max(0, now.wall - received.wall, now.uptime - received.uptime)) / 1000
     let stated = headers.values("Age").first?.upTo(",").trimmed.deltaSeconds ?? 0
     return max(Seconds(received.wall / 1000) - date, stated + Seconds(delay) / 1000) + resident

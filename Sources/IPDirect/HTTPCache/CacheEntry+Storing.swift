@@ -3,23 +3,25 @@ import Curl
 
 /// What may be written to disk (RFC 9111, 3).
 extension CacheEntry {
-  /// Meant for one exchange, and left out.
+  /// Headers that apply to one response only. They are removed before it is stored.
   private static let unstoredHeaders: [Bytes] = [
     "set-cookie", "set-cookie2", "authentication-info", "www-authenticate", "proxy-authenticate",
     "proxy-authentication-info",
   ]
-  /// A script may need a header named like this, so its reply is not kept at all.
+  /// A header with one of these in its name may be a secret that a script needs, so its response is
+  /// not stored at all.
   private static let secretWords: [Bytes] = [
     "authorization", "token", "secret", "password", "api-key", "apikey", "session", "cookie",
   ]
 
-  /// The request headers that select this reply, in lower case.
+  /// The request headers that `Vary` names, in lower case.
   var varyingNames: [Bytes] {
     headers.values("Vary").flatMap { $0.fields(",") }.map(\.trimmed.lowercased)
       .filter { !$0.isEmpty }
   }
 
-  /// Whether the status tells of the moment, and nothing of the resource.
+  /// Whether the status reports a temporary condition of the server, and nothing about the
+  /// resource.
   var isTransientError: Bool { status == 408 || status == 429 || (status >= 500 && status != 501) }
 
   var withoutSecrets: CacheEntry {
@@ -28,7 +30,7 @@ extension CacheEntry {
     return entry
   }
 
-  /// Why the reply must not be stored, or would be of no use.
+  /// Why the response must not be stored, or could never be served; `nil` if it can be stored.
   package var reasonNotToStore: String? {
     if status < 200 || [206, 304, 401, 407].contains(status) || isTransientError {
       return "its status is \(status)"

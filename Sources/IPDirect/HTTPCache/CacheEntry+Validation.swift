@@ -1,7 +1,7 @@
 import Base
 import Curl
 
-/// Asking the server whether a stored reply still holds (RFC 9111, 4.3).
+/// Revalidation of a stored response (RFC 9111, 4.3).
 extension CacheEntry {
   /// They describe the stored bytes, or the connection that the 304 came on.
   private static let neverUpdated: [Bytes] = [
@@ -9,7 +9,7 @@ extension CacheEntry {
     "keep-alive",
   ]
 
-  /// The request headers that ask. A 304 only ever stands for a success.
+  /// The conditional request headers. Only a 2xx response can be confirmed by a 304.
   package var conditions: [Bytes] {
     guard (200...299).contains(status) else { return [] }
     let pairs: [(validator: Bytes, condition: Bytes)] = [

@@ -2,7 +2,7 @@ import Base
 import Curl
 import TLS
 
-/// All that the HTTP cache knows of a reply but its body, which follows it in the file.
+/// The status, headers and metadata of a stored response. Its body follows it in the file.
 ///
 ///     ipcurl-http 1 CHECKSUM
 ///     KEY VARIANT RECEIVED UPTIME DELAY HAS-BODY SIZE WIRE-SIZE BODY-CHECKSUM
@@ -35,7 +35,7 @@ package struct CacheEntry: Equatable {
   /// A digest of the request headers that `Vary` names.
   var variant = Self.checksum("")
   var received: ClockReading
-  /// Milliseconds from the request to the reply.
+  /// Milliseconds from the request to the response.
   var delay: Int
   /// False for a redirect that was followed, whose body nobody read.
   var hasBody = true

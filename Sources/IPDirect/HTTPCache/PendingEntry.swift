@@ -1,7 +1,7 @@
 import Base
 import TLS
 
-/// An entry that is written as its body arrives, under a name that no reader looks for.
+/// An entry that is written to a temporary file as its body arrives.
 final class PendingEntry {
   let path: Bytes
   private(set) var entry: CacheEntry
@@ -26,7 +26,8 @@ final class PendingEntry {
 
   deinit { FileSystem.remove(path) }
 
-  /// A failure gives the room back at once, since the download may need it, and waits for `complete`.
+  /// If a write fails, the file is removed at once, because the download may need the space.
+  /// `complete` then throws the error.
   func append(_ piece: UnsafeRawBufferPointer) {
     guard case .success(let opened) = file else { return }
     do throws(SystemError) {

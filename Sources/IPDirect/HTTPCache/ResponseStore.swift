@@ -2,15 +2,15 @@ import Base
 
 /// The directory of the HTTP cache. It may hold other people's files, which are left alone.
 ///
-/// The latest reply for a key is `RESOURCE-KEY.ipcurl`. One that it displaced, and that `Vary`
-/// tells apart from it, is `RESOURCE-KEY-VARIANT.ipcurl`. Each entry names its own key and variant,
-/// so processes that race can lose one, but never mix two up, and no lock is needed.
+/// The latest response for a key is `RESOURCE-KEY.ipcurl`. An earlier one with other values of the
+/// `Vary` headers is `RESOURCE-KEY-VARIANT.ipcurl`. Each entry names its own key and variant, so
+/// concurrent processes can lose an entry but never serve the wrong one, and no lock is needed.
 struct ResponseStore {
   static let bodyLimit = 128 << 20
   private static let sizeLimit = 512 << 20
   private static let fileLimit = 4096
-  /// Every write adds a byte to the tally for each unit of its size, and a full tally is the
-  /// time to prune. Thus short-lived processes share that work, and few of them list the directory.
+  /// Each write appends one byte to a counter file for each unit of its size, and the write that
+  /// fills the counter prunes the directory. So few of the short-lived processes have to list it.
   private static let counterUnit = 64 << 10
   private static let counterLimit = 256
 
@@ -59,7 +59,7 @@ struct ResponseStore {
     try FileSystem.rename(pendingEntry.path, to: latest)
   }
 
-  /// Removes every reply for these URLs, whoever fetched it.
+  /// Removes every response for these URLs, whatever its key.
   func invalidate(resources: [Bytes]) {
     FileSystem.forEachName(in: path) { name in
       if resources.contains(where: name.hasPrefix), Self.isEntry(name) {
@@ -92,7 +92,8 @@ struct ResponseStore {
     prune()
   }
 
-  /// Makes room for all that is written until the tally is full again. The longest unused go first.
+  /// Removes the least recently used entries, until there is room for all that can be written
+  /// before the next pruning.
   private func prune() {
     var entries: [(file: Bytes, status: FileStatus)] = []
     FileSystem.forEachName(in: path) { name in

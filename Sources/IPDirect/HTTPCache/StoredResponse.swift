@@ -1,7 +1,7 @@
 import Base
 import TLS
 
-/// An entry's open file, which stays whole whatever other processes do to its name.
+/// An entry and its open file, which stays readable if another process replaces or removes it.
 final class StoredResponse {
   let entry: CacheEntry
   private let path: Bytes
@@ -24,7 +24,7 @@ final class StoredResponse {
     bodyOffset = offset
   }
 
-  /// Reads the whole body, since output cannot be taken back, and returns to its start.
+  /// Checks the body against its checksum before any of it is output, and seeks back to its start.
   func verify() -> Bool {
     let hash = SHA256()
     guard file.seek(to: bodyOffset) else { return false }
@@ -45,7 +45,7 @@ final class StoredResponse {
     return count
   }
 
-  /// Pruning goes by the file's time.
+  /// Updates the file's modification time, by which pruning finds the least recently used entries.
   func noteUse() { try? file.setModificationTime(Int(Clock.wall)) }
 
   func remove() { FileSystem.remove(path) }

@@ -7,7 +7,8 @@ package struct Timestamps {
   package var connected: Seconds?
   /// The handshake, if there is one, is done, and the request can go.
   package var ready: Seconds?
-  /// The first line of the hop's last reply: not `100 Continue`, nor a demand for credentials.
+  /// When the hop's last response began. `100 Continue` and a challenge for credentials do not
+  /// count.
   package var firstByte: Seconds?
   package var ended: Seconds
 

@@ -4,7 +4,7 @@ import Curl
 /// A request body that is read while it is sent.
 package final class UploadSource {
   let file: File
-  /// `nil` where only the end of the data will tell.
+  /// `nil` if the size is unknown until the data ends.
   package let size: Int?
   /// Lets the transfer go on while there is nothing to read, as `-T .` does.
   let pausesWhenEmpty: Bool
@@ -24,7 +24,7 @@ package final class UploadSource {
   /// Whether opening it again gives the same bytes, with a read position of their own.
   package var isNamedFile: Bool { isRegular && file !== File.standardInput }
 
-  /// A silent pipe must not keep a transfer past its `deadline`.
+  /// Waits for a pipe until `deadline` at most.
   func read(into buffer: UnsafeMutableRawBufferPointer, deadline: Seconds?) throws(Failure)
     -> UploadStep
   {

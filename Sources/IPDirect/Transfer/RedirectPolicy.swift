@@ -1,14 +1,15 @@
 import Base
 import Curl
 
-/// Decides what follows a 3xx reply. libcurl ignores a pin set in mid-transfer, so following is ours.
+/// Decides the hop that follows a 3xx response. ipcurl follows redirects itself, because libcurl
+/// ignores a pin that is set in mid-transfer.
 package struct RedirectPolicy {
   package var follows = false
   /// Negative is no limit.
   package var limit = 50
   package var trustsEveryOrigin = false
   package var keepsPostOn: Set<Int> = []
-  /// `--follow`: a `-X` method goes when the body does.
+  /// `--follow`: a `-X` method is dropped whenever the body is.
   package var resetsCustomMethod = false
   package var setsReferer = false
   package var keepsDotSegments = false
@@ -16,7 +17,7 @@ package struct RedirectPolicy {
 
   package init() {}
 
-  /// The `Location` of a reply that redirects.
+  /// The `Location` of a response that redirects.
   package static func location(in response: ResponseHead) -> Bytes? {
     guard (300...399).contains(response.status) else { return nil }
     return response.headers.values("Location").first { !$0.isEmpty }

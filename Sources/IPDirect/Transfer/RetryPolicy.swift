@@ -1,7 +1,8 @@
 import Base
 import Curl
 
-/// When a transfer is worth another try, and how soon: curl's rules, and failed checks too.
+/// Decides whether a transfer is tried again, and after what delay. These are curl's rules, and a
+/// failed check is retried too.
 package struct RetryPolicy {
   private static let maxDelay: Seconds = 600
 
@@ -23,7 +24,7 @@ package struct RetryPolicy {
         ?? Libcurl.parseDate(text).map({ Seconds($0) - Clock.wall }),
       asked > 0
     else { return wait }
-    // As newer curls do, a server may not park us for longer than six hours.
+    // As in newer curls, `Retry-After` is obeyed for six hours at most.
     return elapsed + asked > maxTime ?? .infinity ? nil : min(asked, 6 * 3600)
   }
 

@@ -41,7 +41,8 @@ package final class Certificate: Equatable {
 
   package var isSelfSigned: Bool { X509_self_signed(raw, 0) == 1 }
 
-  /// Public CAs say where their intermediate can be fetched; a private root rarely does.
+  /// Whether it has the extension that says where to fetch its issuer. Certificates from public CAs
+  /// do, and those signed directly by a private root rarely do.
   var hasAuthorityInfoAccess: Bool { X509_get_ext_by_NID(raw, NID_info_access, -1) >= 0 }
 
   /// The host names and addresses that it is for.

@@ -3,7 +3,7 @@ import COpenSSL
 
 /// OpenSSL's `BIO` over memory.
 enum MemoryStream {
-  /// What `write` puts into a stream.
+  /// Returns the bytes that `write` writes to the stream.
   static func capture(_ write: (OpaquePointer?) -> Int32) -> Bytes {
     let stream = BIO_new(BIO_s_mem())
     defer { BIO_free(stream) }
@@ -13,7 +13,8 @@ enum MemoryStream {
     return Bytes(contents)
   }
 
-  /// Lets `read` try the bytes. Failed guesses leave no errors behind for libcurl to find.
+  /// Calls `read` on a stream of the bytes, and then clears OpenSSL's error queue, which libcurl
+  /// reads too.
   static func reading<Result>(_ bytes: Bytes, _ read: (OpaquePointer?) -> Result) -> Result {
     bytes.withCString { start in
       let stream = BIO_new_mem_buf(start, Int32(clamping: bytes.count))

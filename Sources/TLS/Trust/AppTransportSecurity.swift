@@ -32,7 +32,7 @@ package enum AppTransportSecurity {
         return .atsCertificate(
           "an RSA 2048 or ECC 256 key or better, and \(whose) has \(kind) \(bits)")
       }
-      // Nothing rests on a root's signature of itself.
+      // Verification does not rely on a root's signature of itself.
       if depth > 0, certificate.isSelfSigned { continue }
       var digest = NID_undef
       var strength: Int32 = 0

@@ -1,9 +1,9 @@
 import Base
 import COpenSSL
 
-/// The other end of a finished handshake. Valid only while its connection is.
+/// The server of a finished handshake. It is valid only while its connection is open.
 package struct Peer {
-  /// What the two ends agreed on.
+  /// The negotiated protocol version and cipher suite.
   package struct Handshake {
     let version: Int32
     package let versionName: String

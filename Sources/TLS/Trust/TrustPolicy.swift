@@ -16,7 +16,10 @@ package struct TrustOptions: Sendable {
   package init() {}
 }
 
-/// Whom a request trusts, with every file read, so that a bad one stops it before any traffic.
+/// The CAs, pins and other rules that a request applies to servers.
+///
+/// It reads the files that the flags name when it is made, so that a bad one stops the run before
+/// any traffic. All requests of one operation share one policy.
 package final class TrustPolicy {
   package let options: TrustOptions
   package private(set) var keyPins: [String] = []
@@ -24,7 +27,7 @@ package final class TrustPolicy {
   private var extra: [Certificate] = []
   private var replacement: TrustStore?
   private var resolved: TrustStore?
-  /// Set to have the first handshake's CAs serve all later ones, on any engine.
+  /// If set, later handshakes reuse the CAs that the first one loaded, on any loop.
   package var keepsAuthorities = false
   package var loadedAuthorities: LoadedAuthorities?
 
@@ -54,7 +57,8 @@ package final class TrustPolicy {
     return text.fields(";").map(\.trimmed.string)
   }
 
-  /// The CAs. The system's are looked for on first use, which plain HTTP never makes.
+  /// The CAs to give libcurl. The system's are located on the first call, which plain HTTP never
+  /// makes.
   package func store(system: () -> TrustStore.Location, environment: Environment) throws(Failure)
     -> TrustStore
   {
@@ -88,7 +92,7 @@ package final class TrustPolicy {
     return certificatePins.filter { $0.host == nil || $0.host == name }.flatMap(\.certificates)
   }
 
-  /// Whether any rule needs a look at the connection beyond libcurl's own checks.
+  /// Whether there is a rule that libcurl does not check, so that `violation` must be called.
   package var hasOwnRules: Bool {
     needsFullHandshake || !keyPins.isEmpty || options.verifyName != nil
   }
@@ -97,7 +101,7 @@ package final class TrustPolicy {
   package func violation(to peer: Peer, host: Bytes, name: Bytes?) -> TrustProblem? {
     if let name, !peer.leaf.covers(name) { return .wrongName(name.string) }
     if !keyPins.isEmpty, !keyPins.contains(peer.leaf.keyPin) { return .keyPin }
-    // What the server merely sends along proves nothing: anyone can send a CA's certificate.
+    // Only the verified chain counts, because any server can send a CA's certificate along.
     let proven = options.verifies ? peer.verifiedChain : [peer.leaf]
     let pinned = pinnedCertificates(for: host)
     if !pinned.isEmpty, !proven.contains(where: pinned.contains) { return .certificatePin }

@@ -8,7 +8,8 @@ package enum TrustProblem: Equatable, CustomStringConvertible {
   case notYetValid(until: Int)
   case selfSigned
   case unknownIssuer
-  /// The server sent its own certificate alone. Only that can tell whether more should follow.
+  /// The server sent its own certificate alone. `isCertain` if that certificate says where to fetch
+  /// its issuer, so that an intermediate must exist.
   case missingIntermediate(isCertain: Bool)
   case keyPin
   case certificatePin

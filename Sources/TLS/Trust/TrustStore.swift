@@ -18,7 +18,7 @@ package struct TrustStore {
   package var directory: Bytes?
   /// Certificates in PEM. libcurl takes these in place of `bundle`.
   package var pem: Bytes?
-  /// The bundle that `directory` stands in for, read only if an issuer is not found there.
+  /// The bundle with the same CAs as `directory`. It is read only if an issuer is not found there.
   package var deferredBundle: Bytes?
 
   /// The system's CAs, or what curl's variables name in their place.
@@ -48,7 +48,8 @@ package struct TrustStore {
       isHashed = name.hasSuffix(".0")
       return !isHashed
     }
-    // The system's tools, and unpacking an image, write both within moments of each other.
+    // The directory is current unless the bundle is clearly newer. Updating the CAs, or unpacking
+    // an image, writes both within two seconds.
     return isHashed && written.modified <= listed.modified + 2
       ? TrustStore(directory: directory, deferredBundle: bundle) : TrustStore(bundle: bundle)
   }

@@ -1,19 +1,20 @@
 import Base
 import COpenSSL
 
-/// Sees the certificates of one handshake, which libcurl no longer has once it has refused them.
+/// Records the certificates and the verification result of one handshake, because libcurl drops
+/// them when it refuses the server.
 package final class VerifyRecorder {
-  /// As the server sent them, its own first.
+  /// As the server sent them, with the server's own first.
   package private(set) var sentChain: [Certificate] = []
   private(set) var chain: [Certificate] = []
   private(set) var verifyResult = X509_V_OK
-  /// The certificate that the verdict is about.
+  /// The certificate that failed verification.
   private(set) var failedCertificate: Certificate?
-  /// Hears of the CAs once they have been loaded.
+  /// Called with the CAs once they have been loaded.
   package var onLoad: ((LoadedAuthorities?) -> Void)?
   private var deferredBundle: Bytes?
 
-  /// The context owns its witness, since a connection outlives the transfer that opened it.
+  /// The `SSL_CTX` owns its recorder, because a connection outlives the transfer that opened it.
   private static let slot = CRYPTO_get_ex_new_index(
     CRYPTO_EX_INDEX_SSL_CTX, 0, nil, nil, nil
   ) { _, verifyRecorder, _, _, _, _ in
@@ -33,7 +34,7 @@ package final class VerifyRecorder {
         } ?? 0
       }, owned)
     guard !sendsServerName else { return }
-    // libcurl has no option for this, and sets the name after it has shown us the context.
+    // libcurl has no option for this, and sets the name after the `SSL_CTX` callback.
     SSL_CTX_set_info_callback(context) { session, event, _ in
       if event & SSL_CB_HANDSHAKE_START != 0 { _ = ipcurl_set_server_name(session, nil) }
     }
