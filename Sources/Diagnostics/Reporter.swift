@@ -62,13 +62,14 @@ package final class Reporter {
       throw Failure(.usage, "option --ip: it leaves nothing for --lookup to look up")
     }
     let status = statusLine(beside: log)
-    var log = log
-    log.warn = { [warn = log.warn] in
-      status.clear()
-      warn($0)
-    }
+    let lookupLog = Log(
+      warn: { text in
+        status.clear()
+        log.warn(text)
+      }, trace: log.trace)
     let lookup = try NameLookup(
-      engine: try makeEngine(log), options: options, trust: trust, baseline: diagnostics.baseline)
+      engine: try makeEngine(lookupLog), options: options, trust: trust,
+      baseline: diagnostics.baseline)
     let reports = lookup.lookUp(names, asksAll: diagnostics.asksAll, status: status)
     status.clear()
     if writer.format == .text {

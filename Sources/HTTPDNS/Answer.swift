@@ -29,3 +29,11 @@ package struct Answer: Equatable, Sendable {
     self.timeToLive = timeToLive
   }
 }
+
+extension Answer {
+  /// The outcome, if these answers say that the name has no address of any family asked for.
+  package static func denial(in answers: [Answer], of question: Question) -> Outcome? {
+    if answers.contains(where: { $0.outcome == .nxdomain }) { return .nxdomain }
+    return answers.filter { $0.outcome == .nodata }.count >= question.families.count ? .nodata : nil
+  }
+}

@@ -1,7 +1,7 @@
 import Base
 
 /// What a lookup asks.
-package struct Question: Sendable {
+package struct Question: Equatable, Sendable {
   package var name: Hostname
   package var families: [IPAddress.Family]
   package var clientSubnet: Subnet?
@@ -10,6 +10,16 @@ package struct Question: Sendable {
     self.name = name
     self.families = families
     self.clientSubnet = clientSubnet
+  }
+
+  /// The answers of a source that gives only a list of addresses: a hosts file, or system DNS.
+  package func answers(from addresses: [IPAddress]) -> [Answer] {
+    families.map { family in
+      let found = addresses.filter { $0.family == family }
+      return Answer(
+        family: family, outcome: found.isEmpty ? .empty : .addresses, addresses: found,
+        timeToLive: nil)
+    }
   }
 }
 

@@ -22,3 +22,9 @@ package struct Resolver: Sendable {
 
   package var isSystem: Bool { if case .system = kind { true } else { false } }
 }
+
+extension Resolver: Equatable {
+  package static func == (left: Resolver, right: Resolver) -> Bool {
+    left.identity == right.identity && left.isDoHURL == right.isDoHURL
+  }
+}

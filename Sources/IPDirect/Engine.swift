@@ -1,28 +1,8 @@
 import Base
 import CCurl
 import Curl
+import HTTPDNS
 import TLS
-
-/// Where the engine's remarks go.
-package struct Log {
-  /// One line about the route, for any user who has not asked for silence.
-  package var warn: (String) -> Void
-  /// Set under `-v`. Exchanges with resolvers never reach it, since their URLs hold secrets.
-  package var trace: ((TraceKind, UnsafeRawBufferPointer) -> Void)?
-
-  package init(
-    warn: @escaping (String) -> Void = { _ in },
-    trace: ((TraceKind, UnsafeRawBufferPointer) -> Void)? = nil
-  ) {
-    self.warn = warn
-    self.trace = trace
-  }
-
-  func note(_ text: @autoclosure () -> String) {
-    guard let trace else { return }
-    Array((text() + "\n").utf8).withUnsafeBytes { trace(.note, $0) }
-  }
-}
 
 /// Runs transfers and lookups on one loop. They share its connections, cookies and answers, and
 /// two engines share nothing but the cache on disk.
@@ -41,7 +21,6 @@ package final class Engine {
   private(set) lazy var proxyVariables = ProxyVariables(environment)
   private(set) lazy var localNames = LocalNames()
   private var nameServices: [NameService] = []
-  private var warnings: Set<String> = []
 
   package init(environment: Environment, log: Log, parallelism: Int = 1, usesHSTS: Bool = false) {
     self.environment = environment
@@ -74,8 +53,8 @@ package final class Engine {
 
   /// Drops the answers that this run has collected, so that the next request asks again.
   package func forgetAnswers() {
-    system.forget()
-    for service in nameServices { service.forgetRecent() }
+    system.forgetAnswers()
+    for service in nameServices { service.answers.clearMemory() }
   }
 
   /// Whether `finish` has a refresh under `--allow-expired` to wait for.
@@ -85,12 +64,7 @@ package final class Engine {
   package func finish() {
     loop.run { !hasPendingRefresh }
     for service in nameServices { service.abandonLookups() }
-  }
-
-  /// Says each thing once, however many transfers meet it.
-  func warn(_ text: String, topic: String? = nil) {
-    if warnings.count > 4096 { warnings = [] }
-    if warnings.insert(topic ?? text).inserted { log.warn(text) }
+    system.abandonLookups()
   }
 
   func store(for trust: TrustPolicy, asking handle: EasyHandle) throws(Failure) -> TrustStore {

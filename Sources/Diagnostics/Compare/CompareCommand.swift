@@ -73,7 +73,7 @@ final class CompareCommand {
       if let proxy = hop.proxy { notes.append("Every route goes through the proxy \(proxy).") }
       return
     case .system(_, let reason):
-      cause = "\(hop.host) is left to system DNS (\(reason ?? "the resolver is 'system'"))"
+      cause = "\(hop.host) is left to system DNS (\(reason))"
     case .known(_, .pinned):
       cause = "--ip or --resolve gives every route the same address (--probe times given addresses)"
     case .known(_, .proxy):
@@ -116,7 +116,9 @@ final class CompareCommand {
     let names = engine.names(for: request.options, trust: request.trust)
     names.resolverTrust = resolverTrust
     if route == .cached {
-      for (name, resolution) in answers { names.remember(resolution, for: name) }
+      for (name, resolution) in answers {
+        names.answers.remember(resolution, for: name, at: Clock.now)
+      }
     }
     var transfer: Transfer?
     let taken: [Sample?] = try engine.loop.runBatch(
@@ -128,7 +130,7 @@ final class CompareCommand {
       transfer?.cancel(.interruption)
       return nil
     }
-    if route == .httpdns { answers.merge(names.remembered) { _, new in new } }
+    if route == .httpdns { answers.merge(names.answers.remembered) { _, new in new } }
     sample.record.failure = sample.record.failure ?? routeMismatch(of: sample.record, from: route)
     // Thousands of samples are kept, and nothing reads these once the checks have.
     for index in sample.record.hops.indices {

@@ -1,4 +1,5 @@
 import Base
+import HTTPDNS
 import IPDirect
 
 /// The samples of one route.

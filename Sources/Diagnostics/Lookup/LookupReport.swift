@@ -1,11 +1,12 @@
 import Base
+import HTTPDNS
 
 /// What `--lookup` learned about one name.
 struct LookupReport: Report {
   let name: String
   var answers: [LookupAnswer] = []
   /// Why `--all` asked no resolver but the system's.
-  var reasonForSystem: String?
+  var reasonForSystem: Route.SystemReason?
 
   /// Why there is no address, if there is none.
   fileprivate var cause: String? {

@@ -1,5 +1,6 @@
 import Base
 import Curl
+import HTTPDNS
 import IPDirect
 
 extension NameLookup {
@@ -29,7 +30,7 @@ extension NameLookup {
       completion(report)
     }
     guard asksAll else { return resolve(route) { end([$0]) } }
-    if case .system(_, let reason?) = route { report.reasonForSystem = reason }
+    report.reasonForSystem = route.reasonResolversAreSkipped
     askEveryone(route, completion: end)
   }
 }

@@ -81,7 +81,7 @@ final class ProbeCommand {
     if let proxy = hop.proxy {
       notes.append("Each address was reached through the proxy \(proxy).")
     }
-    if case .system(_, let reason?) = hop.route {
+    if let reason = hop.route.reasonResolversAreSkipped {
       notes.append("Only system DNS was asked for \(hop.host): \(reason).")
     }
     let answers: [[LookupAnswer]?] = try lookup.engine.loop.runBatch(

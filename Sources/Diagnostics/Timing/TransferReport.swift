@@ -1,4 +1,5 @@
 import Base
+import HTTPDNS
 import IPDirect
 
 /// An ordinary transfer and its checks.

@@ -1,4 +1,5 @@
 import Base
+import HTTPDNS
 import IPDirect
 
 /// Each hop's phases as bars on one time line.

@@ -1,5 +1,6 @@
 import Base
 import Curl
+import HTTPDNS
 import IPDirect
 
 /// A finished transfer, as the variables of `-w` see it.

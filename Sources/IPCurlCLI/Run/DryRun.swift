@@ -55,7 +55,8 @@ struct DryRun {
       switch hop.route {
       case .known(_, .proxy): hop.proxy == nil ? "none, through a Unix socket" : "left to the proxy"
       case .known(let addresses, let source): "\(addresses.listed) (\(source.rawValue))"
-      case .system(_, let reason): "from system DNS" + (reason.map { ": \($0)" } ?? "")
+      case .system:
+        "from system DNS" + (hop.route.reasonResolversAreSkipped.map { ": \($0)" } ?? "")
       case .httpdns: "from the cache or the resolvers"
       }
     var lines = ["address: \(source)"] + (hop.proxy.map { ["proxy: \($0)"] } ?? [])

@@ -1,5 +1,6 @@
 import Base
 import Curl
+import HTTPDNS
 
 /// What the HTTP cache did for a hop: `%{http_cache}`.
 package enum CacheUse: String, Sendable {
@@ -48,7 +49,7 @@ final class CacheVisit: TransferObserver {
     do {
       store = try ResponseStore(directory)
     } catch {
-      engine.warn("the HTTP cache is off, because \(error.reason)")
+      engine.log.warnOnce("the HTTP cache is off, because \(error.reason)")
       return
     }
     do {
@@ -189,7 +190,7 @@ final class CacheVisit: TransferObserver {
       note("stored")
     } catch {
       guard error != .tooLarge else { return note("the reply is not stored, because of its size") }
-      engine.warn("cannot write to the HTTP cache: \(error)")
+      engine.log.warnOnce("cannot write to the HTTP cache: \(error)")
     }
   }
 

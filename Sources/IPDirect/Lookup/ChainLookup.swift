@@ -2,183 +2,110 @@ import Base
 import Curl
 import HTTPDNS
 
-/// One name's way down the chain: the next resolver starts when one fails or is slow, and the first
-/// good answer wins.
+/// Carries out one name's `ChainState`: it starts and cancels the calls to resolvers, sets the timer,
+/// writes to the caches and tells the listeners. It makes no decision of its own.
+///
+/// The `NameService` owns it until it has finished, and all who ask for the name meanwhile join it.
 final class ChainLookup {
-  /// For a refresh: how long the process waits for it after the last transfer.
+  /// For a refresh under `--allow-expired`: until when the command waits for it before it ends.
   var awaitedUntil: Seconds = 0
 
   private unowned let names: NameService
-  private let started = Clock.now
-  private var question: Question
-  /// What a resolver gave for one family before it failed on the other.
-  private var partial: (answers: [Answer], resolver: Resolver)?
-  private var remaining: [Resolver]
-  private let delay: Seconds
-  private var running: [ResolverCall] = []
-  private var winner: ResolverCall?
-  private var causes: [String] = []
-  private var hadError = false
+  private let name: Hostname
+  /// In the order in which they are asked. The state's indices point into it.
+  private let resolvers: [Resolver]
+  private let log: Log
+  private var state: ChainState
+  private var calls: [Int: ResolverCall] = [:]
   private var listeners: [(ChainUpdate) -> Void] = []
-  private var nextStart: EventLoop.Token?
-  private var deadline: EventLoop.Token?
-  private var announcement: EventLoop.Token?
+  private var latestUpdate: ChainUpdate?
+  private var timer: EventLoop.Token?
+  private var notification: EventLoop.Token?
 
-  private var loop: EventLoop { names.engine.loop }
+  private var loop: EventLoop { names.loop }
 
-  /// NXDOMAIN holds for every family. The other is awaited only in case the server is confused.
-  private var denying: ResolverCall? {
-    running.first { Answer.denial(in: $0.answers, of: question) != nil }
-  }
-
-  init(_ question: Question, names: NameService) {
-    self.question = question
+  init(_ question: Question, names: NameService, log: Log) {
     self.names = names
-    remaining = names.resolverHealth.order(
+    self.log = log
+    name = question.name
+    resolvers = names.resolverHealth.order(
       names.options.resolvers, fastestFirst: names.options.isDefaultChain)
-    // A short limit must still leave every resolver its turn.
-    let share = names.options.timeout / Seconds(max(1, remaining.count))
-    delay = names.outageWait() != nil ? 0 : min(ResolverHealth.hedgeDelay, share)
-    deadline = loop.after(names.options.timeout) { [weak self] in self?.timeOut() }
-    nextStart = loop.soon { [weak self] in self?.startNext() }
+    state = ChainState(
+      question, chain: resolvers.map(names.link(for:)), timeout: names.options.timeout,
+      asksAllAtOnce: names.recentOutage(limit: nil) != nil, at: Clock.now)
+    setTimer()
   }
 
+  /// `listener` runs from the loop, first with what has been found already.
   func join(_ listener: @escaping (ChainUpdate) -> Void) {
     listeners.append(listener)
-    if winner != nil || partial != nil { announceSoon() }
+    if latestUpdate != nil { notifySoon() }
   }
 
-  /// The process is ending. A resolver that has been silent this long would be again.
+  /// Ends the lookup without telling the listeners.
   func abandon() {
-    for call in running
-    where winner == nil && partial == nil && call.elapsed > 2 * ResolverHealth.hedgeDelay {
-      names.resolverHealth.record(.silent, after: Clock.now - started, for: call.resolver)
-    }
+    handle(.abandoned)
     end()
   }
 
-  private func startNext() {
-    loop.cancel(nextStart)
+  private func handle(_ event: ChainState.Event) {
+    let actions = state.handle(event, at: Clock.now)
+    setTimer()
+    for action in actions { perform(action) }
+  }
 
-    if let denying { return ended(denying, error: nil) }
-    guard !remaining.isEmpty else {
-      if running.isEmpty { finish(.none(ChainFailure(causes: causes, isOutage: hadError))) }
-      return
+  private func setTimer() {
+    loop.cancel(timer)
+    timer = state.timer.map { loop.at($0) { [weak self] in self?.handle(.timerFired) } }
+  }
+
+  private func perform(_ action: ChainState.Action) {
+    switch action {
+    case .ask(let index, let question): ask(index, question)
+    case .cancel(let index): calls.removeValue(forKey: index)?.cancel()
+    case .store(let answers, let index):
+      names.answers.store(answers, for: name, from: resolvers[index])
+    case .removeAnswers(let question, let index):
+      names.answers.removeAnswers(to: question, except: resolvers[index])
+    case .remember(let resolution): names.answers.remember(resolution, for: name, at: Clock.now)
+    case .recordHealth(let index, let health, let latency):
+      names.resolverHealth.record(health, after: latency, for: resolvers[index])
+    case .report(let update): report(update)
+    case .log(let text): log.note(text)
     }
-    let call = ResolverCall(remaining.removeFirst(), question: question, names: names)
-    running.append(call)
-    names.engine.log.note("Asking \(call.resolver.label) for \(question.name)")
-    nextStart = loop.after(delay) { [weak self] in self?.startNext() }
+  }
+
+  /// A hosts file answers before this returns. `ask` is always the last action, so that is safe.
+  private func ask(_ index: Int, _ question: Question) {
+    let call = ResolverCall(resolvers[index], question: question, names: names, log: log)
+    calls[index] = call
     call.start(
-      answered: { [weak self] call, answers in self?.received(answers, from: call) },
-      ended: { [weak self] call, error in self?.ended(call, error: error) })
+      answered: { [weak self] in self?.handle(.answered(index, $0)) },
+      ended: { [weak self] in self?.handle(.ended(index, $0)) })
   }
 
-  private func received(_ answers: [Answer], from call: ResolverCall) {
-    if winner === call {
-      names.store(answers, for: question.name, from: call.resolver)
-    } else if answers.contains(where: { !$0.addresses.isEmpty }) {
-      setWinner(call)
-    }
-    if winner === call { announceSoon() }
-  }
-
-  private func setWinner(_ call: ResolverCall) {
-    winner = call
-    loop.cancel(nextStart)
-    for other in running where other !== call {
-      if other.elapsed > max(call.elapsed, delay), delay > 0 {
-        names.engine.log.note(
-          "\(other.resolver.label) is slow: no answer after \(other.elapsed.inMilliseconds)")
-        names.resolverHealth.record(.lagged, after: other.elapsed, for: other.resolver)
-      }
-      other.cancel()
-    }
-    running = [call]
-    names.engine.log.note("\(call.resolver.label) answered after \(call.elapsed.inMilliseconds)")
-    names.resolverHealth.record(.answered, after: call.elapsed, for: call.resolver)
-    names.store(call.answers, for: question.name, from: call.resolver)
-    names.forgetAnswers(to: question, except: call.resolver)
-  }
-
-  private func ended(_ call: ResolverCall, error: LookupError?) {
-    if winner === call {
-      let missing = question.families.filter { family in
-        !call.answers.contains { $0.family == family }
-      }
-      guard error != .timedOut, !missing.isEmpty, !remaining.isEmpty else {
-        return announce(isComplete: true)
-      }
-      // The family that it gave may be the one that this machine cannot reach.
-      partial = (call.answers, call.resolver)
-      question.families = missing
-      winner = nil
-      running = []
-      note(error, of: call)
-      return startNext()
-    }
-    if let denial = Answer.denial(in: call.answers, of: question) {
-      setWinner(call)
-      if partial == nil { names.remember(nil, for: question.name) }
-      return finish(
-        .none(ChainFailure(causes: ["\(call.resolver.label): \(denial.meaning)"], isOutage: false)))
-    }
-    running.removeAll { $0 === call }
-    if error == nil { names.store(call.answers, for: question.name, from: call.resolver) }
-    note(error, of: call)
-    startNext()
-  }
-
-  private func note(_ error: LookupError?, of call: ResolverCall) {
-    let cause =
-      "\(call.resolver.label)\(error == nil ? "" : names.proxySuffix(to: call.resolver)): \(error?.description ?? Answer.Outcome.empty.meaning)"
-    names.engine.log.note("No address for \(question.name) from \(cause)")
-    causes.append(cause)
-    hadError = hadError || error != nil
-    // A resolver that answered for one family is there, whatever became of the other.
-    guard let error, error.countsAgainstResolver, call.answers.isEmpty else { return }
-    names.resolverHealth.record(
-      error == .timedOut ? .silent : .failed, after: Clock.now - started, for: call.resolver)
-  }
-
-  private func timeOut() {
-    if let winner { return ended(winner, error: .timedOut) }
-    if let denying { return ended(denying, error: nil) }
-    for call in running { note(.timedOut, of: call) }
-    finish(.none(ChainFailure(causes: causes, isOutage: true)))
-  }
-
-  /// Waits for the end of this turn of the loop, in which the other family has often arrived too.
-  private func announceSoon() {
-    loop.cancel(announcement)
-    announcement = loop.soon { [weak self] in self?.announce(isComplete: false) }
-  }
-
-  private func announce(isComplete: Bool) {
-    let latest = winner.flatMap { $0.answers.contains { !$0.addresses.isEmpty } ? $0 : nil }
-    guard let resolver = latest?.resolver ?? partial?.resolver,
-      let resolution = Resolution(
-        (partial?.answers ?? []) + (latest?.answers ?? []), resolver: resolver.label)
-    else { return }
-    if case .network = resolver.kind { names.remember(resolution, for: question.name) }
-    let source: AddressSource = resolver.isSystem ? .system : .httpdns
-    let update = ChainUpdate.addresses(resolution, source, isComplete: isComplete)
-    if isComplete { return finish(update) }
-    for listener in listeners { listener(update) }
-  }
-
-  private func finish(_ update: ChainUpdate) {
-    if case .none = update, partial != nil { return announce(isComplete: true) }
+  private func report(_ update: ChainUpdate) {
+    latestUpdate = update
+    guard update.isLast else { return notifySoon() }
     let listeners = listeners
     end()
     for listener in listeners { listener(update) }
   }
 
+  /// Waits for the end of this turn of the loop, in which the other family has often arrived too.
+  private func notifySoon() {
+    loop.cancel(notification)
+    notification = loop.soon { [weak self] in
+      guard let self, let latestUpdate else { return }
+      for listener in listeners { listener(latestUpdate) }
+    }
+  }
+
   private func end() {
-    for token in [nextStart, deadline, announcement] { loop.cancel(token) }
-    for call in running { call.cancel() }
-    running = []
+    loop.cancel(notification)
+    for call in calls.values { call.cancel() }
+    calls = [:]
     listeners = []
-    names.lookupEnded(for: question.name)
+    names.lookupEnded(for: name)
   }
 }

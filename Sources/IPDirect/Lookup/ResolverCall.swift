@@ -7,29 +7,27 @@ final class ResolverCall {
   /// A clock that is nearer than this to the server's is not why a signature was refused.
   private static let clockTolerance = 20
 
-  let resolver: Resolver
-  private(set) var answers: [Answer] = []
+  private let resolver: Resolver
 
   private unowned let names: NameService
   private let question: Question
-  private let started = Clock.now
+  private let log: Log
   private var exchanges: [any ResolverExchange] = []
   private var open = 0
   private var firstError: LookupError?
-  private var answered: ((ResolverCall, [Answer]) -> Void)?
-  private var ended: ((ResolverCall, LookupError?) -> Void)?
+  private var answered: (([Answer]) -> Void)?
+  private var ended: ((LookupError?) -> Void)?
 
-  init(_ resolver: Resolver, question: Question, names: NameService) {
+  init(_ resolver: Resolver, question: Question, names: NameService, log: Log) {
+    self.log = log
     self.resolver = resolver
     self.question = question
     self.names = names
   }
 
-  var elapsed: Seconds { Clock.now - started }
-
   func start(
-    answered: @escaping (ResolverCall, [Answer]) -> Void,
-    ended: @escaping (ResolverCall, LookupError?) -> Void
+    answered: @escaping ([Answer]) -> Void,
+    ended: @escaping (LookupError?) -> Void
   ) {
     self.answered = answered
     self.ended = ended
@@ -127,7 +125,7 @@ final class ResolverCall {
       } else if signsWithTime, !error.triesNextServer, error != .httpStatus(429),
         abs(skew) > Self.clockTolerance
       {
-        names.engine.log.note(
+        log.note(
           "Our clock is \(abs(skew)) s off that of \(resolver.label): signing again")
         send(build, to: next, signsWithTime: false, clockOffset: skew, done: done)
       } else if error.triesNextServer, let used = delivery.server, endpoint.servers.count > 1,
@@ -157,10 +155,10 @@ final class ResolverCall {
     open -= 1
     switch result {
     case .success(let new):
-      answers += new
-      answered?(self, new)
+
+      answered?(new)
     case .failure(let error): firstError = firstError ?? error
     }
-    if open == 0 { ended?(self, firstError) }
+    if open == 0 { ended?(firstError) }
   }
 }

@@ -1,38 +1,71 @@
 import Base
 import Curl
 
-/// The operating system's resolver, on the loop. Transfers to one host share a call.
+/// System DNS (`getaddrinfo`), on the loop. Transfers to one host share a call and its answer.
+///
+/// Every query that ipcurl itself sends to system DNS goes through `lookUp`. Its callers are:
+/// - `AddressSearch`, for a name that `Router` sends to the system, or as the fallback that
+///   `FallbackState` decides on, or for the baseline of `--lookup --all`, `--compare` and `--probe`;
+/// - `ResolverCall`, for the `system` resolver in a chain;
+/// - `ConnectedExchange`, for the host name of a resolver that has no known address.
+///
+/// libcurl also asks system DNS, for the name of a proxy and for a host name in `--interface`.
+/// `ResolvePins` keeps it from asking for a server's name.
 package final class SystemLookups {
-  package typealias Outcome = Result<[IPAddress], Failure>
+  package typealias Completion = (Result<[IPAddress], Failure>) -> Void
 
   private struct Key: Hashable {
     let host: Bytes
     let family: IPAddress.Family?
   }
 
-  /// The system tells no TTL. This is how long libcurl would keep its answer.
-  private static let memory: Seconds = 60
+  /// `getaddrinfo` gives no TTL. This is how long libcurl would keep its answer.
+  private static let lifetime: Seconds = 60
+  private static let memoryLimit = 1024
 
-  private unowned let loop: EventLoop
-  private var waiting: [Key: [(Outcome) -> Void]] = [:]
-  private var known: [Key: (addresses: [IPAddress], until: Seconds)] = [:]
+  private let loop: EventLoop
+  private var waiting: [Key: [Completion]] = [:]
+  private var known: [Key: (addresses: [IPAddress], expiry: Seconds)] = [:]
 
-  init(loop: EventLoop) { self.loop = loop }
+  package init(loop: EventLoop) { self.loop = loop }
 
-  /// `completion` runs from the loop.
+  /// `completion` runs once, from the loop. A call that passes `timeout` goes on, for other callers.
   package func lookUp(
-    _ host: Bytes, family: IPAddress.Family?, completion: @escaping (Outcome) -> Void
+    _ host: Bytes, family: IPAddress.Family?, timeout: Seconds? = nil,
+    completion: @escaping Completion
   ) {
     let key = Key(host: host.lowercased, family: family)
-    if let entry = known[key], Clock.now < entry.until {
+    if let entry = known[key], Clock.now < entry.expiry {
       loop.soon { completion(.success(entry.addresses)) }
       return
     }
-    waiting[key, default: []].append(completion)
-    guard waiting[key]?.count == 1 else { return }
+    let isUnderWay = waiting[key] != nil
+    waiting[key, default: []].append(timeout.map { limiting(completion, to: $0) } ?? completion)
+    if !isUnderWay { startCall(for: host, key: key) }
+  }
+
+  package func forgetAnswers() { known = [:] }
+
+  /// Drops the completions of the calls that are under way. `getaddrinfo` cannot be cancelled.
+  package func abandonLookups() { waiting = waiting.mapValues { _ in [] } }
+
+  private func limiting(_ completion: @escaping Completion, to timeout: Seconds) -> Completion {
+    var hasTimedOut = false
+    let timer = loop.after(timeout) {
+      hasTimedOut = true
+      completion(.failure(Failure(.couldNotResolveHost, "timed out")))
+    }
+    return { [loop] result in
+      loop.cancel(timer)
+      if !hasTimedOut { completion(result) }
+    }
+  }
+
+  private func startCall(for host: Bytes, key: Key) {
     do {
-      let call = try SystemResolver(name: host, family: family)
-      _ = loop.whenReadable(call.pipe.descriptor) { [weak self] in self?.finish(key, call.result())
+      let call = try SystemResolver(name: host, family: key.family)
+      _ = loop.whenReadable(call.pipe.descriptor) { [weak self] in
+        self?.finish(key, call.result())
       }
     } catch {
       loop.soon { [weak self] in
@@ -41,11 +74,9 @@ package final class SystemLookups {
     }
   }
 
-  func forget() { known = [:] }
-
-  private func finish(_ key: Key, _ outcome: Outcome) {
-    if known.count >= 1024 { known = [:] }
-    if case .success(let addresses) = outcome { known[key] = (addresses, Clock.now + Self.memory) }
-    for completion in waiting.removeValue(forKey: key) ?? [] { completion(outcome) }
+  private func finish(_ key: Key, _ result: Result<[IPAddress], Failure>) {
+    if known.count >= Self.memoryLimit { known = [:] }
+    if case .success(let addresses) = result { known[key] = (addresses, Clock.now + Self.lifetime) }
+    for completion in waiting.removeValue(forKey: key) ?? [] { completion(result) }
   }
 }

@@ -13,6 +13,8 @@ protocol RaceDelegate: EasyHandleEvents {
   func winnerFinished(_ attempt: Attempt, failure: Failure?)
   /// Every address entered so far has failed, with nothing sent.
   func allAttemptsFailed()
+  /// A server was reached, and its certificate or its handshake failed.
+  func handshakeFailed()
   /// Something failed that no other address can mend.
   func raceFailed(_ failure: Failure)
 }
@@ -48,13 +50,6 @@ final class AddressRace {
   }
 
   var isIdle: Bool { winner == nil && waiting.isEmpty && attempts.allSatisfy { $0.result != nil } }
-
-  /// A server was there, and its certificate or its handshake would not do.
-  var wasAnsweredInTLS: Bool {
-    attempts.compactMap { $0.result?.failure?.code }.contains {
-      $0.concernsCertificate || $0 == .handshakeFailed
-    }
-  }
 
   /// Latecomers go ahead of those still waiting: they are of another family, or more recent.
   func enter(_ candidates: [Candidate]) {
@@ -139,6 +134,9 @@ final class AddressRace {
       delegate?.raceFailed(cause)
       return
     }
+    if cause.code.concernsCertificate || cause.code == .handshakeFailed {
+      delegate?.handshakeFailed()
+    }
     if !waiting.isEmpty { return startNext() }
     if isIdle { delegate?.allAttemptsFailed() }
   }
@@ -171,4 +169,8 @@ final class AddressRace {
     guard hadSeveralAddresses || !failed.isEmpty else { return }
     health.record(failed: failed, winner: winner?.candidate.address, of: destination.server)
   }
+}
+
+extension RaceDelegate {
+  func handshakeFailed() {}
 }

@@ -1,6 +1,7 @@
 import Base
 import CCurl
 import Curl
+import HTTPDNS
 import TLS
 
 /// One easy handle's try at one address. It passes nothing on until it has won its race.

@@ -1,6 +1,7 @@
 import Base
 import CCurl
 import Curl
+import HTTPDNS
 
 /// Tells libcurl which address to use for a name.
 ///

@@ -1,6 +1,7 @@
 import Base
 import CCurl
 import Curl
+import HTTPDNS
 
 extension HopRecord {
   /// Stops the race and takes down what it found.

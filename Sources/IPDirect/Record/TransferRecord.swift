@@ -1,5 +1,6 @@
 import Base
 import Curl
+import HTTPDNS
 import TLS
 
 /// All that is known of a finished transfer. `-w`, checks and reports only read it.
@@ -20,34 +21,6 @@ package struct TransferRecord {
 
   /// The status of the last reply.
   package var status: Int? { hops.last { $0.response != nil }?.response?.status }
-}
-
-/// Where an address came from: `%{dns_source}`.
-package enum AddressSource: String, Sendable {
-  case pinned, proxy, literal, system, cache, httpdns, stale, fallback
-}
-
-/// An address to try. Without one, libcurl goes by the URL, or leaves the name to a proxy.
-package struct Candidate: Sendable {
-  package var address: IPAddress?
-  package var source: AddressSource
-  package var resolver: String?
-  package var timeToLive: Int?
-  var port: Int?
-
-  /// For a message: `192.0.2.1 (from alidns)`.
-  package var described: String {
-    let origin =
-      switch source {
-      case .pinned: " (pinned by you)"
-      case .proxy, .literal: ""
-      case .system, .fallback: " (from system DNS)"
-      case .cache: " (from \(resolver ?? "the cache"), cached)"
-      case .httpdns: " (from \(resolver ?? "HTTPDNS"))"
-      case .stale: " (from \(resolver ?? "the cache"), stale)"
-      }
-    return (address?.description ?? "the proxy's choice of address") + origin
-  }
 }
 
 /// One try at connecting.

@@ -1,5 +1,6 @@
 import Base
 import Curl
+import HTTPDNS
 import TLS
 
 /// One URL to fetch, and how.

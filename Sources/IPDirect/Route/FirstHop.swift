@@ -1,4 +1,5 @@
 import Base
+import HTTPDNS
 
 /// Where a request would go first, as far as can be told without any traffic.
 package struct FirstHop {

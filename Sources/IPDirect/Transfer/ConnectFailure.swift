@@ -1,5 +1,6 @@
 import Base
 import Curl
+import HTTPDNS
 import TLS
 
 /// Puts into words why no address of a server could be used, and what to try next.

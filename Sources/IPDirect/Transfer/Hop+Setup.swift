@@ -35,7 +35,7 @@ extension Hop {
         .pinMismatch, "\(url) is plain HTTP, so there is no certificate to match --pin-cert")
     }
     if !request.trust.keyPins.isEmpty {
-      engine.warn("--pinnedpubkey does not protect plain HTTP to \(url.host)")
+      engine.log.warnOnce("--pinnedpubkey does not protect plain HTTP to \(url.host)")
     }
   }
 

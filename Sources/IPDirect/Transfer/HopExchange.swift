@@ -1,6 +1,7 @@
 import Base
 import CCurl
 import Curl
+import HTTPDNS
 import TLS
 
 /// Carries one hop from its lookup to the end of its reply.
@@ -61,25 +62,56 @@ final class HopExchange: RaceDelegate {
         if case .httpdns = route { names.addressHealth } else { names.transientAddressHealth }
       let race = AddressRace(
         engine: engine, destination: destination, health: health, delay: options.raceDelay)
+      let rules = FallbackState.Rules(
+        isVerified: hop.url.isHTTPS && destination.trust.options.verifies,
+        fallsBack: options.dns.fallsBack,
+        allowsExpired: options.dns.allowsExpired,
+        family: destination.proxy?.kind == .socks4 ? .v4 : options.network.family)
+      let limit = [options.connectTimeout, options.maxTime].compactMap { $0 }.min()
       let search = AddressSearch(
-        engine: engine, names: names, race: race, since: record.timestamps.started,
-        limit: [options.connectTimeout, options.maxTime].compactMap { $0 }.min()
-      ) {
-        [weak self] in self?.giveUp(lookupFailure: $0)
-      }
+        for: destination.host, route: route, rules: rules,
+        limits: .init(connect: limit, shortensWaitAfterOutage: true),
+        names: names, log: engine.log, started: record.timestamps.started)
       self.race = race
       self.search = search
       race.delegate = self
       connectTimer = options.connectTimeout.map {
         engine.loop.after($0) { [weak self] in self?.timeOut() }
       }
-      search.start(route)
+      if let reason = route.reasonResolversAreSkipped {
+        engine.log.note("\(destination.host) is left to system DNS: \(reason)")
+      }
+      search.start { [weak self] in self?.searchUpdated($0) }
     } catch {
       finish(error)
     }
   }
 
+  private func searchUpdated(_ update: AddressSearch.Update) {
+    guard let race else { return }
+    let host = race.destination.host
+    switch update {
+    case .candidates(let candidates):
+      if let first = candidates.first, first.address != nil,
+        first.source != .literal || IPAddress(host) == nil
+      {
+        engine.log.note(
+          "\(host) is at \(candidates.compactMap(\.address).listed) (\(first.source.rawValue)"
+            + (first.resolver.map { ", from \($0)" } ?? "")
+            + (first.timeToLive.map { ", TTL \($0) s" } ?? "") + ")")
+      }
+      race.enter(candidates)
+    case .gaveUp(let causes):
+      giveUp(
+        lookupFailure: race.attempts.isEmpty
+          ? Failure(.couldNotResolveHost, "Could not resolve host: \(host) (\(causes.listed))")
+          : nil)
+    }
+  }
+
   // MARK: The race
+
+  func handshakeFailed() { search?.handshakeFailed() }
 
   func makeHandle() throws(Failure) -> EasyHandle {
     let handle: EasyHandle
@@ -104,7 +136,8 @@ final class HopExchange: RaceDelegate {
       guard let skipped = other.result, let failure = skipped.failure,
         failure.code.concernsCertificate
       else { continue }
-      engine.warn("skipped \(skipped.candidate.described) for \(hop.url.host): \(failure.message)")
+      engine.log.warnOnce(
+        "skipped \(skipped.candidate.described) for \(hop.url.host): \(failure.message)")
     }
     relay.show(attempt.earlyHeaderLines)
   }
@@ -201,7 +234,7 @@ final class HopExchange: RaceDelegate {
     if let race, let search {
       if race.winner == nil { relay.show(race.attempts.last?.earlyHeaderLines ?? []) }
       record.addresses = search.offered
-      record.absorb(race, lookupTime: search.waited)
+      record.absorb(race, lookupTime: search.lookupTime)
     }
     if let location = record.response.flatMap(RedirectPolicy.location) {
       record.redirectTarget = try? hop.url.following(

@@ -16,10 +16,11 @@ extension FuzzTarget {
       reader(of: answerKey, #"{"outcome":"addresses","addresses":["192.0.2.1"],"ttl":60}"#) {
         let question = Question(name: try Hostname("a.example"), families: [.v4])
         let cache = AnswerCache(directory: $0, scope: "")
-        guard case .fresh(let found) = cache.find(question, from: [resolver], maxStale: 9) else {
+        guard case .addresses(let found, _) = cache.find(question, from: [resolver], maxStale: 9)
+        else {
           throw Refusal()
         }
-        require((1...AnswerCache.maxTimeToLive).contains(found.timeToLive ?? 0), "it has time left")
+        require((1...Resolution.maxTimeToLive).contains(found.timeToLive ?? 0), "it has time left")
       },
       reader(of: addressKey, #"["192.0.2.1"]"#) {
         let addresses = ["192.0.2.1", "192.0.2.2", "::1"].compactMap { IPAddress($0) }

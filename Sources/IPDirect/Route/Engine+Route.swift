@@ -2,15 +2,6 @@ import Base
 import Curl
 import HTTPDNS
 
-/// Where a host's addresses are to come from: the first rule that applies.
-package enum Route {
-  /// No lookup is needed. An empty list leaves the connection to libcurl.
-  case known([IPAddress], AddressSource)
-  /// `host` as it was spelled, since a trailing dot tells the system to skip its search domains.
-  case system(host: Bytes, reason: String?)
-  case httpdns(Hostname)
-}
-
 extension Engine {
   /// The route for a hop. `isFirstHost` says whether `--ip` is about its host.
   func route(to destination: Destination, options: RequestOptions, isFirstHost: Bool)
@@ -21,12 +12,12 @@ extension Engine {
       if destination.host.isSameHost(as: destination.url.host) {
         return .known(options.addresses, .pinned)
       }
-      warn(
+      log.warnOnce(
         "--ip was not used for \(destination.url.host): the connection goes to \(destination.host)")
     }
     if let proxy = destination.proxy, proxy.resolvesNames, !options.dns.tunnelsAddress {
       if options.dns.namesAResolver, IPAddress(destination.host) == nil {
-        warn(
+        log.warnOnce(
           "the resolver was not used: the proxy \(proxy.label) resolves \(destination.host) itself"
             + " (--tunnel-ip changes that)", topic: "proxy")
       }
@@ -58,18 +49,20 @@ extension Engine {
         "Could not resolve host: \(name): .onion names go to no resolver (RFC 7686); use --socks5-hostname"
       )
     }
-    if dns.resolvers.allSatisfy(\.isSystem) { return .system(host: host, reason: nil) }
+    if dns.resolvers.allSatisfy(\.isSystem) { return .system(host: host, reason: .chosenByUser) }
     if dns.skip.contains(where: { $0.matches(name) })
       || !(dns.only.isEmpty || dns.only.contains { $0.matches(name) })
     {
-      return .system(host: host, reason: "a filter excludes it")
+      return .system(host: host, reason: .filter)
     }
     if localNames.isInHostsFile(name) {
-      if dns.namesAResolver { warn("the resolver was not used for \(name): it is in /etc/hosts") }
-      return .system(host: name.bytes, reason: "it is in /etc/hosts")
+      if dns.namesAResolver {
+        log.warnOnce("the resolver was not used for \(name): it is in /etc/hosts")
+      }
+      return .system(host: name.bytes, reason: .hostsFile)
     }
     if dns.isDefaultChain, localNames.isPrivate(name) {
-      return .system(host: host, reason: "only a local network can know it")
+      return .system(host: host, reason: .localName)
     }
     return .httpdns(name)
   }

@@ -1,0 +1,29 @@
+import Base
+import HTTPDNS
+import IPDirect
+
+/// What one resolver, or a whole chain, said about a name.
+struct LookupAnswer {
+  var resolver: String?
+  var source: AddressSource?
+  var addresses: [IPAddress] = []
+  var timeToLive: Int?
+  var time: Seconds = 0
+  var error: String?
+  var isBaseline = false
+}
+
+extension LookupAnswer {
+  init(_ update: AddressSearch.Update, route: Route) {
+    switch (update, route) {
+    case (.candidates(let candidates), _):
+      let first = candidates.first
+      self.init(
+        resolver: first?.resolver, source: first?.source,
+        addresses: candidates.compactMap(\.address),
+        timeToLive: first?.source == .stale ? 0 : first?.timeToLive)
+    case (.gaveUp(let causes), .system): self.init(resolver: "system", error: causes.first?.reason)
+    case (.gaveUp(let causes), _): self.init(error: causes.listed)
+    }
+  }
+}

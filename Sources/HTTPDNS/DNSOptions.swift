@@ -1,0 +1,28 @@
+import Base
+
+/// The resolvers to ask, and what to do if they give no address.
+package struct DNSOptions: Equatable {
+  package var resolvers: [Resolver] = []
+  /// The built-in chain. It is not asked about local names, and its fastest resolver goes first.
+  package var isDefaultChain = false
+  /// Whether system DNS may be asked when the resolvers give no usable address.
+  package var fallsBack = true
+  package var only: [HostPattern] = []
+  package var skip: [HostPattern] = []
+  package var clientSubnet: Subnet?
+  package var timeout: Seconds = 3
+  /// `nil` keeps answers for this run only.
+  package var cacheDirectory: Bytes?
+  package var writesCache = true
+  /// `--refresh`: answers on disk are ignored.
+  package var refreshes = false
+  package var maxStale: Seconds = 86400
+  /// `--allow-expired`: a stale answer is used at once, while the chain is asked.
+  package var allowsExpired = false
+  /// `--tunnel-ip`: a proxy is given the address in place of the name.
+  package var tunnelsAddress = false
+  package var verifiesDoH = true
+  package var checksDoHStatus = false
+
+  package init() {}
+}

@@ -1,0 +1,54 @@
+import Base
+
+/// Why one source gave no address for a name.
+package enum LookupCause: Equatable, Sendable, CustomStringConvertible {
+  /// The resolver replied, without an address.
+  case noAddress(resolver: String, Answer.Outcome, isCached: Bool)
+  /// The resolver gave no usable reply. `proxy` is the one that it was asked through.
+  case failed(resolver: String, proxy: String?, LookupError)
+  /// These resolvers were all down in a recent lookup, and have not answered within the short wait.
+  case stillDown(resolvers: [String])
+  /// System DNS failed with this message.
+  case system(String)
+  /// None of the addresses that the user gave is of the family that `-4` or `-6` asks for.
+  case wrongFamily([IPAddress])
+
+  package var description: String {
+    switch self {
+    case .noAddress(let resolver, _, _), .failed(let resolver, nil, _): "\(resolver): \(reason)"
+    case .failed(let resolver, let proxy?, let error):
+      "\(resolver) through the proxy \(proxy): \(error)"
+    case .stillDown(let resolvers): "\(resolvers.joined(separator: ", ")): \(reason)"
+    case .system: "system DNS: \(reason)"
+    case .wrongFamily: reason
+    }
+  }
+
+  /// The description for a report that already names the source.
+  package var reason: String {
+    switch self {
+    case .noAddress(_, let outcome, let isCached): outcome.meaning + (isCached ? ", cached" : "")
+    case .failed(_, nil, let error): error.description
+    case .failed: description
+    case .stillDown: "no answer a moment ago either"
+    case .system(let message): message
+    case .wrongFamily(let addresses):
+      "none of \(addresses.listed) is of the address family asked for"
+    }
+  }
+}
+
+extension [LookupCause] {
+  /// The causes for a message.
+  package var listed: String { map(\.description).joined(separator: "; ") }
+}
+
+extension Answer.Outcome {
+  fileprivate var meaning: String {
+    switch self {
+    case .nxdomain: "no such name (NXDOMAIN)"
+    case .nodata: "the name has no address of the family asked for"
+    case .empty, .addresses: "no address for the name"
+    }
+  }
+}

@@ -1,0 +1,38 @@
+import Base
+
+/// Where a host's addresses come from first. `Router` chooses it, and `FallbackState` starts from it.
+package enum Route: Equatable {
+  /// Why a name goes to system DNS without the resolvers being asked.
+  package enum SystemReason: CustomStringConvertible {
+    /// `system` is the only resolver of the chain.
+    case chosenByUser
+    /// `--httpdns-only` or `--httpdns-skip` excludes the name.
+    case filter
+    /// The name is in `/etc/hosts`.
+    case hostsFile
+    /// The name is local, and the chain is the default one, whose resolvers are public.
+    case localName
+
+    package var description: String {
+      switch self {
+      case .chosenByUser: "the resolver is 'system'"
+      case .filter: "a filter excludes it"
+      case .hostsFile: "it is in /etc/hosts"
+      case .localName: "only a local network can know it"
+      }
+    }
+  }
+
+  /// No lookup is made. The list is empty if ipcurl chooses no address, as for a proxy.
+  case known([IPAddress], AddressSource)
+  /// Only system DNS is asked. `host` keeps a trailing dot, which turns the search domains off.
+  case system(host: Bytes, reason: SystemReason)
+  /// The cache and the resolvers are asked. `FallbackState` decides whether system DNS follows.
+  case httpdns(Hostname)
+
+  /// The rule that keeps the name from the resolvers that the user has, if one does.
+  package var reasonResolversAreSkipped: SystemReason? {
+    guard case .system(_, let reason) = self, reason != .chosenByUser else { return nil }
+    return reason
+  }
+}

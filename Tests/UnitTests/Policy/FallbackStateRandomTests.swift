@@ -1,0 +1,169 @@
+import Base
+import HTTPDNS
+import Testing
+
+/// Plays the chain, system DNS and the race against one `FallbackState`, in a random order. No
+/// address ever connects, so every run has to end by giving up.
+private struct Simulation {
+  private(set) var actions: [FallbackState.Action] = []
+  private(set) var brokenRules: [String] = []
+
+  private var generator: SeededGenerator
+  private let rules: FallbackState.Rules
+  private var state: FallbackState
+  private var now: Seconds = 0
+  private var chainUpdatesLeft = 0
+  private var isSystemPending = false
+  private var isRacing = false
+  private var offered: [IPAddress] = []
+  private var hasFailedHandshake = false
+  private var wasDenied = false
+
+  init(seed: UInt64) {
+    generator = SeededGenerator(seed: seed)
+    rules = FallbackState.Rules(
+      isVerified: .random(using: &generator), fallsBack: .random(using: &generator),
+      allowsExpired: .random(using: &generator),
+      family: [nil, nil, .v4, .v6].randomElement(using: &generator)!)
+    state = FallbackState(rules, at: 0)
+  }
+
+  var hasGivenUp: Bool { actions.contains { if case .giveUp = $0 { true } else { false } } }
+
+  mutating func run() {
+    let cached: [CachedAnswer] = [
+      .nothing, .addresses(resolution(), .cache), .addresses(resolution(), .httpdns),
+      .stale(resolution(), expiredFor: 5), .denied(resolver: "A", .nxdomain),
+    ]
+    let outage = FallbackState.RecentOutage(resolvers: ["A"], wait: 0.25)
+    send(.routedToHTTPDNS(pick(cached), pick([nil, outage])))
+    for _ in 0..<50 {
+      guard let event = nextEvent() else { return }
+      send(event)
+    }
+    brokenRules.append("the run ends")
+  }
+
+  /// One of the things that can happen next; `nil` if nothing is under way.
+  private mutating func nextEvent() -> FallbackState.Event? {
+    enum Source { case chain, system, race, timer }
+    var sources: [Source] = []
+    if chainUpdatesLeft > 0 { sources.append(.chain) }
+    if isSystemPending { sources.append(.system) }
+    if isRacing { sources.append(.race) }
+    if state.timer != nil { sources.append(.timer) }
+    switch sources.randomElement(using: &generator) {
+    case nil: return nil
+    case .chain: return .chain(chainUpdate())
+    case .system:
+      isSystemPending = false
+      return pick([.systemAnswered(resolution().addresses), .systemFailed("no")])
+    case .race:
+      if !hasFailedHandshake, pick([true, false, false]) {
+        hasFailedHandshake = true
+        return .handshakeFailed
+      }
+      isRacing = false
+      return .allAttemptsFailed
+    case .timer:
+      now = state.timer ?? now
+      return .timerFired
+    }
+  }
+
+  private mutating func chainUpdate() -> ChainUpdate {
+    chainUpdatesLeft -= 1
+    if chainUpdatesLeft > 0 { return .addresses(resolution(), .httpdns, isComplete: false) }
+    let update: ChainUpdate = pick([
+      .addresses(resolution(), .httpdns, isComplete: true), .failed([], isOutage: true),
+      .failed([], isOutage: false),
+    ])
+    if update == .failed([], isOutage: false) { wasDenied = true }
+    return update
+  }
+
+  private mutating func send(_ event: FallbackState.Event) {
+    for action in state.handle(event, at: now) {
+      require(!hasGivenUp, "nothing follows giving up")
+      switch action {
+      case .askChain:
+        require(!actions.contains(where: \.asksChain), "the chain is asked once")
+        chainUpdatesLeft = pick([1, 2])
+      case .askSystem:
+        require(rules.fallsBack, "--no-fallback keeps system DNS out")
+        require(!actions.contains(.askSystem), "system DNS is asked once")
+        isSystemPending = true
+      case .race(let candidates): race(candidates)
+      case .giveUp: require(!isRacing && !isSystemPending, "it waits for what is under way")
+      case .warn: break
+      }
+      actions.append(action)
+    }
+  }
+
+  private mutating func race(_ candidates: [Candidate]) {
+    let addresses = candidates.compactMap(\.address)
+    require(!addresses.isEmpty && !addresses.contains(where: offered.contains), "addresses are new")
+    require(addresses.allSatisfy { rules.family ?? $0.family == $0.family }, "-4 and -6 hold")
+    switch candidates[0].source {
+    case .stale:
+      require(rules.isVerified, "a stale answer never serves unverified HTTP")
+      require(!wasDenied, "a stale answer never follows a denial")
+      require(actions.contains(where: \.warnsOfStale), "a stale answer is warned of")
+    case .fallback:
+      require(offered.isEmpty || rules.isVerified, "unverified HTTP keeps HTTPDNS's addresses")
+      require(!hasFailedHandshake, "a failed handshake never falls back")
+      require(actions.contains(where: \.warnsOfFallback), "a fallback is warned of")
+    default: break
+    }
+    offered += addresses
+    isRacing = true
+  }
+
+  /// From a small pool, so that answers overlap.
+  private mutating func resolution() -> Resolution {
+    let pool = [Given.v4(1), Given.v4(2), Given.v4(3), Given.v6(1), Given.v6(2)]
+    let addresses = pool.shuffled(using: &generator).prefix(pick([1, 2]))
+    return Resolution(addresses: Array(addresses), resolver: "A", timeToLive: 60)
+  }
+
+  private mutating func pick<Value>(_ values: [Value]) -> Value {
+    values.randomElement(using: &generator)!
+  }
+
+  private mutating func require(_ holds: Bool, _ rule: String) {
+    if !holds { brokenRules.append(rule) }
+  }
+}
+
+extension FallbackState.Action {
+  fileprivate var asksChain: Bool { if case .askChain = self { true } else { false } }
+
+  fileprivate var warnsOfStale: Bool {
+    switch self {
+    case .warn(.staleAllowed), .warn(.staleInOutage): true
+    default: false
+    }
+  }
+
+  fileprivate var warnsOfFallback: Bool {
+    switch self {
+    case .warn(.fallbackWithoutAddress), .warn(.fallbackFromUnreachable): true
+    default: false
+    }
+  }
+}
+
+struct FallbackStateRandomTests {
+  @Test func everyOrderOfEventsEndsAndKeepsTheRules() throws {
+    var sources: Set<AddressSource> = []
+    for seed in 0..<3000 as Range<UInt64> {
+      var simulation = Simulation(seed: seed)
+      simulation.run()
+      try #require(simulation.brokenRules == [], "seed \(seed): \(simulation.actions)")
+      try #require(simulation.hasGivenUp, "seed \(seed): \(simulation.actions)")
+      for case .race(let candidates) in simulation.actions { sources.insert(candidates[0].source) }
+    }
+    #expect(sources == [.cache, .httpdns, .stale, .fallback])
+  }
+}
