@@ -36,11 +36,12 @@ let package = Package(
   targets: [
     .systemLibrary(name: "CCurl"),
     .systemLibrary(name: "COpenSSL"),
+    .systemLibrary(name: "CResolv"),
     .systemLibrary(name: "CSystem"),
     module("Base", uses: ["CSystem"]),
     module("Curl", uses: ["Base", "CCurl"]),
     module("TLS", uses: ["Base", "COpenSSL"]),
-    module("HTTPDNS", uses: ["Base", "Curl", "TLS", "CSystem"], small),
+    module("HTTPDNS", uses: ["Base", "Curl", "TLS", "CResolv"], small),
     module("IPDirect", uses: ["Base", "CCurl", "Curl", "TLS", "HTTPDNS"]),
     module("Diagnostics", uses: ["Base", "Curl", "TLS", "HTTPDNS", "IPDirect"], small),
     module(

@@ -1,5 +1,4 @@
 import Base
-import Glibc
 import IPCurlCLI
 
 File.reserveStandardDescriptors()
@@ -9,5 +8,4 @@ let code = Command.run(
   Arguments.all, environment: Environment(), conceal: Arguments.conceal(at:))
 
 Signals.reraise()
-// Nothing is buffered, and the libraries' exit handlers take a twentieth of a short run.
-_exit(code)
+Process.exit(code: code)

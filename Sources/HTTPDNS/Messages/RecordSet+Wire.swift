@@ -1,5 +1,5 @@
 import Base
-import CSystem
+import CResolv
 
 extension RecordSet {
   /// Reads a DNS message with libresolv, which checks lengths and compression pointers.

@@ -83,7 +83,11 @@ package final class Certificate: Equatable {
   }
 
   private static func seconds(_ time: UnsafePointer<ASN1_TIME>?) -> Int {
-    var parts = tm()
-    return time != nil && ASN1_TIME_to_tm(time, &parts) == 1 ? timegm(&parts) : 0
+    let epoch = ASN1_TIME_set(nil, 0)
+    defer { ASN1_TIME_free(epoch) }
+    var days: Int32 = 0
+    var seconds: Int32 = 0
+    guard time != nil, ASN1_TIME_diff(&days, &seconds, epoch, time) == 1 else { return 0 }
+    return Int(days) * 86400 + Int(seconds)
   }
 }
