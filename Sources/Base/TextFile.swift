@@ -1,3 +1,5 @@
+import Glibc
+
 /// Reads text files as people save them: with a BOM, in UTF-16, with any line ends.
 package enum TextFile {
   /// Far above any real config, hosts or cookie file, and low enough to refuse `/dev/zero`.
@@ -28,13 +30,8 @@ package enum TextFile {
 
   /// `nil` if the bytes are not text. Text in a legacy encoding passes through as it is.
   package static func decode(_ raw: Bytes) -> Bytes? {
-    var text: Bytes? = raw
-    if raw.hasPrefix(Bytes([0xFF, 0xFE])) || (raw.at(0) != 0 && raw.at(1) == 0) {
-      text = fromUTF16(raw, lowByte: 0)
-    } else if raw.hasPrefix(Bytes([0xFE, 0xFF])) || (raw.at(0) == 0 && raw.at(1) != 0) {
-      text = fromUTF16(raw, lowByte: 1)
-    }
-    guard var text, !text.array.contains(0) else { return nil }
+    let converted = utf16Encoding(of: raw).map { convertToUTF8(raw, from: $0) } ?? raw
+    guard var text = converted, !text.array.contains(0) else { return nil }
     if text.array.contains(0x0D) {
       text = text.replacing("\r\n", with: "\n").replacing("\r", with: "\n")
     }
@@ -44,17 +41,31 @@ package enum TextFile {
     return text.array.contains(0xEF) ? text.replacing("\n" + mark, with: "\n") : text
   }
 
-  private static func fromUTF16(_ raw: Bytes, lowByte: Int) -> Bytes? {
-    guard raw.count.isMultiple(of: 2) else { return nil }
-    let units = stride(from: 0, to: raw.count, by: 2).lazy.map {
-      UInt16(raw[$0 + lowByte]) | UInt16(raw[$0 + 1 - lowByte]) << 8
+  /// UTF-16 starts with a byte order mark, or with an ASCII character and so with one zero byte.
+  private static func utf16Encoding(of raw: Bytes) -> String? {
+    switch (raw.at(0), raw.at(1)) {
+    case (0xFF?, 0xFE?), (_?, 0?): "UTF-16LE"
+    case (0xFE?, 0xFF?), (0?, _): "UTF-16BE"
+    default: nil
     }
-    var text = Bytes()
-    let broken = transcode(
-      units.makeIterator(), from: UTF16.self, to: UTF8.self, stoppingOnError: true
-    ) {
-      text.append($0)
+  }
+
+  /// `nil` if the bytes are not valid in that encoding.
+  private static func convertToUTF8(_ raw: Bytes, from encoding: String) -> Bytes? {
+    let converter = iconv_open("UTF-8", encoding)
+    guard converter != iconv_t(bitPattern: -1) else { return nil }
+    defer { iconv_close(converter) }
+    // Two bytes of UTF-16 become three of UTF-8 at most.
+    var output = [UInt8](repeating: 0, count: raw.count / 2 * 3)
+    var inputLeft = raw.count
+    var outputLeft = output.count
+    let status = raw.array.withUnsafeBytes { input in
+      output.withUnsafeMutableBytes { output in
+        var source = UnsafeMutablePointer(mutating: input.bindMemory(to: CChar.self).baseAddress)
+        var target = output.bindMemory(to: CChar.self).baseAddress
+        return iconv(converter, &source, &inputLeft, &target, &outputLeft)
+      }
     }
-    return broken ? nil : text
+    return status < 0 ? nil : Bytes(output.dropLast(outputLeft))
   }
 }
