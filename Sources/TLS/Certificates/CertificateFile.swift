@@ -25,13 +25,16 @@ package struct CertificateFile {
   }
 
   package func certificates() throws(Failure) -> [Certificate] {
+    let (blocks, labels) = contents
     var found: [Certificate] = []
+    var unread = labels.count { $0.hasSuffix("CERTIFICATE") }
     for block in blocks {
-      let certificates = Self.certificates(inDER: block.contents)
-      if certificates.isEmpty, block.label.hasSuffix("CERTIFICATE") {
-        throw Failure(code, "The \(flag) file '\(path)' holds a damaged certificate")
-      }
+      let certificates = Self.certificates(inDER: block.der)
+      if !certificates.isEmpty, block.label.hasSuffix("CERTIFICATE") { unread -= 1 }
       found += certificates
+    }
+    guard unread <= 0 else {
+      throw Failure(code, "The \(flag) file '\(path)' holds a damaged certificate")
     }
     guard !found.isEmpty else {
       throw Failure(code, "The \(flag) file '\(path)' \(contentsDescription)")
@@ -41,42 +44,24 @@ package struct CertificateFile {
 
   /// The pins of the public keys in the file, or else of its first certificate.
   package func keyPins() throws(Failure) -> [String] {
-    let pins = blocks.compactMap { Self.keyPin(inDER: $0.contents) }
+    let pins = contents.blocks.compactMap { Self.keyPin(inDER: $0.der) }
     return pins.isEmpty ? try certificates().prefix(1).map(\.keyPin) : pins
   }
 
-  /// The PEM blocks, or the whole file as one block without a label.
-  private var blocks: [(label: Bytes, contents: Bytes)] {
-    guard let text = TextFile.decode(raw), text.includes("-----BEGIN ") else {
-      return [("", TextFile.decode(raw).flatMap { Bytes(base64: $0.words.joined(by: "")) } ?? raw)]
+  /// The blocks that decode, and the labels of all that begin. A file that is not PEM is one block
+  /// without a label: DER, or DER in base64.
+  private var contents: (blocks: [PEMBlock], labels: [Bytes]) {
+    let begin: Bytes = "-----BEGIN "
+    let text = TextFile.decode(raw)
+    guard let text, text.includes(begin) else {
+      let der = text.flatMap { Bytes(base64: $0.words.joined(by: "")) } ?? raw
+      return ([PEMBlock(label: "", der: der)], [])
     }
-    // Text pasted from mail, YAML or a web page is indented or has blank lines.
-    let lines = text.replacing("-----BEGIN ", with: "\n-----BEGIN ").fields("\n").map(\.trimmed)
-    let tidy = lines.filter { !$0.isEmpty }.joined(by: "\n") + "\n"
-    var blocks: [(label: Bytes, contents: Bytes)] = []
-    var start = tidy.offset(of: "-----BEGIN ")
-    while let first = start {
-      start = tidy.offset(of: "-----BEGIN ", from: first + 1)
-      let block = tidy.slice(first..<(start ?? tidy.count))
-      blocks.append((block.dropping(11).upTo("-----"), Self.contents(ofPEM: block)))
-    }
-    return blocks
-  }
-
-  private static func contents(ofPEM block: Bytes) -> Bytes {
-    MemoryStream.reading(block) { stream in
-      var name: UnsafeMutablePointer<CChar>?
-      var header: UnsafeMutablePointer<CChar>?
-      var data: UnsafeMutablePointer<UInt8>?
-      var count = 0
-      guard PEM_read_bio(stream, &name, &header, &data, &count) == 1 else { return "" }
-      defer {
-        ipcurl_openssl_free(name)
-        ipcurl_openssl_free(header)
-        ipcurl_openssl_free(data)
-      }
-      return Bytes(UnsafeRawBufferPointer(start: data, count: count))
-    }
+    // Text pasted from mail, YAML or a web page is indented or has blank lines, which OpenSSL refuses.
+    let lines = text.replacing(begin, with: "\n" + begin).fields("\n").map(\.trimmed)
+      .filter { !$0.isEmpty }
+    let labels = lines.compactMap { $0.removingPrefix(begin)?.upTo("-----") }
+    return (PEMBlock.all(in: lines.joined(by: "\n") + "\n"), labels)
   }
 
   private static func certificates(inDER data: Bytes) -> [Certificate] {
@@ -105,14 +90,17 @@ package struct CertificateFile {
   }
 
   private var contentsDescription: String {
-    guard !raw.trimmed.isEmpty, let (label, contents) = blocks.first else { return "is empty" }
+    guard !raw.trimmed.isEmpty else { return "is empty" }
+    let (blocks, labels) = contents
+    let label = labels.first ?? ""
+    let der = blocks.first?.der ?? ""
     func parses(
       _ read: (OpaquePointer?) -> OpaquePointer?, _ free: (OpaquePointer?) -> Void
-    ) -> Bool { MemoryStream.reading(contents, read).map(free) != nil }
+    ) -> Bool { MemoryStream.reading(der, read).map(free) != nil }
     let kind: String
     if label.includes("PRIVATE KEY") || parses({ d2i_PrivateKey_bio($0, nil) }, EVP_PKEY_free) {
       kind = "a private key"
-    } else if Self.keyPin(inDER: contents) != nil {
+    } else if Self.keyPin(inDER: der) != nil {
       kind = "a public key"
     } else if parses({ d2i_X509_REQ_bio($0, nil) }, X509_REQ_free) {
       kind = "a certificate request"
