@@ -6,12 +6,13 @@ package final class SystemResolver {
   package let pipe: File
 
   package init(name: Bytes, family: IPAddress.Family?) throws(SystemError) {
-    let ends = try Pipe.open()
-    pipe = ends.reading
-    let thread = try Thread.start { [output = ends.writing] in
+    var ends: [Int32] = [0, 0]
+    _ = try SystemError.retrying { Glibc.pipe(&ends) }
+    pipe = File(descriptor: ends[0])
+    try Thread.detach { [output = File(descriptor: ends[1])] in
       try? output.write(Self.resolve(name, family: family))
     }
-    pthread_detach(thread)
+
   }
 
   /// One address per line, or `!` and the reason why there is none.

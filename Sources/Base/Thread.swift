@@ -8,8 +8,8 @@ enum Thread {
     init(_ run: @escaping () -> Void) { self.run = run }
   }
 
-  /// The caller joins or detaches it. What `run` captures is released when it returns.
-  static func start(_ run: @escaping @Sendable () -> Void) throws(SystemError) -> pthread_t {
+  /// What `run` captures is released when it returns.
+  static func detach(_ run: @escaping @Sendable () -> Void) throws(SystemError) {
     let work = Unmanaged.passRetained(Work(run))
     var thread = pthread_t()
     let status = pthread_create(
@@ -22,6 +22,6 @@ enum Thread {
       work.release()
       throw SystemError(number: status)
     }
-    return thread
+    pthread_detach(thread)
   }
 }

@@ -93,9 +93,6 @@ package final class EasyHandle {
     _ = ipcurl_set_pointer(raw, CURLOPT_POSTFIELDS, data.start)
   }
 
-  /// Runs a transfer outside any loop. Only for those that cannot reach the network.
-  package func performOffline() { _ = curl_easy_perform(raw) }
-
   /// The failure for a result code, with the text of the error buffer if libcurl filled it.
   func failure(for code: CURLcode) -> Failure? {
     guard code != CURLE_OK else { return nil }

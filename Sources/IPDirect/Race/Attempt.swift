@@ -106,7 +106,7 @@ final class Attempt: EasyHandleEvents {
     }
     // libcurl has learnt of HSTS since this was routed, and so has none of our trust settings.
     if !race.destination.url.isHTTPS,
-      handle.text(CURLINFO_EFFECTIVE_URL)?.hasPrefix("https:") == true
+      handle.usesHTTPS
     {
       abortCause = Failure(.handshakeFailed, "the URL became HTTPS after it was routed")
       return false

@@ -1,9 +1,12 @@
 import Base
-import CCurl
 import Curl
 
-/// The cookies that an engine's transfers share. libcurl keeps them; this loads and saves them.
+/// The cookies that one command's transfers share. libcurl keeps them, and this loads and saves
+/// their files. A `Client` owns it.
 package struct CookieStore {
+  private static let header: Bytes =
+    "# Netscape HTTP Cookie File\n# Written by ipcurl, in the format that curl reads.\n\n"
+
   let share: ShareHandle
 
   /// Reads a jar or a header dump. As in curl, a file that does not exist holds no cookies.
@@ -30,42 +33,21 @@ package struct CookieStore {
 
   /// Takes cookies in the jar's format.
   package func load(text: Bytes, dropsSessionCookies: Bool = false) throws(Failure) {
-    guard let copy = try? File(holding: text) else {
-      throw Failure(.outOfMemory, "Cannot hold the cookie file in memory")
-    }
-    try EasyHandle(share: share).apply([
-      CurlOption(CURLOPT_COOKIESESSION, dropsSessionCookies),
-      CurlOption(CURLOPT_COOKIEFILE, copy.reopeningPath), CurlOption(CURLOPT_COOKIELIST, "RELOAD"),
-    ])
-    withExtendedLifetime(copy) {}
+    try share.addCookies(from: text, dropsSessionCookies: dropsSessionCookies)
   }
 
   /// Every cookie, as a line of the jar.
-  package var lines: [Bytes] { (try? EasyHandle(share: share))?.list(CURLINFO_COOKIELIST) ?? [] }
+  package var lines: [Bytes] { share.cookieLines }
 
-  /// Writes the jar; `-` is standard output. libcurl would put a jar that a full disk had cut short
-  /// in the place of a whole one, so it only drafts the text.
+  /// Writes the jar; `-` is standard output. libcurl is not given the path, because on a full disk it
+  /// would replace a whole jar with a truncated one.
   package func save(to path: Bytes) throws(Failure) {
+    let cookies = try share.cookieJar().fields("\n").filter { $0.includes("\t") }
+    let jar = Self.header + cookies.map { $0 + "\n" }.joined(by: "")
     do throws(SystemError) {
-      let jar = try jar()
       try path == "-" ? File.standardOutput.write(jar) : FileSystem.save(jar, to: path)
     } catch {
       throw Failure(.writeError, "Cannot save cookies in '\(path)': \(error)")
     }
-  }
-
-  /// Only libcurl's own writer gives the cookies in order of age, which decides which of two like
-  /// cookies is sent first.
-  private func jar() throws(SystemError) -> Bytes {
-    let draft = try Pipe.capture { path in
-      let handle = try? EasyHandle(share: share)
-      try? handle?.apply([
-        CurlOption(CURLOPT_COOKIEJAR, path), CurlOption(CURLOPT_COOKIELIST, "FLUSH"),
-      ])
-      try? handle?.apply(CurlOption(CURLOPT_COOKIEJAR, .text(nil)))
-    }
-    let cookies = draft.isEmpty ? lines : draft.fields("\n").filter { $0.includes("\t") }
-    return "# Netscape HTTP Cookie File\n# Written by ipcurl, in the format that curl reads.\n\n"
-      + cookies.map { $0 + "\n" }.joined(by: "")
   }
 }

@@ -1,0 +1,49 @@
+import Base
+import Curl
+
+/// The `--hsts` file, in curl's format. Each line is `HOST "EXPIRY"`, and a dot before the host means
+/// that its subdomains are included.
+enum HSTSFile {
+  private static let noExpiry: Bytes = "unlimited"
+
+  /// The entries that have not expired by `now`. As in curl, a line that does not parse is skipped,
+  /// and a host that is listed twice keeps its first line with the later expiry.
+  static func entries(in text: Bytes, at now: Int) -> [HSTSEntry] {
+    var entries: [HSTSEntry] = []
+    var positions: [Bytes: Int] = [:]
+    for line in text.fields("\n") {
+      guard let entry = entry(in: line.trimmed), entry.expiry ?? .max > now else { continue }
+      guard let position = positions[entry.host.lowercased] else {
+        positions[entry.host.lowercased] = entries.count
+        entries.append(entry)
+        continue
+      }
+      let first = entries[position]
+      guard entry.expiry ?? .max > first.expiry ?? .max else { continue }
+      entries[position] = HSTSEntry(
+        host: first.host, includesSubdomains: first.includesSubdomains, expiry: entry.expiry)
+    }
+    return entries
+  }
+
+  static func text(of entries: [HSTSEntry]) -> Bytes {
+    let lines = entries.map { entry -> Bytes in
+      "\(entry.includesSubdomains ? "." : "")\(entry.host) \"\(entry.expiryText ?? noExpiry)\"\n"
+    }
+    return "# HSTS hosts. Written by ipcurl, in the format that curl reads.\n"
+      + lines.joined(by: "")
+  }
+
+  private static func entry(in line: Bytes) -> HSTSEntry? {
+    guard !line.hasPrefix("#"), let (before, after) = line.cut(at: "\""), before.words.count == 1
+    else { return nil }
+    let date = after.upTo("\"")
+    let expiry = Libcurl.parseDate(date)
+    guard expiry != nil || date == noExpiry else { return nil }
+    let spelled = before.trimmed
+    let host = spelled.removingPrefix(".") ?? spelled
+    return HSTSEntry(
+      host: host.removingSuffix(".") ?? host, includesSubdomains: spelled.hasPrefix("."),
+      expiry: expiry)
+  }
+}
