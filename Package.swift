@@ -42,10 +42,18 @@ let package = Package(
     module("Curl", uses: ["Base", "CCurl"]),
     module("TLS", uses: ["Base", "COpenSSL"]),
     module("HTTPDNS", uses: ["Base", "Curl", "TLS", "CResolv"], small),
-    module("IPDirect", uses: ["Base", "CCurl", "Curl", "TLS", "HTTPDNS"]),
-    module("Diagnostics", uses: ["Base", "Curl", "TLS", "HTTPDNS", "IPDirect"], small),
+    module("HTTPCache", uses: ["Base", "Curl", "TLS"], small),
+    module("Connect", uses: ["Base", "CCurl", "Curl", "TLS"]),
+    module("Resolve", uses: ["Base", "CCurl", "Curl", "TLS", "HTTPDNS", "Connect"]),
     module(
-      "IPCurlCLI", uses: ["Base", "CCurl", "Curl", "TLS", "HTTPDNS", "IPDirect", "Diagnostics"],
+      "IPDirect",
+      uses: ["Base", "CCurl", "Curl", "TLS", "HTTPDNS", "HTTPCache", "Connect", "Resolve"]),
+    module(
+      "Diagnostics", uses: ["Base", "Curl", "TLS", "HTTPDNS", "Connect", "Resolve", "IPDirect"],
+      small),
+    module(
+      "IPCurlCLI",
+      uses: ["Base", "CCurl", "Curl", "TLS", "HTTPDNS", "Connect", "IPDirect", "Diagnostics"],
       small),
     .executableTarget(
       name: "ipcurl", dependencies: ["Base", "IPCurlCLI"], swiftSettings: lean,

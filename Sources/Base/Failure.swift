@@ -49,10 +49,23 @@ package struct Failure: Error, Equatable, Sendable {
   package var code: Code
   package var message: String
   package var details: [String]
+  /// The system call's error, if that is the cause.
+  package private(set) var systemError: SystemError?
 
   package init(_ code: Code, _ message: String, details: [String] = []) {
     self.code = code
     self.message = message
     self.details = details
   }
+
+  /// The message is `subject`, a colon, and the error's description.
+  package init(_ code: Code, _ subject: String, because error: SystemError) {
+    self.init(code, "\(subject): \(error)")
+    systemError = error
+  }
+}
+
+extension Failure {
+  /// Ctrl-C or SIGTERM.
+  package static var interruption: Failure { Failure(.interrupted, "Interrupted") }
 }

@@ -29,6 +29,9 @@ static inline CURLMcode ipcurl_multi_set(CURLM *multi, CURLMoption option, long 
 static inline CURLSHcode ipcurl_share(CURLSH *share, curl_lock_data data) {
   return curl_share_setopt(share, CURLSHOPT_SHARE, data);
 }
+static inline CURLSHcode ipcurl_unshare(CURLSH *share, curl_lock_data data) {
+  return curl_share_setopt(share, CURLSHOPT_UNSHARE, data);
+}
 
 // Macros with casts, which Swift does not import either.
 static const long IPCURL_AUTH_BASIC = CURLAUTH_BASIC;
@@ -39,10 +42,3 @@ static const long IPCURL_AUTH_NTLM_WB = 1 << 5;
 static const long IPCURL_AUTH_BEARER = CURLAUTH_BEARER;
 static const long IPCURL_AUTH_SIGV4 = CURLAUTH_AWS_SIGV4;
 static const long IPCURL_AUTH_ANY = (long)CURLAUTH_ANY;
-
-// Enumerators in older libcurls and macros in newer ones, which Swift would see as different types.
-static const long IPCURL_IF_MODIFIED = CURL_TIMECOND_IFMODSINCE;
-static const long IPCURL_IF_UNMODIFIED = CURL_TIMECOND_IFUNMODSINCE;
-static const long IPCURL_LAST_MODIFIED = CURL_TIMECOND_LASTMOD;
-static const long IPCURL_NETRC_OPTIONAL = CURL_NETRC_OPTIONAL;
-static const long IPCURL_NETRC_REQUIRED = CURL_NETRC_REQUIRED;

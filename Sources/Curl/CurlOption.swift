@@ -2,48 +2,60 @@ import Base
 import CCurl
 
 /// A libcurl option and its value, to be applied to any number of handles.
+///
+/// These are write-only: nothing looks one up to learn what the user meant. What ipcurl itself has to
+/// know is a typed field, from which the option is made.
 package struct CurlOption: Equatable, Sendable {
   package enum Value: Equatable, Sendable {
     case number(Int)
+    /// `nil` restores libcurl's default.
     case text(Bytes?)
+    /// The path of a file or directory that libcurl will read.
+    case file(Bytes)
     case list([Bytes])
     case blob(Bytes)
   }
 
-  package let option: CURLoption
+  package let id: CURLoption
   package let value: Value
   /// The flag to name if libcurl refuses the value.
   package var flag: String?
 
-  package init(_ option: CURLoption, _ value: Value, flag: String? = nil) {
-    self.option = option
+  package init(_ id: CURLoption, _ value: Value, flag: String? = nil) {
+    self.id = id
     self.value = value
     self.flag = flag
   }
 
-  package init(_ option: CURLoption, _ number: Int) { self.init(option, .number(number)) }
-  package init(_ option: CURLoption, _ isOn: Bool) { self.init(option, .number(isOn ? 1 : 0)) }
-  package init(_ option: CURLoption, _ text: Bytes?) { self.init(option, .text(text)) }
+  package init(_ id: CURLoption, _ number: Int) { self.init(id, .number(number)) }
+  package init(_ id: CURLoption, _ isOn: Bool) { self.init(id, .number(isOn ? 1 : 0)) }
+  package init(_ id: CURLoption, _ text: Bytes?) { self.init(id, .text(text)) }
 }
 
 extension [CurlOption] {
   /// Replaces any earlier value of the same option.
-  package mutating func put(_ curlOption: CurlOption) {
-    removeAll { $0.option == curlOption.option }
-    append(curlOption)
+  package mutating func put(_ option: CurlOption) {
+    removeAll { $0.id == option.id }
+    append(option)
   }
 
-  package func number(_ option: CURLoption) -> Int? {
-    if case .number(let number) = last(where: { $0.option == option })?.value {
-      number
-    } else {
-      nil
-    }
+  /// Adds the option, unless the value is `nil`.
+  package mutating func add(_ id: CURLoption, number: Int?) {
+    if let number { append(CurlOption(id, number)) }
   }
 
-  package func text(_ option: CURLoption) -> Bytes? {
-    if case .text(let text) = last(where: { $0.option == option })?.value { text } else { nil }
+  /// Adds the option, unless the value is `nil`.
+  package mutating func add(_ id: CURLoption, isOn: Bool?) {
+    if let isOn { append(CurlOption(id, isOn)) }
   }
 
-  package func isOn(_ option: CURLoption) -> Bool { (number(option) ?? 0) != 0 }
+  /// Adds the option, unless the value is `nil`. Empty text restores libcurl's default.
+  package mutating func add(_ id: CURLoption, text: Bytes?) {
+    if let text { append(CurlOption(id, text.isEmpty ? nil : text)) }
+  }
+
+  /// Adds the option, unless the path is `nil`. An empty path restores libcurl's default.
+  package mutating func add(_ id: CURLoption, file path: Bytes?) {
+    if let path { append(CurlOption(id, path.isEmpty ? .text(nil) : .file(path))) }
+  }
 }

@@ -1,24 +1,6 @@
 import Base
 import CCurl
 
-/// A header of a response.
-package struct Header: Equatable, Sendable {
-  package let name: Bytes
-  package let value: Bytes
-
-  package init(name: Bytes, value: Bytes) {
-    self.name = name
-    self.value = value
-  }
-}
-
-extension [Header] {
-  /// The values of every header of that name, in order.
-  package func values(_ name: Bytes) -> [Bytes] {
-    filter { $0.name.equalsIgnoringCase(name) }.map(\.value)
-  }
-}
-
 extension EasyHandle {
   /// Reads a `long` or a `curl_off_t`.
   package func number(_ info: CURLINFO) -> Int {

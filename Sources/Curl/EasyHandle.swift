@@ -10,9 +10,6 @@ package final class EasyHandle {
   /// Receives libcurl's callbacks. While it is `nil`, they abort the transfer.
   package weak var events: (any EasyHandleEvents)?
 
-  /// The origin that its proxy and trust are set up for, which its user keeps track of here.
-  package var origin: URL.Origin?
-
   private let errorText = UnsafeMutablePointer<CChar>.allocate(capacity: Int(CURL_ERROR_SIZE))
   private var lists: [(option: CURLoption, list: UnsafeMutablePointer<curl_slist>?)] = []
   private var share: ShareHandle?
@@ -40,19 +37,20 @@ package final class EasyHandle {
     errorText.deallocate()
   }
 
-  package func apply(_ settings: [CurlOption]) throws(Failure) {
-    for curlOption in settings { try apply(curlOption) }
+  package func apply(_ options: [CurlOption]) throws(Failure) {
+    for curlOption in options { try apply(curlOption) }
   }
 
   package func apply(_ curlOption: CurlOption) throws(Failure) {
-    let option = curlOption.option
+    let option = curlOption.id
     let code: CURLcode
     switch curlOption.value {
     case .number(let number) where option.rawValue >= CURLOPTTYPE_OFF_T:
       code = ipcurl_set_offset(raw, option, curl_off_t(number))
     case .number(let number): code = ipcurl_set_long(raw, option, number)
     case .text(nil): code = ipcurl_set_pointer(raw, option, nil)
-    case .text(let text?): code = text.withCString { ipcurl_set_pointer(raw, option, $0) }
+    case .text(let text?), .file(let text):
+      code = text.withCString { ipcurl_set_pointer(raw, option, $0) }
     case .list(let items): code = set(option, list: items)
     case .blob(let data):
       code = data.array.withUnsafeBytes { buffer in

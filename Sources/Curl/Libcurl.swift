@@ -19,6 +19,12 @@ package enum Libcurl {
       .compactMap { $0.pointee.map { String(cString: $0) } }
   }
 
+  /// The CA bundle and the CA directory that this libcurl was built to use.
+  package static var builtInAuthorities: (bundle: Bytes?, directory: Bytes?) {
+    let info = curl_version_info(CURLVERSION_ELEVENTH)?.pointee
+    return (info?.cainfo.map { Bytes(cString: $0) }, info?.capath.map { Bytes(cString: $0) })
+  }
+
   /// Seconds since 1970 for a date in any of the forms that HTTP has known.
   package static func parseDate(_ text: Bytes) -> Int? {
     let time = text.withCString { curl_getdate($0, nil) }

@@ -8,6 +8,14 @@ package struct URL: Sendable, CustomStringConvertible {
     package let scheme: String
     package let host: Bytes
     package let port: Int
+
+    package init(scheme: String, host: Bytes, port: Int) {
+      self.scheme = scheme
+      self.host = host.lowercased
+      self.port = port
+    }
+
+    package var isHTTPS: Bool { scheme == "https" }
   }
 
   /// The whole URL, credentials included, with an international name as punycode.
@@ -55,7 +63,7 @@ package struct URL: Sendable, CustomStringConvertible {
 
   package var isHTTPS: Bool { scheme == "https" }
   package var port: Int { explicitPort ?? (isHTTPS ? 443 : 80) }
-  package var origin: Origin { Origin(scheme: scheme, host: host.lowercased, port: port) }
+  package var origin: Origin { Origin(scheme: scheme, host: host, port: port) }
 
   /// The host's address, if it is written as one.
   package var address: IPAddress? { IPAddress(host) }

@@ -28,17 +28,15 @@ package struct Candidate: Equatable, Sendable {
   package var source: AddressSource
   package var resolver: String?
   package var timeToLive: Int?
-  package var port: Int?
 
   package init(
-    address: IPAddress?, source: AddressSource, resolver: String? = nil, timeToLive: Int? = nil,
-    port: Int? = nil
+    address: IPAddress?, source: AddressSource, resolver: String? = nil, timeToLive: Int? = nil
   ) {
     self.address = address
     self.source = source
     self.resolver = resolver
     self.timeToLive = timeToLive
-    self.port = port
+
   }
 
   /// For a message: `192.0.2.1 (from alidns)`.

@@ -1,8 +1,7 @@
 import Base
+import Connect
 import Curl
 import IPDirect
-
-let version = "0.1.0"
 
 /// The whole program, short of exiting.
 package enum Command {
@@ -58,12 +57,13 @@ package enum Command {
       urls += operation.urls.count
     }
     if settings.isDryRun {
-      return try show(
-        try DryRun(engine: Engine(environment: environment, log: Log(warn: console.warn))).describe(
-          batches))
+      let client = Client(
+        transport: Transport(), environment: environment, log: Log(warn: console.warn))
+      return try show(try DryRun(client: client).describe(batches))
     }
+    let transport = Transport(parallelism: settings.transferLimit)
     let session = try Session(
-      batches, settings: settings, console: console, environment: environment)
+      batches, settings: settings, transport: transport, console: console, environment: environment)
     // The process is about to end, so the session is leaked to save the time of closing
     // connections.
     _ = Unmanaged.passRetained(session)
@@ -76,7 +76,7 @@ package enum Command {
     } catch {
       // A reader such as `head` may close the pipe early, which is not an error.
       guard error == .brokenPipe else {
-        throw Failure(.writeError, "Failure writing output: \(error)")
+        throw Failure(.writeError, "Failure writing output", because: error)
       }
     }
     return nil

@@ -3,6 +3,12 @@ import IPDirect
 
 /// One thing that must hold of a transfer.
 enum Check {
+  /// The raw value is its name in reports.
+  enum Kind: String {
+    case status, header, body, address, budget
+    case certificateDays = "cert-days"
+  }
+
   /// Each is `200` or `2xx`.
   case status([String])
   case header(name: Bytes, text: Bytes)
@@ -11,19 +17,18 @@ enum Check {
   case certificateDays(Int)
   case budget(Budget)
 
-  /// Its name in reports.
-  var name: String {
+  var kind: Kind {
     switch self {
-    case .status: "status"
-    case .header: "header"
-    case .body: "body"
-    case .address: "address"
-    case .certificateDays: "cert-days"
-    case .budget: "budget"
+    case .status: .status
+    case .header: .header
+    case .body: .body
+    case .address: .address
+    case .certificateDays: .certificateDays
+    case .budget: .budget
     }
   }
 
-  var flag: String { if case .budget = self { "--budget" } else { "--expect-\(name)" } }
+  var flag: String { if case .budget = self { "--budget" } else { "--expect-\(kind.rawValue)" } }
 
   private var expected: String {
     switch self {
@@ -38,7 +43,7 @@ enum Check {
   }
 
   func result(_ actual: String, passed: Bool) -> CheckResult {
-    CheckResult(check: name, expected: expected, actual: actual, passed: passed)
+    CheckResult(kind: kind, expected: expected, actual: actual, passed: passed)
   }
 
   /// Masks the values of cookies and credentials, because reports are shared.

@@ -2,19 +2,20 @@ import Base
 
 /// What a check expected, and what it found.
 package struct CheckResult: Equatable {
-  package let check: String
+  let kind: Check.Kind
   package let expected: String
   package var actual: String
   package var passed: Bool
   /// The route or the address that it is about, where there are several.
   var subject: String?
 
-  var title: String { subject.map { "\(check) (\($0))" } ?? check }
+  var name: String { kind.rawValue }
+  var title: String { subject.map { "\(name) (\($0))" } ?? name }
   var outcome: String { "expected \(expected), got \(actual)" }
 
   var json: JSON {
     let members: [(String, JSON)] = [
-      ("check", .string(check)), ("expected", .string(expected)), ("actual", .string(actual)),
+      ("check", .string(name)), ("expected", .string(expected)), ("actual", .string(actual)),
       ("passed", .bool(passed)),
     ]
     return .object(members + (subject.map { [("subject", .string($0))] } ?? []))
@@ -44,7 +45,7 @@ extension [CheckResult] {
 
   /// The failed checks in one CSV field.
   var failedSummary: String {
-    filter { !$0.passed }.map { "\($0.check): \($0.outcome)" }.joined(separator: "; ")
+    filter { !$0.passed }.map { "\($0.name): \($0.outcome)" }.joined(separator: "; ")
   }
 }
 

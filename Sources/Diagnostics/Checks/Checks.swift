@@ -10,7 +10,7 @@ package struct Checks {
 
   package var isEmpty: Bool { all.isEmpty }
 
-  var expectsStatus: Bool { all.contains { if case .status = $0 { true } else { false } } }
+  package var expectsStatus: Bool { all.contains { $0.kind == .status } }
 
   /// `200,3xx`.
   package mutating func expectStatus(_ text: Bytes) throws(Failure) {
@@ -71,7 +71,7 @@ package struct Checks {
   }
 
   private mutating func replace(_ check: Check) {
-    all.removeAll { $0.flag == check.flag }
+    all.removeAll { $0.kind == check.kind }
     all.append(check)
   }
 

@@ -1,39 +1,50 @@
 import Base
+import Connect
 import HTTPDNS
 import IPDirect
+import Resolve
 import TLS
 
-/// Takes the samples for `--compare`. Each has an engine of its own, so that it inherits no
-/// connection, TLS session or cookie from another.
-final class CompareCommand {
-  private let diagnostics: DiagnosticOptions
+/// Runs `--compare` on one URL. Each sample has a transport and a client of its own, so that it
+/// inherits no connection, TLS session or cookie from another.
+package final class CompareCommand {
+  private let context: DiagnosticContext
   private let status: StatusLine
-  private let trace: Log
+  private let resolverTrust = ResolverTrust(keepsAuthorities: true)
   private var notes: [String] = []
   /// What the `httpdns` route last learned, for the `cached` route to start from.
   private var answers: [Hostname: Resolution] = [:]
 
-  private let resolverTrust = ResolverTrust(keepsAuthorities: true)
+  private var diagnostics: DiagnosticOptions { context.options }
 
-  init(_ diagnostics: DiagnosticOptions, log: Log, status: StatusLine) {
-    self.diagnostics = diagnostics
-    trace = log
+  private init(_ context: DiagnosticContext, status: StatusLine) {
+    self.context = context
     self.status = status
   }
 
-  /// The engines' warnings would come once for each sample, so they become notes.
-  private var log: Log {
-    Log(warn: { [self] in if !notes.contains($0) { notes.append($0) } }, trace: trace.trace)
+  /// Throws if a route never worked, or a check failed.
+  package static func run(_ context: DiagnosticContext, makeRequest: () throws(Failure) -> Request)
+    throws(Failure)
+  {
+    try context.runWithRetries { status throws(Failure) in
+      try CompareCommand(context, status: status).compare(makeRequest: makeRequest)
+    }
   }
 
-  func run(
-    makeRequest: () throws(Failure) -> Request, makeEngine: (Log) throws(Failure) -> Engine
-  ) throws(Failure) -> Comparison {
+  /// A warning would be printed once for each sample, so it becomes a note of the report.
+  private func makeSampleClient() throws(Failure) -> Client {
+    let log = Log(
+      warn: { [self] in if !notes.contains($0) { notes.append($0) } }, trace: context.log.trace)
+    return try context.makeClient(Transport(resolverTrust: resolverTrust), log)
+  }
+
+  private func compare(makeRequest: () throws(Failure) -> Request) throws(Failure) -> Comparison {
     let request = try makeRequest()
     try request.checkRepeatable(by: "--compare", allowsUnsafe: diagnostics.repeatsUnsafe)
-    try checkRoutesDiffer(try makeEngine(Log()).firstHop(of: request), request: request)
+    try checkRoutesDiffer(try context.makeClient(Transport(), Log()).firstHop(of: request))
     let baseline = try Resolver.baseline(diagnostics.baseline)
-    // The warm-up loads the CAs for all: `httpdns` would otherwise pay twice for what is no lookup.
+    // The warm-up loads the CAs for all samples. Otherwise `httpdns` would load them twice, and
+    // that time would count as its lookup.
     let trust = request.trust
     trust.keepsAuthorities = true
     let runs = diagnostics.runs ?? DiagnosticOptions.defaultRuns
@@ -49,7 +60,7 @@ final class CompareCommand {
         request.trust = trust
         request.options.dns = options(
           request.options.dns, for: route, baseline, isWarmUp: round == 0)
-        let sample = try take(request, on: route, engine: try makeEngine(log)) {
+        let sample = try take(request, on: route, client: try makeSampleClient()) {
           status.show("Comparing", done: completed, of: runs)
         }
         if let sample, round > 0 { series[index].samples.append(sample) }
@@ -65,8 +76,9 @@ final class CompareCommand {
       extraNotes: notes, wasInterrupted: Signals.wasInterrupted)
   }
 
-  /// Where HTTPDNS has no say, three routes would be one, and any difference would be noise.
-  private func checkRoutesDiffer(_ hop: FirstHop, request: Request) throws(Failure) {
+  /// If the name does not go to HTTPDNS, the three routes are the same, and any difference is
+  /// noise.
+  private func checkRoutesDiffer(_ hop: FirstHop) throws(Failure) {
     let cause: String
     switch hop.route {
     case .httpdns:
@@ -106,28 +118,27 @@ final class CompareCommand {
 
   /// `nil` if Ctrl-C cut it short.
   private func take(
-    _ request: Request, on route: Series.Route, engine: Engine, progress: () -> Void
+    _ request: Request, on route: Series.Route, client: Client, progress: () -> Void
   )
     throws(Failure) -> Sample?
   {
-    defer { engine.finish() }
-    // Reads /etc/hosts before the clock starts.
-    _ = try engine.firstHop(of: request)
-    let names = engine.names(for: request.options, trust: request.trust)
-    names.resolverTrust = resolverTrust
+    defer { client.finish() }
+    // This reads /etc/hosts and examines the CA files before the clock starts.
+    _ = try client.firstHop(of: request)
+    let names = client.nameService(for: request.options, trust: request.trust.options)
     if route == .cached {
       for (name, resolution) in answers {
         names.answers.remember(resolution, for: name, at: Clock.now)
       }
     }
-    var transfer: Transfer?
-    let taken: [Sample?] = try engine.loop.runBatch(
+
+    let taken: [Sample?] = try client.loop.runBatch(
       of: 1, progress: { _ in progress() },
       start: { _, done in
-        transfer = engine.sample(request, checks: diagnostics.checks, completion: done)
+        client.sample(request, checks: diagnostics.checks, completion: done)
       })
     guard var sample = taken[0] else {
-      transfer?.cancel(.interruption)
+      client.cancelTransfers(.interruption)
       return nil
     }
     if route == .httpdns { answers.merge(names.answers.remembered) { _, new in new } }
@@ -141,7 +152,7 @@ final class CompareCommand {
     return sample
   }
 
-  /// A sample that took another way than its route's must not be timed as that route.
+  /// The failure for a sample whose address did not come from its route's source.
   private func routeMismatch(of record: TransferRecord, from route: Series.Route) -> Failure? {
     guard route != .direct, let first = record.hops.first?.candidate else { return nil }
     if first.source == .system {

@@ -1,6 +1,6 @@
 import Base
 import HTTPDNS
-import IPDirect
+import Resolve
 
 /// What one resolver, or a whole chain, said about a name.
 struct LookupAnswer {

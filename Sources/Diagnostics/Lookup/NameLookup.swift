@@ -1,27 +1,50 @@
 import Base
-import Curl
+import Connect
 import HTTPDNS
 import IPDirect
+import Resolve
 import TLS
 
-/// Asks about names without making a request. Completions may run before the call returns.
+/// Asks about names without making a request, for `--lookup` and `--probe`. Its completions may run
+/// before the call returns.
 struct NameLookup {
-  let engine: Engine
-  let options: RequestOptions
-  let baseline: Resolver
-  private let trust: TrustPolicy
+  /// One resolver, to be asked alone.
+  private struct Source {
+    let resolver: Resolver
+    let isBaseline: Bool
+    let service: NameService
+  }
 
-  init(engine: Engine, options: RequestOptions, trust: TrustPolicy, baseline: Resolver?)
+  let client: Client
+  private let options: RequestOptions
+  private let chain: NameService
+  private let resolvers: [Source]
+  private let baseline: Source
+
+  init(client: Client, options: RequestOptions, trust: TrustOptions, baseline named: Resolver?)
     throws(Failure)
   {
-    self.engine = engine
+    func source(_ resolver: Resolver, isBaseline: Bool) -> Source {
+      var single = options
+      if isBaseline { single.dns = options.dns.asBaseline(resolver) }
+      single.dns.resolvers = [resolver]
+      single.dns.isDefaultChain = false
+      let service = client.nameService(for: single, trust: trust)
+      return Source(resolver: resolver, isBaseline: isBaseline, service: service)
+    }
+    let baseline = try Resolver.baseline(named)
+    self.client = client
     self.options = options
-    self.trust = trust
-    self.baseline = try Resolver.baseline(baseline)
+    chain = client.nameService(for: options, trust: trust)
+    resolvers = options.dns.resolvers.filter { $0 != baseline }.map {
+      source($0, isBaseline: false)
+    }
+    self.baseline = source(baseline, isBaseline: true)
   }
 
   /// The addresses that a verified HTTPS request would be given first.
   func resolve(_ route: Route, completion: @escaping (LookupAnswer) -> Void) {
+    let completion = timed(completion)
     switch route {
     case .known(let addresses, let source):
       let usable = addresses.filter { options.network.family ?? $0.family == $0.family }
@@ -29,12 +52,12 @@ struct NameLookup {
         LookupAnswer(
           source: source, addresses: usable,
           error: usable.isEmpty ? "no address of the family asked for" : nil))
-    case .system(let host, _): search(for: host, route: route, completion: timed(completion))
-    case .httpdns(let name): search(for: name.bytes, route: route, completion: timed(completion))
+    case .system(let host, _): search(for: host, route: route, completion: completion)
+    case .httpdns(let name): search(for: name.bytes, route: route, completion: completion)
     }
   }
 
-  /// One answer from each resolver and, last, the baseline's. A name that requests keep from the
+  /// One answer from each resolver and, last, the baseline's. A name that the router keeps from the
   /// resolvers is kept from them here too.
   func askEveryone(_ route: Route, completion: @escaping ([LookupAnswer]) -> Void) {
     let host: Bytes
@@ -43,39 +66,39 @@ struct NameLookup {
     case .system(let spelled, .chosenByUser): host = spelled
     default: return resolve(route) { completion([$0]) }
     }
-    let resolvers = options.dns.resolvers.filter { $0 != baseline } + [baseline]
-    var answers = [LookupAnswer?](repeating: nil, count: resolvers.count)
-    for (index, resolver) in resolvers.enumerated() {
-      ask(resolver, about: host) { answer in
+    let sources = resolvers + [baseline]
+    var answers = [LookupAnswer?](repeating: nil, count: sources.count)
+    for (index, source) in sources.enumerated() {
+      ask(source, about: host) { answer in
         answers[index] = answer
         if !answers.contains(where: { $0 == nil }) { completion(answers.compactMap { $0 }) }
       }
     }
   }
 
-  /// Asks that resolver alone, whatever the caches hold.
-  func ask(_ resolver: Resolver, about host: Bytes, completion: @escaping (LookupAnswer) -> Void) {
-    let isBaseline = resolver == baseline
+  func askBaseline(about host: Bytes, completion: @escaping (LookupAnswer) -> Void) {
+    ask(baseline, about: host, completion: completion)
+  }
+
+  /// Asks that resolver alone, whatever the caches hold, and with no fallback.
+  private func ask(
+    _ source: Source, about host: Bytes, completion: @escaping (LookupAnswer) -> Void
+  ) {
     let completion = timed { answer in
       var answer = answer
-      answer.resolver = resolver.label
-      answer.isBaseline = isBaseline
+      answer.resolver = source.resolver.label
+      answer.isBaseline = source.isBaseline
       completion(answer)
     }
-    guard !resolver.isSystem, let name = try? Hostname(host) else {
+    guard !source.resolver.isSystem, let name = try? Hostname(host) else {
       let route = Route.system(host: host, reason: .chosenByUser)
       return search(for: host, route: route, completion: completion)
     }
-    var single = options
-    if isBaseline { single.dns = options.dns.asBaseline(resolver) }
-    single.dns.resolvers = [resolver]
-    single.dns.isDefaultChain = false
-    engine.names(for: single, trust: trust).lookUp(name, log: engine.log) { update in
+    source.service.lookUp(name, log: client.log) { update in
       switch update {
-      case .addresses(let resolution, let source, isComplete: true):
+      case .addresses(let found, let source, isComplete: true):
         completion(
-          LookupAnswer(
-            source: source, addresses: resolution.addresses, timeToLive: resolution.timeToLive))
+          LookupAnswer(source: source, addresses: found.addresses, timeToLive: found.timeToLive))
       case .addresses: break
       case .failed(let causes, _): completion(LookupAnswer(error: causes.first?.reason))
       }
@@ -91,8 +114,8 @@ struct NameLookup {
     rules.waitsForAllFamilies = true
     let search = AddressSearch(
       for: host, route: route, rules: rules,
-      limits: .init(system: options.dns.timeout, shortensWaitAfterOutage: false),
-      names: engine.names(for: options, trust: trust), log: engine.log, started: Clock.now)
+      limits: .init(system: options.dns.timeout, shortensWaitAfterOutage: false), names: chain,
+      log: client.log, started: Clock.now)
     search.start { [unowned search] update in
       search.stop()
       completion(LookupAnswer(update, route: route))

@@ -47,7 +47,7 @@ struct Probe {
       guard let status = result.sample.status else { continue }
       let isBad =
         expectsStatus
-        ? result.checks.contains { $0.check == "status" && !$0.passed }
+        ? result.checks.contains { $0.kind == .status && !$0.passed }
         : status >= 500 || (status >= 400 && othersServe)
       if isBad {
         results[index].finding = .badStatus

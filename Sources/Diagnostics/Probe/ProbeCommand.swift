@@ -1,39 +1,49 @@
 import Base
+import Connect
 import HTTPDNS
 import IPDirect
 
-/// Gathers the addresses for `--probe`, and sends the request to each.
-final class ProbeCommand {
-  /// One thread computes every handshake. Begun at one instant, each would be timed with the
-  /// work of all the others.
+/// Runs `--probe` on one URL: it gathers the host's addresses, and sends the request to each.
+package final class ProbeCommand {
+  /// The delay between two starts. One thread computes every handshake, so if they began together each
+  /// would be timed with the work of all the others.
   private static let spacing: Seconds = 0.02
 
-  private let diagnostics: DiagnosticOptions
+  private let context: DiagnosticContext
   private let status: StatusLine
-  private let trace: Log
   private var notes: [String] = []
 
-  init(_ diagnostics: DiagnosticOptions, log: Log, status: StatusLine) {
-    self.diagnostics = diagnostics
-    trace = log
+  private var diagnostics: DiagnosticOptions { context.options }
+
+  private init(_ context: DiagnosticContext, status: StatusLine) {
+    self.context = context
     self.status = status
   }
 
-  func run(
-    makeRequest: () throws(Failure) -> Request, makeEngine: (Log) throws(Failure) -> Engine
-  ) throws(Failure) -> Probe {
+  /// Throws if an address is bad, or a check failed.
+  package static func run(_ context: DiagnosticContext, makeRequest: () throws(Failure) -> Request)
+    throws(Failure)
+  {
+    try context.runWithRetries { status throws(Failure) in
+      try ProbeCommand(context, status: status).probe(makeRequest: makeRequest)
+    }
+  }
+
+  private func probe(makeRequest: () throws(Failure) -> Request) throws(Failure) -> Probe {
     var request = try makeRequest()
     try request.checkRepeatable(by: "--probe", allowsUnsafe: diagnostics.repeatsUnsafe)
     guard request.options.unixSocket == nil else {
       throw Failure(.usage, "--probe has nothing to probe: a Unix socket has no address")
     }
-    let engine = try makeEngine(Log(warn: { [self] in notes.append($0) }, trace: trace.trace))
-    defer { engine.finish() }
+    let log = Log(warn: { [self] in notes.append($0) }, trace: context.log.trace)
+    let client = try context.makeClient(Transport(), log)
+    defer { client.finish() }
     // A proxy is given each address, as under --ip.
     request.options.dns.tunnelsAddress = true
-    let hop = try engine.firstHop(of: request)
+    let hop = try client.firstHop(of: request)
     let lookup = try NameLookup(
-      engine: engine, options: request.options, trust: request.trust, baseline: diagnostics.baseline
+      client: client, options: request.options, trust: request.trust.options,
+      baseline: diagnostics.baseline
     )
     var probe = Probe(
       url: request.url, isVerified: request.url.isHTTPS && request.trust.options.verifies,
@@ -46,14 +56,13 @@ final class ProbeCommand {
     }
 
     func send(_ addresses: [IPAddress]) throws(Failure) -> [(IPAddress, Sample)] {
-      var transfers: [Transfer] = []
-      defer { for transfer in transfers { transfer.cancel(.interruption) } }
-      let samples: [Sample?] = try engine.loop.runBatch(
+      defer { client.cancelTransfers(.interruption) }
+      let samples: [Sample?] = try client.loop.runBatch(
         of: addresses.count, spacing: Self.spacing,
         progress: { status.show("Probing", done: $0, of: addresses.count) },
         start: { index, done throws(Failure) in
           let pinned = try Self.pin(try makeRequest(), at: hop, to: addresses[index])
-          transfers.append(engine.sample(pinned, checks: diagnostics.checks, completion: done))
+          client.sample(pinned, checks: diagnostics.checks, completion: done)
         })
       return zip(addresses, samples).compactMap { address, sample in sample.map { (address, $0) } }
     }
@@ -84,14 +93,14 @@ final class ProbeCommand {
     if let reason = hop.route.reasonResolversAreSkipped {
       notes.append("Only system DNS was asked for \(hop.host): \(reason).")
     }
-    let answers: [[LookupAnswer]?] = try lookup.engine.loop.runBatch(
+    let answers: [[LookupAnswer]?] = try lookup.client.loop.runBatch(
       of: 1, progress: { status.show("Looking up", done: $0, of: 1) },
       start: { _, done in lookup.askEveryone(hop.route, completion: done) })
     return answers[0] ?? []
   }
 
-  /// Without IPv6 here, its addresses would all look broken. Connecting a UDP socket asks the
-  /// kernel for a route and sends nothing.
+  /// The addresses of a family that this machine has no route for, which would all look broken.
+  /// Connecting a UDP socket asks the kernel for a route and sends nothing.
   private static func ofMissingFamily(_ addresses: [IPAddress]) -> [IPAddress] {
     let routable = addresses.filter {
       (try? DatagramSocket(to: $0, port: 9, interface: nil)) != nil
@@ -118,9 +127,9 @@ final class ProbeCommand {
   /// The final dot keeps search domains out of it.
   private func inventedAddresses(with lookup: NameLookup) throws(Failure) -> [IPAddress] {
     let name: Bytes = "x\(String(UInt64.random(in: 0...UInt64.max), radix: 36)).invalid."
-    let answers: [LookupAnswer?] = try lookup.engine.loop.runBatch(
+    let answers: [LookupAnswer?] = try lookup.client.loop.runBatch(
       of: 1, progress: { _ in },
-      start: { _, done in lookup.ask(lookup.baseline, about: name, completion: done) })
+      start: { _, done in lookup.askBaseline(about: name, completion: done) })
     return answers[0]?.addresses ?? []
   }
 }

@@ -50,7 +50,7 @@ final class ReportWriter {
     do {
       try output.write(Bytes(text))
     } catch {
-      failure = failure ?? Failure(.writeError, "Cannot write the report: \(error)")
+      failure = failure ?? Failure(.writeError, "Cannot write the report", because: error)
     }
   }
 }

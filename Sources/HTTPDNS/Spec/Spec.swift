@@ -19,11 +19,14 @@ struct Spec {
     self.environment = environment
   }
 
-  init(_ text: Bytes, environment: Environment) throws(Failure) {
+  /// `services` are those that the spec may start with.
+  init(_ text: Bytes, services: [Service], environment: Environment) throws(Failure) {
     let parts = text.fields(",").map(\.trimmed)
-    self.init(service: try Self.service(for: parts[0]), head: parts[0], environment: environment)
+    self.init(
+      service: try Self.service(for: parts[0], among: services), head: parts[0],
+      environment: environment)
     for (position, part) in parts.enumerated().dropFirst() {
-      fields.append(try field(part, position: position))
+      fields.append(try field(part, position: position, services: services))
     }
     for index in fields.indices where service.secrets.contains(fields[index].name) {
       fields[index].value = try secret(fields[index])
@@ -63,9 +66,10 @@ struct Spec {
     return "\(home)/\(rest)"
   }
 
-  private static func service(for head: Bytes) throws(Failure) -> Service {
+  private static func service(for head: Bytes, among services: [Service]) throws(Failure) -> Service
+  {
     let name = (head.cut(at: "://").map { $0.before + "://" } ?? head).lowercased.string
-    if let service = Service.all.first(where: { $0.name == name }) { return service }
+    if let service = services.first(where: { $0.name == name }) { return service }
     guard name != "http://" else {
       throw Failure(.usage, "Bad resolver: DNS over HTTPS needs an https:// URL, not http://")
     }
@@ -74,7 +78,7 @@ struct Spec {
         .usage, "Unknown resolver '\(address)': for plain DNS, write udp://\(address.bracketed)")
     }
     let shown = isWord(Bytes(name).upTo("://")) ? " '\(name)'" : ""
-    let known = Service.all.map(\.name).joined(separator: ", ")
+    let known = services.map(\.name).joined(separator: ", ")
     throw Failure(.usage, "Unknown resolver\(shown): a spec starts with one of \(known)")
   }
 
@@ -83,9 +87,9 @@ struct Spec {
     (1...15).contains(text.count) && text.allSatisfy { $0.isLetter || $0 == "-" || $0 == "_" }
   }
 
-  private func field(_ text: Bytes, position: Int) throws(Failure) -> Field {
+  private func field(_ text: Bytes, position: Int, services: [Service]) throws(Failure) -> Field {
     guard let (spelling, rest) = text.cut(at: "="), Self.isWord(spelling.trimmed) else {
-      let isService = Service.all.contains { Bytes($0.name) == text.trimmed }
+      let isService = services.contains { Bytes($0.name) == text.trimmed }
       let advice = isService ? "for a chain, repeat --resolver" : "a value cannot hold a comma"
       throw usageError("field \(position) is not NAME=VALUE (\(advice))")
     }

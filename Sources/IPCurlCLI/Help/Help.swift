@@ -14,13 +14,6 @@ enum Help {
     "lookup", "timing", "compare", "probe",
   ]
 
-  static var topics: [String] { ["all", "category"] + OptionTable.groups.map(\.name) }
-
-  static let generated: KeyValuePairs<String, @Sendable () -> String> = [
-    "man": { ManPage.text(of: Manual.sections) }, "bash": { BashCompletion.script },
-    "zsh": { ZshCompletion.script }, "fish": { FishCompletion.script },
-  ]
-
   static func text(for infoCommand: Settings.InfoCommand, environment: Environment) throws(Failure)
     -> String
   {
@@ -32,12 +25,7 @@ enum Help {
       return page.text(of: [try option(spelled: topic).entry])
     case .help(let topic?): return try listing(topic)
     case .manual: return page.text(of: Manual.sections)
-    case .generate(let kind):
-      do {
-        return try kind.choice(generated)()
-      } catch {
-        throw Failure(.usage, "option --generate: \(error.message)")
-      }
+    case .generate(let kind): return try generate(kind)
     case .version:
       return """
         ipcurl \(version) \(Libcurl.version)
@@ -45,6 +33,18 @@ enum Help {
         Features: HTTPDNS \(Libcurl.features.joined(separator: " "))
 
         """
+    }
+  }
+
+  private static func generate(_ kind: Bytes) throws(Failure) -> String {
+    switch GeneratedFile(rawValue: kind.lowercased.string) {
+    case .man: return ManPage.text(of: Manual.sections)
+    case .bash: return BashCompletion.script
+    case .zsh: return ZshCompletion.script
+    case .fish: return FishCompletion.script
+    case nil:
+      let kinds = GeneratedFile.allCases.map(\.rawValue).joined(separator: ", ")
+      throw Failure(.usage, "option --generate: \(kind.usageError("one of " + kinds).message)")
     }
   }
 
@@ -72,7 +72,8 @@ enum Help {
       return OptionTable.groups.map { " \($0.name.padded(right: 12))\($0.title)\n" }.joined()
     case let name:
       guard let group = OptionTable.groups.first(where: { $0.name == name }) else {
-        let cause = topic.usageError("a --flag or one of " + topics.joined(separator: ", "))
+        let cause = topic.usageError(
+          "a --flag or one of " + OptionTable.helpTopics.joined(separator: ", "))
         throw Failure(.usage, "option --help: \(cause.message)")
       }
       return listing(of: group)

@@ -12,18 +12,15 @@ struct Option: Sendable {
     /// Takes a value, which the help calls by this name.
     case value(StaticString, @Sendable (inout Settings, Bytes) throws -> Void)
     /// A toggle that only sets one libcurl option.
-    case curlToggle(CURLoption, Scope = .request)
+    case curlToggle(CURLoption, Settings.Scope = .request)
     /// A value that only sets one libcurl option.
-    case curlText(StaticString, CURLoption, Scope = .request)
+    case curlText(StaticString, CURLoption, Settings.Scope = .request)
+    /// A path that only sets one libcurl option.
+    case curlFile(StaticString, CURLoption, Settings.Scope)
     /// Reads a config file, which the parser does itself.
     case config
     /// curl has it and we do not. The summary is the reason.
     case refused
-  }
-
-  /// Which connections a libcurl option reaches.
-  enum Scope {
-    case request, firstOrigin, identity, proxy
   }
 
   let long: StaticString
@@ -59,7 +56,7 @@ struct Option: Sendable {
   /// What the help calls the value; `nil` if the flag takes none.
   var placeholder: String? {
     switch action {
-    case .value(let name, _), .curlText(let name, _, _): name.description
+    case .value(let name, _), .curlText(let name, _, _), .curlFile(let name, _, _): name.description
     case .config: "file"
     default: nil
     }

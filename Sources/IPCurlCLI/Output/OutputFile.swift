@@ -67,7 +67,7 @@ final class OutputFile {
     do {
       try FileSystem.createDirectories(parent, permissions: 0o750)
     } catch {
-      throw Failure(.writeError, "Cannot create the directory '\(parent)': \(error)")
+      throw Failure(.writeError, "Cannot create the directory '\(parent)'", because: error)
     }
   }
 
@@ -80,7 +80,7 @@ final class OutputFile {
     } catch {
       throw Failure(
         .writeError,
-        "Failure writing output to \(path.map { "'\($0)'" } ?? "destination"): \(error)")
+        "Failure writing output to \(path.map { "'\($0)'" } ?? "destination")", because: error)
     }
   }
 
@@ -152,7 +152,7 @@ final class OutputFile {
         cause = error
       }
     }
-    throw Failure(.writeError, "Cannot write to '\(wanted)': \(cause)")
+    throw Failure(.writeError, "Cannot write to '\(wanted)'", because: cause)
   }
 
   private func placed(_ name: Bytes) -> Bytes { settings.directory.map { "\($0)/\(name)" } ?? name }

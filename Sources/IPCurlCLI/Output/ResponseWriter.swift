@@ -35,7 +35,7 @@ final class ResponseWriter: TransferObserver {
     do {
       try headerFile?.write(headerFile?.isTerminal == true ? forTerminal(headerLine) : headerLine)
     } catch {
-      throw Failure(.writeError, "Failure writing the headers: \(error)")
+      throw Failure(.writeError, "Failure writing the headers", because: error)
     }
     guard includesHeaders else { return }
     try (isOnTerminal ? forTerminal(headerLine) : headerLine).withBuffer(output.write)

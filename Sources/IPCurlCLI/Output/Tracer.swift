@@ -21,7 +21,7 @@ final class Tracer {
     do {
       file = path == "-" ? .standardOutput : try File(path, .truncate)
     } catch {
-      throw Failure(.writeError, "Cannot open the trace file '\(path)': \(error)")
+      throw Failure(.writeError, "Cannot open the trace file '\(path)'", because: error)
     }
   }
 

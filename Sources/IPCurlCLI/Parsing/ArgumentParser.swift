@@ -14,6 +14,7 @@ struct ArgumentParser {
   private(set) var secretPositions: [Int] = []
   private var depth = 0
   private var filesRead = 0
+  private var hasPassedIncludeLimit = false
 
   /// Reads the default config files, the environment and the arguments, in that order.
   mutating func read(_ arguments: [Bytes], environment: Environment) throws(Failure) {
@@ -135,14 +136,16 @@ struct ArgumentParser {
       case .curlText(_, let name, let scope):
         settings.set(
           CurlOption(name, .text(text.isEmpty ? nil : try text.oneLine()), flag: spelled), scope)
+      case .curlFile(_, let name, let scope):
+        settings.set(
+          CurlOption(name, text.isEmpty ? .text(nil) : .file(try text.oneLine()), flag: spelled),
+          scope)
       case .refused: throw Failure(.usage, "is not supported: \(option.summary)")
       case .config: break
       }
     } catch {
       var failure = error as? Failure ?? Failure(.usage, "\(error)")
-      if !failure.message.hasPrefix("option ") {
-        failure.message = "option \(spelled): \(failure.message)"
-      }
+      failure.message = "option \(spelled): \(failure.message)"
       throw failure
     }
     if case .config = option.action { try include(text) }
@@ -152,6 +155,7 @@ struct ArgumentParser {
   private mutating func include(_ path: Bytes) throws(Failure) {
     filesRead += 1
     guard depth < Self.includeLimit, filesRead <= Self.fileLimit else {
+      hasPassedIncludeLimit = true
       throw Failure(
         .usage,
         "Config files include one another too deeply (limits: \(Self.includeLimit) levels, \(Self.fileLimit) files) at '\(path)'"
@@ -176,10 +180,11 @@ struct ArgumentParser {
           throw Failure(.usage, "option \(entry.flag): takes no value")
         }
       } catch {
-        let isPlaced = error.message.hasPrefix("Config files")
-        let message = isPlaced ? error.message : "\(path):\(index + 1): \(error.message)"
+        // That error names its file already, and is never only a warning.
+        if hasPassedIncludeLimit { throw error }
+        let message = "\(path):\(index + 1): \(error.message)"
         // curl's file is shared with curl, and may hold what only curl knows.
-        guard settings.layer == .curlrc, !isPlaced else { throw Failure(error.code, message) }
+        guard settings.layer == .curlrc else { throw Failure(error.code, message) }
         warnings.append(message)
       }
     }

@@ -42,22 +42,22 @@ final class Batch {
     try operation.checkForConflicts()
     self.operation = operation
     self.firstNumber = firstNumber
-    let signs = operation.request.credentials.text(CURLOPT_AWS_SIGV4) != nil
+    let signs = operation.request.credentials.signingProvider != nil
     body = try BodyBuilder(operation.body, mayStream: !signs, warn: warn)
     trust = try TrustPolicy(operation.trust)
     var options = try operation.requestOptions(
       for: run, isJSON: body.isJSON, environment: environment, warn: warn)
     writeOut = operation.output.writeOut.map(WriteOut.init)
     if writeOut?.showsCertificates == true {
-      options.settings.append(CurlOption(CURLOPT_CERTINFO, true))
+      options.passThrough.append(CurlOption(CURLOPT_CERTINFO, true))
     }
     let netrc = operation.netrcFile ?? environment["HOME"].map { $0 + "/.netrc" }
-    if options.settings.isOn(CURLOPT_NETRC), let netrc {
+    if options.usesNetrc, let netrc {
       if FileSystem.status(of: netrc) != nil {
         let text = try TextFile.read(netrc, purpose: "netrc file")
         netrcCopy = try? File(holding: text)
       }
-      options.settings.append(CurlOption(CURLOPT_NETRC_FILE, netrcCopy?.reopeningPath ?? netrc))
+      options.netrcFile = netrcCopy?.reopeningPath ?? netrc
     }
     self.options = options
     for directory in operation.trust.caDirectory?.fields(":") ?? []

@@ -1,64 +1,63 @@
 import Base
+import Connect
 import Diagnostics
 import IPDirect
 
-/// Runs an operation under `--lookup`, `--compare` or `--probe`, which make engines of their own.
+/// Runs an operation under `--lookup`, `--compare` or `--probe`.
 struct DiagnosticRun {
+  private static let nameLimit = 100_000
+
   let batch: Batch
   let reporter: Reporter
-  /// The engine of the ordinary transfers, whose cookies apply here too.
-  let base: Engine
+  /// The client of the ordinary transfers, whose cookies apply here too.
+  let client: Client
 
+  /// A URL that fails does not keep the later ones from being tried.
   func run(onFailure: (Failure) -> Void) {
-    let diagnostics = batch.operation.diagnostics
-    // Not an error, since many config files set it for every transfer.
+    let mode = batch.operation.diagnostics.mode
+    // This is only a warning, because many config files set it for every transfer.
     if batch.operation.output.writeOut != nil {
-      base.log.warn(
-        "--write-out is not used by --\(diagnostics.mode.rawValue); --report json has the figures")
+      client.log.warn(
+        "--write-out is not used by --\(mode.rawValue); --report json has the figures")
     }
+    let context = DiagnosticContext(
+      options: batch.operation.diagnostics, retry: batch.operation.retry, reporter: reporter,
+      log: client.log, makeClient: makeClient)
     do throws(Failure) {
-      try base.load(batch.operation)
-      var names: [Bytes] = []
+      try client.loadFiles(of: batch.operation)
+      guard mode != .lookup else { return try lookUp(context) }
       while !Signals.wasInterrupted, let target = try batch.nextTarget() {
-        let makeRequest = { () throws(Failure) in try batch.request(for: target) }
         do throws(Failure) {
-          switch diagnostics.mode {
-          case .compare:
-            try reporter.compare(
-              makeRequest: makeRequest, diagnostics: diagnostics, retry: batch.operation.retry,
-              makeEngine: makeEngine,
-              log: base.log)
-          case .probe:
-            try reporter.probe(
-              makeRequest: makeRequest, diagnostics: diagnostics, retry: batch.operation.retry,
-              makeEngine: makeEngine,
-              log: base.log)
-          default: names.append(target.url.text)
-          }
+          let run = mode == .compare ? CompareCommand.run : ProbeCommand.run
+          try run(context) { () throws(Failure) in try batch.request(for: target) }
         } catch {
           onFailure(error)
         }
-        guard names.count <= 100_000 else {
-          throw Failure(.usage, "--lookup takes at most 100,000 names")
-        }
       }
-      guard diagnostics.mode == .lookup else { return }
-      try reporter.lookUp(
-        names, options: batch.options, trust: batch.trust, diagnostics: diagnostics,
-        makeEngine: makeEngine, log: base.log)
     } catch {
       onFailure(error)
     }
   }
 
-  private func makeEngine(_ log: Log) throws(Failure) -> Engine {
-    let engine = Engine(
-      environment: base.environment, log: log, usesHSTS: batch.operation.hstsFile != nil)
-
-    if batch.options.usesCookies {
-      try engine.cookies.load(text: base.cookies.lines.joined(by: "\n"))
+  private func lookUp(_ context: DiagnosticContext) throws(Failure) {
+    var names: [Bytes] = []
+    while !Signals.wasInterrupted, let target = try batch.nextTarget() {
+      names.append(target.url.text)
+      guard names.count <= Self.nameLimit else {
+        throw Failure(.usage, "--lookup takes at most 100,000 names")
+      }
     }
-    if let path = batch.operation.hstsFile { try engine.hsts?.load(path) }
-    return engine
+    try LookupCommand(context, options: batch.options, trust: batch.trust.options).run(names: names)
+  }
+
+  private func makeClient(on transport: Transport, log: Log) throws(Failure) -> Client {
+    let hstsFile = batch.operation.hstsFile
+    let new = Client(
+      transport: transport, environment: client.environment, log: log, usesHSTS: hstsFile != nil)
+    if batch.options.usesCookies {
+      try new.cookies.load(text: client.cookies.lines.joined(by: "\n"))
+    }
+    if let hstsFile { try new.hsts?.load(hstsFile) }
+    return new
   }
 }

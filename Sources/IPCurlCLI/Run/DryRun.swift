@@ -1,5 +1,4 @@
 import Base
-import CCurl
 import Curl
 import HTTPDNS
 import IPDirect
@@ -11,7 +10,7 @@ struct DryRun {
     "auth", "cookie", "key", "pass", "secret", "session", "sig", "token",
   ]
 
-  let engine: Engine
+  let client: Client
 
   func describe(_ batches: [Batch]) throws(Failure) -> String {
     var lines: [String] = []
@@ -50,7 +49,7 @@ struct DryRun {
 
   private func describe(_ target: Target, of batch: Batch) throws(Failure) -> [String] {
     let request = try batch.request(for: target)
-    let hop = try engine.firstHop(of: request)
+    let hop = try client.firstHop(of: request)
     let source =
       switch hop.route {
       case .known(_, .proxy): hop.proxy == nil ? "none, through a Unix socket" : "left to the proxy"
@@ -64,10 +63,10 @@ struct DryRun {
       "header: " + (Self.isSecret(line.headerName) ? "\(line.upTo(":")): ***" : line.string)
     }
     let credentials = request.options.credentials
-    if request.url.hasCredentials || credentials.contains(where: { $0.option != CURLOPT_COOKIE }) {
+    if request.url.hasCredentials || credentials.hasLogin {
       lines.append("credentials: ***")
     }
-    if credentials.text(CURLOPT_COOKIE) != nil { lines.append("cookies: ***") }
+    if credentials.cookies != nil { lines.append("cookies: ***") }
     if let body = target.upload.map({ "the file \($0)" }) ?? batch.body.summary {
       lines.append("body: \(body)")
     }

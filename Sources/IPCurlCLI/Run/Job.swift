@@ -1,42 +1,71 @@
 import Base
-import CCurl
 import Curl
 import Diagnostics
 import IPDirect
 
-/// One URL's transfer, with its retries, its files and what is said about it afterwards.
+/// What all the jobs of a run work with.
+final class JobContext {
+  let client: Client
+  let console: Console
+  let reporter: Reporter
+  let files: BatchFiles
+  /// Standard output, if it is a terminal.
+  let terminal: Terminal?
+  let stylesHeaders: Bool
+
+  init(
+    client: Client, console: Console, reporter: Reporter, files: BatchFiles, terminal: Terminal?,
+    stylesHeaders: Bool
+  ) {
+    self.client = client
+    self.console = console
+    self.reporter = reporter
+    self.files = files
+    self.terminal = terminal
+    self.stylesHeaders = stylesHeaders
+  }
+}
+
+/// Whoever runs the jobs. Both calls come from the loop, or from `Job.cancel`.
+protocol JobDelegate: AnyObject {
+  /// Called before the job prints anything of its result.
+  func jobIsEnding(_ job: Job, succeeded: Bool)
+  func jobEnded(_ job: Job, failure: Failure?)
+}
+
+/// One URL's transfer, with its retries, its output file, its checks and its `-w` line.
+///
+/// It is transferring or waiting for a retry, until it ends once. The `Scheduler` owns it until then.
 final class Job {
   let batch: Batch
-  private unowned let session: Session
   private let target: Target
   private let serial: Int
+  private let context: JobContext
+  private unowned let delegate: any JobDelegate
   private let started = Clock.now
-  private let completion: (Job, Failure?) -> Void
 
   private var request: Request?
   private var writer: ResponseWriter?
   private var transfer: Transfer?
-
   private var retries = 0
+  private var mayRetry = true
   private var retryTimer: EventLoop.Token?
   private var lastProgress = Progress()
 
   private var operation: Operation { batch.operation }
-  private var console: Console { session.console }
+  private var console: Console { context.console }
 
-  /// `completion` runs from the loop.
   init(
-    _ target: Target, of batch: Batch, serial: Int, session: Session,
-    completion: @escaping (Job, Failure?) -> Void
+    _ target: Target, of batch: Batch, serial: Int, context: JobContext, delegate: any JobDelegate
   ) {
     self.target = target
     self.batch = batch
     self.serial = serial
-    self.session = session
-    self.completion = completion
+    self.context = context
+    self.delegate = delegate
   }
 
-  /// With what a resumed download already had.
+  /// It includes the bytes that a resumed download already had.
   var progress: Progress {
     var progress = transfer?.progress ?? lastProgress
     if let offset = writer?.output.resumeOffset, let size = progress.downloadSize,
@@ -49,7 +78,7 @@ final class Job {
   }
 
   /// A meter would garble a body on the same terminal.
-  var writesToTerminal: Bool { writer?.output.isStandardOutput == true && session.terminal != nil }
+  var writesToTerminal: Bool { writer?.output.isStandardOutput == true && context.terminal != nil }
 
   func start() {
     do {
@@ -60,8 +89,10 @@ final class Job {
     }
   }
 
+  func forbidRetries() { mayRetry = false }
+
   func cancel(_ failure: Failure) {
-    session.engine.loop.cancel(retryTimer)
+    context.client.loop.cancel(retryTimer)
     if let transfer { transfer.cancel(failure) } else { end(failure) }
   }
 
@@ -70,7 +101,10 @@ final class Job {
     var request = try batch.request(for: target)
     self.request = request
     let output = try OutputFile(for: target, url: request.url, settings: operation.output)
-    writer = try session.writer(to: output, for: target, of: batch)
+    writer = ResponseWriter(
+      output: output, target: target, batch: batch,
+      headerFile: try context.files.headerFile(for: batch), terminal: context.terminal,
+      stylesHeaders: context.stylesHeaders)
     if operation.output.skipsExisting, output.exists {
       console.warn("skipping the transfer: '\(output.path ?? "")' exists")
       return false
@@ -85,9 +119,9 @@ final class Job {
       }
     }
     if case .automatic = operation.output.resume, target.upload != nil {
-      request.options.settings.append(CurlOption(CURLOPT_RESUME_FROM_LARGE, -1))
+      request.options.resumeOffset = -1
     } else if output.resumeOffset > 0 {
-      request.options.settings.append(CurlOption(CURLOPT_RESUME_FROM_LARGE, output.resumeOffset))
+      request.options.resumeOffset = output.resumeOffset
     }
     self.request = request
     return true
@@ -97,7 +131,7 @@ final class Job {
     guard let request, let writer else { return }
     let checks = operation.diagnostics.checks
     writer.checkRun = checks.isEmpty ? nil : CheckRun(checks)
-    transfer = session.engine.start(request, observer: writer) { [self] in tryEnded($0) }
+    transfer = context.client.start(request, observer: writer) { [self] in tryEnded($0) }
   }
 
   private func tryEnded(_ finished: TransferRecord) {
@@ -120,10 +154,10 @@ final class Job {
     let checks = writer?.checkRun?.results(for: record) ?? []
     record.failure = record.failure ?? checks.failure
     var policy = operation.retry
-    // Waiting for a deployment includes waiting for its port to open.
+    // Checks with --retry are used to wait for a deployment, whose port may not be open yet.
     if !checks.isEmpty { policy.includesRefusals = true }
-    let gotExpectedStatus = record.failure == nil && checks.contains { $0.check == "status" }
-    if !session.isStopping, !gotExpectedStatus,
+    let gotExpectedStatus = record.failure == nil && operation.diagnostics.checks.expectsStatus
+    if mayRetry, !gotExpectedStatus,
       let delay = policy.delay(
         after: record, retries: retries, elapsed: Clock.now - started)
     {
@@ -135,7 +169,7 @@ final class Job {
     }
     if record.failure == nil || record.failure?.code == .checkFailed {
       do {
-        try keep(record)
+        try finishFiles(record)
       } catch {
         record.failure = error
       }
@@ -153,17 +187,17 @@ final class Job {
     )
     retries += 1
     request?.options.alwaysRevalidates = true
-    // The addresses that failed may be why, and waiting for a deployment means waiting for DNS too.
+    // The cached answer may be the cause, because a deployment can change the DNS records.
     if record.failure?.code == .couldNotResolveHost || record.failure?.code == .checkFailed {
       request?.options.dns.refreshes = true
-      session.engine.forgetAnswers()
+      context.client.transport.forgetAnswers()
     }
-    retryTimer = session.engine.loop.after(delay) { [self] in send() }
+    retryTimer = context.client.loop.after(delay) { [self] in send() }
   }
 
-  /// Finishes the files of a transfer that went well. The ETag comes last: it vouches for the body.
-  private func keep(_ record: TransferRecord) throws(Failure) {
-
+  /// Finishes the files of a transfer that succeeded. The ETag is written last, so that it is never
+  /// saved without its body.
+  private func finishFiles(_ record: TransferRecord) throws(Failure) {
     try writer?.output.finish(record.hops.last, warn: console.warn)
     guard let path = operation.output.etagFile, let response = record.hops.last?.response,
       (200..<400).contains(response.status)
@@ -174,23 +208,23 @@ final class Job {
     do {
       try (path == "-" ? .standardOutput : File(path, .truncate)).write(tag.map { $0 + "\n" } ?? "")
     } catch {
-      throw Failure(.writeError, "Cannot write the ETag file '\(path)': \(error)")
+      throw Failure(.writeError, "Cannot write the ETag file '\(path)'", because: error)
     }
   }
 
   private func endSoon(_ failure: Failure?) {
-    retryTimer = session.engine.loop.soon { [self] in end(failure) }
+    retryTimer = context.client.loop.soon { [self] in end(failure) }
   }
 
   private func end(_ result: Failure?, sent: TransferRecord? = nil, checks: [CheckResult] = []) {
     var failure = result
-    session.jobIsEnding(self, succeeded: failure == nil)
+    delegate.jobIsEnding(self, succeeded: failure == nil)
     if failure != nil { writer?.output.abandon() }
     let record =
       sent ?? TransferRecord(url: request?.url ?? (try? batch.url(for: target)), failure: failure)
     // A URL that was skipped has nothing to report; one that could not be sent has.
     if sent != nil || failure != nil {
-      session.reporter.report(record, checks: checks, options: operation.diagnostics)
+      context.reporter.report(record, checks: checks, options: operation.diagnostics)
     }
     if let failure, failure.code != .interrupted { console.report(failure) }
     do {
@@ -204,6 +238,6 @@ final class Job {
       if failure == nil { console.report(error) }
       failure = failure ?? error
     }
-    completion(self, failure)
+    delegate.jobEnded(self, failure: failure)
   }
 }

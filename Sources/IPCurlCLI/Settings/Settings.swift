@@ -1,9 +1,9 @@
 import Base
-import CCurl
 import Curl
 import Diagnostics
 
-/// All that the command line and the config files say. Nothing has been opened or contacted yet.
+/// All that the command line and the config files say. `ArgumentParser` fills it through the option
+/// table, and nothing has been contacted yet.
 struct Settings {
   /// A command that prints information and makes no transfer.
   enum InfoCommand {
@@ -15,6 +15,18 @@ struct Settings {
   /// Where flags are being read from. The resolvers of one replace those of the one before.
   enum Layer {
     case curlrc, config, environment, commandLine
+  }
+
+  /// Which connections a libcurl option reaches.
+  enum Scope {
+    /// Every hop.
+    case request
+    /// The hops to the first URL's origin, because the value is a secret.
+    case firstOrigin
+    /// The handshake with every server, and with no proxy or resolver.
+    case tls
+    /// Every connection through a proxy, those to resolvers too.
+    case proxy
   }
 
   var infoCommand: InfoCommand?
@@ -36,6 +48,9 @@ struct Settings {
 
   var operations: [Operation] { earlierOperations + [operation] }
 
+  /// The most transfers that run at once.
+  var transferLimit: Int { isParallel ? parallelLimit : 1 }
+
   mutating func startNextOperation() {
     guard operation.hasURL else { return }
     earlierOperations.append(operation)
@@ -47,23 +62,14 @@ struct Settings {
     operation = next
   }
 
-  /// Sets one libcurl option for this operation.
-  mutating func set(_ setting: CurlOption, _ scope: Option.Scope = .request) {
+  /// Sets a libcurl option that ipcurl itself need not know of, for this operation.
+  mutating func set(_ option: CurlOption, _ scope: Scope = .request) {
     switch scope {
-    case .request: operation.request.settings.put(setting)
-    case .firstOrigin: operation.request.credentials.put(setting)
-    case .identity: operation.request.identity.put(setting)
-    case .proxy: operation.request.network.settings.put(setting)
+    case .request: operation.request.passThrough.put(option)
+    case .firstOrigin: operation.request.credentials.passThrough.put(option)
+    case .tls: operation.request.tls.passThrough.put(option)
+    case .proxy: operation.request.network.proxyPassThrough.put(option)
     }
-  }
-
-  /// Sets or clears bits in a libcurl option that several flags share.
-  mutating func set(
-    bits: Int, _ isOn: Bool, in option: CURLoption, _ scope: Option.Scope = .request
-  ) {
-    let list = scope == .proxy ? operation.request.network.settings : operation.request.settings
-    let current = list.number(option) ?? 0
-    set(CurlOption(option, isOn ? current | bits : current & ~bits), scope)
   }
 }
 

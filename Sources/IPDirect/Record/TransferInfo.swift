@@ -5,7 +5,7 @@ import Curl
 /// What libcurl counted on one hop.
 package struct TransferInfo {
   package var connectStatus = 0
-  /// `1.1`, `2` and so on; `0` without a reply.
+  /// `1.1`, `2` and so on; `0` without a response.
   package var httpVersion = "0"
   package var remoteAddress: Bytes = ""
   package var remotePort = 0
@@ -22,7 +22,7 @@ package struct TransferInfo {
   package var verifyResult = 0
   package var proxyVerifyResult = 0
   package var usedProxy = false
-  /// The reply did not meet `-z`.
+  /// The response did not meet `-z`.
   package var conditionUnmet = false
   package var certificateInfo: [[Bytes]] = []
 

@@ -1,9 +1,13 @@
 import Base
 import Curl
+import HTTPCache
 import HTTPDNS
 import TLS
 
-/// All that is known of a finished transfer. `-w`, checks and reports only read it.
+/// All that is known of a finished transfer.
+///
+/// The `Transfer` fills it, with one `HopRecord` for each request, and passes it to its completion.
+/// `-w`, the checks, the reports and the exit code only read it.
 package struct TransferRecord {
   /// `nil` if what was typed is no URL.
   package var url: URL?
@@ -19,7 +23,7 @@ package struct TransferRecord {
   /// For reports. Text that does not parse is not shown, since its credentials cannot be found.
   package var title: String { url?.description ?? "(not a URL)" }
 
-  /// The status of the last reply.
+  /// The status of the last response.
   package var status: Int? { hops.last { $0.response != nil }?.response?.status }
 }
 
@@ -28,14 +32,12 @@ package struct AttemptRecord {
   package let candidate: Candidate
   /// `nil` for the attempt that carried the request.
   package let failure: Failure?
-  /// It was still connecting when another won or time ran out.
-  package let wasCancelled: Bool
   package let wasRefused: Bool
   package let certificate: Certificate?
   package let problems: [TrustProblem]
 }
 
-/// A reply's status and headers.
+/// A response's status and headers.
 package struct ResponseHead {
   package var status: Int
   package var headers: [Header]
@@ -46,7 +48,7 @@ package struct ResponseHead {
   }
 }
 
-/// One request and its reply.
+/// One request and its response.
 package struct HopRecord {
   package var url: URL
   package var method: Bytes
@@ -60,7 +62,7 @@ package struct HopRecord {
   /// The server's own certificate, also if it was refused.
   package var certificate: Certificate?
   package var response: ResponseHead?
-  /// Where a 3xx reply points, followed or not.
+  /// Where a 3xx response points, whether or not it was followed.
   package var redirectTarget: URL?
   package var info = TransferInfo()
   /// `nil` without `--http-cache`.

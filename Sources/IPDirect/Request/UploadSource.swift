@@ -30,7 +30,7 @@ package final class UploadSource {
   {
     while !isRegular, !File.isReadable(file.descriptor, within: pausesWhenEmpty ? 0 : 0.05) {
       if pausesWhenEmpty { return .pause }
-      if Signals.wasInterrupted { throw Failure(.interrupted, "Interrupted") }
+      if Signals.wasInterrupted { throw .interruption }
       if let deadline, Clock.now >= deadline {
         throw Failure(.timedOut, "Operation timed out while waiting for data to upload")
       }

@@ -1,7 +1,8 @@
 import Base
 import HTTPDNS
 
-/// Names that this machine or its network knows, and no public resolver does.
+/// The names that this machine or its network knows, and no public resolver does. It reads
+/// `/etc/hosts` and `/etc/resolv.conf` once, when they are first needed.
 final class LocalNames {
   private static let domains = [
     "local", "lan", "home", "corp", "internal", "home.arpa", "svc", "test", "invalid",
@@ -16,7 +17,7 @@ final class LocalNames {
   private var lastParsed: (host: Bytes, name: Hostname)?
   private var lastAsked: (name: Hostname, isListed: Bool)?
 
-  /// Most runs ask about one host, many times.
+  /// The last result is kept, because most runs ask about one host many times.
   func name(of host: Bytes) throws(Failure) -> Hostname {
     if let lastParsed, lastParsed.host == host { return lastParsed.name }
     let name = try Hostname(host)
@@ -31,7 +32,7 @@ final class LocalNames {
     return isListed
   }
 
-  func isPrivate(_ name: Hostname) -> Bool {
+  func isLocal(_ name: Hostname) -> Bool {
     !name.bytes.includes(".") || Self.domains.contains(where: name.isWithin)
       || searchDomains.contains(where: name.isWithin)
   }

@@ -6,7 +6,7 @@ package enum AppTransportSecurity {
   /// The suites below TLS 1.3 that an Apple client offers under these rules.
   package static let ciphers: Bytes = "ECDHE+AES:!AESCCM:ECDHE+CHACHA20"
 
-  package static func violation(to handshake: Peer.Handshake) -> TrustProblem? {
+  package static func violation(by handshake: Peer.Handshake) -> TrustProblem? {
     guard handshake.version >= TLS1_2_VERSION else {
       return .atsHandshake("TLS 1.2 or later, and the server offers \(handshake.versionName)")
     }
@@ -21,7 +21,7 @@ package enum AppTransportSecurity {
     return nil
   }
 
-  static func violation(to chain: [Certificate]) -> TrustProblem? {
+  static func violation(by chain: [Certificate]) -> TrustProblem? {
     for (depth, certificate) in chain.enumerated() {
       let whose = depth == 0 ? "the server's certificate" : "the CA '\(certificate.subject)'"
       let key = X509_get0_pubkey(certificate.raw)

@@ -1,21 +1,5 @@
 import Base
 
-/// The trust flags of one request, as they were typed.
-package struct TrustOptions: Sendable {
-  package var verifies = true
-  package var caFile: Bytes?
-  package var caDirectory: Bytes?
-  package var extraFiles: [Bytes] = []
-  package var keyPins: Bytes?
-  /// Each is `[HOST=]FILE`.
-  package var certificatePins: [Bytes] = []
-  package var appliesATS = false
-  package var sendsServerName = true
-  package var verifyName: Bytes?
-
-  package init() {}
-}
-
 /// The CAs, pins and other rules that a request applies to servers.
 ///
 /// It reads the files that the flags name when it is made, so that a bad one stops the run before
@@ -59,7 +43,7 @@ package final class TrustPolicy {
 
   /// The CAs to give libcurl. The system's are located on the first call, which plain HTTP never
   /// makes.
-  package func store(system: () -> TrustStore.Location, environment: Environment) throws(Failure)
+  package func store(defaults: DefaultAuthorities) throws(Failure)
     -> TrustStore
   {
     if loadedAuthorities != nil {
@@ -72,7 +56,7 @@ package final class TrustPolicy {
     if let replacement {
       store = replacement
     } else {
-      store = try TrustStore.system(system(), environment: environment)
+      store = try TrustStore.system(defaults)
     }
     if let added = options.caDirectory {
       store.directory = store.directory.map { "\(added):\($0)" } ?? added
@@ -81,9 +65,6 @@ package final class TrustPolicy {
     resolved = store
     return store
   }
-
-  /// A resumed handshake shows no verified chain, and these rules are about that chain.
-  package var needsFullHandshake: Bool { options.appliesATS || !certificatePins.isEmpty }
 
   /// The certificates of which the chain of `host` must hold one; empty if it has no pin.
   package func pinnedCertificates(for host: Bytes) -> [Certificate] {
@@ -94,11 +75,11 @@ package final class TrustPolicy {
 
   /// Whether there is a rule that libcurl does not check, so that `violation` must be called.
   package var hasOwnRules: Bool {
-    needsFullHandshake || !keyPins.isEmpty || options.verifyName != nil
+    options.needsFullHandshake || !keyPins.isEmpty || options.verifyName != nil
   }
 
   /// The rule that a connection breaks, if any. `name` is set where we check it and not libcurl.
-  package func violation(to peer: Peer, host: Bytes, name: Bytes?) -> TrustProblem? {
+  package func violation(by peer: Peer, host: Bytes, name: Bytes?) -> TrustProblem? {
     if let name, !peer.leaf.covers(name) { return .wrongName(name.string) }
     if !keyPins.isEmpty, !keyPins.contains(peer.leaf.keyPin) { return .keyPin }
     // Only the verified chain counts, because any server can send a CA's certificate along.
@@ -106,7 +87,7 @@ package final class TrustPolicy {
     let pinned = pinnedCertificates(for: host)
     if !pinned.isEmpty, !proven.contains(where: pinned.contains) { return .certificatePin }
     guard options.appliesATS else { return nil }
-    return AppTransportSecurity.violation(to: peer.handshake)
-      ?? AppTransportSecurity.violation(to: options.verifies ? proven : peer.sentChain)
+    return AppTransportSecurity.violation(by: peer.handshake)
+      ?? AppTransportSecurity.violation(by: options.verifies ? proven : peer.sentChain)
   }
 }

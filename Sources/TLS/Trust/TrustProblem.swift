@@ -69,7 +69,7 @@ extension VerifyRecorder {
         isAlone ? .missingIntermediate(isCertain: leaf.hasAuthorityInfoAccess) : .unknownIssuer
       ]
     default:
-      let rule = appliesATS ? AppTransportSecurity.violation(to: chain + sentChain) : nil
+      let rule = appliesATS ? AppTransportSecurity.violation(by: chain + sentChain) : nil
       return mismatch + [
         rule ?? .other(String(cString: X509_verify_cert_error_string(Int(verifyResult))))
       ]

@@ -21,22 +21,20 @@ package struct TrustStore {
   /// The bundle with the same CAs as `directory`. It is read only if an issuer is not found there.
   package var deferredBundle: Bytes?
 
-  /// The system's CAs, or what curl's variables name in their place.
-  static func system(_ builtIn: Location, environment: Environment) throws(Failure) -> TrustStore {
-    let variable = environment["CURL_CA_BUNDLE"] != nil ? "CURL_CA_BUNDLE" : "SSL_CERT_FILE"
-    let directory = variable == "CURL_CA_BUNDLE" ? nil : environment["SSL_CERT_DIR"]
-    let file = environment[variable]
-    if file ?? builtIn.bundle == builtIn.bundle, directory ?? builtIn.directory == builtIn.directory
+  static func system(_ defaults: DefaultAuthorities) throws(Failure) -> TrustStore {
+    let builtIn = defaults.builtIn
+    if defaults.bundle?.path ?? builtIn.bundle == builtIn.bundle,
+      defaults.directory ?? builtIn.directory == builtIn.directory
     {
-      return lazily(builtIn)
+      return preferringDirectory(builtIn)
     }
-    var store = TrustStore(directory: directory)
-    if let file { try store.setBundle(file, flag: variable) }
+    var store = TrustStore(directory: defaults.directory)
+    if let bundle = defaults.bundle { try store.setBundle(bundle.path, flag: bundle.variable) }
     return store
   }
 
   /// Parsing a bundle takes longer than all the rest of a request, so prefer the directory.
-  private static func lazily(_ location: Location) -> TrustStore {
+  private static func preferringDirectory(_ location: Location) -> TrustStore {
     guard let directory = location.directory, let listed = FileSystem.status(of: directory) else {
       return TrustStore(bundle: location.bundle)
     }

@@ -1,8 +1,8 @@
 import Base
+import Connect
 import Curl
 import HTTPDNS
 
-@testable import IPDirect
 @testable import TLS
 
 extension FuzzTarget {

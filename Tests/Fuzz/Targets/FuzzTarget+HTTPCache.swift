@@ -1,6 +1,6 @@
 import Base
 import Curl
-import IPDirect
+import HTTPCache
 
 extension FuzzTarget {
   static let httpCache = FuzzTarget(

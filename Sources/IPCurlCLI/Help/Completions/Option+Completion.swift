@@ -33,8 +33,8 @@ extension Option {
         "system", "emas,account=", "tencent,account=", "json,url=", "hosts,file=", "https://",
         "tls://", "tcp://", "udp://",
       ]
-    case "help": Help.topics
-    case "generate": Help.generated.map(\.key)
+    case "help": OptionTable.helpTopics
+    case "generate": GeneratedFile.allCases.map(\.rawValue)
     case "report": ["text", "json", "csv", "junit"]
     case "budget": ["dns=", "connect=", "tls=", "wait=", "transfer=", "ttfb=", "total="]
     case "request": ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]

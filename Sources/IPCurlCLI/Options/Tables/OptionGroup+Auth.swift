@@ -9,37 +9,38 @@ extension OptionGroup {
       Option(
         "user", "u", "Log in as this user; asks if there is no password", isSecret: true,
         .value("user:password") {
-          $0.set(CurlOption(CURLOPT_USERPWD, $1.isEmpty ? nil : $1), .firstOrigin)
+          $0.operation.request.credentials.login = $1
         }),
       Option(
         "basic", "Log in by Basic (the default)",
-        .toggle { $0.set(bits: IPCURL_AUTH_BASIC, $1, in: CURLOPT_HTTPAUTH) }),
+        .toggle { $0.operation.request.authMethods.set(.basic, $1) }),
       Option(
         "digest", "Log in by Digest",
-        .toggle { $0.set(bits: IPCURL_AUTH_DIGEST, $1, in: CURLOPT_HTTPAUTH) }),
+        .toggle { $0.operation.request.authMethods.set(.digest, $1) }),
       Option(
         "ntlm", "Log in by NTLM",
-        .toggle { try $0.setAuthMethod(by: IPCURL_AUTH_NTLM, feature: "NTLM", $1) }),
+        .toggle { try $0.operation.request.authMethods.set(.ntlm, $1, requiring: "NTLM") }),
       Option(
         "ntlm-wb", "Log in by NTLM through winbind",
-        .toggle { try $0.setAuthMethod(by: IPCURL_AUTH_NTLM_WB, feature: "NTLM_WB", $1) }),
+        .toggle { try $0.operation.request.authMethods.set(.ntlmWinbind, $1, requiring: "NTLM_WB") }
+      ),
       Option(
         "negotiate", "Log in by Negotiate (SPNEGO)",
-        .toggle { try $0.setAuthMethod(by: IPCURL_AUTH_NEGOTIATE, feature: "SPNEGO", $1) }),
+        .toggle { try $0.operation.request.authMethods.set(.negotiate, $1, requiring: "SPNEGO") }),
       Option(
         "anyauth", "Log in by the safest way that the server offers",
-        .toggle { $0.set(bits: IPCURL_AUTH_ANY, $1, in: CURLOPT_HTTPAUTH) }),
+        .toggle { $0.operation.request.authMethods.set(.any, $1) }),
       Option(
         "oauth2-bearer", "Send this bearer token", isSecret: true,
         .value("token") {
-          $0.set(CurlOption(CURLOPT_XOAUTH2_BEARER, try $1.oneLine()), .firstOrigin)
-          $0.set(bits: IPCURL_AUTH_BEARER, true, in: CURLOPT_HTTPAUTH)
+          $0.operation.request.credentials.bearerToken = try $1.oneLine()
+          $0.operation.request.authMethods.set(.bearer, true)
         }),
       Option(
         "aws-sigv4", "Sign the request with -u's key, by AWS SigV4",
         .value("provider[:...]") {
-          $0.set(CurlOption(CURLOPT_AWS_SIGV4, try $1.oneLine()), .firstOrigin)
-          $0.set(bits: IPCURL_AUTH_SIGV4, true, in: CURLOPT_HTTPAUTH)
+          $0.operation.request.credentials.signingProvider = try $1.oneLine()
+          $0.operation.request.authMethods.set(.sigV4, true)
         }),
       Option(
         "netrc", "n", "Take logins from ~/.netrc",
@@ -48,17 +49,15 @@ extension OptionGroup {
 
             machine example.com login ada password secret
           """,
-        .toggle { $0.set(CurlOption(CURLOPT_NETRC, $1 ? IPCURL_NETRC_REQUIRED : 0)) }),
+        .toggle { $0.operation.request.netrc = $1 ? .required : .ignored }),
       Option(
         "netrc-optional", "Like -n, but a login in the URL comes first",
-        .toggle { $0.set(CurlOption(CURLOPT_NETRC, $1 ? IPCURL_NETRC_OPTIONAL : 0)) }),
+        .toggle { $0.operation.request.netrc = $1 ? .optional : .ignored }),
       Option(
         "netrc-file", "Take logins from this file",
         .value("file") { settings, path in
           settings.operation.netrcFile = try path.nonEmpty()
-          if !settings.operation.request.settings.isOn(CURLOPT_NETRC) {
-            settings.set(CurlOption(CURLOPT_NETRC, IPCURL_NETRC_REQUIRED))
-          }
+          if !settings.operation.request.usesNetrc { settings.operation.request.netrc = .required }
         }),
       Option(
         "service-name", "The service name for Negotiate", .curlText("name", CURLOPT_SERVICE_NAME)),
@@ -72,16 +71,13 @@ extension OptionGroup {
     ])
 }
 
-extension Settings {
-  /// Chooses a way to log in that libcurl may have been built without.
-  mutating func setAuthMethod(by method: Int, feature: String, _ isOn: Bool, toProxy: Bool = false)
-    throws(Failure)
+extension AuthMethods {
+  /// Sets a method that libcurl may have been built without.
+  mutating func set(_ method: AuthMethods, _ isOn: Bool, requiring feature: String) throws(Failure)
   {
     guard !isOn || Libcurl.features.contains(feature) else {
       throw Failure(.usage, "the linked libcurl was built without \(feature)")
     }
-    set(
-      bits: method, isOn, in: toProxy ? CURLOPT_PROXYAUTH : CURLOPT_HTTPAUTH,
-      toProxy ? .proxy : .request)
+    set(method, isOn)
   }
 }

@@ -1,7 +1,7 @@
 import Base
 import CCurl
+import Connect
 import Curl
-import IPDirect
 
 extension OptionGroup {
   static let connection = OptionGroup(
@@ -51,13 +51,12 @@ extension OptionGroup {
       Option(
         "unix-socket", "Connect to this Unix socket",
         .value("path") {
-          $0.operation.request.unixSocket = CurlOption(CURLOPT_UNIX_SOCKET_PATH, try $1.nonEmpty())
+          $0.operation.request.unixSocket = .path(try $1.nonEmpty())
         }),
       Option(
         "abstract-unix-socket", "Connect to this abstract Unix socket",
         .value("name") {
-          $0.operation.request.unixSocket = CurlOption(
-            CURLOPT_ABSTRACT_UNIX_SOCKET, try $1.nonEmpty())
+          $0.operation.request.unixSocket = .abstract(name: try $1.nonEmpty())
         }),
       Option(
         "haproxy-protocol", "Begin with a PROXY protocol v1 line",
@@ -97,22 +96,19 @@ extension OptionGroup {
           K, M and G are powers of 1024. The exit code is 63. With libcurl before 8.4, only a
           size that the server announces is checked.
           """,
-        .value("size") { $0.set(CurlOption(CURLOPT_MAXFILESIZE_LARGE, try $1.size())) }),
+        .value("size") { $0.operation.request.maxFileSize = try $1.size() }),
       Option(
         "limit-rate", "Move at most this many bytes a second: 200K",
-        .value("size") {
-          $0.set(CurlOption(CURLOPT_MAX_RECV_SPEED_LARGE, try $1.size()))
-          $0.set(CurlOption(CURLOPT_MAX_SEND_SPEED_LARGE, try $1.size()))
-        }),
+        .value("size") { $0.operation.rateLimit = try $1.size() }),
       Option(
         "speed-limit", "Y", "Give up below this many bytes a second",
         detail: """
           The transfer exits 28 once it has been this slow for --speed-time seconds.
           """,
-        .value("bytes") { $0.set(CurlOption(CURLOPT_LOW_SPEED_LIMIT, try $1.integer())) }),
+        .value("bytes") { $0.operation.lowSpeedLimit = try $1.integer() }),
       Option(
         "speed-time", "y", "How long -Y bears a slow transfer (default 30)",
-        .value("seconds") { $0.set(CurlOption(CURLOPT_LOW_SPEED_TIME, try $1.integer())) }),
+        .value("seconds") { $0.operation.lowSpeedTime = try $1.integer() }),
       Option(
         "retry", "Try again this often after a transient failure",
         detail: """

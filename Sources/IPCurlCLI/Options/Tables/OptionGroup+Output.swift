@@ -1,6 +1,4 @@
 import Base
-import CCurl
-import Curl
 
 extension OptionGroup {
   static let output = OptionGroup(
@@ -103,7 +101,7 @@ extension OptionGroup {
         }),
       Option(
         "fail", "f", "Exit 22, with no body, on a status of 400 or more",
-        .curlToggle(CURLOPT_FAILONERROR)),
+        .toggle { $0.operation.request.failsOnErrorStatus = $1 }),
       Option(
         "fail-with-body", "Exit 22 on such a status, and keep the body",
         .toggle { $0.operation.output.failsWithBody = $1 }),

@@ -1,7 +1,7 @@
 import Base
 import CCurl
+import Connect
 import Curl
-import IPDirect
 
 extension OptionGroup {
   static let proxy = OptionGroup(
@@ -52,33 +52,35 @@ extension OptionGroup {
         .value("header|@file") { $0.operation.proxyHeaders += try $1.headerLines() }),
       Option(
         "proxy-user", "U", "Log in to the proxy as this user", isSecret: true,
-        .curlText("user:password", CURLOPT_PROXYUSERPWD, .proxy)),
+        .value("user:password") { $0.operation.request.network.proxyLogin = try $1.oneLine() }),
       Option(
         "proxy-basic", "Log in to the proxy by Basic (the default)",
-        .toggle { $0.set(bits: IPCURL_AUTH_BASIC, $1, in: CURLOPT_PROXYAUTH, .proxy) }),
+        .toggle { $0.operation.request.network.proxyAuthMethods.set(.basic, $1) }),
       Option(
         "proxy-digest", "Log in to the proxy by Digest",
-        .toggle { $0.set(bits: IPCURL_AUTH_DIGEST, $1, in: CURLOPT_PROXYAUTH, .proxy) }),
+        .toggle { $0.operation.request.network.proxyAuthMethods.set(.digest, $1) }),
       Option(
         "proxy-ntlm", "Log in to the proxy by NTLM",
-        .toggle { try $0.setAuthMethod(by: IPCURL_AUTH_NTLM, feature: "NTLM", $1, toProxy: true) }),
+        .toggle {
+          try $0.operation.request.network.proxyAuthMethods.set(.ntlm, $1, requiring: "NTLM")
+        }),
       Option(
         "proxy-negotiate", "Log in to the proxy by Negotiate",
         .toggle {
-          try $0.setAuthMethod(by: IPCURL_AUTH_NEGOTIATE, feature: "SPNEGO", $1, toProxy: true)
+          try $0.operation.request.network.proxyAuthMethods.set(.negotiate, $1, requiring: "SPNEGO")
         }),
       Option(
         "proxy-anyauth", "Log in to the proxy by the safest way it offers",
-        .toggle { $0.set(bits: IPCURL_AUTH_ANY, $1, in: CURLOPT_PROXYAUTH, .proxy) }),
+        .toggle { $0.operation.request.network.proxyAuthMethods.set(.any, $1) }),
       Option(
         "proxy-service-name", "The proxy's service name for Negotiate",
         .curlText("name", CURLOPT_PROXY_SERVICE_NAME, .proxy)),
       Option(
         "socks5-basic", "Offer SOCKS5 a user and password",
-        .toggle { $0.set(bits: IPCURL_AUTH_BASIC, $1, in: CURLOPT_SOCKS5_AUTH, .proxy) }),
+        .toggle { $0.setSOCKSAuthMethod(.basic, $1) }),
       Option(
         "socks5-gssapi", "Offer SOCKS5 GSS-API",
-        .toggle { $0.set(bits: IPCURL_AUTH_NEGOTIATE, $1, in: CURLOPT_SOCKS5_AUTH, .proxy) }),
+        .toggle { $0.setSOCKSAuthMethod(.negotiate, $1) }),
       Option(
         "socks5-gssapi-nec", "Negotiate GSS-API as NEC's server does",
         .curlToggle(CURLOPT_SOCKS5_GSSAPI_NEC, .proxy)),
@@ -87,13 +89,13 @@ extension OptionGroup {
         .curlText("name", CURLOPT_PROXY_SERVICE_NAME, .proxy)),
       Option(
         "proxy-cacert", "Trust these CAs for an HTTPS proxy",
-        .curlText("file", CURLOPT_PROXY_CAINFO, .proxy)),
+        .curlFile("file", CURLOPT_PROXY_CAINFO, .proxy)),
       Option(
         "proxy-capath", "Trust this CA directory for an HTTPS proxy",
-        .curlText("dir", CURLOPT_PROXY_CAPATH, .proxy)),
+        .curlFile("dir", CURLOPT_PROXY_CAPATH, .proxy)),
       Option(
         "proxy-crlfile", "The revocation list for an HTTPS proxy",
-        .curlText("file", CURLOPT_PROXY_CRLFILE, .proxy)),
+        .curlFile("file", CURLOPT_PROXY_CRLFILE, .proxy)),
       Option(
         "proxy-pinnedpubkey", "Require this key of an HTTPS proxy",
         .curlText("pins|file", CURLOPT_PROXY_PINNEDPUBLICKEY, .proxy)),
@@ -105,15 +107,18 @@ extension OptionGroup {
         }),
       Option(
         "proxy-cert", "Show an HTTPS proxy this client certificate", isSecret: true,
-        .value("file[:password]") {
-          $0.setCertificate($1, CURLOPT_PROXY_SSLCERT, password: CURLOPT_PROXY_KEYPASSWD, .proxy)
+        .value("file[:password]") { settings, text in
+          let (file, password) = text.certificateAndPassword()
+          settings.set(
+            CurlOption(CURLOPT_PROXY_SSLCERT, file.isEmpty ? .text(nil) : .file(file)), .proxy)
+          if let password { settings.set(CurlOption(CURLOPT_PROXY_KEYPASSWD, password), .proxy) }
         }),
       Option(
         "proxy-cert-type", "The form of --proxy-cert",
         .curlText("type", CURLOPT_PROXY_SSLCERTTYPE, .proxy)),
       Option(
         "proxy-key", "The private key of --proxy-cert",
-        .curlText("file", CURLOPT_PROXY_SSLKEY, .proxy)),
+        .curlFile("file", CURLOPT_PROXY_SSLKEY, .proxy)),
       Option(
         "proxy-key-type", "The form of --proxy-key",
         .curlText("type", CURLOPT_PROXY_SSLKEYTYPE, .proxy)),
@@ -134,7 +139,8 @@ extension OptionGroup {
       Option(
         "proxy-ssl-allow-beast", "Skip the BEAST defence with an HTTPS proxy",
         .toggle {
-          $0.set(bits: Int(CURLSSLOPT_ALLOW_BEAST), $1, in: CURLOPT_PROXY_SSL_OPTIONS, .proxy)
+          $0.set(
+            CurlOption(CURLOPT_PROXY_SSL_OPTIONS, $1 ? Int(CURLSSLOPT_ALLOW_BEAST) : 0), .proxy)
         }),
       Option(
         "proxy-tlsuser", "The TLS-SRP user for an HTTPS proxy", isSecret: true,
@@ -150,6 +156,12 @@ extension OptionGroup {
 }
 
 extension Settings {
+  fileprivate mutating func setSOCKSAuthMethod(_ method: AuthMethods, _ isOn: Bool) {
+    var methods = operation.socksAuthMethods ?? []
+    methods.set(method, isOn)
+    operation.socksAuthMethods = methods
+  }
+
   fileprivate mutating func useProxy(_ text: Bytes, _ kind: Proxy.Kind) {
     operation.request.network.proxy = text
     operation.request.network.proxyScheme = kind

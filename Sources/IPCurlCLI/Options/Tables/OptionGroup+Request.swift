@@ -26,7 +26,7 @@ extension OptionGroup {
         .value("header|@file") { $0.operation.request.headers += try $1.headerLines() }),
       Option(
         "user-agent", "A", "Send this User-Agent; empty sends none",
-        .curlText("name", CURLOPT_USERAGENT)),
+        .value("name") { $0.operation.request.userAgent = try $1.oneLine() }),
       Option(
         "referer", "e", "Send this Referer; ';auto' sets it on redirects",
         .value("url") { settings, text in
@@ -42,7 +42,7 @@ extension OptionGroup {
           """,
         .value("range") { settings, text in
           let range = try text.oneLine().nonEmpty()
-          settings.set(CurlOption(CURLOPT_RANGE, range.wholeNumber == nil ? range : range + "-"))
+          settings.operation.request.range = range.wholeNumber == nil ? range : range + "-"
         }),
       Option(
         "compressed", "Ask for a compressed reply, and decode it",
@@ -52,16 +52,13 @@ extension OptionGroup {
         .curlToggle(CURLOPT_TRANSFER_ENCODING)),
       Option(
         "raw", "Undo no content or transfer encoding",
-        .toggle {
-          $0.set(CurlOption(CURLOPT_HTTP_CONTENT_DECODING, !$1))
-          $0.set(CurlOption(CURLOPT_HTTP_TRANSFER_DECODING, !$1))
-        }),
+        .toggle { $0.operation.request.isRaw = $1 }),
       Option(
         "ignore-content-length", "Read until the server closes",
-        .curlToggle(CURLOPT_IGNORE_CONTENT_LENGTH)),
+        .toggle { $0.operation.request.ignoresContentLength = $1 }),
       Option(
         "request-target", "Send this in place of the URL's path",
-        .curlText("target", CURLOPT_REQUEST_TARGET)),
+        .value("target") { $0.operation.request.requestTarget = try $1.oneLine() }),
       Option(
         "path-as-is", "Leave /../ and /./ in the path",
         .toggle {
@@ -73,7 +70,7 @@ extension OptionGroup {
         .toggle { $0.operation.expandsGlobs = !$1 }),
       Option(
         "disallow-username-in-url", "Refuse a URL that holds a user name",
-        .curlToggle(CURLOPT_DISALLOW_USERNAME_IN_URL)),
+        .toggle { $0.operation.request.forbidsUserInURL = $1 }),
       Option(
         "proto", "Allow only these schemes: =https",
         detail: """

@@ -1,5 +1,6 @@
 import Base
 import CCurl
+import Connect
 import Curl
 
 extension OptionGroup {
@@ -32,29 +33,33 @@ extension OptionGroup {
         .toggle { $0.operation.trust.verifies = !$1 }),
       Option(
         "crlfile", "Refuse the certificates that this list revokes",
-        .curlText("file", CURLOPT_CRLFILE)),
+        .curlFile("file", CURLOPT_CRLFILE, .tls)),
       Option(
-        "cert-status", "Require a good stapled OCSP reply", .curlToggle(CURLOPT_SSL_VERIFYSTATUS)),
+        "cert-status", "Require a good stapled OCSP reply",
+        .curlToggle(CURLOPT_SSL_VERIFYSTATUS, .tls)),
       Option(
         "cert", "E", "Show this client certificate",
         detail: #"""
           The key is in the same file, or in --key's. Write a colon in the file's name as \: to keep
           it from starting the password.
           """#, isSecret: true,
-        .value("file[:password]") {
-          $0.setCertificate($1, CURLOPT_SSLCERT, password: CURLOPT_KEYPASSWD, .identity)
+        .value("file[:password]") { settings, text in
+          let (file, password) = text.certificateAndPassword()
+          settings.operation.request.tls.clientCertificate.file = file
+          if let password { settings.set(CurlOption(CURLOPT_KEYPASSWD, password), .tls) }
         }),
       Option(
         "cert-type", "Its form: PEM, DER, P12 or ENG",
-        .curlText("type", CURLOPT_SSLCERTTYPE, .identity)),
+        .value("type") { $0.operation.request.tls.clientCertificate.fileType = try $1.oneLine() }),
       Option(
-        "key", "The client certificate's private key", .curlText("file", CURLOPT_SSLKEY, .identity)),
+        "key", "The client certificate's private key",
+        .value("file") { $0.operation.request.tls.clientCertificate.key = try $1.oneLine() }),
       Option(
         "key-type", "The key's form: PEM, DER or ENG",
-        .curlText("type", CURLOPT_SSLKEYTYPE, .identity)),
+        .value("type") { $0.operation.request.tls.clientCertificate.keyType = try $1.oneLine() }),
       Option(
         "pass", "The private key's pass phrase", isSecret: true,
-        .curlText("phrase", CURLOPT_KEYPASSWD, .identity)),
+        .curlText("phrase", CURLOPT_KEYPASSWD, .tls)),
       Option(
         "engine", "Use this OpenSSL engine",
         .value("name") { settings, name in
@@ -62,51 +67,50 @@ extension OptionGroup {
             throw Failure(.usage, "to list engines, run 'openssl engine'")
           }
           let engine = CurlOption(CURLOPT_SSLENGINE, .text(try name.nonEmpty()), flag: "--engine")
-          settings.set(engine, .identity)
+          settings.set(engine, .tls)
         }),
       Option(
         "tlsv1", "1", "Require TLS 1.0 or later",
-        .trigger { $0.requireTLS(Int(CURL_SSLVERSION_TLSv1)) }),
+        .trigger { $0.operation.request.tls.minVersion = .any }),
       Option(
         "tlsv1.0", "Require TLS 1.0 or later",
-        .trigger { $0.requireTLS(Int(CURL_SSLVERSION_TLSv1_0)) }),
+        .trigger { $0.operation.request.tls.minVersion = .v10 }),
       Option(
         "tlsv1.1", "Require TLS 1.1 or later",
-        .trigger { $0.requireTLS(Int(CURL_SSLVERSION_TLSv1_1)) }),
+        .trigger { $0.operation.request.tls.minVersion = .v11 }),
       Option(
         "tlsv1.2", "Require TLS 1.2 or later",
-        .trigger { $0.requireTLS(Int(CURL_SSLVERSION_TLSv1_2)) }),
+        .trigger { $0.operation.request.tls.minVersion = .v12 }),
       Option(
         "tlsv1.3", "Require TLS 1.3 or later",
-        .trigger { $0.requireTLS(Int(CURL_SSLVERSION_TLSv1_3)) }),
+        .trigger { $0.operation.request.tls.minVersion = .v13 }),
       Option(
         "tls-max", "Offer no later version than this: 1.0 to 1.3",
-        .value("version") { settings, text in
-          // libcurl keeps the upper bound in the high half, in the numbers of the lower bound.
-          let bound = try text.choice([
-            "default": Int(CURL_SSLVERSION_TLSv1), "1.0": Int(CURL_SSLVERSION_TLSv1_0),
-            "1.1": Int(CURL_SSLVERSION_TLSv1_1),
-            "1.2": Int(CURL_SSLVERSION_TLSv1_2), "1.3": Int(CURL_SSLVERSION_TLSv1_3),
+        .value("version") {
+          $0.operation.request.tls.maxVersion = try $1.choice([
+            "default": .any, "1.0": .v10, "1.1": .v11, "1.2": .v12, "1.3": .v13,
           ])
-          settings.set(bits: 0xFFFF << 16, false, in: CURLOPT_SSLVERSION)
-          settings.set(bits: bound << 16, true, in: CURLOPT_SSLVERSION)
         }),
       Option(
-        "ciphers", "Offer these ciphers, up to TLS 1.2", .curlText("list", CURLOPT_SSL_CIPHER_LIST)),
+        "ciphers", "Offer these ciphers, up to TLS 1.2",
+        .value("list") { $0.operation.request.tls.ciphers = try $1.oneLine() }),
       Option(
         "tls13-ciphers", "Offer these TLS 1.3 cipher suites",
-        .curlText("list", CURLOPT_TLS13_CIPHERS)),
-      Option("curves", "Offer these key exchange groups", .curlText("list", CURLOPT_SSL_EC_CURVES)),
+        .curlText("list", CURLOPT_TLS13_CIPHERS, .tls)),
+      Option(
+        "curves", "Offer these key exchange groups", .curlText("list", CURLOPT_SSL_EC_CURVES, .tls)),
       Option(
         "no-alpn", "Send no ALPN, and so speak no HTTP/2",
-        .toggle { $0.set(CurlOption(CURLOPT_SSL_ENABLE_ALPN, !$1)) }),
+        .toggle { $0.set(CurlOption(CURLOPT_SSL_ENABLE_ALPN, !$1), .tls) }),
       Option("no-npn", "Send no NPN (always so)", .trigger { _ in }),
       Option(
         "no-sessionid", "Resume no TLS sessions",
-        .toggle { $0.set(CurlOption(CURLOPT_SSL_SESSIONID_CACHE, !$1)) }),
+        .toggle { $0.set(CurlOption(CURLOPT_SSL_SESSIONID_CACHE, !$1), .tls) }),
       Option(
         "ssl-allow-beast", "Skip the BEAST defence, for old servers",
-        .toggle { $0.set(bits: Int(CURLSSLOPT_ALLOW_BEAST), $1, in: CURLOPT_SSL_OPTIONS) }),
+        .toggle {
+          $0.set(CurlOption(CURLOPT_SSL_OPTIONS, $1 ? Int(CURLSSLOPT_ALLOW_BEAST) : 0), .tls)
+        }),
       Option("ssl-no-revoke", "Fetch no revocation lists (always so)", .trigger { _ in }),
       Option(
         "ssl-revoke-best-effort", "Bear missing revocation lists (always so)", .trigger { _ in }),
@@ -123,19 +127,4 @@ extension OptionGroup {
             CurlOption(CURLOPT_TLSAUTH_TYPE, try $1.choice(["SRP": Bytes("SRP")])), .firstOrigin)
         }),
     ])
-}
-
-extension Settings {
-  mutating func setCertificate(
-    _ text: Bytes, _ option: CURLoption, password: CURLoption, _ scope: Option.Scope
-  ) {
-    let parts = text.certificateAndPassword()
-    set(CurlOption(option, parts.file.isEmpty ? nil : parts.file), scope)
-    if let phrase = parts.password { set(CurlOption(password, phrase), scope) }
-  }
-
-  fileprivate mutating func requireTLS(_ version: Int) {
-    set(bits: 0xFFFF, false, in: CURLOPT_SSLVERSION)
-    set(bits: version, true, in: CURLOPT_SSLVERSION)
-  }
 }

@@ -1,0 +1,81 @@
+import Base
+import CCurl
+import Curl
+import TLS
+
+/// A server to connect to and the way to it, whichever of its addresses is tried.
+package struct Destination {
+  package let url: URL
+  /// The URL's own, unless `--connect-to` or Alt-Svc names another.
+  package let host: Bytes
+  package let port: Int
+  package let proxy: Proxy?
+  package let profile: ConnectionProfile
+  /// The name that ipcurl verifies in place of the URL's.
+  package let verifyName: Bytes?
+  /// Set under `--alt-svc`. libcurl would otherwise follow an entry itself, by system DNS.
+  package let overridesAltSvc: Bool
+  package let key: ConnectionKey
+
+  package init(
+    url: URL, server: (host: Bytes, port: Int)? = nil, profile: ConnectionProfile,
+    verifyName: Bytes? = nil, overridesAltSvc: Bool = false
+  ) {
+    let origin = url.origin
+    self.url = url
+    host = server?.host ?? url.host
+    port = server?.port ?? url.port
+    self.profile = profile
+    self.verifyName = verifyName
+    self.overridesAltSvc = overridesAltSvc
+    proxy =
+      profile.unixSocket == nil
+      ? Proxy(for: origin, options: profile.network, variables: profile.defaults.proxies) : nil
+    key = ConnectionKey(
+      origin: origin, server: server, proxy: proxy, network: profile.networkKey,
+      handshake: profile.handshakeKey, checksHostName: verifyName == nil)
+  }
+
+  package var trust: TrustPolicy { profile.trust }
+
+  /// HTTPS with certificate verification on.
+  package var isVerified: Bool { url.isHTTPS && trust.options.verifies }
+
+  /// Whether the connection goes to another host or port than the URL's.
+  package var isDiverted: Bool { host != url.host || port != url.port }
+
+  /// `host:port`, under which the health of its addresses is kept.
+  var server: Bytes { "\(host.lowercased):\(port)" }
+
+  /// The options for the proxy, the interface, the family and the Unix socket.
+  var networkOptions: [CurlOption] {
+    let network = profile.network
+    var options =
+      proxy.map { $0.curlOptions + network.proxyCurlOptions } ?? [CurlOption(CURLOPT_PROXY, "")]
+    options.add(CURLOPT_INTERFACE, text: network.interface)
+    let family = network.family.map { Int($0 == .v4 ? CURL_IPRESOLVE_V4 : CURL_IPRESOLVE_V6) }
+    options.add(CURLOPT_IPRESOLVE, number: family)
+    if let socket = profile.unixSocket { options.append(socket.curlOption) }
+    return options
+  }
+
+  /// The options for the handshake with the server. `markers` are from `ConnectionMarkers`.
+  func handshakeOptions(_ store: TrustStore, markers: [Bytes]) -> [CurlOption] {
+    let trust = trust.options
+    var bundle = store.bundle
+    // The deferred bundle is loaded by a callback that cannot tell the proxy's handshake from the
+    // server's, so behind an HTTPS proxy it is loaded at once.
+    if proxy?.kind == .https, store.pem == nil { bundle = bundle ?? store.deferredBundle }
+    let directories = (store.directory.map { [$0] } ?? []) + markers
+    var options = (trust.appliesATS ? profile.tls.limitedToATS : profile.tls).curlOptions
+    options += [
+      CurlOption(CURLOPT_SSL_VERIFYPEER, trust.verifies),
+      CurlOption(CURLOPT_SSL_VERIFYHOST, trust.verifies && verifyName == nil ? 2 : 0),
+      CurlOption(CURLOPT_CAINFO, bundle),
+      CurlOption(CURLOPT_CAPATH, directories.isEmpty ? nil : directories.joined(by: ":")),
+    ]
+    if let pem = store.pem { options.append(CurlOption(CURLOPT_CAINFO_BLOB, .blob(pem))) }
+    if trust.needsFullHandshake { options.append(CurlOption(CURLOPT_SSL_SESSIONID_CACHE, false)) }
+    return options
+  }
+}

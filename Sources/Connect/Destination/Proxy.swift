@@ -1,0 +1,93 @@
+import Base
+import CCurl
+import Curl
+
+/// The proxy for one URL. libcurl cannot be asked beforehand whether it would use one, so we
+/// decide by its rules and tell it.
+package struct Proxy: Equatable {
+  /// The raw values are libcurl's proxy types.
+  package enum Kind: Int, Sendable {
+    case http = 0
+    case http10 = 1
+    case https = 2
+    case socks4 = 4
+    case socks5 = 5
+    case socks4a = 6
+    case socks5h = 7
+  }
+
+  private let text: Bytes
+  private let givenKind: Kind
+  private let preProxy: Bytes?
+  /// `nil` if it does not parse, which libcurl will report.
+  private let url: URL?
+  package let kind: Kind
+
+  /// `nil` if the target is reached without a proxy.
+  package init?(for target: URL.Origin, options: NetworkOptions, variables: ProxyVariables) {
+    let preProxy = options.preProxy.flatMap { $0.isEmpty ? nil : $0 }
+    let chosen =
+      options.proxy ?? preProxy
+      ?? (target.isHTTPS ? variables.https : variables.http)
+    guard let chosen, !chosen.isEmpty else { return nil }
+    let exceptions = options.noProxy ?? variables.exceptions
+    guard !Self.exempts(exceptions, host: target.host) else { return nil }
+    text = chosen
+    givenKind = options.proxyScheme
+    self.preProxy = options.proxy == nil ? nil : preProxy
+    url = try? URL(chosen)
+    kind =
+      switch url?.scheme {
+      case "https": .https
+      case "socks", "socks4": .socks4
+      case "socks4a": .socks4a
+      case "socks5": .socks5
+      case "socks5h": .socks5h
+      default: options.proxyScheme
+      }
+  }
+
+  package static func == (left: Proxy, right: Proxy) -> Bool {
+    left.text == right.text && left.givenKind == right.givenKind && left.preProxy == right.preProxy
+  }
+
+  /// Whether the proxy is given the server's name, and looks it up itself.
+  package var resolvesNames: Bool { kind != .socks4 && kind != .socks5 }
+
+  private var port: Int { url?.explicitPort ?? (kind == .https ? 443 : 1080) }
+
+  /// Without credentials.
+  package var label: String { url.map { "\($0.host):\(port)" } ?? "(unreadable)" }
+
+  /// The proxy's own entry in `--resolve`, as libcurl takes it.
+  func pin(from table: ResolveTable) -> Bytes? {
+    guard let host = url?.host, url?.address == nil,
+      let addresses = table.addresses(of: host, port: port)
+    else { return nil }
+    return "\(host):\(port):\(addresses.map(\.bracketed).joined(separator: ","))"
+  }
+
+  package var curlOptions: [CurlOption] {
+    [
+      CurlOption(CURLOPT_PROXY, text), CurlOption(CURLOPT_PROXYTYPE, givenKind.rawValue),
+      CurlOption(CURLOPT_PRE_PROXY, preProxy), CurlOption(CURLOPT_NOPROXY, ""),
+      // libcurl's versions disagree on the default.
+      CurlOption(CURLOPT_PROXYPORT, url?.explicitPort == nil && preProxy == nil ? port : 0),
+    ]
+  }
+
+  /// `no_proxy`: domains with all below them, addresses and networks, or a lone `*`.
+  private static func exempts(_ list: Bytes, host: Bytes) -> Bool {
+    if list == "*" { return true }
+    let entries = list.replacing(",", with: " ").words
+    if let address = IPAddress(host) {
+      return entries.contains { Subnet($0)?.contains(address) == true }
+    }
+    let name = (host.removingSuffix(".") ?? host).lowercased
+    return entries.contains { entry in
+      let bare = entry.removingPrefix(".") ?? entry
+      let domain = (bare.removingSuffix(".") ?? bare).lowercased
+      return name == domain || name.hasSuffix("." + domain)
+    }
+  }
+}

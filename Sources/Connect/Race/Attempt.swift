@@ -1,0 +1,175 @@
+import Base
+import CCurl
+import Curl
+import TLS
+
+/// Why an attempt ended without sending the request.
+package struct AttemptFailure {
+  package let failure: Failure
+  /// It was still connecting when another attempt won, or when time ran out.
+  package let wasCancelled: Bool
+  /// The TCP connection was refused.
+  package let wasRefused: Bool
+  package let problems: [TrustProblem]
+
+  /// The server was reached, and its certificate or the handshake failed.
+  package var isInTLS: Bool { failure.code.concernsCertificate || failure.code == .handshakeFailed }
+}
+
+/// One easy handle's try at one address. Its `AddressRace` owns it.
+///
+/// It connects, and then checks the trust rules in `mayRequest`. If it is the first of its race to
+/// pass them, it has won, and from then on it passes libcurl's callbacks to the race's user. Otherwise
+/// it ends with a `failure`, and has sent nothing.
+package final class Attempt: EasyHandleEvents {
+  package let handle: EasyHandle
+  package let entry: RaceEntry
+  package let started = Clock.now
+  /// When the TCP connection, and any tunnel through a proxy, was open.
+  package private(set) var connected: Seconds?
+  /// When the handshake was done and had passed the trust rules.
+  package private(set) var ready: Seconds?
+  /// A proxy's response to CONNECT, kept until it is known whether this attempt is the one to show.
+  package private(set) var proxyHeaderLines: [Bytes] = []
+  package private(set) var failure: AttemptFailure?
+
+  weak var race: AddressRace?
+  /// Receives the callbacks once this attempt has won.
+  weak var user: (any ConnectionUser)?
+  let blocksSystemDNS: Bool
+
+  private let deferredBundle: Bytes?
+  private var handshakes = 0
+  private var verifyRecorder: VerifyRecorder?
+  private var leaf: Certificate?
+  private var violation: TrustProblem?
+  /// Why one of our callbacks stopped it. libcurl would only report an abort.
+  private var abortCause: Failure?
+
+  init(_ handle: EasyHandle, entry: RaceEntry, blocksSystemDNS: Bool, deferredBundle: Bytes?) {
+    self.handle = handle
+    self.entry = entry
+    self.blocksSystemDNS = blocksSystemDNS
+    self.deferredBundle = deferredBundle
+    handle.events = self
+  }
+
+  /// The server's own certificate, also if it was refused.
+  package var certificate: Certificate? { leaf ?? verifyRecorder?.sentChain.first }
+
+  /// For an attempt through a proxy: the proxy could not be reached, or it refused the login.
+  var wasProxyFailure: Bool {
+    let loginErrors = [CURLPX_NO_AUTH, CURLPX_USER_REJECTED].map { Int($0.rawValue) }
+    return handle.number(CURLINFO_HTTP_CONNECTCODE) == 407
+      || loginErrors.contains(handle.number(CURLINFO_PROXY_ERROR))
+      || (failure?.failure.code == .couldNotConnect && handle.number(CURLINFO_OS_ERRNO) != 0)
+  }
+
+  /// libcurl's failure, or our own cause if one of our callbacks brought it about.
+  func cause(of failure: Failure) -> Failure { abortCause ?? failure }
+
+  /// Records how the attempt ended, for one that never sent the request.
+  @discardableResult
+  func fail(_ reported: Failure, at destination: Destination, wasCancelled: Bool = false)
+    -> AttemptFailure
+  {
+    var cause = cause(of: reported)
+    var problems = violation.map { [$0] } ?? []
+    if cause.code == .badCertificate, problems.isEmpty, let verifyRecorder {
+      problems = verifyRecorder.problems(
+        name: destination.verifyName ?? destination.url.host,
+        appliesATS: destination.trust.options.appliesATS)
+    }
+    let number = Int32(clamping: handle.number(CURLINFO_OS_ERRNO))
+    let error = cause.code == .couldNotConnect && number != 0 ? SystemError(number: number) : nil
+    if !problems.isEmpty {
+      cause.message = problems.map(\.description).joined(separator: "; ")
+    } else if let error, destination.proxy == nil, entry.address != nil {
+      cause.message = error.description
+    }
+    let failure = AttemptFailure(
+      failure: cause, wasCancelled: wasCancelled, wasRefused: error == .refused, problems: problems)
+    self.failure = failure
+    return failure
+  }
+
+  // MARK: Before the request
+
+  package func mayResolve() -> Bool {
+    guard blocksSystemDNS else { return true }
+    abortCause = Failure(
+      .couldNotResolveHost, "libcurl ignored the pinned address, and was kept from system DNS")
+    return false
+  }
+
+  package func prepare(tlsContext: OpaquePointer) {
+    guard let destination = race?.destination else { return }
+    handshakes += 1
+    // Behind an HTTPS proxy, the first handshake is with the proxy.
+    let hasTLSProxy = destination.proxy?.kind == .https
+    guard destination.url.isHTTPS, !hasTLSProxy || handshakes > 1 else { return }
+    connected = connected ?? Clock.now
+    let trust = destination.trust
+    verifyRecorder = VerifyRecorder(
+      context: tlsContext, deferredBundle: hasTLSProxy ? nil : deferredBundle,
+      sendsServerName: trust.options.sendsServerName)
+    guard trust.keepsAuthorities else { return }
+    trust.loadedAuthorities?.install(in: tlsContext)
+    verifyRecorder?.onLoad = { trust.loadedAuthorities = $0 }
+  }
+
+  /// libcurl calls this before every request, on new and reused connections alike.
+  package func mayRequest() -> Bool {
+    guard let race else { return false }
+    if race.destination.url.isHTTPS {
+      guard trusts(Peer(session: handle.tlsSession), race.destination) else { return false }
+    } else if handle.usesHTTPS {
+      // libcurl has learnt of HSTS since the hop was routed, and the handle has no trust options.
+      abortCause = Failure(.handshakeFailed, "the URL became HTTPS after it was routed")
+      return false
+    }
+    if ready == nil {
+      ready = Clock.now
+      connected = connected ?? ready
+    }
+    return race.claim(by: self) && user?.mayRequest() == true
+  }
+
+  private func trusts(_ peer: Peer?, _ destination: Destination) -> Bool {
+    leaf = peer?.leaf
+    guard destination.trust.hasOwnRules else { return true }
+    if let peer {
+      violation = destination.trust.violation(
+        by: peer, host: destination.url.host, name: destination.verifyName)
+    } else {
+      violation = .other("the connection shows no certificate to check")
+    }
+    abortCause = violation.map { Failure($0.code, $0.description) }
+    return violation == nil
+  }
+
+  // MARK: Passed on to the user
+
+  package func received(headerLine: Bytes) -> Bool {
+    if let user { return user.received(headerLine: headerLine) }
+    proxyHeaderLines.append(headerLine)
+    return true
+  }
+
+  package func received(body: UnsafeRawBufferPointer) -> Bool {
+    user?.received(body: body) ?? false
+  }
+
+  package func fill(upload buffer: UnsafeMutableRawBufferPointer) -> UploadStep {
+    user?.fill(upload: buffer) ?? .abort
+  }
+
+  package func rewindUpload(to offset: Int) -> Bool {
+    user?.rewindUpload(to: offset) ?? (offset == 0)
+  }
+
+  /// The trace of every attempt is shown, not only the winner's.
+  package func trace(_ kind: TraceKind, _ data: UnsafeRawBufferPointer) {
+    race?.user?.trace(kind, data)
+  }
+}

@@ -1,0 +1,50 @@
+import Base
+import Curl
+import TLS
+
+/// An easy handle, and the key of the connection options that have been set on it.
+package struct KeyedHandle {
+  package let handle: EasyHandle
+  /// `nil` for a new handle.
+  package let key: ConnectionKey?
+
+  package init(_ handle: EasyHandle, key: ConnectionKey? = nil) {
+    self.handle = handle
+    self.key = key
+  }
+}
+
+/// Points easy handles at addresses. It holds what has to last as long as the loop's connections: the
+/// pins, and the markers. A `Transport` owns it, and every race on that loop uses it.
+package final class Dialer {
+  package let loop: EventLoop
+  private var pins = ResolvePins()
+  private var markers = ConnectionMarkers()
+
+  package init(loop: EventLoop) { self.loop = loop }
+
+  /// Sets the options for the address, the proxy and TLS, and returns the attempt to add to the loop.
+  func prepare(_ keyed: KeyedHandle, for entry: RaceEntry, at destination: Destination)
+    throws(Failure) -> Attempt
+  {
+    let handle = keyed.handle
+    let authorities = destination.profile.defaults.authorities
+    let store = destination.url.isHTTPS ? try destination.trust.store(defaults: authorities) : nil
+    let pin = pins.pin(entry, at: destination)
+    try handle.apply(pin.options)
+    if keyed.key != destination.key {
+      try handle.apply(destination.networkOptions)
+      if let store {
+        let markers = markers.markers(for: destination.key)
+        try handle.apply(destination.handshakeOptions(store, markers: markers))
+      }
+    }
+    return Attempt(
+      handle, entry: entry, blocksSystemDNS: pin.blocksSystemDNS,
+      deferredBundle: store?.deferredBundle)
+  }
+
+  func attemptConnected(_ attempt: Attempt, to destination: Destination) {
+    if attempt.blocksSystemDNS { pins.confirm(destination) }
+  }
+}

@@ -1,0 +1,25 @@
+import Base
+
+/// What one attempt of a race connects to.
+package enum RaceEntry {
+  /// An address that was found for the host. `port` is `nil` for the destination's own.
+  case address(IPAddress, port: Int?)
+  /// The host is itself an address, or `localhost`. It is `nil` for an IPv6 address with a zone.
+  case literal(IPAddress?)
+  /// A proxy looks the host up, or a Unix socket needs no address.
+  case unresolved
+
+  package var address: IPAddress? {
+    switch self {
+    case .address(let address, _): address
+    case .literal(let address): address
+    case .unresolved: nil
+    }
+  }
+}
+
+/// Orders a server's addresses by how they did before. `server` is `host:port`.
+package protocol AddressRanking: AnyObject {
+  func order(_ addresses: [IPAddress], of server: Bytes) -> [IPAddress]
+  func record(failed: [IPAddress], winner: IPAddress?, of server: Bytes)
+}

@@ -1,0 +1,101 @@
+import Base
+import CCurl
+import Curl
+
+/// Tells libcurl which address to use for a name, so that it never asks system DNS for a server.
+///
+/// libcurl reuses connections by name, and keeps one `CURLOPT_RESOLVE` pin for each name and port for
+/// all the transfers of a loop. So the first address of a server keeps that pin, and any other is
+/// reached through `CURLOPT_CONNECT_TO`, which has connections of its own. Either way Host, SNI,
+/// cookies and verification stay on the name. The `Dialer` owns it.
+struct ResolvePins {
+  /// The options that send one attempt to its address.
+  struct Pin {
+    let options: [CurlOption]
+    /// The attempt relies on a `CURLOPT_RESOLVE` pin, and must fail if libcurl starts a lookup.
+    let blocksSystemDNS: Bool
+  }
+
+  private struct Server: Hashable {
+    let host: Bytes
+    let port: Int
+
+    init(_ destination: Destination) {
+      host = destination.host.lowercased
+      port = destination.port
+    }
+  }
+
+  private enum Status {
+    /// The pin has to be given to libcurl with the next attempt.
+    case new
+    /// libcurl has used the pin, and keeps it.
+    case loaded
+  }
+
+  /// libcurl searches its pins one by one, so further servers go by `CURLOPT_CONNECT_TO`.
+  private static let limit = 256
+
+  private var pins: [Server: (address: IPAddress, status: Status)] = [:]
+  private var hasProxyPins = false
+
+  mutating func pin(_ entry: RaceEntry, at destination: Destination) -> Pin {
+    let proxyPin = destination.proxy?.pin(from: destination.profile.resolveTable)
+    hasProxyPins = hasProxyPins || proxyPin != nil
+    let proxyPins = proxyPin.map { [$0] } ?? []
+    switch entry {
+    case .address(let address, let port):
+      return pin(address, port: port ?? destination.port, at: destination, beside: proxyPins)
+    case .literal(let address?) where address != destination.url.address:
+      return pin(address, port: destination.port, at: destination, beside: proxyPins)
+    case .literal where destination.isDiverted || destination.overridesAltSvc,
+      .unresolved where destination.isDiverted:
+      return Pin(resolve: proxyPins, connectTo: "::\(destination.host):\(destination.port)")
+    case .literal, .unresolved: return Pin(resolve: proxyPins, connectTo: nil)
+    }
+  }
+
+  /// An attempt has connected by its pin, so that pin need not be given again.
+  mutating func confirm(_ destination: Destination) { pins[Server(destination)]?.status = .loaded }
+
+  private mutating func pin(
+    _ address: IPAddress, port: Int, at destination: Destination, beside proxyPins: [Bytes]
+  ) -> Pin {
+    guard port == destination.port, let status = claim(destination, for: address) else {
+      return Pin(resolve: proxyPins, connectTo: "::\(address.bracketed):\(port)")
+    }
+    var resolve = proxyPins
+    // A proxy's pin may be for the same name and port, and so may have replaced this one.
+    if status == .new || hasProxyPins {
+      resolve.append("\(destination.host):\(port):\(address.bracketed)")
+    }
+    return Pin(resolve: resolve, connectTo: nil, blocksSystemDNS: true)
+  }
+
+  /// `nil` if the address cannot have the server's pin.
+  private mutating func claim(_ destination: Destination, for address: IPAddress) -> Status? {
+    // A proxy ignores a pin. libcurl looks up the value of `--interface`, which must not be blocked.
+    // A host that starts with another character could be read as the syntax of a pin.
+    guard destination.proxy == nil, destination.profile.network.interface == nil,
+      !destination.isDiverted, !destination.overridesAltSvc, destination.url.address == nil,
+      destination.host.count < 254, let first = destination.host.first,
+      first.isLetter || first.isDigit
+    else { return nil }
+    let server = Server(destination)
+    if let pin = pins[server] { return pin.address == address ? pin.status : nil }
+    guard pins.count < Self.limit else { return nil }
+    pins[server] = (address, .new)
+    return .new
+  }
+}
+
+extension ResolvePins.Pin {
+  /// Both options are always set, because the handle may have served another attempt.
+  fileprivate init(resolve: [Bytes], connectTo: Bytes?, blocksSystemDNS: Bool = false) {
+    options = [
+      CurlOption(CURLOPT_RESOLVE, .list(resolve)),
+      CurlOption(CURLOPT_CONNECT_TO, .list(connectTo.map { [$0] } ?? [])),
+    ]
+    self.blocksSystemDNS = blocksSystemDNS
+  }
+}

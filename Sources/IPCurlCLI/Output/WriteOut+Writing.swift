@@ -1,0 +1,50 @@
+import Base
+
+extension WriteOut {
+  func write(_ variables: WriteOutVariables, console: Console) throws(Failure) {
+    var destination: File? = .standardOutput
+    var pending = Bytes()
+    func flush(switchingTo next: File?) throws(Failure) {
+      defer {
+        pending = Bytes()
+        destination = next
+      }
+      guard !pending.isEmpty else { return }
+      guard let destination else { return console.write(pending) }
+      do {
+        try destination.write(pending)
+      } catch {
+        throw Failure(.writeError, "Failure writing the output of -w", because: error)
+      }
+    }
+    func shown(_ value: Bytes) -> Bytes {
+      (destination ?? console.file).isTerminal ? Bytes(value.string.printable) : value
+    }
+    for piece in pieces {
+      switch piece {
+      case .text(let text): pending += text
+      case .header(let name): pending += shown(variables.headers.values(name).first ?? "")
+      case .output(let name):
+        let appended = name.removingPrefix(">>")
+        guard let file = try? File(appended ?? name, appended == nil ? .truncate : .append) else {
+          console.warn("-w cannot open '\(appended ?? name)'")
+          continue
+        }
+        try flush(switchingTo: file)
+      case .variable("stdout"): try flush(switchingTo: .standardOutput)
+      case .variable("stderr"): try flush(switchingTo: nil)
+      case .variable("onerror"):
+        if variables.record.failure == nil { return try flush(switchingTo: nil) }
+      case .variable("json"): pending += Bytes(variables.json.text)
+      case .variable("header_json"): pending += variables.headerJSON
+      case .variable(let name):
+        switch variables.value(of: name) {
+        case .text(let text)?: pending += name == "certs" ? text ?? "" : shown(text ?? "")
+        case let value?: pending += value.plain
+        case nil: console.write("ipcurl: unknown --write-out variable: '\(name.printable)'\n")
+        }
+      }
+    }
+    try flush(switchingTo: nil)
+  }
+}

@@ -1,0 +1,69 @@
+import Base
+import IPDirect
+
+/// The files that all the transfers of an operation share: the `-D` file, the cookie files and jar, and
+/// the HSTS file. They are read before its first transfer and written after its last.
+final class BatchFiles {
+  private let client: Client
+  private let console: Console
+  /// The batches that have begun, and have not been saved.
+  private var open: [Batch] = []
+  private var headerFiles: [ObjectIdentifier: File] = [:]
+
+  init(client: Client, console: Console) {
+    self.client = client
+    self.console = console
+  }
+
+  /// Does nothing for the batch that was opened last.
+  func open(_ batch: Batch) throws(Failure) {
+    guard open.last !== batch else { return }
+    try client.loadFiles(of: batch.operation)
+    open.append(batch)
+  }
+
+  func headerFile(for batch: Batch) throws(Failure) -> File? {
+    guard let path = batch.operation.output.headerFile else { return nil }
+    if path == "-" { return .standardOutput }
+    if path == "%" { return console.file }
+    if let file = headerFiles[ObjectIdentifier(batch)] { return file }
+    do {
+      let file = try File(path, .truncate)
+      headerFiles[ObjectIdentifier(batch)] = file
+      return file
+    } catch {
+      throw Failure(.writeError, "Cannot write headers to '\(path)'", because: error)
+    }
+  }
+
+  /// Saves and closes the files of the batches that have finished.
+  func close(where hasFinished: (Batch) -> Bool) {
+    for batch in open where hasFinished(batch) {
+      open.removeAll { $0 === batch }
+      headerFiles[ObjectIdentifier(batch)] = nil
+      if let jar = batch.operation.cookieJar {
+        warningOnFailure { () throws(Failure) in try client.cookies.save(to: jar) }
+      }
+      warningOnFailure { () throws(Failure) in try client.hsts?.save() }
+    }
+  }
+
+  /// As in curl, a jar or an HSTS file that cannot be written does not fail the transfer.
+  private func warningOnFailure(_ save: () throws(Failure) -> Void) {
+    do {
+      try save()
+    } catch {
+      console.warn(error.message)
+    }
+  }
+}
+
+extension Client {
+  /// Adds the operation's cookies and HSTS hosts to those that the command has so far.
+  func loadFiles(of operation: Operation) throws(Failure) {
+    for path in operation.cookieFiles {
+      try cookies.load(path, dropsSessionCookies: operation.dropsSessionCookies, warn: log.warn)
+    }
+    if let path = operation.hstsFile { try hsts?.load(path) }
+  }
+}

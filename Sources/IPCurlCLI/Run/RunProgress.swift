@@ -1,0 +1,48 @@
+import IPDirect
+
+/// Feeds the progress meter: with the transfer that is under way, or under `-Z` with the sum of all.
+final class RunProgress {
+  private let meter: ProgressMeter
+  private let scheduler: Scheduler
+  private let isParallel: Bool
+  private var finishedBytes = 0
+
+  init(meter: ProgressMeter, scheduler: Scheduler, isParallel: Bool) {
+    self.meter = meter
+    self.scheduler = scheduler
+    self.isParallel = isParallel
+  }
+
+  func jobStarted(_ job: Job) {
+    guard !meter.isRunning, !job.writesToTerminal else { return }
+    meter.start { [unowned self] in (total, isParallel ? jobCounts : "") }
+  }
+
+  /// Call before the job prints anything of its result.
+  func jobIsEnding(_ job: Job, succeeded: Bool) {
+    if isParallel {
+      finishedBytes += job.progress.downloaded + job.progress.uploaded
+    } else {
+      meter.stop(job.progress, remark: "", succeeded: succeeded)
+    }
+  }
+
+  func finish(succeeded: Bool) { meter.stop(total, remark: jobCounts, succeeded: succeeded) }
+
+  private var jobCounts: String {
+    let live = scheduler.jobs.count
+    return "\(scheduler.startedJobs - live) done" + (live == 0 ? "" : ", \(live) live")
+  }
+
+  private var total: Progress {
+    guard isParallel else { return scheduler.jobs.first?.progress ?? Progress() }
+    let parts = scheduler.jobs.map(\.progress)
+    var total = Progress()
+    total.downloaded = parts.reduce(finishedBytes) { $0 &+ $1.downloaded &+ $1.uploaded }
+    // The total size is known only once every transfer has begun and announced its own.
+    if scheduler.nextBatch == nil, parts.allSatisfy({ $0.total != nil }) {
+      total.downloadSize = parts.reduce(finishedBytes) { $0 &+ ($1.total ?? 0) }
+    }
+    return total
+  }
+}

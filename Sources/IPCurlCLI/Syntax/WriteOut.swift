@@ -1,0 +1,64 @@
+import Base
+
+/// A `-w` template.
+struct WriteOut {
+  enum Piece: Equatable {
+    case text(Bytes)
+    case variable(String)
+    case header(Bytes)
+    /// `%output{FILE}`, or `%output{>>FILE}` to append.
+    case output(Bytes)
+  }
+
+  private(set) var pieces: [Piece] = []
+
+  init(_ template: Bytes) {
+    var text = Bytes()
+    var index = 0
+    while let byte = template.at(index) {
+      if byte == "%", let (piece, end) = Self.reference(in: template, at: index + 1) {
+        pieces += [.text(text), piece]
+        text = Bytes()
+        index = end + 1
+        continue
+      }
+      let pair = template.slice(index..<min(index + 2, template.count))
+      switch pair {
+      case "%%": text += "%"
+      case "\\n": text += "\n"
+      case "\\r": text += "\r"
+      case "\\t": text += "\t"
+      case _ where byte == "%" || byte == "\\": text += pair
+      default:
+        text.append(byte)
+        index -= 1
+      }
+      index += 2
+    }
+    pieces.append(.text(text))
+  }
+
+  private static func reference(in template: Bytes, at start: Int) -> (Piece, end: Int)? {
+    for opening: Bytes in ["{", "header{", "output{"]
+    where template.array.dropFirst(start).starts(with: opening.array) {
+      let first = start + opening.count
+      // Names are short, and a file's is no longer than a path.
+      guard let close = template.array[first...].prefix(4096).firstIndex(where: { $0 == "}" })
+      else { return nil }
+      let name = template.slice(first..<close)
+      return (
+        opening == "{"
+          ? .variable(name.lowercased.string)
+          : opening == "header{" ? .header(name) : .output(name), close
+      )
+    }
+    return nil
+  }
+
+  /// libcurl collects certificates only when asked beforehand.
+  var showsCertificates: Bool {
+    pieces.contains {
+      $0 == .variable("certs") || $0 == .variable("num_certs") || $0 == .variable("json")
+    }
+  }
+}

@@ -1,0 +1,152 @@
+import Base
+import CCurl
+import Connect
+import Curl
+import HTTPCache
+import TLS
+
+extension CacheKey {
+  /// These options change neither who asks nor what comes back. Any other option may.
+  private static let neutralOptions = [
+    CURLOPT_USERAGENT, CURLOPT_FAILONERROR, CURLOPT_MAXFILESIZE_LARGE, CURLOPT_BUFFERSIZE,
+    CURLOPT_MAX_RECV_SPEED_LARGE, CURLOPT_MAX_SEND_SPEED_LARGE, CURLOPT_LOW_SPEED_LIMIT,
+    CURLOPT_LOW_SPEED_TIME, CURLOPT_PIPEWAIT, CURLOPT_CERTINFO, CURLOPT_TCP_KEEPALIVE,
+    CURLOPT_TCP_KEEPIDLE, CURLOPT_TCP_KEEPINTVL, CURLOPT_TCP_NODELAY, CURLOPT_TCP_FASTOPEN,
+    CURLOPT_EXPECT_100_TIMEOUT_MS,
+  ]
+  /// The files of these options are hashed by their contents, and any other by its path.
+  private static let optionsHashedByContents = [
+    CURLOPT_NETRC_FILE, CURLOPT_SSLCERT, CURLOPT_SSLKEY, CURLOPT_CRLFILE,
+  ]
+
+  /// Throws for a hop that must not use the cache.
+  init(_ hop: Hop, in context: TransferContext) throws(CacheBypass) {
+    let request = context.request
+    let options = request.options
+    let client = context.client
+    let lines = hop.headers(from: options.headers)
+    if let reason = Self.bypassReason(hop, lines: lines, options: options) {
+      throw CacheBypass(reason: reason)
+    }
+    var curlOptions = options.curlOptions + options.tls.curlOptions
+    if let socket = options.unixSocket { curlOptions.append(socket.curlOption) }
+    if hop.sendsCredentials { curlOptions += options.credentials.curlOptions }
+    if let proxy = hop.destination(for: context.prepared).proxy {
+      curlOptions += proxy.curlOptions + options.network.proxyCurlOptions
+    }
+    // --location-trusted sends the first URL's login to every hop.
+    let loginURL = options.redirects.trustsEveryOrigin ? request.url : hop.url
+    let requester: [Bytes?] = [
+      options.redirects.keepsDotSegments ? hop.url.path : nil,
+      hop.url.user, hop.url.password, loginURL.user, loginURL.password,
+      Self.digest(identifyingHeaders: lines),
+      try Self.digest(options: curlOptions),
+      try Self.digest(trust: request.trust, hop: hop, environment: client.environment),
+      options.usesCookies
+        ? Self.digest(Self.cookies(for: hop, lines: lines, in: client.cookies)) : nil,
+      // A cache hit skips HSTS processing, so `--hsts` is part of the key.
+      client.hsts == nil ? nil : "hsts",
+    ]
+    let builtInHeaders: [Bytes] = [
+      "user-agent:\(options.userAgent ?? "")", "referer:\(hop.referer ?? "")",
+    ]
+    self.init(url: hop.url, requester: requester, headerLines: lines + builtInHeaders)
+  }
+
+  private static func bypassReason(_ hop: Hop, lines: [Bytes], options: RequestOptions) -> String? {
+    let names = lines.map(\.headerName)
+    if hop.method != "GET" || hop.wantsHeadOnly { return "the method is not GET" }
+    if hop.body.impliedMethod != "GET" { return "the request has a body" }
+    if options.range != nil || options.resumeOffset != nil || names.contains("range") {
+      return "the request is for a range"
+    }
+    if options.timeCondition != nil || names.contains(where: { $0.hasPrefix("if-") }) {
+      return "the request has a condition of its own"
+    }
+    if CacheControl(requestLines: lines).has("no-store") { return "the request says no-store" }
+    if options.isRaw == true { return "--raw is given" }
+    if options.ignoresContentLength == true { return "--ignore-content-length is given" }
+    if options.requestTarget?.isEmpty == false { return "--request-target is given" }
+    if !options.authMethods.isDisjoint(with: [.negotiate, .ntlmWinbind])
+      || (options.usesNetrc && options.netrcFile == nil)
+      || options.tls.clientCertificate.isInEngine
+    {
+      return "the system decides who logs in"
+    }
+    return nil
+  }
+
+  /// Hashes the options without interpreting them, so that a new flag is part of the key by default.
+  private static func digest(options: [CurlOption]) throws(CacheBypass) -> Bytes {
+    var parts: [Bytes?] = []
+    for option in options.sorted(by: { $0.id.rawValue < $1.id.rawValue })
+    where !neutralOptions.contains(option.id) {
+      parts.append("\(option.id.rawValue)")
+      switch option.value {
+      case .file(let path) where optionsHashedByContents.contains(option.id):
+        parts.append(try digest(file: path))
+      case .file(let path) where option.id == CURLOPT_UNIX_SOCKET_PATH:
+        parts.append(FileSystem.resolved(path))
+      case .file(let path): parts.append(path)
+      case .text(let text): parts.append(text)
+      case .number(let number): parts.append("\(number)")
+      case .list(let items): parts.append(digest(items))
+      case .blob(let data): parts.append(data)
+      }
+    }
+    return digest(parts)
+  }
+
+  private static func digest(trust: TrustPolicy, hop: Hop, environment: Environment)
+    throws(CacheBypass) -> Bytes
+  {
+    let options = trust.options
+    var parts: [Bytes?] = [
+      "\(options.verifies) \(options.appliesATS) \(options.sendsServerName)",
+      hop.isOnFirstHost ? options.verifyName : nil, digest(trust.keyPins.map { Bytes($0) }),
+      digest(trust.pinnedCertificates(for: hop.url.host).map { Bytes($0.sha256) }),
+    ]
+    guard hop.url.isHTTPS else { return digest(parts) }
+    let variables = ["CURL_CA_BUNDLE", "SSL_CERT_FILE", "SSL_CERT_DIR"].map { environment[$0] }
+    for paths in [options.caDirectory, variables[2]] {
+      let stamps = (paths?.fields(":") ?? []).map { path -> Bytes? in
+        "\(FileSystem.resolved(path)) \(FileSystem.status(of: path)?.modified ?? 0)"
+      }
+      parts.append(digest(stamps))
+    }
+    for path in [options.caFile, variables[0], variables[1]] + options.extraFiles {
+      if let path { parts.append(try digest(file: path)) } else { parts.append(nil) }
+    }
+    return digest(parts)
+  }
+
+  /// Hashed by contents, because the file at one path can be replaced by another user's
+  /// certificate.
+  private static func digest(file path: Bytes) throws(CacheBypass) -> Bytes {
+    let status = FileSystem.status(of: path)
+    if status == nil, path != "-" { return "absent \(path)" }
+    guard status?.isRegular == true,
+      let contents = try? FileSystem.read(path, limit: TextFile.sizeLimit)
+    else { throw CacheBypass(reason: "'\(path)' cannot be read twice") }
+    return CacheEntry.checksum(contents)
+  }
+
+  /// Every live cookie that libcurl might send, whatever its path, without its time of expiry.
+  private static func cookies(for hop: Hop, lines: [Bytes], in store: CookieStore) -> [Bytes] {
+    let host = hop.url.host.lowercased
+    // With a Host header, libcurl picks cookies by that.
+    let takesAll = lines.headerValue("host") != nil || hop.url.address != nil
+    return store.lines.compactMap { line -> Bytes? in
+      var fields = (line.removingPrefix("#HttpOnly_") ?? line).fields("\t")
+      guard fields.count > 5 else { return line }
+      let domain = (fields[0].removingPrefix(".") ?? fields[0]).lowercased
+      let expiry = fields.remove(at: 4).wholeNumber ?? 0
+      // libcurl lists a cookie for every host under "unknown".
+      guard takesAll || domain == "unknown" || host.includes(domain),
+        expiry == 0 || Seconds(expiry) + 1 > Clock.wall
+      else { return nil }
+      return fields.joined(by: "\t")
+    }.sorted { $0.lexicographicallyPrecedes($1) }
+  }
+
+}

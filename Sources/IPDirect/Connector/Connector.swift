@@ -1,0 +1,241 @@
+import Base
+import Connect
+import Curl
+import HTTPDNS
+import Resolve
+
+/// Whoever wants the connection. Exactly one of these two is called, unless the connector is closed.
+protocol ConnectorDelegate: ConnectionUser {
+  /// Called inside a libcurl callback, just before the request is sent.
+  func connected(by attempt: Attempt)
+  func connectFailed(_ failure: Failure)
+}
+
+/// Connects to one host: it takes the route from the `Router`, feeds the addresses that an
+/// `AddressSearch` finds into an `AddressRace`, and applies `--connect-timeout`.
+///
+/// It knows nothing of requests. Its delegate, which owns it, supplies the easy handles and gets one
+/// result. Its states are those of `Stage`.
+final class Connector: RaceDelegate {
+  private enum Stage {
+    /// Looking for addresses and racing them. Leads to any of the others.
+    case connecting
+    /// Every address has failed under `--ats`, and the broken rule is being found. Leads to `over`.
+    case explaining(ATSProbe)
+    /// It has connected, failed or been closed.
+    case over
+  }
+
+  private weak var delegate: (any ConnectorDelegate)?
+  private let client: Client
+  private let route: Route
+  private let search: AddressSearch
+  private let race: AddressRace
+  private let connectTimeout: Seconds?
+  /// The start of the transfer, from which a timeout's message counts.
+  private let transferStarted: Seconds
+  private let requestHeaders: [Bytes]
+  private var stage = Stage.connecting
+  private var candidates: [Candidate] = []
+  private var timer: EventLoop.Token?
+
+  /// Throws if the host has no route.
+  ///
+  /// - Parameters:
+  ///   - isFirstHost: Whether `--ip` applies to this host.
+  ///   - requestHeaders: For the advice in an error.
+  ///   - started: When the transfer started, and when this hop did.
+  init(
+    to destination: Destination, isFirstHost: Bool, requestHeaders: [Bytes],
+    prepared: PreparedOptions, client: Client, started: (transfer: Seconds, hop: Seconds)
+  ) throws(Failure) {
+    let options = prepared.options
+    self.client = client
+    self.requestHeaders = requestHeaders
+    transferStarted = started.transfer
+    connectTimeout = options.connectTimeout
+    route = try client.router.route(to: destination, options: options, isFirstHost: isFirstHost)
+
+    let names = prepared.nameService
+    let rules = FallbackState.Rules(
+      isVerified: destination.isVerified, fallsBack: options.dns.fallsBack,
+      allowsExpired: options.dns.allowsExpired,
+      // SOCKS4 can carry only IPv4 addresses.
+      family: destination.proxy?.kind == .socks4 ? .v4 : options.network.family)
+    let limit = [options.connectTimeout, options.maxTime].compactMap { $0 }.min()
+    search = AddressSearch(
+      for: destination.host, route: route, rules: rules,
+      limits: .init(connect: limit, shortensWaitAfterOutage: true), names: names, log: client.log,
+      started: started.hop)
+
+    let health =
+      if case .httpdns = route { names.addressHealth } else { names.transientAddressHealth }
+    race = AddressRace(
+      to: destination, dialer: client.transport.dialer, ranking: health, delay: options.raceDelay)
+  }
+
+  var destination: Destination { race.destination }
+
+  /// The attempt that has connected, if one has.
+  var winner: Attempt? { race.winner }
+
+  /// The delegate may get its result before this returns.
+  func start(for delegate: any ConnectorDelegate) {
+    self.delegate = delegate
+    race.delegate = self
+    race.user = delegate
+    timer = connectTimeout.map { client.loop.after($0) { [weak self] in self?.timeOut() } }
+    if let reason = route.reasonResolversAreSkipped {
+      client.log.note("\(destination.host) is left to system DNS: \(reason)")
+    }
+    search.start { [weak self] update in
+      switch update {
+      case .candidates(let candidates): self?.enter(candidates)
+      case .gaveUp(let causes): self?.giveUp(causes)
+      }
+    }
+  }
+
+  /// Fails with what is known so far, because a time limit has passed before any address connected.
+  func timeOut() {
+    let elapsed = (Clock.now - transferStarted).wholeMilliseconds
+    guard !race.attempts.isEmpty else {
+      return fail(.lookupTimedOut(destination.url.host, after: elapsed))
+    }
+    race.stop()
+    fail(connectFailure.explained(timedOutAfter: elapsed))
+  }
+
+  /// Ends every attempt, the winner's too, and writes what is known of them into the hop's record.
+  func close(into record: inout HopRecord) {
+    end()
+    record.addresses = search.offered
+    // Without a winner, the record is of the attempt that the error is about.
+    let refused = race.attempts.first { $0.failure?.failure.code.concernsCertificate == true }
+    if let attempt = race.winner ?? refused ?? race.attempts.first {
+      record.info = TransferInfo(attempt.handle, usedProxy: destination.proxy != nil)
+      record.candidate = candidate(of: attempt)
+      record.certificate = attempt.certificate
+      record.timestamps.resolved = record.timestamps.started + search.lookupTime
+      record.timestamps.connected = attempt.connected
+      record.timestamps.ready = race.winner?.ready
+    }
+    race.stop()
+    record.attempts = attemptRecords
+  }
+
+  /// A proxy's response to the last attempt's CONNECT.
+  var lastProxyHeaderLines: [Bytes] { race.attempts.last?.proxyHeaderLines ?? [] }
+
+  // MARK: From the search
+
+  private func enter(_ new: [Candidate]) {
+    candidates += new
+    if let first = new.first, first.address != nil {
+      noteAddresses(new.compactMap(\.address), of: first)
+    }
+    race.enter(new.map(RaceEntry.init))
+  }
+
+  private func noteAddresses(_ addresses: @autoclosure () -> [IPAddress], of first: Candidate) {
+    guard first.source != .literal || IPAddress(destination.host) == nil else { return }
+    client.log.note(
+      "\(destination.host) is at \(addresses().listed) (\(first.source.rawValue)"
+        + (first.resolver.map { ", from \($0)" } ?? "")
+        + (first.timeToLive.map { ", TTL \($0) s" } ?? "") + ")")
+  }
+
+  private func giveUp(_ causes: [LookupCause]) {
+    guard !race.attempts.isEmpty else {
+      return fail(
+        Failure(
+          .couldNotResolveHost, "Could not resolve host: \(destination.host) (\(causes.listed))"))
+    }
+    let failure = connectFailure.explained()
+    guard failure.code == .handshakeFailed, destination.trust.options.appliesATS,
+      let attempt = race.attempts.first(where: { $0.failure?.failure.code == .handshakeFailed }),
+      attempt.failure?.problems.isEmpty == true
+    else { return fail(failure) }
+    findBrokenATSRule(of: attempt, otherwise: failure)
+  }
+
+  private func findBrokenATSRule(of attempt: Attempt, otherwise failure: Failure) {
+    let place = "\(destination.url.host) at \(candidate(of: attempt).described)"
+    let probe = try? ATSProbe(of: attempt.entry, at: destination, dialer: client.transport.dialer) {
+      [weak self] problem in
+      self?.fail(problem.map { Failure(.handshakeFailed, "\(place): \($0)") } ?? failure)
+    }
+    guard let probe else { return fail(failure) }
+    stage = .explaining(probe)
+  }
+
+  // MARK: From the race
+
+  func raceWon(by attempt: Attempt) {
+    end()
+    for other in race.attempts {
+      guard let failure = other.failure?.failure, failure.code.concernsCertificate else { continue }
+      client.log.warnOnce(
+        "skipped \(candidate(of: other).described) for \(destination.url.host): \(failure.message)")
+    }
+    delegate?.connected(by: attempt)
+  }
+
+  func attemptFailed(_ failure: AttemptFailure) {
+    if failure.isInTLS { search.handshakeFailed() }
+  }
+
+  func allAttemptsFailed() { search.allAttemptsFailed() }
+
+  func raceFailed(_ failure: Failure) { fail(failure) }
+
+  // MARK: The result
+
+  private func fail(_ failure: Failure) {
+    if case .over = stage { return }
+    end()
+    delegate?.connectFailed(failure)
+  }
+
+  private func end() {
+    if case .explaining(let probe) = stage { probe.cancel() }
+    stage = .over
+    search.stop()
+    client.loop.cancel(timer)
+  }
+
+  private var connectFailure: ConnectFailure {
+    ConnectFailure(to: destination, attempts: attemptRecords, headers: requestHeaders)
+  }
+
+  private var attemptRecords: [AttemptRecord] {
+    race.attempts.map { attempt in
+      let failure = attempt.failure
+      return AttemptRecord(
+        candidate: candidate(of: attempt), failure: failure?.failure,
+        wasRefused: failure?.wasRefused ?? false, certificate: attempt.certificate,
+        problems: failure?.problems ?? [])
+    }
+  }
+
+  /// Every entry of the race was made from a candidate, and no address is offered twice.
+  private func candidate(of attempt: Attempt) -> Candidate {
+    candidates.first { $0.address == attempt.entry.address } ?? candidates[0]
+  }
+}
+
+extension RaceEntry {
+  fileprivate init(_ candidate: Candidate) {
+    if candidate.source == .literal {
+      self = .literal(candidate.address)
+    } else {
+      self = candidate.address.map { .address($0, port: nil) } ?? .unresolved
+    }
+  }
+}
+
+extension Failure {
+  static func lookupTimedOut(_ host: Bytes, after milliseconds: Int) -> Failure {
+    Failure(.timedOut, "Resolving \(host) timed out after \(milliseconds) milliseconds")
+  }
+}

@@ -1,0 +1,187 @@
+import Base
+import CCurl
+import Connect
+import Curl
+
+/// Sends one hop's request and receives its response, on a connection that its `Connector` makes.
+///
+/// It is connecting until the connector has a winner, then exchanging until libcurl ends the transfer,
+/// and then over. A `Transfer` owns it, directly or through a `CachingStage`.
+final class NetworkStage: HopStage, ConnectorDelegate {
+  private let hop: Hop
+  private let context: TransferContext
+  private let relay: ResponseRelay
+  private let headers: [Bytes]
+  private var record: HopRecord
+  /// The handle of the hop before. The first attempt takes it.
+  private var inherited: KeyedHandle?
+  private var connector: Connector?
+  private var uploadWatch: EventLoop.Token?
+  /// `nil` once the hop is over.
+  private var completion: ((HopResult) -> Void)?
+
+  private var client: Client { context.client }
+  /// The handle that carries the request, once an address has connected.
+  private var handle: EasyHandle? { connector?.winner?.handle }
+
+  /// - Parameter conditions: Header lines that the HTTP cache adds to revalidate a stored response.
+  init(
+    _ hop: Hop, context: TransferContext, observer: any TransferObserver, started: Seconds,
+    inheriting handle: KeyedHandle?, conditions: [Bytes] = []
+  ) {
+    self.hop = hop
+    self.context = context
+    inherited = handle
+    headers = hop.headers(from: context.options.headers) + conditions
+    record = HopRecord(hop, started: started)
+    relay = ResponseRelay(
+      observer: observer, followsRedirects: context.options.redirects.follows,
+      recordsHeaders: context.options.recordsHeaders)
+  }
+
+  var progress: Progress? {
+    guard let handle, !relay.isDiscarding else { return nil }
+    func size(_ info: CURLINFO) -> Int? { handle.number(info) > 0 ? handle.number(info) : nil }
+    var progress = Progress()
+    progress.downloaded = handle.number(CURLINFO_SIZE_DOWNLOAD_T)
+    progress.uploaded = handle.number(CURLINFO_SIZE_UPLOAD_T)
+    progress.downloadSize = size(CURLINFO_CONTENT_LENGTH_DOWNLOAD_T)
+    progress.uploadSize = size(CURLINFO_CONTENT_LENGTH_UPLOAD_T)
+    return progress
+  }
+
+  func start(completion: @escaping (HopResult) -> Void) {
+    self.completion = completion
+    guard !context.isPastDeadline else { return timeOut() }
+    do {
+      try hop.checkAllowed(context.request, log: client.log)
+      let connector = try Connector(
+        to: hop.destination(for: context.prepared), isFirstHost: hop.isOnFirstHost,
+        requestHeaders: headers, prepared: context.prepared, client: client,
+        started: (context.started, record.timestamps.started))
+      self.connector = connector
+      connector.start(for: self)
+    } catch {
+      finish(error)
+    }
+  }
+
+  func timeOut() {
+    if let handle {
+      finish(context.timeoutFailure(received: handle.number(CURLINFO_SIZE_DOWNLOAD_T)))
+    } else if let connector {
+      connector.timeOut()
+    } else {
+      finish(.lookupTimedOut(hop.url.host, after: context.elapsedMilliseconds))
+    }
+  }
+
+  func cancel(_ failure: Failure) { finish(failure) }
+
+  // MARK: The connection
+
+  func makeHandle(for destination: Destination) throws(Failure) -> KeyedHandle {
+    let reused = inherited ?? pooledHandle(for: destination)
+    let keyed = if let reused { reused } else { try newHandle() }
+    inherited = nil
+    var lines = headers
+    // RFC 7838, 5.
+    if destination.isDiverted, destination.overridesAltSvc, context.options.connectTo.isEmpty {
+      lines.append("Alt-Used: \(destination.host):\(destination.port)")
+    }
+    try hop.applyHopOptions(to: keyed.handle, headers: lines)
+    return keyed
+  }
+
+  func connected(by attempt: Attempt) { relay.received(proxyHeaderLines: attempt.proxyHeaderLines) }
+
+  func connectFailed(_ failure: Failure) { finish(failure) }
+
+  private func pooledHandle(for destination: Destination) -> KeyedHandle? {
+    usesHandlePool ? client.handlePool.take(for: context.prepared, key: destination.key) : nil
+  }
+
+  private func newHandle() throws(Failure) -> KeyedHandle {
+    let handle = try EasyHandle(share: client.share)
+    try hop.applyOriginOptions(to: handle, in: context)
+    if client.log.trace != nil { handle.enableTrace() }
+    return KeyedHandle(handle)
+  }
+
+  /// The pool is for a first hop without a body that leaves no state in its handle. A handle remembers
+  /// how it logged in, and saves Alt-Svc entries only when it is freed.
+  private var usesHandlePool: Bool {
+    guard hop.count == 0, case .none = hop.body, !hop.url.hasCredentials else { return false }
+    let options = context.options
+    return !options.negotiatesLogin && !options.usesNetrc && options.altSvcFile == nil
+      && options.httpCache == nil && client.hsts == nil
+  }
+
+  // MARK: The request and the response
+
+  func mayRequest() -> Bool { relay.abortCause == nil }
+
+  func received(headerLine: Bytes) -> Bool {
+    guard let handle else { return false }
+    return relay.received(headerLine: headerLine, on: handle)
+  }
+
+  func received(body: UnsafeRawBufferPointer) -> Bool { relay.received(body: body) }
+
+  func fill(upload buffer: UnsafeMutableRawBufferPointer) -> UploadStep {
+    guard let source = hop.body.source else { return .bytes(0) }
+    do {
+      let step = try source.read(into: buffer, deadline: context.deadline)
+      if case .pause = step {
+        client.loop.cancel(uploadWatch)
+        uploadWatch = client.loop.whenReadable(source.file.descriptor) { [weak self] in
+          self?.handle?.resume()
+        }
+      }
+      return step
+    } catch {
+      relay.abortCause = error
+      return .abort
+    }
+  }
+
+  func rewindUpload(to offset: Int) -> Bool { hop.body.source?.rewind(to: offset) ?? true }
+
+  func trace(_ kind: TraceKind, _ data: UnsafeRawBufferPointer) { client.log.trace?(kind, data) }
+
+  func transferEnded(on attempt: Attempt, failure: Failure?) {
+    // libcurl takes a redirect for the final response, and so applies resuming, size limits and
+    // decoding to its body. A failure in that body does not matter, unless it is a timeout.
+    let concernsDiscardedBody = relay.isDiscarding && failure?.code != .timedOut
+    finish(relay.abortCause ?? (concernsDiscardedBody ? nil : failure))
+  }
+
+  // MARK: The end
+
+  private func finish(_ failure: Failure?) {
+    guard let completion else { return }
+    self.completion = nil
+    client.loop.cancel(uploadWatch)
+    record.timestamps.firstByte = relay.firstByte
+    record.timestamps.ended = Clock.now
+    record.setResponse(finalResponse, redirects: context.options.redirects)
+    guard let connector else { return completion(HopResult(record: record, failure: failure)) }
+    if handle == nil { relay.received(proxyHeaderLines: connector.lastProxyHeaderLines) }
+    connector.close(into: &record)
+    let key = connector.destination.key
+    if let handle, failure == nil, record.redirectTarget == nil, usesHandlePool {
+      client.handlePool.keep(handle, options: context.prepared, key: key)
+    }
+    completion(
+      HopResult(record: record, failure: failure, handle: handle.map { KeyedHandle($0, key: key) }))
+  }
+
+  /// The status is libcurl's, because a response that was cut off in its head has one too, and one
+  /// that does not meet `-z` counts as a 304.
+  private var finalResponse: ResponseHead? {
+    guard let handle, case let status = handle.number(CURLINFO_RESPONSE_CODE), status > 0 else {
+      return relay.response
+    }
+    return ResponseHead(status: status, headers: relay.response?.headers ?? handle.headers)
+  }
+}

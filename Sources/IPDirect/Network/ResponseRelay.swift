@@ -1,0 +1,89 @@
+import Base
+import CCurl
+import Curl
+
+/// Passes one hop's responses from libcurl to the observer. It holds back the body of a redirect that
+/// will be followed.
+final class ResponseRelay {
+  /// A redirect's body is read so that its connection can be reused, up to this many bytes.
+  private static let discardLimit = 1 << 20
+
+  /// The latest complete head, other than a 1xx.
+  private(set) var response: ResponseHead?
+  private(set) var firstByte: Seconds?
+  /// Why a callback aborted the transfer. libcurl can only report a write or read error.
+  var abortCause: Failure?
+
+  private let observer: any TransferObserver
+  private let followsRedirects: Bool
+  private let recordsHeaders: Bool
+  /// The bytes of a redirect's body so far; `nil` for any other response.
+  private var discarded: Int?
+  private var isInHead = false
+
+  init(observer: any TransferObserver, followsRedirects: Bool, recordsHeaders: Bool) {
+    self.observer = observer
+    self.followsRedirects = followsRedirects
+    self.recordsHeaders = recordsHeaders
+  }
+
+  var isDiscarding: Bool { discarded != nil }
+
+  /// Passes on a proxy's response to CONNECT, which is no part of the server's response.
+  func received(proxyHeaderLines lines: [Bytes]) {
+    for line in lines {
+      deliver { () throws(Failure) in try observer.received(headerLine: line) }
+    }
+  }
+
+  /// False aborts the transfer.
+  func received(headerLine line: Bytes, on handle: EasyHandle) -> Bool {
+    if !isInHead, line.array.starts(with: "http/".utf8, by: { $0.lowercased == $1 }) {
+      isInHead = true
+      firstByte = Clock.now
+    }
+    deliver { () throws(Failure) in try observer.received(headerLine: line) }
+    if isInHead, line.count <= 2, line.trimmed.isEmpty {
+      let status = handle.number(CURLINFO_RESPONSE_CODE)
+      let headers = recordsHeaders || status >= 300 ? handle.headers : []
+      headEnded(ResponseHead(status: status, headers: headers))
+    }
+    return abortCause == nil
+  }
+
+  /// False aborts the transfer.
+  func received(body: UnsafeRawBufferPointer) -> Bool {
+    if let count = discarded {
+      discarded = count + body.count
+      let closes = response?.headers.values("Connection").contains {
+        $0.equalsIgnoringCase("close")
+      }
+      return closes != true && count < Self.discardLimit
+    }
+    // HTTP/0.9 has no headers.
+    if firstByte == nil { firstByte = Clock.now }
+    deliver { () throws(Failure) in try observer.received(body: body) }
+    return abortCause == nil
+  }
+
+  private func headEnded(_ head: ResponseHead) {
+    isInHead = false
+    guard head.status >= 200 || head.status == 101 else {
+      firstByte = nil
+      return
+    }
+    let isFinal = !followsRedirects || RedirectPolicy.location(in: head) == nil
+    response = head
+    discarded = isFinal ? nil : 0
+    deliver { () throws(Failure) in try observer.received(head: head, isFinal: isFinal) }
+  }
+
+  private func deliver(_ work: () throws(Failure) -> Void) {
+    guard abortCause == nil else { return }
+    do {
+      try work()
+    } catch {
+      abortCause = error
+    }
+  }
+}

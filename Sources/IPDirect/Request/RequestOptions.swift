@@ -1,0 +1,125 @@
+import Base
+import CCurl
+import Connect
+import Curl
+import HTTPDNS
+
+/// What a request's flags ask for.
+///
+/// A flag that only libcurl needs to know of goes into `passThrough`, which nothing reads back. A flag
+/// that ipcurl acts on too is a typed field, from which `curlOptions` makes libcurl's option. Such a
+/// field is `nil` until a flag sets it.
+package struct RequestOptions {
+  /// The raw values are libcurl's.
+  package enum NetrcUse: Int, Sendable { case ignored, optional, required }
+
+  /// `-z`.
+  package struct TimeCondition {
+    /// The raw values are libcurl's.
+    package enum Kind: Int {
+      case modifiedSince = 1
+      case unmodifiedSince, lastModified
+    }
+
+    let kind: Kind
+    /// In seconds since 1970.
+    let time: Int
+
+    package init(_ kind: Kind, time: Int) {
+      self.kind = kind
+      self.time = time
+    }
+  }
+
+  package var passThrough: [CurlOption] = []
+
+  // MARK: The request
+
+  /// Whole lines, as `-H` takes them.
+  package var headers: [Bytes] = []
+  package var customMethod: Bytes?
+  package var wantsHeadOnly = false
+  package var referer: Bytes?
+  /// Empty sends none.
+  package var userAgent: Bytes?
+  package var requestTarget: Bytes?
+  package var range: Bytes?
+  /// The bytes to skip; -1 lets libcurl work it out for an upload.
+  package var resumeOffset: Int?
+  package var timeCondition: TimeCondition?
+  package var usesCookies = false
+  /// The schemes that `--proto` leaves.
+  package var schemes = ["http", "https"]
+
+  // MARK: Logins
+
+  package var credentials = Credentials()
+  package var authMethods: AuthMethods = []
+  package var netrc: NetrcUse?
+  package var netrcFile: Bytes?
+  package var forbidsUserInURL: Bool?
+
+  // MARK: The response
+
+  /// `--raw`.
+  package var isRaw: Bool?
+  package var ignoresContentLength: Bool?
+  /// `--fail`.
+  package var failsOnErrorStatus = false
+  /// Zero is no limit.
+  package var maxFileSize = 0
+  /// False where nothing will read the headers of a 2xx response, which are then not parsed.
+  package var recordsHeaders = true
+  package var redirects = RedirectPolicy()
+  /// The directory of the HTTP cache.
+  package var httpCache: Bytes?
+  /// The server is asked even if the HTTP cache has a fresh response.
+  package var alwaysRevalidates = false
+
+  // MARK: The connection
+
+  package var maxTime: Seconds?
+  package var connectTimeout: Seconds?
+  /// How long an address has to itself before the next joins the race.
+  package var raceDelay: Seconds = 0.2
+  /// From `--ip`.
+  package var addresses: [IPAddress] = []
+  package var resolveTable = ResolveTable()
+  package var connectTo: [ConnectTo] = []
+  package var unixSocket: UnixSocket?
+  package var altSvcFile: Bytes?
+  package var network = NetworkOptions()
+  package var tls = TLSOptions()
+  package var dns = DNSOptions()
+
+  package init() {}
+
+  package var usesNetrc: Bool { netrc == .optional || netrc == .required }
+
+  /// Whether a login may take more than one request, and leave state in the easy handle.
+  var negotiatesLogin: Bool { !authMethods.isEmpty || !network.proxyAuthMethods.isEmpty }
+
+  /// By `--max-filesize`.
+  func refusesBody(ofSize size: Int) -> Bool { maxFileSize > 0 && size > maxFileSize }
+
+  /// libcurl's options for every hop. The credentials, the connection and the URL have their own.
+  package var curlOptions: [CurlOption] {
+    var options = passThrough
+    options.add(CURLOPT_USERAGENT, text: userAgent)
+    options.add(CURLOPT_REQUEST_TARGET, text: requestTarget)
+    options.add(CURLOPT_RANGE, text: range)
+    options.add(CURLOPT_RESUME_FROM_LARGE, number: resumeOffset)
+    options.add(CURLOPT_TIMECONDITION, number: timeCondition?.kind.rawValue)
+    options.add(CURLOPT_TIMEVALUE_LARGE, number: timeCondition?.time)
+    options.add(CURLOPT_HTTPAUTH, number: authMethods.isEmpty ? nil : authMethods.rawValue)
+    options.add(CURLOPT_NETRC, number: netrc?.rawValue)
+    options.add(CURLOPT_NETRC_FILE, file: netrcFile)
+    options.add(CURLOPT_DISALLOW_USERNAME_IN_URL, isOn: forbidsUserInURL)
+    options.add(CURLOPT_HTTP_CONTENT_DECODING, isOn: isRaw.map(!))
+    options.add(CURLOPT_HTTP_TRANSFER_DECODING, isOn: isRaw.map(!))
+    options.add(CURLOPT_IGNORE_CONTENT_LENGTH, isOn: ignoresContentLength)
+    options.add(CURLOPT_FAILONERROR, isOn: failsOnErrorStatus)
+    options.add(CURLOPT_MAXFILESIZE_LARGE, number: maxFileSize)
+    return options
+  }
+}

@@ -1,0 +1,21 @@
+import Base
+
+/// Takes a transfer's responses as they arrive. To throw ends the transfer with that failure.
+package protocol TransferObserver: AnyObject {
+  /// Every line of every response, redirects included, with its line end.
+  func received(headerLine: Bytes) throws(Failure)
+  /// A response's headers are complete. `isFinal` is false for a redirect that will be followed.
+  func received(head: ResponseHead, isFinal: Bool) throws(Failure)
+  /// The final response's body, piece by piece. The buffer is valid only during the call.
+  func received(body: UnsafeRawBufferPointer) throws(Failure)
+}
+
+/// How far a transfer has come, in bytes.
+package struct Progress {
+  package var downloaded = 0
+  package var downloadSize: Int?
+  package var uploaded = 0
+  package var uploadSize: Int?
+
+  package init() {}
+}

@@ -1,0 +1,58 @@
+import Connect
+import Curl
+import Resolve
+
+/// What may outlast a command: the loop with its open connections, the TLS sessions, the pins, and the
+/// resolvers' answers.
+///
+/// It holds nothing of a command's own: no cookie, log or environment. Those are in a `Client`, and it
+/// serves one client at a time. Whoever runs commands owns it. Two transports share nothing but the
+/// caches on disk, so `--compare` makes one for each sample.
+package final class Transport {
+  package let loop: EventLoop
+  let dialer: Dialer
+  private let system: SystemLookups
+  private let resolverTrust: ResolverTrust
+  private var share: ShareHandle?
+  private var nameServices: [(key: ResolverAccess.Key, service: NameService)] = []
+
+  /// - Parameter parallelism: The most transfers that will run at once.
+  package init(parallelism: Int = 1, resolverTrust: ResolverTrust = ResolverTrust()) {
+    loop = EventLoop(idleConnections: 2 * parallelism + 8)
+    dialer = Dialer(loop: loop)
+    system = SystemLookups(loop: loop)
+    self.resolverTrust = resolverTrust
+  }
+
+  /// Drops the answers in memory, so that the next request reads the disk or asks again.
+  package func forgetAnswers() {
+    system.forgetAnswers()
+    for entry in nameServices { entry.service.answers.clearMemory() }
+  }
+
+  /// Waits for the refreshes of `--allow-expired`, and ends all other lookups.
+  func finishLookups() {
+    loop.run { !nameServices.contains(where: \.service.hasPendingRefresh) }
+    for entry in nameServices { entry.service.abandonLookups() }
+    system.abandonLookups()
+  }
+
+  func nameService(for access: ResolverAccess) -> NameService {
+    let key = access.key
+    if let known = nameServices.last(where: { $0.key == key }) { return known.service }
+    let service = NameService(access, dialer: dialer, system: system, trust: resolverTrust)
+    nameServices.append((key, service))
+    return service
+  }
+
+  /// A share without cookies or HSTS hosts. It keeps the TLS sessions of the client before, unless
+  /// that client or one of its handles is still alive.
+  func shareForNewClient(withHSTS: Bool) -> ShareHandle {
+    if isKnownUniquelyReferenced(&share), let share, share.resetClientData(withHSTS: withHSTS) {
+      return share
+    }
+    let new = ShareHandle(withHSTS: withHSTS)
+    share = new
+    return new
+  }
+}

@@ -1,0 +1,27 @@
+import Base
+
+/// The CAs that apply unless `--cacert` replaces them: those that libcurl was built to use, or those
+/// that curl's environment variables name in their place.
+package final class DefaultAuthorities {
+  let builtIn: TrustStore.Location
+  /// The bundle that a variable names, and the name of that variable.
+  let bundle: (path: Bytes, variable: String)?
+  let directory: Bytes?
+
+  /// The files and directories as they are when first asked for.
+  package private(set) lazy var files: [FileReference?] =
+    ([builtIn.bundle, builtIn.directory, bundle?.path] + (directory?.fields(":") ?? [])).map {
+      $0.map(FileReference.init)
+    }
+
+  package init(builtIn: TrustStore.Location, environment: Environment) {
+    self.builtIn = builtIn
+    if let path = environment["CURL_CA_BUNDLE"] {
+      bundle = (path, "CURL_CA_BUNDLE")
+      directory = nil
+    } else {
+      bundle = environment["SSL_CERT_FILE"].map { ($0, "SSL_CERT_FILE") }
+      directory = environment["SSL_CERT_DIR"]
+    }
+  }
+}

@@ -1,0 +1,20 @@
+import Base
+
+/// The trust flags of one request, as they were typed.
+package struct TrustOptions: Sendable {
+  package var verifies = true
+  package var caFile: Bytes?
+  package var caDirectory: Bytes?
+  package var extraFiles: [Bytes] = []
+  package var keyPins: Bytes?
+  /// Each is `[HOST=]FILE`.
+  package var certificatePins: [Bytes] = []
+  package var appliesATS = false
+  package var sendsServerName = true
+  package var verifyName: Bytes?
+
+  package init() {}
+
+  /// A resumed handshake shows no verified chain, and these rules are about that chain.
+  package var needsFullHandshake: Bool { appliesATS || !certificatePins.isEmpty }
+}
