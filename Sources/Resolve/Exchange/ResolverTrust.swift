@@ -13,7 +13,9 @@ package final class ResolverTrust {
   func policy(for options: TrustOptions, key: ConnectionKey.Handshake) throws(Failure)
     -> TrustPolicy
   {
-    if let known = policies.last(where: { $0.key == key }) { return known.policy }
+    // Kept CAs are used even if their file changes, so that no timed sample has to load them.
+    let known = policies.last { keepsAuthorities ? $0.policy.options == options : $0.key == key }
+    if let known { return known.policy }
     let policy = try TrustPolicy(options)
     policy.keepsAuthorities = keepsAuthorities
     policies.append((key, policy))

@@ -1,7 +1,7 @@
 import Base
 
 /// The trust flags of one request, as they were typed.
-package struct TrustOptions: Sendable {
+package struct TrustOptions: Equatable, Sendable {
   package var verifies = true
   package var caFile: Bytes?
   package var caDirectory: Bytes?
