@@ -5,11 +5,10 @@ import Testing
 @testable import HTTPDNS
 
 private let vectorPath =
-  Bytes(#filePath).fields("/").dropLast(3).map { $0 }.joined(by: "/")
-  + "/../shared/httpdns-vectors.json"
+  Bytes(#filePath).fields("/").dropLast(2).map { $0 }.joined(by: "/")
+  + "/Vectors/httpdns.json"
 
-/// Known answers from a file that lies beside the project, where there is one.
-@Suite(.enabled(if: FileSystem.status(of: vectorPath) != nil))
+/// The known answers for the providers' signatures, ciphers, queries and replies.
 struct VectorTests {
   private func vectors(_ section: String) throws -> [JSON] {
     let file = try #require(JSON(parsing: FileSystem.read(vectorPath, limit: 1 << 20)))
