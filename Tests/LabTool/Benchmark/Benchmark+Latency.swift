@@ -26,7 +26,13 @@ extension Benchmark {
       let options = ["--ignore-stdin", "--body", "--resolve", "\(Nginx.www):127.0.0.1"]
       peers.append(try Contender(xh.name, xh.client, options + [url]))
     }
-    try compare("cached", ipcurl([url]), peers, limits: [0.6, 1.15])
+    var limits = [0.6, 1.15]
+    if let earlierBuild {
+      let client = try Client(resolvers: [network.dnsdist.dohURL], program: earlierBuild)
+      peers.insert(try Contender("earlier ipcurl", client, ["-sS", "--no-fallback", url]), at: 2)
+      limits.append(1.03)
+    }
+    try compare("cached", ipcurl([url]), peers, limits: limits)
     try compare(
       "cold", ipcurl([url], isCold: true),
       curl(["--doh-url", network.dnsdist.dohURL, url], label: " `--doh-url`"), limits: [0.3])

@@ -25,6 +25,8 @@ struct Benchmark {
   /// The system's curl, against which the targets are set, and then any newer one.
   let curls: [Peer]
   let xh: Peer?
+  /// The path of another build of ipcurl, such as the last release.
+  let earlierBuild: String?
 
   var site: Nginx { network.nginx }
   var greeting: String { "hello from \(Nginx.www)\n" }
@@ -59,6 +61,7 @@ struct Benchmark {
     }
     self.curls = curls
     xh = try extra("xh").map { try Self.peer($0) }
+    earlierBuild = extra("ipcurl")
   }
 
   /// ipcurl with these resolvers. Its cache is emptied before each sample when `isCold`.
