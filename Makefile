@@ -17,6 +17,7 @@ BINARY := .build/libcurl/release/ipcurl
 LIBCURL_FLAGS := --scratch-path .build/libcurl -Xcc -I$(abspath $(LIBCURL))/include \
 	-Xlinker -L$(abspath $(LIBCURL))/lib -Xlinker -rpath=$(abspath $(LIBCURL))/lib
 endif
+ASAN_BUILD := .build/asan
 LAB_TOOL := .build/debug/LabTool
 ISOLATED := IPCURL_BINARY="$(CURDIR)/$(BINARY)" scripts/isolate
 
@@ -46,22 +47,28 @@ test: lab-packages build
 	swift build --build-tests $(SWIFT_FLAGS)
 	$(ISOLATED) swift test --skip-build $(TEST_FLAGS)
 
-# Swift's crash reporter can hang under AddressSanitizer, which has its own. XCTest's runner leaks.
-test-asan:
-	@scripts/install-packages $(BUILD_PACKAGES)
-	SWIFT_BACKTRACE=enable=no swift test --sanitize=address --scratch-path .build/asan \
-		--disable-xctest --filter '^UnitTests\.' $(SWIFT_FLAGS)
+# This is a debug build, so Swift also checks exclusive access to memory. The unit tests are part of
+# it, without XCTest's runner, which leaks. The end-to-end tests run from their usual build.
+test-asan: lab-packages
+	swift build --build-tests --sanitize=address --scratch-path $(ASAN_BUILD) $(SWIFT_FLAGS)
+	SWIFT_BACKTRACE=enable=no scripts/isolate swift test --skip-build --sanitize=address \
+		--scratch-path $(ASAN_BUILD) --disable-xctest --filter '^UnitTests\.'
+	swift build --build-tests $(SWIFT_FLAGS)
+	IPCURL_BINARY="$(CURDIR)/$(ASAN_BUILD)/debug/ipcurl" scripts/check-asan-reports \
+		scripts/isolate swift test --skip-build --skip '^UnitTests\.' $(TEST_FLAGS)
 
 fuzz:
 	@scripts/install-packages $(BUILD_PACKAGES)
 	scripts/fuzz $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
 lint:
-	@scripts/install-packages mandoc shellcheck
+	@scripts/install-packages $(BUILD_PACKAGES) mandoc shellcheck
 	swift format lint --strict --recursive --parallel Package.swift Sources Tests
 	shellcheck scripts/* .ci/run
 	shellcheck --shell=bash completions/ipcurl.bash
 	mandoc -Tlint man/ipcurl.1
+	swift build --product ipcurl $(SWIFT_FLAGS)
+	scripts/check-layers
 
 # The manual and the completions come from the option table.
 generate:

@@ -6,6 +6,9 @@ package struct Client: Sendable {
   package static let binary =
     ProcessInfo.processInfo.environment["IPCURL_BINARY"] ?? ".build/debug/ipcurl"
 
+  /// Where AddressSanitizer writes its reports, if the binary was built with it.
+  package static let sanitizerReports = ProcessInfo.processInfo.environment["IPCURL_ASAN_REPORTS"]
+
   package let home: Scratch
   /// What precedes the arguments: the binary, a wrapper and the binary, or a peer such as curl.
   package var program: [String]
@@ -21,6 +24,12 @@ package struct Client: Sendable {
     self.program = [try Command.locate(program)]
     environment = ["HOME": home.path, "PATH": Command.searchPath]
     if !specs.isEmpty { environment["IPCURL_RESOLVER"] = specs.joined(separator: " ") }
+    if let reports = Self.sanitizerReports {
+      // A report goes to a file, so that it is seen even where a test expects the run to fail. A failed
+      // exclusivity check aborts, and Swift's own crash reporter can hang under the sanitizer.
+      environment["ASAN_OPTIONS"] = "log_path=\(reports)/asan:handle_abort=1:handle_sigill=1"
+      environment["SWIFT_BACKTRACE"] = "enable=no"
+    }
     if Lab.isIsolated {
       _ = try Lab.systemDNS()
     } else {

@@ -8,6 +8,9 @@ extension Client {
     return client
   }
 
-  /// With 128 MiB for data, past which the run fails to allocate.
-  var withLittleMemory: Client { running(in: #"ulimit -d 131072 && exec "$@""#) }
+  /// With 128 MiB for data, past which the run fails to allocate. AddressSanitizer needs far more,
+  /// so under it the tests run without the cap.
+  var withLittleMemory: Client {
+    Self.sanitizerReports == nil ? running(in: #"ulimit -d 131072 && exec "$@""#) : self
+  }
 }

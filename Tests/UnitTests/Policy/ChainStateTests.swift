@@ -30,140 +30,144 @@ private func reports(_ answers: [Answer], from resolver: String, isComplete: Boo
   return [.remember(resolution), .report(.addresses(resolution, .httpdns, isComplete: isComplete))]
 }
 
-private let answers: [Row] = [
-  Row(
-    "each family is reported as it comes, and nobody else is asked", two,
-    [
-      (0, .timerFired, [.ask(0, question)]),
-      (
-        0.125, .answered(0, [a]),
-        wins(0, after: 0.125, [a]) + reports([a], from: "A", isComplete: false)
-      ),
-      (
-        1, .answered(0, [aaaa]),
-        [.store([aaaa], from: 0)] + reports([a, aaaa], from: "A", isComplete: false)
-      ),
-      (1, .ended(0, nil), [.cancel(0)] + reports([a, aaaa], from: "A", isComplete: true)),
-    ]),
-  Row(
-    "a silent resolver is overtaken, and recorded as lagging", two,
-    [
-      (0, .timerFired, [.ask(0, question)]),
-      (0.25, .timerFired, [.ask(1, question)]),
-      (
-        0.5, .answered(1, [a]),
-        [.recordHealth(0, .lagged, after: 0.5), .cancel(0)] + wins(1, after: 0.25, [a])
-          + reports([a], from: "B", isComplete: false)
-      ),
-      (0.75, .answered(0, [aaaa]), []),
-    ]),
-  Row(
-    "a family that the winner fails for is asked of the next", two,
-    [
-      (0, .timerFired, [.ask(0, question)]),
-      (
-        0, .answered(0, [aaaa]),
-        wins(0, after: 0, [aaaa]) + reports([aaaa], from: "A", isComplete: false)
-      ),
-      (1, .ended(0, .httpStatus(500)), [.ask(1, Given.question([.v4]))]),
-      (
-        1, .answered(1, [a]),
-        wins(1, after: 0, [a], asked: Given.question([.v4]))
-          + reports([a, aaaa], from: "B", isComplete: false)
-      ),
-    ]),
-  Row(
-    "the timeout keeps the family that came", two,
-    [
-      (0, .timerFired, [.ask(0, question)]),
-      (0, .answered(0, [a]), wins(0, after: 0, [a]) + reports([a], from: "A", isComplete: false)),
-      (3, .timerFired, [.cancel(0)] + reports([a], from: "A", isComplete: true)),
-    ]),
-  Row(
-    "the system resolver's answer is named as such, and not remembered",
-    [.init(label: "system", kind: .system)],
-    [
-      (0, .timerFired, [.ask(0, question)]),
-      (
-        0, .answered(0, [a]),
-        wins(0, after: 0, [a]) + [
-          .report(
-            .addresses(Given.resolution(Given.v4(1), from: "system"), .system, isComplete: false))
-        ]
-      ),
-    ]),
-]
+private var answers: [Row] {
+  [
+    Row(
+      "each family is reported as it comes, and nobody else is asked", two,
+      [
+        (0, .timerFired, [.ask(0, question)]),
+        (
+          0.125, .answered(0, [a]),
+          wins(0, after: 0.125, [a]) + reports([a], from: "A", isComplete: false)
+        ),
+        (
+          1, .answered(0, [aaaa]),
+          [.store([aaaa], from: 0)] + reports([a, aaaa], from: "A", isComplete: false)
+        ),
+        (1, .ended(0, nil), [.cancel(0)] + reports([a, aaaa], from: "A", isComplete: true)),
+      ]),
+    Row(
+      "a silent resolver is overtaken, and recorded as lagging", two,
+      [
+        (0, .timerFired, [.ask(0, question)]),
+        (0.25, .timerFired, [.ask(1, question)]),
+        (
+          0.5, .answered(1, [a]),
+          [.recordHealth(0, .lagged, after: 0.5), .cancel(0)] + wins(1, after: 0.25, [a])
+            + reports([a], from: "B", isComplete: false)
+        ),
+        (0.75, .answered(0, [aaaa]), []),
+      ]),
+    Row(
+      "a family that the winner fails for is asked of the next", two,
+      [
+        (0, .timerFired, [.ask(0, question)]),
+        (
+          0, .answered(0, [aaaa]),
+          wins(0, after: 0, [aaaa]) + reports([aaaa], from: "A", isComplete: false)
+        ),
+        (1, .ended(0, .httpStatus(500)), [.ask(1, Given.question([.v4]))]),
+        (
+          1, .answered(1, [a]),
+          wins(1, after: 0, [a], asked: Given.question([.v4]))
+            + reports([a, aaaa], from: "B", isComplete: false)
+        ),
+      ]),
+    Row(
+      "the timeout keeps the family that came", two,
+      [
+        (0, .timerFired, [.ask(0, question)]),
+        (0, .answered(0, [a]), wins(0, after: 0, [a]) + reports([a], from: "A", isComplete: false)),
+        (3, .timerFired, [.cancel(0)] + reports([a], from: "A", isComplete: true)),
+      ]),
+    Row(
+      "the system resolver's answer is named as such, and not remembered",
+      [.init(label: "system", kind: .system)],
+      [
+        (0, .timerFired, [.ask(0, question)]),
+        (
+          0, .answered(0, [a]),
+          wins(0, after: 0, [a]) + [
+            .report(
+              .addresses(Given.resolution(Given.v4(1), from: "system"), .system, isComplete: false))
+          ]
+        ),
+      ]),
+  ]
+}
 
-private let failures: [Row] = [
-  Row(
-    "a failure starts the next resolver at once, and all failing is an outage", two,
-    [
-      (0, .timerFired, [.ask(0, question)]),
-      (0.125, .ended(0, .refused), [.recordHealth(0, .failed, after: 0.125), .ask(1, question)]),
-      (
-        0.25, .ended(1, .responseCode(2)),
-        [
-          .report(
-            .failed(
-              [Given.failure(of: "A", .refused), Given.failure(of: "B", .responseCode(2))],
-              isOutage: true))
-        ]
-      ),
-    ]),
-  Row(
-    "silence until the timeout is an outage", one,
-    [
-      (0, .timerFired, [.ask(0, question)]),
-      (0.25, .timerFired, []),
-      (
-        3, .timerFired,
-        [
-          .recordHealth(0, .silent, after: 3), .cancel(0),
-          .report(.failed([Given.failure(of: "A", .timedOut)], isOutage: true)),
-        ]
-      ),
-    ]),
-  Row(
-    "NXDOMAIN is final at the hedge delay, without the other family", two,
-    [
-      (0, .timerFired, [.ask(0, question)]),
-      (0.125, .answered(0, [nxdomain]), []),
-      (
-        0.25, .timerFired,
-        wins(0, after: 0.25, [nxdomain]) + [.remember(nil), .cancel(0), .report(denial)]
-      ),
-    ]),
-  Row(
-    "an address overrules NXDOMAIN for the other family", two,
-    [
-      (0, .timerFired, [.ask(0, question)]),
-      (0, .answered(0, [nxdomain]), []),
-      (
-        0, .answered(0, [aaaa]),
-        wins(0, after: 0, [nxdomain, aaaa]) + reports([aaaa], from: "A", isComplete: false)
-      ),
-    ]),
-  Row(
-    "an empty answer is neither a denial nor an outage", one,
-    [
-      (0, .timerFired, [.ask(0, question)]),
-      (0, .answered(0, empty), []),
-      (
-        0, .ended(0, nil),
-        [
-          .store(empty, from: 0),
-          .report(.failed([.noAddress(resolver: "A", .empty, isCached: false)], isOutage: false)),
-        ]
-      ),
-    ]),
-  Row(
-    "an abandoned lookup marks only the resolver that was long silent", two,
-    [
-      (0, .timerFired, [.ask(0, question)]),
-      (0.25, .timerFired, [.ask(1, question)]),
-      (0.625, .abandoned, [.recordHealth(0, .silent, after: 0.625), .cancel(0), .cancel(1)]),
-    ]),
-]
+private var failures: [Row] {
+  [
+    Row(
+      "a failure starts the next resolver at once, and all failing is an outage", two,
+      [
+        (0, .timerFired, [.ask(0, question)]),
+        (0.125, .ended(0, .refused), [.recordHealth(0, .failed, after: 0.125), .ask(1, question)]),
+        (
+          0.25, .ended(1, .responseCode(2)),
+          [
+            .report(
+              .failed(
+                [Given.failure(of: "A", .refused), Given.failure(of: "B", .responseCode(2))],
+                isOutage: true))
+          ]
+        ),
+      ]),
+    Row(
+      "silence until the timeout is an outage", one,
+      [
+        (0, .timerFired, [.ask(0, question)]),
+        (0.25, .timerFired, []),
+        (
+          3, .timerFired,
+          [
+            .recordHealth(0, .silent, after: 3), .cancel(0),
+            .report(.failed([Given.failure(of: "A", .timedOut)], isOutage: true)),
+          ]
+        ),
+      ]),
+    Row(
+      "NXDOMAIN is final at the hedge delay, without the other family", two,
+      [
+        (0, .timerFired, [.ask(0, question)]),
+        (0.125, .answered(0, [nxdomain]), []),
+        (
+          0.25, .timerFired,
+          wins(0, after: 0.25, [nxdomain]) + [.remember(nil), .cancel(0), .report(denial)]
+        ),
+      ]),
+    Row(
+      "an address overrules NXDOMAIN for the other family", two,
+      [
+        (0, .timerFired, [.ask(0, question)]),
+        (0, .answered(0, [nxdomain]), []),
+        (
+          0, .answered(0, [aaaa]),
+          wins(0, after: 0, [nxdomain, aaaa]) + reports([aaaa], from: "A", isComplete: false)
+        ),
+      ]),
+    Row(
+      "an empty answer is neither a denial nor an outage", one,
+      [
+        (0, .timerFired, [.ask(0, question)]),
+        (0, .answered(0, empty), []),
+        (
+          0, .ended(0, nil),
+          [
+            .store(empty, from: 0),
+            .report(.failed([.noAddress(resolver: "A", .empty, isCached: false)], isOutage: false)),
+          ]
+        ),
+      ]),
+    Row(
+      "an abandoned lookup marks only the resolver that was long silent", two,
+      [
+        (0, .timerFired, [.ask(0, question)]),
+        (0.25, .timerFired, [.ask(1, question)]),
+        (0.625, .abandoned, [.recordHealth(0, .silent, after: 0.625), .cancel(0), .cancel(1)]),
+      ]),
+  ]
+}
 
 struct ChainStateTests {
   @Test(arguments: answers + failures) fileprivate func decides(row: Row) {

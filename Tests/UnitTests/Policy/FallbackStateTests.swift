@@ -47,171 +47,179 @@ private let stillDown = LookupCause.stillDown(resolvers: ["A"])
 private var staleAnswer: CachedAnswer { .stale(Given.resolution(cached), expiredFor: 9) }
 private var recentOutage: FallbackState.RecentOutage { .init(resolvers: ["A"], wait: 0.25) }
 
-private let routes: [Row] = [
-  Row(
-    "pinned addresses have no other source", .verified,
-    [
-      (0, .routedToKnown([fresh], .pinned), [.race([Candidate(address: fresh, source: .pinned)])]),
-      (1, .allAttemptsFailed, [.giveUp([])]),
-    ]),
-  Row(
-    "a pin of the wrong family is not replaced by DNS",
-    .init(isVerified: true, fallsBack: true, family: .v6),
-    [
-      (0, .routedToKnown([fresh], .pinned), [.giveUp([.wrongFamily([fresh])])])
-    ]),
-  Row(
-    "a proxy gets no address", .verified,
-    [
-      (0, .routedToKnown([], .proxy), [.race([Candidate(address: nil, source: .proxy)])]),
-      (1, .allAttemptsFailed, [.giveUp([])]),
-    ]),
-  Row(
-    "a name routed to the system goes there under --no-fallback too", .noFallback,
-    [
-      (0, .routedToSystem, [.askSystem]),
-      (1, .systemAnswered([fromSystem]), [.race(fromSystem, .system)]),
-      (2, .allAttemptsFailed, [.giveUp([])]),
-    ]),
-]
+private var routes: [Row] {
+  [
+    Row(
+      "pinned addresses have no other source", .verified,
+      [
+        (
+          0, .routedToKnown([fresh], .pinned), [.race([Candidate(address: fresh, source: .pinned)])]
+        ),
+        (1, .allAttemptsFailed, [.giveUp([])]),
+      ]),
+    Row(
+      "a pin of the wrong family is not replaced by DNS",
+      .init(isVerified: true, fallsBack: true, family: .v6),
+      [
+        (0, .routedToKnown([fresh], .pinned), [.giveUp([.wrongFamily([fresh])])])
+      ]),
+    Row(
+      "a proxy gets no address", .verified,
+      [
+        (0, .routedToKnown([], .proxy), [.race([Candidate(address: nil, source: .proxy)])]),
+        (1, .allAttemptsFailed, [.giveUp([])]),
+      ]),
+    Row(
+      "a name routed to the system goes there under --no-fallback too", .noFallback,
+      [
+        (0, .routedToSystem, [.askSystem]),
+        (1, .systemAnswered([fromSystem]), [.race(fromSystem, .system)]),
+        (2, .allAttemptsFailed, [.giveUp([])]),
+      ]),
+  ]
+}
 
-private let fallbacks: [Row] = [
-  Row(
-    "without any address, plain HTTP falls back with a warning", .plain,
-    [
-      (0, .cacheMiss, [.askChain(.cacheMiss)]),
-      (1, .denial, [.askSystem]),
-      (
-        2, .systemAnswered([fromSystem]),
-        [.warn(.fallbackWithoutAddress([nxdomain])), .race(fromSystem, .fallback)]
-      ),
-    ]),
-  Row(
-    "a failed fallback gives both causes and no warning", .verified,
-    [
-      (0, .cacheMiss, [.askChain(.cacheMiss)]),
-      (1, .outage, [.askSystem]),
-      (2, .systemFailed("no"), [.giveUp([timeout, .system("no")])]),
-    ]),
-  Row(
-    "--no-fallback gives up", .noFallback,
-    [
-      (0, .cacheMiss, [.askChain(.cacheMiss)]), (1, .outage, [.giveUp([timeout])]),
-    ]),
-  Row(
-    "a cached denial skips the chain", .verified,
-    [
-      (0, .routedToHTTPDNS(.denied(resolver: "A", .nxdomain), nil), [.askSystem])
-    ]),
-  Row(
-    "unreachable addresses fall back for verified HTTPS", .verified,
-    [
-      (0, .cacheMiss, [.askChain(.cacheMiss)]),
-      (1, .answer(fresh), [.race(fresh, .httpdns)]),
-      (2, .allAttemptsFailed, [.warn(.fallbackFromUnreachable([fresh])), .askSystem]),
-      (3, .systemAnswered([fresh, fromSystem]), [.race(fromSystem, .fallback)]),
-    ]),
-  Row(
-    "unreachable addresses do not fall back for plain HTTP", .plain,
-    [
-      (0, .cacheMiss, [.askChain(.cacheMiss)]),
-      (1, .answer(fresh), [.race(fresh, .httpdns)]),
-      (3, .timerFired, []),
-      (4, .allAttemptsFailed, [.giveUp([])]),
-    ]),
-  Row(
-    "a failed handshake does not fall back", .verified,
-    [
-      (0, .cacheMiss, [.askChain(.cacheMiss)]),
-      (1, .answer(fresh), [.race(fresh, .httpdns)]),
-      (2, .handshakeFailed, []),
-      (2, .allAttemptsFailed, [.giveUp([])]),
-    ]),
-  Row(
-    "a handshake that fails while the system is asked discards its answer", .verified,
-    [
-      (0, .cacheMiss, [.askChain(.cacheMiss)]),
-      (1, .answer(fresh), [.race(fresh, .httpdns)]),
-      (3, .timerFired, [.warn(.fallbackFromUnreachable([fresh])), .askSystem]),
-      (4, .handshakeFailed, []),
-      (4, .allAttemptsFailed, []),
-      (5, .systemAnswered([fromSystem]), [.giveUp([])]),
-    ]),
-  Row(
-    "the other family is awaited before the fallback", .verified,
-    [
-      (0, .cacheMiss, [.askChain(.cacheMiss)]),
-      (1, .answer(Given.v6(1), isComplete: false), [.race(Given.v6(1), .httpdns)]),
-      (1, .allAttemptsFailed, []),
-      (2, .answer(fresh), [.race(fresh, .httpdns)]),
-    ]),
-  Row(
-    "--lookup waits for the complete answer", .lookup,
-    [
-      (0, .cacheMiss, [.askChain(.cacheMiss)]),
-      (1, .answer(fresh, isComplete: false), []),
-      (2, .answer(fresh), [.race(fresh, .httpdns)]),
-    ]),
-]
+private var fallbacks: [Row] {
+  [
+    Row(
+      "without any address, plain HTTP falls back with a warning", .plain,
+      [
+        (0, .cacheMiss, [.askChain(.cacheMiss)]),
+        (1, .denial, [.askSystem]),
+        (
+          2, .systemAnswered([fromSystem]),
+          [.warn(.fallbackWithoutAddress([nxdomain])), .race(fromSystem, .fallback)]
+        ),
+      ]),
+    Row(
+      "a failed fallback gives both causes and no warning", .verified,
+      [
+        (0, .cacheMiss, [.askChain(.cacheMiss)]),
+        (1, .outage, [.askSystem]),
+        (2, .systemFailed("no"), [.giveUp([timeout, .system("no")])]),
+      ]),
+    Row(
+      "--no-fallback gives up", .noFallback,
+      [
+        (0, .cacheMiss, [.askChain(.cacheMiss)]), (1, .outage, [.giveUp([timeout])]),
+      ]),
+    Row(
+      "a cached denial skips the chain", .verified,
+      [
+        (0, .routedToHTTPDNS(.denied(resolver: "A", .nxdomain), nil), [.askSystem])
+      ]),
+    Row(
+      "unreachable addresses fall back for verified HTTPS", .verified,
+      [
+        (0, .cacheMiss, [.askChain(.cacheMiss)]),
+        (1, .answer(fresh), [.race(fresh, .httpdns)]),
+        (2, .allAttemptsFailed, [.warn(.fallbackFromUnreachable([fresh])), .askSystem]),
+        (3, .systemAnswered([fresh, fromSystem]), [.race(fromSystem, .fallback)]),
+      ]),
+    Row(
+      "unreachable addresses do not fall back for plain HTTP", .plain,
+      [
+        (0, .cacheMiss, [.askChain(.cacheMiss)]),
+        (1, .answer(fresh), [.race(fresh, .httpdns)]),
+        (3, .timerFired, []),
+        (4, .allAttemptsFailed, [.giveUp([])]),
+      ]),
+    Row(
+      "a failed handshake does not fall back", .verified,
+      [
+        (0, .cacheMiss, [.askChain(.cacheMiss)]),
+        (1, .answer(fresh), [.race(fresh, .httpdns)]),
+        (2, .handshakeFailed, []),
+        (2, .allAttemptsFailed, [.giveUp([])]),
+      ]),
+    Row(
+      "a handshake that fails while the system is asked discards its answer", .verified,
+      [
+        (0, .cacheMiss, [.askChain(.cacheMiss)]),
+        (1, .answer(fresh), [.race(fresh, .httpdns)]),
+        (3, .timerFired, [.warn(.fallbackFromUnreachable([fresh])), .askSystem]),
+        (4, .handshakeFailed, []),
+        (4, .allAttemptsFailed, []),
+        (5, .systemAnswered([fromSystem]), [.giveUp([])]),
+      ]),
+    Row(
+      "the other family is awaited before the fallback", .verified,
+      [
+        (0, .cacheMiss, [.askChain(.cacheMiss)]),
+        (1, .answer(Given.v6(1), isComplete: false), [.race(Given.v6(1), .httpdns)]),
+        (1, .allAttemptsFailed, []),
+        (2, .answer(fresh), [.race(fresh, .httpdns)]),
+      ]),
+    Row(
+      "--lookup waits for the complete answer", .lookup,
+      [
+        (0, .cacheMiss, [.askChain(.cacheMiss)]),
+        (1, .answer(fresh, isComplete: false), []),
+        (2, .answer(fresh), [.race(fresh, .httpdns)]),
+      ]),
+  ]
+}
 
-private let cachedAnswers: [Row] = [
-  Row(
-    "cached addresses that fail are looked up once more", .plain,
-    [
-      (0, .cacheHit, [.race(cached, .cache)]),
-      (1, .allAttemptsFailed, [.askChain(.cachedAddressesFailed)]),
-      (2, .answer(fresh), [.race(fresh, .httpdns)]),
-      (3, .allAttemptsFailed, [.giveUp([])]),
-    ]),
-  Row(
-    "stalled addresses get no second wait if the answer is the same", .verified,
-    [
-      (0, .cacheHit, [.race(cached, .cache)]),
-      (2, .timerFired, [.askChain(.cachedAddressesFailed)]),
-      (2.1, .answer(cached), [.warn(.fallbackFromUnreachable([cached])), .askSystem]),
-    ]),
-  Row(
-    "in an outage, verified HTTPS takes the stale answer", .verified,
-    [
-      (0, .staleHit, [.askChain(.cacheMiss)]),
-      (3, .outage, [.warn(.staleInOutage(expiredFor: 9, [timeout])), .race(cached, .stale)]),
-    ]),
-  Row(
-    "in an outage, plain HTTP does not", .plain,
-    [
-      (0, .staleHit, [.askChain(.cacheMiss)]), (3, .outage, [.askSystem]),
-    ]),
-  Row(
-    "a denial overrules the stale answer", .noFallback,
-    [
-      (0, .staleHit, [.askChain(.cacheMiss)]), (1, .denial, [.giveUp([nxdomain])]),
-    ]),
-  Row(
-    "--allow-expired starts with the stale answer",
-    .init(isVerified: true, fallsBack: true, allowsExpired: true),
-    [
-      (
-        0, .staleHit,
-        [.askChain(.refresh), .warn(.staleAllowed(expiredFor: 9)), .race(cached, .stale)]
-      ),
-      (1, .answer(fresh), [.race(fresh, .httpdns)]),
-    ]),
-  Row(
-    "--allow-expired does nothing for plain HTTP",
-    .init(isVerified: false, fallsBack: true, allowsExpired: true),
-    [
-      (0, .staleHit, [.askChain(.cacheMiss)])
-    ]),
-  Row(
-    "after a recent outage the wait is short", .verified,
-    [
-      (0, .routedToHTTPDNS(staleAnswer, recentOutage), [.askChain(.cacheMiss)]),
-      (
-        0.25, .timerFired,
-        [.warn(.staleInOutage(expiredFor: 9, [stillDown])), .race(cached, .stale)]
-      ),
-    ]),
-]
+private var cachedAnswers: [Row] {
+  [
+    Row(
+      "cached addresses that fail are looked up once more", .plain,
+      [
+        (0, .cacheHit, [.race(cached, .cache)]),
+        (1, .allAttemptsFailed, [.askChain(.cachedAddressesFailed)]),
+        (2, .answer(fresh), [.race(fresh, .httpdns)]),
+        (3, .allAttemptsFailed, [.giveUp([])]),
+      ]),
+    Row(
+      "stalled addresses get no second wait if the answer is the same", .verified,
+      [
+        (0, .cacheHit, [.race(cached, .cache)]),
+        (2, .timerFired, [.askChain(.cachedAddressesFailed)]),
+        (2.1, .answer(cached), [.warn(.fallbackFromUnreachable([cached])), .askSystem]),
+      ]),
+    Row(
+      "in an outage, verified HTTPS takes the stale answer", .verified,
+      [
+        (0, .staleHit, [.askChain(.cacheMiss)]),
+        (3, .outage, [.warn(.staleInOutage(expiredFor: 9, [timeout])), .race(cached, .stale)]),
+      ]),
+    Row(
+      "in an outage, plain HTTP does not", .plain,
+      [
+        (0, .staleHit, [.askChain(.cacheMiss)]), (3, .outage, [.askSystem]),
+      ]),
+    Row(
+      "a denial overrules the stale answer", .noFallback,
+      [
+        (0, .staleHit, [.askChain(.cacheMiss)]), (1, .denial, [.giveUp([nxdomain])]),
+      ]),
+    Row(
+      "--allow-expired starts with the stale answer",
+      .init(isVerified: true, fallsBack: true, allowsExpired: true),
+      [
+        (
+          0, .staleHit,
+          [.askChain(.refresh), .warn(.staleAllowed(expiredFor: 9)), .race(cached, .stale)]
+        ),
+        (1, .answer(fresh), [.race(fresh, .httpdns)]),
+      ]),
+    Row(
+      "--allow-expired does nothing for plain HTTP",
+      .init(isVerified: false, fallsBack: true, allowsExpired: true),
+      [
+        (0, .staleHit, [.askChain(.cacheMiss)])
+      ]),
+    Row(
+      "after a recent outage the wait is short", .verified,
+      [
+        (0, .routedToHTTPDNS(staleAnswer, recentOutage), [.askChain(.cacheMiss)]),
+        (
+          0.25, .timerFired,
+          [.warn(.staleInOutage(expiredFor: 9, [stillDown])), .race(cached, .stale)]
+        ),
+      ]),
+  ]
+}
 
 struct FallbackStateTests {
   @Test(arguments: routes + fallbacks + cachedAnswers) fileprivate func decides(row: Row) {
