@@ -3,8 +3,9 @@ import CCurl
 import Curl
 import TLS
 
-/// A server to connect to and the way to it, whichever of its addresses is tried.
-package struct Destination {
+/// A server to connect to and the way to it, whichever of its addresses is tried. It never changes,
+/// and is a class because every layer of a hop holds it.
+package final class Destination {
   package let url: URL
   /// The URL's own, unless `--connect-to` or Alt-Svc names another.
   package let host: Bytes
@@ -15,7 +16,7 @@ package struct Destination {
   package let verifyName: Bytes?
   /// Set under `--alt-svc`. libcurl would otherwise follow an entry itself, by system DNS.
   package let overridesAltSvc: Bool
-  package let key: ConnectionKey
+  let key: ConnectionKey
 
   package init(
     url: URL, server: (host: Bytes, port: Int)? = nil, profile: ConnectionProfile,
@@ -37,6 +38,9 @@ package struct Destination {
   }
 
   package var trust: TrustPolicy { profile.trust }
+
+  /// Whether a connection to one can serve the other.
+  package func hasSameKey(as other: Destination) -> Bool { self === other || key == other.key }
 
   /// HTTPS with certificate verification on.
   package var isVerified: Bool { url.isHTTPS && trust.options.verifies }

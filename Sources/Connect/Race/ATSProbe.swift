@@ -41,13 +41,13 @@ package final class ATSProbe: RaceDelegate, ConnectionUser {
 
   package func cancel() { race.stop() }
 
-  package func makeHandle(for destination: Destination) throws(Failure) -> KeyedHandle {
+  package func makeHandle(for destination: Destination) throws(Failure) -> ConfiguredHandle {
     let handle = try EasyHandle()
     try handle.apply([
       CurlOption(CURLOPT_URL, destination.url.anonymous), CurlOption(CURLOPT_CONNECT_ONLY, true),
       CurlOption(CURLOPT_TIMEOUT_MS, Self.timeout.wholeMilliseconds),
     ])
-    return KeyedHandle(handle)
+    return ConfiguredHandle(handle)
   }
 
   package func raceWon(by attempt: Attempt) {

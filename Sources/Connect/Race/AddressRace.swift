@@ -4,7 +4,7 @@ import Curl
 /// Whoever sends something on the connection. It receives the callbacks of the winning attempt.
 package protocol ConnectionUser: EasyHandleEvents {
   /// A handle that is set up for everything but the address, the proxy and TLS.
-  func makeHandle(for destination: Destination) throws(Failure) -> KeyedHandle
+  func makeHandle(for destination: Destination) throws(Failure) -> ConfiguredHandle
   /// The winner's transfer is over. Its handle stays on the loop until the race is stopped.
   func transferEnded(on attempt: Attempt, failure: Failure?)
 }

@@ -2,15 +2,15 @@ import Base
 import Curl
 import TLS
 
-/// An easy handle, and the key of the connection options that have been set on it.
-package struct KeyedHandle {
+/// An easy handle, and the connection options that have been set on it.
+package struct ConfiguredHandle {
   package let handle: EasyHandle
-  /// `nil` for a new handle.
-  package let key: ConnectionKey?
+  /// The destination whose key it has been set up for; `nil` for a new handle.
+  let destination: Destination?
 
-  package init(_ handle: EasyHandle, key: ConnectionKey? = nil) {
+  package init(_ handle: EasyHandle, setUpFor destination: Destination? = nil) {
     self.handle = handle
-    self.key = key
+    self.destination = destination
   }
 }
 
@@ -24,15 +24,15 @@ package final class Dialer {
   package init(loop: EventLoop) { self.loop = loop }
 
   /// Sets the options for the address, the proxy and TLS, and returns the attempt to add to the loop.
-  func prepare(_ keyed: KeyedHandle, for entry: RaceEntry, at destination: Destination)
+  func prepare(_ configured: ConfiguredHandle, for entry: RaceEntry, at destination: Destination)
     throws(Failure) -> Attempt
   {
-    let handle = keyed.handle
+    let handle = configured.handle
     let authorities = destination.profile.defaults.authorities
     let store = destination.url.isHTTPS ? try destination.trust.store(defaults: authorities) : nil
     let pin = pins.pin(entry, at: destination)
     try handle.apply(pin.options)
-    if keyed.key != destination.key {
+    if configured.destination?.hasSameKey(as: destination) != true {
       try handle.apply(destination.networkOptions)
       if let store {
         let markers = markers.markers(for: destination.key)

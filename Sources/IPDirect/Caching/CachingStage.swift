@@ -19,7 +19,7 @@ final class CachingStage: HopStage {
   private let directory: Bytes
   private let started: Seconds
   /// The handle of the hop before, until the request takes it, and then the one that the request used.
-  private var handle: KeyedHandle?
+  private var handle: ConfiguredHandle?
   private var store: ResponseStore?
   /// `nil` if the hop bypasses the cache.
   private var key: CacheKey?
@@ -33,7 +33,7 @@ final class CachingStage: HopStage {
 
   init(
     _ hop: Hop, context: TransferContext, observer: any TransferObserver, directory: Bytes,
-    started: Seconds, inheriting handle: KeyedHandle?
+    started: Seconds, inheriting handle: ConfiguredHandle?
   ) {
     self.hop = hop
     self.context = context

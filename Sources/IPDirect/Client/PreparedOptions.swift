@@ -6,7 +6,11 @@ import TLS
 
 /// What is derived from a request's options, made once for all the requests that share them.
 final class PreparedOptions {
+  let options: RequestOptions
   let profile: ConnectionProfile
+  /// Whether a request leaves no state in its easy handle. A handle remembers how it logged in, and
+  /// saves Alt-Svc entries only when it is freed.
+  let allowsHandleReuse: Bool
   private(set) lazy var curlOptions = options.curlOptions
   private(set) lazy var nameService = transport.nameService(
     for: ResolverAccess(options, trust: request.trust.options, defaults: defaults))
@@ -22,13 +26,14 @@ final class PreparedOptions {
     self.request = model
     self.defaults = defaults
     self.transport = transport
-    let options = request.options
+    options = request.options
+    allowsHandleReuse =
+      !options.negotiatesLogin && !options.usesNetrc && options.altSvcFile == nil
+      && options.httpCache == nil
     profile = ConnectionProfile(
       network: options.network, unixSocket: options.unixSocket, resolveTable: options.resolveTable,
       tls: options.tls, trust: request.trust, defaults: defaults)
   }
-
-  var options: RequestOptions { request.options }
 
   func serves(_ other: Request) -> Bool { other.sharesOptions(with: request) }
 }
@@ -44,15 +49,15 @@ extension ResolverAccess {
 extension Hop {
   /// The server to connect to. `--connect-to` can change it, and otherwise an Alt-Svc entry can.
   func destination(for prepared: PreparedOptions) -> Destination {
-    let options = prepared.options
-    let isPinned = isOnFirstHost && !options.addresses.isEmpty
-    var server = options.connectTo.lazy.compactMap { $0.target(for: url) }.first
-    if server == nil, !isPinned, let file = options.altSvcFile {
+    let altSvcFile = prepared.options.altSvcFile
+    let isPinned = isOnFirstHost && !prepared.options.addresses.isEmpty
+    var server = prepared.options.connectTo.lazy.compactMap { $0.target(for: url) }.first
+    if server == nil, !isPinned, let file = altSvcFile {
       server = AltSvcFile.alternative(to: url, in: file)
     }
     return Destination(
       url: url, server: server, profile: prepared.profile,
       verifyName: isOnFirstHost ? prepared.profile.trust.options.verifyName : nil,
-      overridesAltSvc: options.altSvcFile != nil)
+      overridesAltSvc: altSvcFile != nil)
   }
 }

@@ -14,7 +14,7 @@ final class NetworkStage: HopStage, ConnectorDelegate {
   private let headers: [Bytes]
   private var record: HopRecord
   /// The handle of the hop before. The first attempt takes it.
-  private var inherited: KeyedHandle?
+  private var inherited: ConfiguredHandle?
   private var connector: Connector?
   private var uploadWatch: EventLoop.Token?
   /// `nil` once the hop is over.
@@ -27,7 +27,7 @@ final class NetworkStage: HopStage, ConnectorDelegate {
   /// - Parameter conditions: Header lines that the HTTP cache adds to revalidate a stored response.
   init(
     _ hop: Hop, context: TransferContext, observer: any TransferObserver, started: Seconds,
-    inheriting handle: KeyedHandle?, conditions: [Bytes] = []
+    inheriting handle: ConfiguredHandle?, conditions: [Bytes] = []
   ) {
     self.hop = hop
     self.context = context
@@ -80,41 +80,38 @@ final class NetworkStage: HopStage, ConnectorDelegate {
 
   // MARK: The connection
 
-  func makeHandle(for destination: Destination) throws(Failure) -> KeyedHandle {
+  func makeHandle(for destination: Destination) throws(Failure) -> ConfiguredHandle {
     let reused = inherited ?? pooledHandle(for: destination)
-    let keyed = if let reused { reused } else { try newHandle() }
+    let configured = if let reused { reused } else { try newHandle() }
     inherited = nil
     var lines = headers
     // RFC 7838, 5.
     if destination.isDiverted, destination.overridesAltSvc, context.options.connectTo.isEmpty {
       lines.append("Alt-Used: \(destination.host):\(destination.port)")
     }
-    try hop.applyHopOptions(to: keyed.handle, headers: lines)
-    return keyed
+    try hop.applyHopOptions(to: configured.handle, headers: lines)
+    return configured
   }
 
   func connected(by attempt: Attempt) { relay.received(proxyHeaderLines: attempt.proxyHeaderLines) }
 
   func connectFailed(_ failure: Failure) { finish(failure) }
 
-  private func pooledHandle(for destination: Destination) -> KeyedHandle? {
-    usesHandlePool ? client.handlePool.take(for: context.prepared, key: destination.key) : nil
+  private func pooledHandle(for destination: Destination) -> ConfiguredHandle? {
+    usesHandlePool ? client.handlePool.take(for: context.prepared, to: destination) : nil
   }
 
-  private func newHandle() throws(Failure) -> KeyedHandle {
+  private func newHandle() throws(Failure) -> ConfiguredHandle {
     let handle = try EasyHandle(share: client.share)
     try hop.applyOriginOptions(to: handle, in: context)
     if client.log.trace != nil { handle.enableTrace() }
-    return KeyedHandle(handle)
+    return ConfiguredHandle(handle)
   }
 
-  /// The pool is for a first hop without a body that leaves no state in its handle. A handle remembers
-  /// how it logged in, and saves Alt-Svc entries only when it is freed.
+  /// The pool is for a first hop that has no body, no login in its URL, and no upgrade by HSTS.
   private var usesHandlePool: Bool {
     guard hop.count == 0, case .none = hop.body, !hop.url.hasCredentials else { return false }
-    let options = context.options
-    return !options.negotiatesLogin && !options.usesNetrc && options.altSvcFile == nil
-      && options.httpCache == nil && client.hsts == nil
+    return context.prepared.allowsHandleReuse && client.hsts == nil
   }
 
   // MARK: The request and the response
@@ -168,12 +165,14 @@ final class NetworkStage: HopStage, ConnectorDelegate {
     guard let connector else { return completion(HopResult(record: record, failure: failure)) }
     if handle == nil { relay.received(proxyHeaderLines: connector.lastProxyHeaderLines) }
     connector.close(into: &record)
-    let key = connector.destination.key
+    let destination = connector.destination
     if let handle, failure == nil, record.redirectTarget == nil, usesHandlePool {
-      client.handlePool.keep(handle, options: context.prepared, key: key)
+      client.handlePool.keep(handle, for: context.prepared, to: destination)
     }
     completion(
-      HopResult(record: record, failure: failure, handle: handle.map { KeyedHandle($0, key: key) }))
+      HopResult(
+        record: record, failure: failure,
+        handle: handle.map { ConfiguredHandle($0, setUpFor: destination) }))
   }
 
   /// The status is libcurl's, because a response that was cut off in its head has one too, and one

@@ -20,7 +20,7 @@ struct HopResult {
   var record: HopRecord
   var failure: Failure?
   /// The handle that carried the request, which the next hop may go on with.
-  var handle: KeyedHandle?
+  var handle: ConfiguredHandle?
 }
 
 /// What all the stages of one transfer share.
@@ -36,7 +36,7 @@ final class TransferContext {
     prepared = client.preparedOptions(for: request)
   }
 
-  var options: RequestOptions { request.options }
+  var options: RequestOptions { prepared.options }
 
   /// From `--max-time`.
   var deadline: Seconds? { options.maxTime.map { started + $0 } }

@@ -45,7 +45,7 @@ package final class Transfer: Cancellable {
     begin(Hop(first: first), at: context.started, inheriting: nil)
   }
 
-  private func begin(_ hop: Hop, at time: Seconds, inheriting handle: KeyedHandle?) {
+  private func begin(_ hop: Hop, at time: Seconds, inheriting handle: ConfiguredHandle?) {
     let next: any HopStage
     // Past the deadline nothing is served from the cache, and `NetworkStage` reports the timeout.
     if let directory = context.options.httpCache, !context.isPastDeadline {

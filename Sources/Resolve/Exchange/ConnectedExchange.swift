@@ -110,11 +110,11 @@ final class ConnectedExchange: ResolverExchange, RaceDelegate, ConnectionUser {
     }
   }
 
-  func makeHandle(for destination: Destination) throws(Failure) -> KeyedHandle {
+  func makeHandle(for destination: Destination) throws(Failure) -> ConfiguredHandle {
     // The handle has no share, so a request's cookies never reach a resolver.
     let handle = try EasyHandle()
     try handle.apply(curlOptions)
-    return KeyedHandle(handle)
+    return ConfiguredHandle(handle)
   }
 
   func raceWon(by attempt: Attempt) {
