@@ -57,9 +57,12 @@ package struct CertificateFile {
       let der = text.flatMap { Bytes(base64: $0.words.joined(by: "")) } ?? raw
       return ([PEMBlock(label: "", der: der)], [])
     }
-    // Text pasted from mail, YAML or a web page is indented or has blank lines, which OpenSSL refuses.
-    let lines = text.replacing(begin, with: "\n" + begin).fields("\n").map(\.trimmed)
-      .filter { !$0.isEmpty }
+    // Text pasted from mail, YAML or a web page is indented or has blank lines, which OpenSSL
+    // refuses. The added END line is ignored between blocks, and closes a block that lacks its own.
+    let lines = text.replacing(begin, with: "\n-----END -----\n" + begin).fields("\n").map(
+      \.trimmed
+    )
+    .filter { !$0.isEmpty }
     let labels = lines.compactMap { $0.removingPrefix(begin)?.upTo("-----") }
     return (PEMBlock.all(in: lines.joined(by: "\n") + "\n"), labels)
   }
