@@ -1,9 +1,9 @@
 import CSystem
 import Glibc
 
-/// Points C's `stdin` or `stdout` at memory for the length of one call, for a library that takes its
-/// data only from a path or from `-`. The descriptors are not touched, and ipcurl's own input and
-/// output never use these streams.
+/// Points C's `stdin` or `stdout` at memory for the length of one call, for a library that takes
+/// its data only from a path or from `-`. The descriptors are not touched, and ipcurl's own input
+/// and output never use these streams.
 package enum StandardStreams {
   /// Calls `body` while `stdin` reads these bytes.
   package static func withInput(_ input: Bytes, _ body: () throws(Failure) -> Void) throws(Failure)

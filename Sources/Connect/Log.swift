@@ -1,6 +1,7 @@
 import Curl
 
-/// Where one command's warnings and `-v` lines go. A `Client` owns it, and hands it to the layers below.
+/// Where one command's warnings and `-v` lines go. A `Client` owns it, and hands it to the layers
+/// below.
 package final class Log {
   package typealias Trace = (TraceKind, UnsafeRawBufferPointer) -> Void
 

@@ -3,8 +3,8 @@ import CCurl
 
 /// A libcurl option and its value, to be applied to any number of handles.
 ///
-/// These are write-only: nothing looks one up to learn what the user meant. What ipcurl itself has to
-/// know is a typed field, from which the option is made.
+/// These are write-only: nothing looks one up to learn what the user meant. What ipcurl itself has
+/// to know is a typed field, from which the option is made.
 package struct CurlOption: Equatable, Sendable {
   package enum Value: Equatable, Sendable {
     case number(Int)

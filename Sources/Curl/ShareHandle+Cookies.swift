@@ -1,8 +1,9 @@
 import Base
 import CCurl
 
-/// libcurl reads and writes the cookie file's text itself. Its calls for single cookies would not do:
-/// cookies added that way replace those that servers have set, and are listed in no order of age.
+/// libcurl reads and writes the cookie file's text itself. Its calls for single cookies would not
+/// do: cookies added that way replace those that servers have set, and are listed in no order of
+/// age.
 extension ShareHandle {
   /// Adds the cookies in the text of a jar or a header dump.
   package func addCookies(from text: Bytes, dropsSessionCookies: Bool) throws(Failure) {

@@ -16,8 +16,8 @@ package final class ShareHandle {
 
   deinit { curl_share_cleanup(raw) }
 
-  /// Discards the cookies and HSTS hosts, and keeps the TLS sessions. It returns false, and the share
-  /// must not be used again, if libcurl refuses because an easy handle is still attached.
+  /// Discards the cookies and HSTS hosts, and keeps the TLS sessions. It returns false, and the
+  /// share must not be used again, if libcurl refuses because an easy handle is still attached.
   package func resetClientData(withHSTS: Bool) -> Bool {
     for data in [CURL_LOCK_DATA_COOKIE, CURL_LOCK_DATA_HSTS] {
       guard ipcurl_unshare(raw, data) == CURLSHE_OK else { return false }

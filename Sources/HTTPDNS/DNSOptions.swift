@@ -5,7 +5,8 @@ package struct DNSOptions: Equatable {
   package var resolvers: [Resolver] = []
   /// The built-in chain. It is not asked about local names, and its fastest resolver goes first.
   package var isDefaultChain = false
-  /// Whether system DNS may be asked when the resolvers give no usable address.
+  /// Whether system DNS may be asked when the resolvers give no usable address. `DNSSettings` turns
+  /// it off under `--no-fallback`, and under `--doh-url` unless `--fallback` is given.
   package var fallsBack = true
   package var only: [HostPattern] = []
   package var skip: [HostPattern] = []

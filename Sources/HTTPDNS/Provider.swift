@@ -69,7 +69,8 @@ package struct Endpoint: Sendable {
   /// As in a URL, with IPv6 in brackets. The certificate must be for this name.
   package var host: String
   package var port: Int
-  /// In order of preference. Empty if `host` is an address or is left to system DNS.
+  /// In order of preference. It is empty if `host` is an address, or if no address is known for it.
+  /// `--resolve`, a proxy or else system DNS then supplies one.
   package var servers: [Server] = []
 
   package var isSecure: Bool { transport == .https || transport == .tls }

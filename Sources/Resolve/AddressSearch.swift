@@ -3,8 +3,8 @@ import Connect
 import Curl
 import HTTPDNS
 
-/// Carries out one host's `FallbackState`: it reads the cache, asks the chain and system DNS, sets the
-/// timer and prints the warnings. It makes no decision of its own.
+/// Carries out one host's `FallbackState`: it reads the cache, asks the chain and system DNS, sets
+/// the timer and prints the warnings. It makes no decision of its own.
 ///
 /// A `Connector` owns one for each connection, and `--lookup` runs one for each name. A lookup that
 /// is under way retains the search until it answers.

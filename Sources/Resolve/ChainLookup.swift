@@ -3,8 +3,8 @@ import Connect
 import Curl
 import HTTPDNS
 
-/// Carries out one name's `ChainState`: it starts and cancels the calls to resolvers, sets the timer,
-/// writes to the caches and tells the listeners. It makes no decision of its own.
+/// Carries out one name's `ChainState`: it starts and cancels the calls to resolvers, sets the
+/// timer, writes to the caches and tells the listeners. It makes no decision of its own.
 ///
 /// The `NameService` owns it until it has finished, and all who ask for the name meanwhile join it.
 final class ChainLookup {

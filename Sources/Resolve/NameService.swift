@@ -5,9 +5,9 @@ import HTTPDNS
 
 /// A chain of resolvers with its caches and its health records.
 ///
-/// A `Transport` owns one for each distinct `ResolverAccess.Key`, so it can outlast a command and is
-/// handed a `Log` with each call. It owns the lookups that are under way, and all who ask for a name
-/// meanwhile share one.
+/// A `Transport` owns one for each distinct `ResolverAccess.Key`, so it can outlast a command and
+/// is handed a `Log` with each call. It owns the lookups that are under way, and all who ask for a
+/// name meanwhile share one.
 package final class NameService {
   private let access: ResolverAccess
   private let dialer: Dialer

@@ -2,7 +2,8 @@ import Foundation
 import Lab
 import Testing
 
-/// When system DNS must stay out of it. Here it lies, as it does for any name that a test leaves alone.
+/// When system DNS must stay out of it. Here it lies, as it does for any name that a test leaves
+/// alone.
 @Suite(.isolated) struct LastResortTests {
   let resolver: MockResolver
   let client: Client

@@ -25,7 +25,8 @@ struct SavedFileTests {
   @Test func cookieFileThatIsReadAgainDoesNotUndoTheServersCookie() throws {
     try client.home.write("jar", jar([server.host]))
     let outcome = try client.fetch(
-      "-b", "jar", server.url("/set"), "--next", "--cacert", Certificate.authority.file, "-b", "jar",
+      "-b", "jar", server.url("/set"), "--next", "--cacert", Certificate.authority.file, "-b",
+      "jar",
       server.url())
     #expect(outcome.out == "id=server", "\(outcome)")
   }
@@ -44,7 +45,9 @@ struct SavedFileTests {
       "--hsts", "hsts", server.url("/hsts"), "--next", "--cacert", Certificate.authority.file,
       "--hsts", "hsts", server.url())
     let saved = try client.home.read("hsts").text.split(separator: "\n").filter { $0.first != "#" }
-    #expect(saved.map(String.init) == lines + [#"\#(server.host) "unlimited""#])
+    #expect(saved.dropLast().map(String.init) == lines)
+    // libcurl 7.88 cuts off a date past the year 9999, and newer ones cap the age.
+    #expect(saved.last?.wholeMatch(of: /\S+ "(unlimited|\d{8} \d\d:\d\d:\d\d)"/) != nil, "\(saved)")
   }
 
   @Test(arguments: [

@@ -25,8 +25,9 @@ package struct Client: Sendable {
     environment = ["HOME": home.path, "PATH": Command.searchPath]
     if !specs.isEmpty { environment["IPCURL_RESOLVER"] = specs.joined(separator: " ") }
     if let reports = Self.sanitizerReports {
-      // A report goes to a file, so that it is seen even where a test expects the run to fail. A failed
-      // exclusivity check aborts, and Swift's own crash reporter can hang under the sanitizer.
+      // A report goes to a file, so that it is seen even where a test expects the run to fail. A
+      // failed exclusivity check aborts, and Swift's own crash reporter can hang under the
+      // sanitizer.
       environment["ASAN_OPTIONS"] = "log_path=\(reports)/asan:handle_abort=1:handle_sigill=1"
       environment["SWIFT_BACKTRACE"] = "enable=no"
     }

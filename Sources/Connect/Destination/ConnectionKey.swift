@@ -5,8 +5,8 @@ import TLS
 /// What two requests must have in common to share a connection.
 ///
 /// Everything that is kept for a later request is matched by this key: an easy handle's connection
-/// options (`Dialer`), the handles in `HandlePool`, a `NameService` with its connections to resolvers,
-/// and libcurl's own connections and TLS sessions (`ConnectionMarkers`).
+/// options (`Dialer`), the handles in `HandlePool`, a `NameService` with its connections to
+/// resolvers, and libcurl's own connections and TLS sessions (`ConnectionMarkers`).
 ///
 /// Files count by their identity and not by their path, so a file that was replaced splits the key.
 /// Key pins, certificate pins and the name in `--verify-name` are not part of it, because `Attempt`

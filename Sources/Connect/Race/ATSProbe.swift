@@ -3,10 +3,11 @@ import CCurl
 import Curl
 import TLS
 
-/// Finds out which rule of `--ats` a server breaks, after the handshake under those rules has failed.
+/// Finds out which rule of `--ats` a server breaks, after the handshake under those rules has
+/// failed.
 ///
-/// It makes one more handshake, which accepts any version, cipher and certificate, and reads what was
-/// negotiated. It shows no client certificate and sends no request.
+/// It makes one more handshake, which accepts any version, cipher and certificate, and reads what
+/// was negotiated. It shows no client certificate and sends no request.
 package final class ATSProbe: RaceDelegate, ConnectionUser {
   private static let timeout: Seconds = 2
 

@@ -23,7 +23,7 @@ package protocol RaceDelegate: AnyObject {
 
 /// Races whole handshakes to a server's addresses, with one easy handle for each.
 ///
-/// The next address starts when one fails, or has had `delay` to itself. The first attempt to finish
+/// The next address starts when one fails, or `delay` after it started. The first attempt to finish
 /// its handshake and pass the trust rules wins and sends the request. The others are cancelled with
 /// nothing sent, so no request goes to two addresses.
 ///
@@ -63,7 +63,8 @@ package final class AddressRace {
     self.delay = delay
   }
 
-  /// New entries go ahead of those still waiting, because they are of another family or more recent.
+  /// New entries go ahead of those still waiting, because they are of another family or more
+  /// recent.
   package func enter(_ entries: [RaceEntry]) {
     guard !isStopped, winner == nil else { return }
     var ordered = entries

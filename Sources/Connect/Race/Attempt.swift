@@ -19,8 +19,8 @@ package struct AttemptFailure {
 /// One easy handle's try at one address. Its `AddressRace` owns it.
 ///
 /// It connects, and then checks the trust rules in `mayRequest`. If it is the first of its race to
-/// pass them, it has won, and from then on it passes libcurl's callbacks to the race's user. Otherwise
-/// it ends with a `failure`, and has sent nothing.
+/// pass them, it has won, and from then on it passes libcurl's callbacks to the race's user.
+/// Otherwise it ends with a `failure`, and has sent nothing.
 package final class Attempt: EasyHandleEvents {
   package let handle: EasyHandle
   package let entry: RaceEntry

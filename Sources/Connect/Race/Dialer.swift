@@ -14,8 +14,9 @@ package struct ConfiguredHandle {
   }
 }
 
-/// Points easy handles at addresses. It holds what has to last as long as the loop's connections: the
-/// pins, and the markers. A `Transport` owns it, and every race on that loop uses it.
+/// Points easy handles at addresses. It holds what has to last as long as the loop's connections:
+/// `ResolvePins` and `ConnectionMarkers`. A `Transport` owns it, and every race on that loop uses
+/// it.
 package final class Dialer {
   package let loop: EventLoop
   private var pins = ResolvePins()
@@ -23,7 +24,8 @@ package final class Dialer {
 
   package init(loop: EventLoop) { self.loop = loop }
 
-  /// Sets the options for the address, the proxy and TLS, and returns the attempt to add to the loop.
+  /// Sets the options for the address, the proxy and TLS, and returns the attempt to add to the
+  /// loop.
   func prepare(_ configured: ConfiguredHandle, for entry: RaceEntry, at destination: Destination)
     throws(Failure) -> Attempt
   {

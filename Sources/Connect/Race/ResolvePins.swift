@@ -2,17 +2,19 @@ import Base
 import CCurl
 import Curl
 
-/// Tells libcurl which address to use for a name, so that it never asks system DNS for a server.
+/// Tells libcurl which address to use for a server, so that it has no name to look up.
 ///
-/// libcurl reuses connections by name, and keeps one `CURLOPT_RESOLVE` pin for each name and port for
-/// all the transfers of a loop. So the first address of a server keeps that pin, and any other is
-/// reached through `CURLOPT_CONNECT_TO`, which has connections of its own. Either way Host, SNI,
+/// libcurl reuses connections by name, and keeps one `CURLOPT_RESOLVE` pin for each name and port
+/// for all the transfers of a loop. So the first address of a server keeps that pin, and any other
+/// is reached through `CURLOPT_CONNECT_TO`, which has connections of its own. Either way Host, SNI,
 /// cookies and verification stay on the name. The `Dialer` owns it.
 struct ResolvePins {
   /// The options that send one attempt to its address.
   struct Pin {
     let options: [CurlOption]
-    /// The attempt relies on a `CURLOPT_RESOLVE` pin, and must fail if libcurl starts a lookup.
+    /// The attempt relies on a `CURLOPT_RESOLVE` pin, and must fail if libcurl starts a lookup. It
+    /// is false where libcurl is given the address itself by `CURLOPT_CONNECT_TO`, or a proxy gets
+    /// the name.
     let blocksSystemDNS: Bool
   }
 
@@ -74,11 +76,15 @@ struct ResolvePins {
 
   /// `nil` if the address cannot have the server's pin.
   private mutating func claim(_ destination: Destination, for address: IPAddress) -> Status? {
-    // A proxy ignores a pin. libcurl looks up the value of `--interface`, which must not be blocked.
-    // A host that starts with another character could be read as the syntax of a pin.
-    guard destination.proxy == nil, destination.profile.network.interface == nil,
-      !destination.isDiverted, !destination.overridesAltSvc, destination.url.address == nil,
-      destination.host.count < 254, let first = destination.host.first,
+    // A proxy ignores pins.
+    guard destination.proxy == nil else { return nil }
+    // libcurl looks up the value of `--interface`, so its lookups cannot be blocked.
+    guard destination.profile.network.interface == nil else { return nil }
+    // These need `CURLOPT_CONNECT_TO` in any case, and a host that is an address cannot be pinned.
+    guard !destination.isDiverted, !destination.overridesAltSvc, destination.url.address == nil
+    else { return nil }
+    // libcurl 7.88 refuses a longer host in a pin, and reads a leading `-`, `+` or `*` as syntax.
+    guard destination.host.count < 254, let first = destination.host.first,
       first.isLetter || first.isDigit
     else { return nil }
     let server = Server(destination)

@@ -155,6 +155,7 @@ package final class CompareCommand {
   /// The failure for a sample whose address did not come from its route's source.
   private func routeMismatch(of record: TransferRecord, from route: Series.Route) -> Failure? {
     guard route != .direct, let first = record.hops.first?.candidate else { return nil }
+    // The fallback is off here, so this is the answer of a `system` resolver in the chain.
     if first.source == .system {
       return Failure(.couldNotResolveHost, "The lookup fell back to system DNS")
     }

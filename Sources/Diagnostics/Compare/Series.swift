@@ -5,7 +5,7 @@ import IPDirect
 /// The samples of one route.
 struct Series {
   enum Route: String, CaseIterable {
-    /// The baseline resolver.
+    /// The baseline resolver, which is system DNS unless `--baseline` names another.
     case direct
     /// A fresh lookup on a fresh connection.
     case httpdns

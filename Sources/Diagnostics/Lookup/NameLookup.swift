@@ -80,7 +80,8 @@ struct NameLookup {
     ask(baseline, about: host, completion: completion)
   }
 
-  /// Asks that resolver alone, whatever the caches hold, and with no fallback.
+  /// Asks that resolver alone, with no fallback and without reading ipcurl's DNS cache. System DNS
+  /// is asked here even under `--no-fallback`, because it is the default baseline.
   private func ask(
     _ source: Source, about host: Bytes, completion: @escaping (LookupAnswer) -> Void
   ) {

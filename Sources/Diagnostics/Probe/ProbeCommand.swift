@@ -5,8 +5,8 @@ import IPDirect
 
 /// Runs `--probe` on one URL: it gathers the host's addresses, and sends the request to each.
 package final class ProbeCommand {
-  /// The delay between two starts. One thread computes every handshake, so if they began together each
-  /// would be timed with the work of all the others.
+  /// The delay between two starts. One thread computes every handshake, so if they began together
+  /// each would be timed with the work of all the others.
   private static let spacing: Seconds = 0.02
 
   private let context: DiagnosticContext
@@ -123,8 +123,8 @@ package final class ProbeCommand {
     return request
   }
 
-  /// Asks the baseline alone for a name that cannot exist (RFC 6761) and tells nothing of the URL.
-  /// The final dot keeps search domains out of it.
+  /// Asks the baseline alone for a random name that cannot exist (RFC 6761). The name holds no part
+  /// of the URL, and its final dot turns the search domains off.
   private func inventedAddresses(with lookup: NameLookup) throws(Failure) -> [IPAddress] {
     let name: Bytes = "x\(String(UInt64.random(in: 0...UInt64.max), radix: 36)).invalid."
     let answers: [LookupAnswer?] = try lookup.client.loop.runBatch(

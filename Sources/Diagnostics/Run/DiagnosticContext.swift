@@ -9,8 +9,8 @@ package struct DiagnosticContext {
   let retry: RetryPolicy
   let reporter: Reporter
   let log: Log
-  /// Makes a client with the command's cookies and HSTS hosts. The modes use transports of their own,
-  /// so that no earlier connection is measured.
+  /// Makes a client with the command's cookies and HSTS hosts. The modes use transports of their
+  /// own, so that no earlier connection is measured.
   let makeClient: (Transport, Log) throws(Failure) -> Client
 
   package init(

@@ -1,8 +1,9 @@
 import Base
 import IPDirect
 
-/// Writes every report of one command, in the chosen format and to the chosen place. It runs nothing:
-/// ordinary transfers and the diagnostic modes give it their results. The `Session` owns it.
+/// Writes every report of one command, in the chosen format and to the chosen place. It runs
+/// nothing: ordinary transfers and the diagnostic modes give it their results. The `Session` owns
+/// it.
 package final class Reporter {
   private let writer: ReportWriter
   private let file: File?

@@ -98,7 +98,8 @@ package final class CacheDirectory {
     "\(path)/\(SHA256.digest(network + "\n" + key).taking(16).hex).dns"
   }
 
-  /// Makes room for the next 256 writes. Only our own files are touched: the directory may be shared.
+  /// Makes room for the next 256 writes. Only our own files are touched: the directory may be
+  /// shared.
   private func prune() {
     var records: [Bytes] = []
     FileSystem.forEachName(in: path) { name in

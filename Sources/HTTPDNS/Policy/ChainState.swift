@@ -4,11 +4,13 @@ import Base
 ///
 /// The resolvers are asked in order. The next one starts when one fails, or has been silent for the
 /// hedge delay. The first to give an address, or to deny the name, wins, and the others are
-/// cancelled. If the winner fails for one family, the remaining resolvers are asked for that family.
+/// cancelled. If the winner fails for one family, the remaining resolvers are asked for that
+/// family.
 ///
-/// It does no I/O and reads no clock. The `ChainLookup` that owns it passes it each `Event` with the
-/// time, carries out the `Action`s that it returns, and sends `timerFired` at the time in `timer`.
-/// Events and actions name a resolver by its index in the chain. Its states are those of `Stage`.
+/// It does no I/O and reads no clock. The `ChainLookup` that owns it passes it each `Event` with
+/// the time, carries out the `Action`s that it returns, and sends `timerFired` at the time in
+/// `timer`. Events and actions name a resolver by its index in the chain. Its states are those of
+/// `Stage`.
 package struct ChainState {
   /// What the decisions need to know of a resolver.
   package struct Link {
@@ -74,7 +76,7 @@ package struct ChainState {
   private let started: Seconds
   private let deadline: Seconds
   private let hedgeDelay: Seconds
-  /// It loses the family that an earlier winner has answered for.
+  /// After a winner has answered for only one family, this asks for the other alone.
   private var question: Question
   private var nextIndex = 0
   private var nextStart: Seconds?
@@ -156,7 +158,8 @@ package struct ChainState {
       !call.answers.contains { $0.family == family }
     }
     guard error != .timedOut, !missing.isEmpty, nextIndex < chain.count else { return finish() }
-    // This machine may have no route for the family that was answered, so the other is still needed.
+    // This machine may have no route for the family that was answered, so the other is still
+    // needed.
     earlierWinner = call
     question.families = missing
     stage = .asking
@@ -173,7 +176,8 @@ package struct ChainState {
     return actions + finish(orFail: .failed(causes, isOutage: true))
   }
 
-  /// Resolvers that have been silent for long are recorded as such, so that the next run avoids them.
+  /// Resolvers that have been silent for long are recorded as such, so that the next run avoids
+  /// them.
   private mutating func abandon(at now: Seconds) -> [Action] {
     var actions: [Action] = []
     if resolution == nil {

@@ -1,24 +1,29 @@
 import Base
 
-/// Decides where the next addresses for one connection come from: the cache, the chain of resolvers,
-/// a stale answer, or system DNS.
+/// Decides where the next addresses for one connection come from: the cache, the chain of
+/// resolvers, a stale answer, or system DNS.
 ///
 /// Its rules, for a name that is routed to HTTPDNS:
 /// - Fresh cached addresses are used first. If they all fail or stall, the chain is asked once.
 /// - A stale answer is used for verified HTTPS only: when the chain has an outage and gave no
 ///   address, or at once under `--allow-expired`.
-/// - System DNS is the last source, and `--no-fallback` forbids it. `permitsFallback` has the rule.
+/// - System DNS is the fallback. It is asked once, when the chain has ended without an address or
+///   the offered addresses have all failed or stalled. That needs `Rules.fallsBack` and
+///   `permitsFallback`.
+///
+/// These rules cover the fallback only. `SystemLookups` lists the other uses of system DNS, such as
+/// a `system` resolver in the chain, which `Rules.fallsBack` does not turn off.
 ///
 /// It does no I/O and reads no clock. The `AddressSearch` that owns it, for a transfer and for
-/// `--lookup` alike, passes it each `Event` with the time, carries out the `Action`s that it returns,
-/// and sends `timerFired` at the time in `timer`. The race, the chain and system DNS can be under way
-/// together, so each has a state of its own: `Race`, `Chain` and `System`.
+/// `--lookup` alike, passes it each `Event` with the time, carries out the `Action`s that it
+/// returns, and sends `timerFired` at the time in `timer`. The race, the chain and system DNS can
+/// be under way together, so each has a state of its own: `Race`, `Chain` and `System`.
 package struct FallbackState {
   /// What the request permits.
   package struct Rules {
     /// HTTPS with certificate verification on, so that a wrong address fails the handshake.
     package var isVerified: Bool
-    /// False under `--no-fallback`.
+    /// False under `--no-fallback`, and under `--doh-url` unless `--fallback` is given.
     package var fallsBack: Bool
     /// `--allow-expired`.
     package var allowsExpired: Bool
@@ -111,12 +116,22 @@ package struct FallbackState {
   private enum System: Equatable {
     /// A fallback may still be made. Leads to `waitingAsFallback`.
     case available
-    /// Leads to `exhausted`. The warning is put off while it is unknown whether any address exists.
+    /// Leads to `exhausted`. If no address had been offered, the warning is given only once system
+    /// DNS has one, because otherwise the error names it.
     case waitingAsFallback(hasWarned: Bool)
     /// The route is system DNS. Leads to `exhausted`.
     case waitingAsRoute
-    /// It has answered, or it may not be asked.
+    /// It has answered.
     case exhausted
+    /// The route or the rules allow no fallback.
+    case forbidden
+
+    var isWaiting: Bool {
+      switch self {
+      case .waitingAsFallback, .waitingAsRoute: true
+      case .available, .exhausted, .forbidden: false
+      }
+    }
   }
 
   private enum Timer {
@@ -137,7 +152,7 @@ package struct FallbackState {
   private let rules: Rules
   private var race: Race
   private var chain = Chain.exhausted
-  private var system = System.exhausted
+  private var system = System.forbidden
   private var pendingTimer: Timer?
   /// The stall timer has fired since the last new address.
   private var isStalled = false
@@ -191,9 +206,11 @@ package struct FallbackState {
 
   /// Whether the addresses of system DNS may be used for a name that was routed to HTTPDNS.
   ///
-  /// If HTTPDNS gave no address at all, they may, over plain HTTP too. If it gave some, they may only
-  /// for verified HTTPS, and only while no address has failed in TLS: such a failure shows that a
-  /// server was reached, so the user must see that error.
+  /// If no address has been offered to the race, they may, over plain HTTP too. Cached and stale
+  /// addresses count as offered, and those of an unusable family do not. Otherwise they may only
+  /// for verified HTTPS, because over plain HTTP nothing would detect a hijacker's address. And
+  /// they may only while no address has failed in TLS, because a server was then reached, and the
+  /// user must see that error.
   private var permitsFallback: Bool {
     offered.isEmpty || (rules.isVerified && !hasFailedHandshake)
   }
@@ -202,7 +219,8 @@ package struct FallbackState {
   private mutating func tryNextSource(at now: Seconds) -> [Action] {
     if chain == .skipped {
       chain = .waiting
-      // `isStalled` stays, so that the same answer does not get a second wait.
+      // `isStalled` is not reset. If the chain gives the same stalled addresses, the fallback then
+      // starts at once.
       pendingTimer = .stall(due: now + Self.stallTimeout)
       return [.askChain(.cachedAddressesFailed)]
     }
@@ -211,8 +229,7 @@ package struct FallbackState {
       system = .waitingAsFallback(hasWarned: !offered.isEmpty)
       return (offered.isEmpty ? [] : [.warn(.fallbackFromUnreachable(offered))]) + [.askSystem]
     }
-    guard race != .connecting, chain == .exhausted, system == .available || system == .exhausted
-    else { return [] }
+    guard race != .connecting, chain == .exhausted, !system.isWaiting else { return [] }
     finish()
     return [.giveUp(causes)]
   }
@@ -238,7 +255,7 @@ package struct FallbackState {
   private mutating func start(with cached: CachedAnswer, _ outage: RecentOutage?, at now: Seconds)
     -> [Action]
   {
-    system = rules.fallsBack ? .available : .exhausted
+    system = rules.fallsBack ? .available : .forbidden
     switch cached {
     case .addresses(let resolution, let source):
       if source == .cache { chain = .skipped }
@@ -297,7 +314,7 @@ package struct FallbackState {
         offered.isEmpty ? .fallbackWithoutAddress(causes) : .fallbackFromUnreachable(offered)
       if !hasWarned { warnings = [.warn(warning)] }
       if let race = offer(resolution, as: .fallback, at: now) { return warnings + [race] }
-    case .waitingAsFallback, .available, .exhausted: break
+    case .waitingAsFallback, .available, .exhausted, .forbidden: break
     }
     return warnings + tryNextSource(at: now)
   }

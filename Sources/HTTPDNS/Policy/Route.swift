@@ -1,6 +1,7 @@
 import Base
 
-/// Where a host's addresses come from first. `Router` chooses it, and `FallbackState` starts from it.
+/// Where a host's addresses come from first. `Router` chooses it, and `FallbackState` starts from
+/// it.
 package enum Route: Equatable {
   /// Why a name goes to system DNS without the resolvers being asked.
   package enum SystemReason: CustomStringConvertible {
@@ -23,9 +24,13 @@ package enum Route: Equatable {
     }
   }
 
-  /// No lookup is made. The list is empty if ipcurl chooses no address, as for a proxy.
+  /// No lookup is made. The list is empty if ipcurl chooses no address. The source is then `proxy`
+  /// for a proxy that resolves names and for a Unix socket, or `literal` for an IPv6 address with a
+  /// zone.
   case known([IPAddress], AddressSource)
-  /// Only system DNS is asked. `host` keeps a trailing dot, which turns the search domains off.
+  /// Only system DNS is asked. `host` is spelled as in the URL, because a trailing dot turns the
+  /// search domains off. A name in `/etc/hosts` has no such dot, because its line there would not
+  /// match.
   case system(host: Bytes, reason: SystemReason)
   /// The cache and the resolvers are asked. `FallbackState` decides whether system DNS follows.
   case httpdns(Hostname)

@@ -1,8 +1,8 @@
 import Base
 import IPDirect
 
-/// The files that all the transfers of an operation share: the `-D` file, the cookie files and jar, and
-/// the HSTS file. They are read before its first transfer and written after its last.
+/// The files that all the transfers of an operation share: the `-D` file, the cookie files and jar,
+/// and the HSTS file. They are read before its first transfer and written after its last.
 final class BatchFiles {
   private let client: Client
   private let console: Console

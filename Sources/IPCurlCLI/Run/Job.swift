@@ -35,7 +35,8 @@ protocol JobDelegate: AnyObject {
 
 /// One URL's transfer, with its retries, its output file, its checks and its `-w` line.
 ///
-/// It is transferring or waiting for a retry, until it ends once. The `Scheduler` owns it until then.
+/// It is transferring or waiting for a retry, until it ends once. The `Scheduler` owns it until
+/// then.
 final class Job {
   let batch: Batch
   private let target: Target

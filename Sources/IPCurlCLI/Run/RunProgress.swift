@@ -1,6 +1,7 @@
 import IPDirect
 
-/// Feeds the progress meter: with the transfer that is under way, or under `-Z` with the sum of all.
+/// Feeds the progress meter: with the transfer that is under way, or under `-Z` with the sum of
+/// all.
 final class RunProgress {
   private let meter: ProgressMeter
   private let scheduler: Scheduler

@@ -14,7 +14,8 @@ protocol SchedulerDelegate: AnyObject {
   func schedulingFailed(_ failure: Failure)
 }
 
-/// Decides when each transfer starts: in order, at most `limit` at once, and no faster than `--rate`.
+/// Decides when each transfer starts: in order, at most `limit` at once, and no faster than
+/// `--rate`.
 ///
 /// It is running, waiting for the rate's interval, or stopped; once stopped it starts nothing. The
 /// `Session` owns it, and it owns the jobs that are under way.

@@ -5,9 +5,9 @@ import IPDirect
 
 /// Runs one command line on a `Transport`.
 ///
-/// It owns the command's `Client`, and connects the parts of the run: the `Scheduler` starts the jobs,
-/// `BatchFiles` keeps their shared files, `RunProgress` shows the meter, the `Reporter` writes reports,
-/// and `ExitStatus` picks the exit code.
+/// It owns the command's `Client`, and connects the parts of the run: the `Scheduler` starts the
+/// jobs, `BatchFiles` keeps their shared files, `RunProgress` shows the meter, the `Reporter`
+/// writes reports, and `ExitStatus` picks the exit code.
 final class Session: SchedulerDelegate, JobDelegate {
   private let settings: Settings
   private let context: JobContext

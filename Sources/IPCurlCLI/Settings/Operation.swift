@@ -53,7 +53,8 @@ struct DNSSettings {
   var layer: Settings.Layer?
   var usesCache = true
   var cacheDirectory: Bytes?
-  /// `nil` until a flag says; then `--doh-url` no longer decides.
+  /// From `--fallback` and `--no-fallback`. Without either, the fallback is on unless `--doh-url`
+  /// is given.
   var fallsBack: Bool?
 
   mutating func add(_ source: Source, in layer: Settings.Layer) {

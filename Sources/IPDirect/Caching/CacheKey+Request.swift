@@ -76,7 +76,8 @@ extension CacheKey {
     return nil
   }
 
-  /// Hashes the options without interpreting them, so that a new flag is part of the key by default.
+  /// Hashes the options without interpreting them, so that a new flag is part of the key by
+  /// default.
   private static func digest(options: [CurlOption]) throws(CacheBypass) -> Bytes {
     var parts: [Bytes?] = []
     for option in options.sorted(by: { $0.id.rawValue < $1.id.rawValue })

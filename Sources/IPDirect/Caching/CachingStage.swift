@@ -7,8 +7,8 @@ import HTTPCache
 ///
 /// - A fresh stored response is replayed, with no lookup and no connection.
 /// - Otherwise the request is sent, with conditions if the stored response can be revalidated.
-/// - After a 304 the stored response is replayed. If the 304 was about another version, the request is
-///   sent again without conditions.
+/// - After a 304 the stored response is replayed. If the 304 was about another version, the request
+///   is sent again without conditions.
 /// - Any other response is passed on, and stored if it may be.
 ///
 /// A `Transfer` owns it, and it owns the stage that is running.
@@ -18,7 +18,8 @@ final class CachingStage: HopStage {
   private let observer: any TransferObserver
   private let directory: Bytes
   private let started: Seconds
-  /// The handle of the hop before, until the request takes it, and then the one that the request used.
+  /// The handle of the hop before, until the request takes it, and then the one that the request
+  /// used.
   private var handle: ConfiguredHandle?
   private var store: ResponseStore?
   /// `nil` if the hop bypasses the cache.
@@ -108,7 +109,8 @@ final class CachingStage: HopStage {
 
   /// Whether the entry holds all that this request would get from the server.
   private func isSufficient(_ entry: CacheEntry) -> Bool {
-    // libcurl's versions disagree on a body that exceeds --max-filesize without announcing its size.
+    // libcurl's versions disagree on a body that exceeds --max-filesize without announcing its
+    // size.
     (entry.hasBody || options.redirects.follows)
       && (entry.announcedSize != nil || !options.refusesBody(ofSize: entry.wireSize))
   }
@@ -210,8 +212,8 @@ final class CachingStage: HopStage {
     guard isVerified || record.candidate?.source != .fallback else {
       return note("the reply is not stored, because only system DNS vouches for its server")
     }
-    // If this response set a cookie, a hit would skip that. If a parallel one did, it is not certain
-    // which cookies this request was sent with.
+    // If this response set a cookie, a hit would skip that. If a parallel one did, it is not
+    // certain which cookies this request was sent with.
     guard !options.usesCookies || (try? CacheKey(hop, in: context)) == key else {
       return note("the reply is not stored, because the cookies have changed")
     }

@@ -2,8 +2,8 @@ import Base
 import Curl
 import HTTPCache
 
-/// Passes a stored response to the observer as if the server had sent it, one piece for each turn of
-/// the loop. A `CachingStage` owns it.
+/// Passes a stored response to the observer as if the server had sent it, one piece for each turn
+/// of the loop. A `CachingStage` owns it.
 final class ReplayStage: HopStage {
   /// With the headers to show, which differ from the stored ones in `Age` or after a 304.
   private let entry: CacheEntry

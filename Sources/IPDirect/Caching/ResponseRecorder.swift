@@ -2,8 +2,8 @@ import Base
 import Curl
 import HTTPCache
 
-/// Stands between a `NetworkStage` and the observer. It copies a response that can be stored, and holds
-/// back a 304 that answers the cache's own conditions, which the user did not ask for.
+/// Stands between a `NetworkStage` and the observer. It copies a response that can be stored, and
+/// holds back a 304 that answers the cache's own conditions, which the user did not ask for.
 final class ResponseRecorder: TransferObserver {
   /// The last head. A hop has several if the server asks for a login.
   private(set) var latest: CacheEntry?

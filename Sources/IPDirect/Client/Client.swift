@@ -10,11 +10,12 @@ protocol Cancellable: AnyObject {
   func cancel(_ failure: Failure)
 }
 
-/// What belongs to one command and must not outlast it: cookies, HSTS hosts, the log with its warnings,
-/// the environment, and the transfers that are under way.
+/// What belongs to one command and must not outlast it: cookies, HSTS hosts, the log with its
+/// warnings, the environment, and the transfers that are under way.
 ///
-/// Whoever runs the command owns it, starts transfers with `start`, runs its `loop`, and calls `finish`
-/// at the end. The modules below see neither it nor its `Transport`: they are handed what they need.
+/// Whoever runs the command owns it, starts transfers with `start`, runs its `loop`, and calls
+/// `finish` at the end. The modules below see neither it nor its `Transport`: they are handed what
+/// they need.
 package final class Client {
   package let transport: Transport
   package let environment: Environment
@@ -53,7 +54,8 @@ package final class Client {
     for work in running.values { work.cancel(failure) }
   }
 
-  /// Call at the end of the command. It lets refreshes end, and records which resolvers were silent.
+  /// Call at the end of the command. It lets refreshes end, and records which resolvers were
+  /// silent.
   package func finish() { transport.finishLookups() }
 
   /// Requests with the same options come one after another, so only the last is kept.

@@ -39,8 +39,8 @@ package struct CookieStore {
   /// Every cookie, as a line of the jar.
   package var lines: [Bytes] { share.cookieLines }
 
-  /// Writes the jar; `-` is standard output. libcurl is not given the path, because on a full disk it
-  /// would replace a whole jar with a truncated one.
+  /// Writes the jar; `-` is standard output. libcurl is not given the path, because on a full disk
+  /// it would replace a whole jar with a truncated one.
   package func save(to path: Bytes) throws(Failure) {
     let cookies = try share.cookieJar().fields("\n").filter { $0.includes("\t") }
     let jar = Self.header + cookies.map { $0 + "\n" }.joined(by: "")

@@ -1,8 +1,8 @@
 import Base
 import Curl
 
-/// The `--hsts` file, in curl's format. Each line is `HOST "EXPIRY"`, and a dot before the host means
-/// that its subdomains are included.
+/// The `--hsts` file, in curl's format. Each line is `HOST "EXPIRY"`, and a dot before the host
+/// means that its subdomains are included.
 enum HSTSFile {
   private static let noExpiry: Bytes = "unlimited"
 

@@ -21,8 +21,8 @@ package final class HSTSStore {
     if !files.contains(path) { files.append(path) }
   }
 
-  /// Writes the list to each file that was loaded. libcurl is not given the paths, because it empties
-  /// a file before it writes it.
+  /// Writes the list to each file that was loaded. libcurl is not given the paths, because it
+  /// empties a file before it writes it.
   package func save() throws(Failure) {
     let text = HSTSFile.text(of: try share.hstsEntries())
     for path in files {

@@ -4,7 +4,8 @@ import Curl
 import HTTPDNS
 import Resolve
 
-/// Whoever wants the connection. Exactly one of these two is called, unless the connector is closed.
+/// Whoever wants the connection. Exactly one of these two is called, unless the connector is
+/// closed.
 protocol ConnectorDelegate: ConnectionUser {
   /// Called inside a libcurl callback, just before the request is sent.
   func connected(by attempt: Attempt)
@@ -14,8 +15,8 @@ protocol ConnectorDelegate: ConnectionUser {
 /// Connects to one host: it takes the route from the `Router`, feeds the addresses that an
 /// `AddressSearch` finds into an `AddressRace`, and applies `--connect-timeout`.
 ///
-/// It knows nothing of requests. Its delegate, which owns it, supplies the easy handles and gets one
-/// result. Its states are those of `Stage`.
+/// It knows nothing of requests. Its delegate, which owns it, supplies the easy handles and gets
+/// one result. Its states are those of `Stage`.
 final class Connector: RaceDelegate {
   private enum Stage {
     /// Looking for addresses and racing them. Leads to any of the others.

@@ -14,19 +14,21 @@ extension Hop {
     if options.redirects.follows, options.resumeOffset != nil, case .none = body,
       !options.negotiatesLogin
     {
-      // libcurl would close the connection on a redirect, because its body ignores the range. Told to
-      // follow redirects with a limit of none, it reads the body and keeps the connection. A round of
-      // authentication would count against that limit.
+      // libcurl would close the connection on a redirect, because its body ignores the range. Told
+      // to follow redirects with a limit of none, it reads the body and keeps the connection. A
+      // round of authentication would count against that limit.
       curlOptions += [CurlOption(CURLOPT_FOLLOWLOCATION, true), CurlOption(CURLOPT_MAXREDIRS, 0)]
     }
     if let path = options.altSvcFile { curlOptions.append(CurlOption(CURLOPT_ALTSVC, path)) }
-    // The connector's timer limits the first connection. This is for those that libcurl makes later.
+    // The connector's timer limits the first connection. This is for those that libcurl makes
+    // later.
     let connectTimeout = options.connectTimeout.map { ($0 + 0.1).wholeMilliseconds }
     curlOptions.add(CURLOPT_CONNECTTIMEOUT_MS, number: connectTimeout)
     try handle.apply(curlOptions)
   }
 
-  /// Sets every option that a redirect can change, because the handle may have served the hop before.
+  /// Sets every option that a redirect can change, because the handle may have served the hop
+  /// before.
   func applyHopOptions(to handle: EasyHandle, headers: [Bytes]) throws(Failure) {
     try handle.apply([
       CurlOption(CURLOPT_URL, url.text), CurlOption(CURLOPT_HTTPHEADER, .list(headers)),

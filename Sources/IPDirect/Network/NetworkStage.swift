@@ -5,8 +5,8 @@ import Curl
 
 /// Sends one hop's request and receives its response, on a connection that its `Connector` makes.
 ///
-/// It is connecting until the connector has a winner, then exchanging until libcurl ends the transfer,
-/// and then over. A `Transfer` owns it, directly or through a `CachingStage`.
+/// It is connecting until the connector has a winner, then exchanging until libcurl ends the
+/// transfer, and then over. A `Transfer` owns it, directly or through a `CachingStage`.
 final class NetworkStage: HopStage, ConnectorDelegate {
   private let hop: Hop
   private let context: TransferContext

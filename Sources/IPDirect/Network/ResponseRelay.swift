@@ -2,8 +2,8 @@ import Base
 import CCurl
 import Curl
 
-/// Passes one hop's responses from libcurl to the observer. It holds back the body of a redirect that
-/// will be followed.
+/// Passes one hop's responses from libcurl to the observer. It holds back the body of a redirect
+/// that will be followed.
 final class ResponseRelay {
   /// A redirect's body is read so that its connection can be reused, up to this many bytes.
   private static let discardLimit = 1 << 20

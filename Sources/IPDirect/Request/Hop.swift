@@ -39,7 +39,8 @@ package struct Hop {
     return lines.filter { !withheld.contains($0.headerName) }
   }
 
-  /// Refuses a hop that the request's own rules forbid, before any lookup. It also rewinds the upload.
+  /// Refuses a hop that the request's own rules forbid, before any lookup. It also rewinds the
+  /// upload.
   func checkAllowed(_ request: Request, log: Log) throws(Failure) {
     guard request.options.schemes.contains(url.scheme) else {
       let cause =

@@ -6,9 +6,9 @@ import HTTPDNS
 
 /// What a request's flags ask for.
 ///
-/// A flag that only libcurl needs to know of goes into `passThrough`, which nothing reads back. A flag
-/// that ipcurl acts on too is a typed field, from which `curlOptions` makes libcurl's option. Such a
-/// field is `nil` until a flag sets it.
+/// A flag that only libcurl needs to know of goes into `passThrough`, which nothing reads back. A
+/// flag that ipcurl acts on too is a typed field, from which `curlOptions` makes libcurl's option.
+/// Such a field is `nil` until a flag sets it.
 package struct RequestOptions {
   /// The raw values are libcurl's.
   package enum NetrcUse: Int, Sendable { case ignored, optional, required }
@@ -80,7 +80,7 @@ package struct RequestOptions {
 
   package var maxTime: Seconds?
   package var connectTimeout: Seconds?
-  /// How long an address has to itself before the next joins the race.
+  /// The time from the start of one address to the start of the next in the race.
   package var raceDelay: Seconds = 0.2
   /// From `--ip`.
   package var addresses: [IPAddress] = []

@@ -10,9 +10,9 @@ package struct UnresolvableHost: Error {
 /// Chooses where a host's addresses come from first: the first rule below that applies.
 ///
 /// It sends a name straight to system DNS for the four reasons in `Route.SystemReason`, and
-/// `--no-fallback` does not change that. A name that it sends to HTTPDNS can still reach system DNS, as
-/// the fallback that `FallbackState` decides on, or through a `system` resolver in the chain. A
-/// `Client` owns the router, so `/etc/hosts` is read once for each command.
+/// `--no-fallback` does not change that. A name that it sends to HTTPDNS can still reach system
+/// DNS, as the fallback that `FallbackState` decides on, or through a `system` resolver in the
+/// chain. A `Client` owns the router, so `/etc/hosts` is read once for each command.
 package struct Router {
   private let log: Log
   private let localNames = LocalNames()
@@ -47,7 +47,8 @@ package struct Router {
     }
   }
 
-  /// The rules that depend on the host alone, which are all that `--lookup` applies.
+  /// The rules that depend on the host alone. `--lookup` applies only these, and so ignores
+  /// `--resolve` and whether a proxy would resolve the name.
   package func route(toHost host: Bytes, dns: DNSOptions) throws(UnresolvableHost) -> Route {
     if let address = IPAddress(host) { return .known([address], .literal) }
     // An IPv6 address with a zone, which libcurl reads itself.

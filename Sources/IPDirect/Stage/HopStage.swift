@@ -2,7 +2,8 @@ import Base
 import Connect
 import Curl
 
-/// Carries out one hop: a `NetworkStage`, a `ReplayStage`, or the `CachingStage` that wraps those two.
+/// Carries out one hop: a `NetworkStage`, a `ReplayStage`, or the `CachingStage` that wraps those
+/// two.
 ///
 /// Whoever starts it owns it. Its completion runs exactly once, and may run before `start` returns.
 protocol HopStage: AnyObject {

@@ -4,8 +4,8 @@ import Curl
 
 /// A request and the redirects that follow it.
 ///
-/// It runs one `HopStage` at a time, collects each hop's record, and applies `--max-time` to them all.
-/// Each hop is routed afresh. Its `Client` owns it from `start` until its completion has run.
+/// It runs one `HopStage` at a time, collects each hop's record, and applies `--max-time` to them
+/// all. Each hop is routed afresh. Its `Client` owns it from `start` until its completion has run.
 package final class Transfer: Cancellable {
   private let context: TransferContext
   private let observer: any TransferObserver
@@ -77,8 +77,8 @@ package final class Transfer: Cancellable {
     client.loop.soon { [self] in complete() }
   }
 
-  /// Another transfer can learn of HSTS while this one is looking its host up. The hop then fails with
-  /// nothing sent, and is made again by HTTPS.
+  /// Another transfer can learn of HSTS while this one is looking its host up. The hop then fails
+  /// with nothing sent, and is made again by HTTPS.
   private func repeatedAsHTTPS(_ hop: Hop, after result: HopResult) -> Hop? {
     guard let failure = result.failure,
       ![.interrupted, .aborted, .timedOut].contains(failure.code),
@@ -111,8 +111,8 @@ package final class Transfer: Cancellable {
     }
   }
 
-  /// A handle holds the state of a login, so it passes only to a hop that may use that login. It also
-  /// remembers a `Host` header, as the host whose cookies it sends.
+  /// A handle holds the state of a login, so it passes only to a hop that may use that login. It
+  /// also remembers a `Host` header, as the host whose cookies it sends.
   private func reusesHandle(from hop: Hop, to next: Hop) -> Bool {
     let options = context.options
     if options.redirects.trustsEveryOrigin, options.headers.headerValue("host") == nil {

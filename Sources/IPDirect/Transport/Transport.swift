@@ -2,12 +2,12 @@ import Connect
 import Curl
 import Resolve
 
-/// What may outlast a command: the loop with its open connections, the TLS sessions, the pins, and the
-/// resolvers' answers.
+/// What may outlast a command: the loop with its open connections, the TLS sessions, the pins, and
+/// the resolvers' answers.
 ///
-/// It holds nothing of a command's own: no cookie, log or environment. Those are in a `Client`, and it
-/// serves one client at a time. Whoever runs commands owns it. Two transports share nothing but the
-/// caches on disk, so `--compare` makes one for each sample.
+/// It holds nothing of a command's own: no cookie, log or environment. Those are in a `Client`, and
+/// it serves one client at a time. Whoever runs commands owns it. Two transports share nothing but
+/// the caches on disk, so `--compare` makes one for each sample.
 package final class Transport {
   package let loop: EventLoop
   let dialer: Dialer

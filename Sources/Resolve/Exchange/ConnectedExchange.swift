@@ -88,8 +88,8 @@ final class ConnectedExchange: ResolverExchange, RaceDelegate, ConnectionUser {
   private static func knownEntries(for destination: Destination, of endpoint: Endpoint)
     -> [RaceEntry]?
   {
-    // A wildcard in `--resolve` is meant for the request. It would send the resolver's secrets to the
-    // server under test.
+    // A wildcard in `--resolve` is meant for the request. It would send the resolver's secrets to
+    // the server under test.
     let pinned = destination.profile.resolveTable.addresses(
       of: destination.host, port: destination.port, byWildcard: false)
     if let pinned { return pinned.map { .address($0, port: nil) } }
@@ -124,7 +124,8 @@ final class ConnectedExchange: ResolverExchange, RaceDelegate, ConnectionUser {
 
   func attemptFailed(_ failure: AttemptFailure) {}
 
-  /// Reports the most specific failure. An address of a family that this machine lacks always fails.
+  /// Reports the most specific failure. An address of a family that this machine lacks always
+  /// fails.
   func allAttemptsFailed() {
     let failures = race?.attempts.compactMap(\.failure) ?? []
     if let refused = failures.first(where: \.failure.code.concernsCertificate) {

@@ -6,8 +6,8 @@ import TLS
 
 /// How the resolvers of one chain are reached, for requests with the same options.
 ///
-/// A resolver is reached by the request's interface and proxy. It never gets the request's TLS options,
-/// client certificate or `-k`.
+/// A resolver is reached by the request's interface and proxy. It never gets the request's TLS
+/// options, client certificate or `-k`.
 package struct ResolverAccess {
   /// Two requests can share resolvers' connections and answers if their keys are equal.
   package struct Key: Equatable {
@@ -53,7 +53,8 @@ package struct ResolverAccess {
       options: options, family: family, resolveTable: resolveTable, connections: connections)
   }
 
-  /// Health is recorded apart for each interface and proxy, because it depends on the way there.
+  /// Health is recorded separately for each interface and proxy, because a resolver may be
+  /// reachable through one and not another.
   var healthScope: Bytes {
     "\(network.interface ?? "") \(network.proxy ?? defaults.proxies.https ?? "")"
   }

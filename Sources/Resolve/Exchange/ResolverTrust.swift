@@ -2,7 +2,8 @@ import Base
 import Connect
 import TLS
 
-/// The trust policies for resolvers, kept so that each file of CAs is read once. A `Transport` owns it.
+/// The trust policies for resolvers, kept so that each file of CAs is read once. A `Transport` owns
+/// it.
 package final class ResolverTrust {
   private let keepsAuthorities: Bool
   private var policies: [(key: ConnectionKey.Handshake, policy: TrustPolicy)] = []

@@ -5,12 +5,15 @@ import Curl
 ///
 /// Every query that ipcurl itself sends to system DNS goes through `lookUp`. Its callers are:
 /// - `AddressSearch`, for a name that `Router` sends to the system, or as the fallback that
-///   `FallbackState` decides on, or for the baseline of `--lookup --all`, `--compare` and `--probe`;
+///   `FallbackState` decides on, or for the baseline of `--lookup --all`, `--compare` and
+///   `--probe`;
 /// - `ResolverCall`, for the `system` resolver in a chain;
 /// - `ConnectedExchange`, for the host name of a resolver that has no known address.
 ///
-/// libcurl also asks system DNS, for the name of a proxy and for a host name in `--interface`.
-/// `ResolvePins` keeps it from asking for a server's name.
+/// libcurl also asks system DNS, for the names of a proxy and a pre-proxy, and for a host name in
+/// `--interface`. It is never given a server's name to look up: see `ResolvePins`.
+///
+/// `--no-fallback` turns off only the fallback among these uses.
 package final class SystemLookups {
   package typealias Completion = (Result<[IPAddress], Failure>) -> Void
 
@@ -29,7 +32,8 @@ package final class SystemLookups {
 
   package init(loop: EventLoop) { self.loop = loop }
 
-  /// `completion` runs once, from the loop. A call that passes `timeout` goes on, for other callers.
+  /// `completion` runs once, from the loop. A call that passes `timeout` goes on, for other
+  /// callers.
   package func lookUp(
     _ host: Bytes, family: IPAddress.Family?, timeout: Seconds? = nil,
     completion: @escaping Completion

@@ -1,7 +1,7 @@
 import Base
 
-/// The CAs that apply unless `--cacert` replaces them: those that libcurl was built to use, or those
-/// that curl's environment variables name in their place.
+/// The CAs that apply unless `--cacert` replaces them: those that libcurl was built to use, or
+/// those that curl's environment variables name in their place.
 package final class DefaultAuthorities {
   let builtIn: TrustStore.Location
   /// The bundle that a variable names, and the name of that variable.

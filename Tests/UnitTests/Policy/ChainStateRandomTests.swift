@@ -2,8 +2,8 @@ import Base
 import HTTPDNS
 import Testing
 
-/// Plays up to four resolvers against one `ChainState`. Each query gets a random reply or none, at a
-/// random time. Resolver N gives addresses that end in N.
+/// Plays up to four resolvers against one `ChainState`. Each query gets a random reply or none, at
+/// a random time. Resolver N gives addresses that end in N.
 private struct Simulation {
   private struct Reply {
     let time: Seconds
