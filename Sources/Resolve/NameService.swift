@@ -84,11 +84,11 @@ package final class NameService {
 
   func link(for resolver: Resolver) -> ChainState.Link {
     switch resolver.kind {
-    case .system: .init(label: resolver.label, kind: .system)
-    case .hosts: .init(label: resolver.label, kind: .hostsFile)
+    case .system: return .init(label: resolver.label, kind: .system)
+    case .hosts: return .init(label: resolver.label, kind: .hostsFile)
     case .network(let provider):
-      .init(
-        label: resolver.label, kind: .network, proxy: access.proxy(for: provider.endpoint)?.label)
+      let proxy = provider.endpoint.transport == .udp ? nil : access.proxy(for: provider.endpoint)
+      return .init(label: resolver.label, kind: .network, proxy: proxy?.label)
     }
   }
 

@@ -14,6 +14,7 @@ package struct ResolverAccess {
     fileprivate let options: DNSOptions
     fileprivate let family: IPAddress.Family?
     fileprivate let resolveTable: ResolveTable
+    fileprivate let healthScope: Bytes
     /// One for each resolver on the network.
     fileprivate let connections: [ConnectionKey]
   }
@@ -50,7 +51,8 @@ package struct ResolverAccess {
         handshake: handshakeKey(for: resolver))
     }
     return Key(
-      options: options, family: family, resolveTable: resolveTable, connections: connections)
+      options: options, family: family, resolveTable: resolveTable, healthScope: healthScope,
+      connections: connections)
   }
 
   /// Health is recorded separately for each interface and proxy, because a resolver may be
@@ -59,10 +61,9 @@ package struct ResolverAccess {
     "\(network.interface ?? "") \(network.proxy ?? defaults.proxies.https ?? "")"
   }
 
-  /// UDP never goes through a proxy.
+  /// The proxy for a connection to the endpoint. UDP has none, but its retry over TCP has this one.
   func proxy(for endpoint: Endpoint) -> Proxy? {
-    guard endpoint.transport != .udp else { return nil }
-    return Proxy(for: endpoint.origin, options: network, variables: defaults.proxies)
+    Proxy(for: endpoint.origin, options: network, variables: defaults.proxies)
   }
 
   func profile(for resolver: Resolver, policies: ResolverTrust) throws(Failure) -> ConnectionProfile

@@ -45,6 +45,15 @@ import Testing
     #expect(first.cookies.lines.count == 1)
   }
 
+  @Test func udpResolverIsNotSharedAcrossProxiesSinceItRetriesOverTCP() throws {
+    var options = RequestOptions()
+    options.dns.resolvers = [try Resolver(spec: "udp://192.0.2.1", environment: Environment([:]))]
+    let services = [[:], ["http_proxy": "proxy.example"]].map {
+      ObjectIdentifier(client($0).nameService(for: options, trust: TrustOptions()))
+    }
+    #expect(services[0] != services[1])
+  }
+
   @Test func answersAreSharedOnlyWhereTheResolversAreReachedAlike() throws {
     var options = RequestOptions()
     options.dns.resolvers = [
