@@ -78,7 +78,7 @@ package struct ConnectionKey: Equatable {
     }
   }
 
-  /// `nil` for plain HTTP.
+  /// `nil` for plain HTTP, unless it goes through an HTTPS proxy.
   let handshake: Handshake?
   private let origin: URL.Origin
   private let host: Bytes
@@ -100,7 +100,7 @@ package struct ConnectionKey: Equatable {
     self.proxy = proxy
     self.network = network
     if proxy == nil { self.network.proxyOptions = [] }
-    self.handshake = origin.isHTTPS ? handshake() : nil
+    self.handshake = origin.isHTTPS || proxy?.kind == .https ? handshake() : nil
     self.checksHostName = checksHostName && origin.isHTTPS
   }
 }

@@ -3,7 +3,8 @@ import Base
 /// Makes libcurl keep apart the HTTPS connections whose keys differ in ways that it cannot see.
 ///
 /// libcurl reuses a connection or a TLS session only if its CA path is the same. So each such
-/// difference adds a marker to that path: a directory below `/dev/null`, which can hold no CA.
+/// difference adds a marker to that path: a directory below `/dev/null`, which can hold no CA. The
+/// files of an HTTPS proxy get no marker, so libcurl does not notice if one of them is replaced.
 struct ConnectionMarkers {
   /// libcurl compares paths, so the first file seen at each path needs no marker. That matters,
   /// because libcurl 7.88 parses a bundle again for each connection that has a CA path.

@@ -39,6 +39,9 @@ package final class Dialer {
       if let store {
         let markers = markers.markers(for: destination.key)
         try handle.apply(destination.handshakeOptions(store, markers: markers))
+      } else if destination.proxy?.kind == .https {
+        // libcurl applies some of these, such as --no-sessionid, to the proxy's handshake too.
+        try handle.apply(destination.profile.tls.curlOptions)
       }
     }
     return Attempt(

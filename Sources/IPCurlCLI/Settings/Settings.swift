@@ -23,7 +23,8 @@ struct Settings {
     case request
     /// The hops to the first URL's origin, because the value is a secret.
     case firstOrigin
-    /// The handshake with every server, and with no proxy or resolver.
+    /// The handshake with every server, and with no resolver. libcurl applies a few of these to an
+    /// HTTPS proxy too.
     case tls
     /// Every connection through a proxy, those to resolvers too.
     case proxy

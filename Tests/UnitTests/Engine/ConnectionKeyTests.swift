@@ -114,6 +114,14 @@ struct ConnectionKeyTests {
     for change in handshakeChanges { #expect(try key(change, url: url) == plain, "\(change)") }
   }
 
+  @Test func tlsOptionsSplitAKeyForPlainHTTPThroughAnHTTPSProxy() throws {
+    var setup = Setup(url: "http://a.example/")
+    setup.network.proxy = "https://proxy.example"
+    let resuming = try setup.key
+    setup.tls.passThrough = [CurlOption(CURLOPT_SSL_SESSIONID_CACHE, false)]
+    #expect(try setup.key != resuming)
+  }
+
   @Test func proxyLoginSplitsAKeyWhereTheProxyIsUsed() throws {
     var setup = Setup()
     setup.network.proxy = "proxy.example"
