@@ -2,17 +2,19 @@ import Base
 import CCurl
 
 /// A host that has asked to be reached by HTTPS only (RFC 6797).
-package struct HSTSEntry: Equatable {
+package struct HSTSEntry: Hashable {
   package let host: Bytes
   package let includesSubdomains: Bool
   /// In seconds since 1970; `nil` if it never expires.
-  package let expiry: Int?
+  package var expiry: Int?
 
   package init(host: Bytes, includesSubdomains: Bool, expiry: Int?) {
     self.host = host
     self.includesSubdomains = includesSubdomains
     self.expiry = expiry
   }
+
+  package func outlasts(_ other: HSTSEntry) -> Bool { expiry ?? .max > other.expiry ?? .max }
 
   /// The expiry as libcurl and its file spell it.
   package var expiryText: Bytes? { expiry.map { Bytes(Clock.format($0, as: "%Y%m%d %H:%M:%S")) } }

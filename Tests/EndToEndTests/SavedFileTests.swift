@@ -50,6 +50,13 @@ struct SavedFileTests {
     #expect(saved.last?.wholeMatch(of: /\S+ "(unlimited|\d{8} \d\d:\d\d:\d\d)"/) != nil, "\(saved)")
   }
 
+  @Test func hostInTwoHSTSFilesKeepsTheLaterExpiry() throws {
+    try client.home.write("early", #"a.example "20500101 00:00:00""#)
+    try client.home.write("late", #"a.example "20990101 00:00:00""#)
+    _ = try client.fetch("--hsts", "early", server.url(), "--next", "--hsts", "late", server.url())
+    #expect(try client.home.read("late").text.hasSuffix("\na.example \"20990101 00:00:00\"\n"))
+  }
+
   @Test(arguments: [
     "-----BEGIN PRIVATE KEY-----\nAAAA\n",
     "-----BEGIN PRIVATE KEY-----\n!!!!\n-----END PRIVATE KEY-----\n",

@@ -18,10 +18,7 @@ enum HSTSFile {
         entries.append(entry)
         continue
       }
-      let first = entries[position]
-      guard entry.expiry ?? .max > first.expiry ?? .max else { continue }
-      entries[position] = HSTSEntry(
-        host: first.host, includesSubdomains: first.includesSubdomains, expiry: entry.expiry)
+      if entry.outlasts(entries[position]) { entries[position].expiry = entry.expiry }
     }
     return entries
   }
@@ -35,7 +32,8 @@ enum HSTSFile {
   }
 
   private static func entry(in line: Bytes) -> HSTSEntry? {
-    guard !line.hasPrefix("#"), let (before, after) = line.cut(at: "\""), before.words.count == 1
+    guard !line.hasPrefix("#"), let (before, after) = line.cut(at: "\""), before.words.count == 1,
+      before.last?.isSpace == true
     else { return nil }
     let date = after.upTo("\"")
     let expiry = Libcurl.parseDate(date)

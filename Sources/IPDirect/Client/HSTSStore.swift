@@ -6,17 +6,18 @@ import Curl
 package final class HSTSStore {
   private let share: ShareHandle
   private var files: [Bytes] = []
+  /// libcurl's callbacks cannot change an entry. So a later expiry that another file gives is
+  /// applied on saving, unless a server has changed the entry meanwhile.
+  private var extended: [HSTSEntry: HSTSEntry] = [:]
 
   init(share: ShareHandle) { self.share = share }
 
-  /// Adds the file's hosts that are not yet known. An empty path names no file.
+  /// Adds the file's hosts. An empty path names no file.
   package func load(_ path: Bytes) throws(Failure) {
     guard !path.isEmpty else { return }
     if FileSystem.status(of: path) != nil {
       let text = try TextFile.read(path, purpose: "HSTS file")
-      let known = Set(try share.hstsEntries().map(\.host.lowercased))
-      let listed = HSTSFile.entries(in: text, at: Int(Clock.wall))
-      try share.addHSTSEntries(listed.filter { !known.contains($0.host.lowercased) })
+      try add(HSTSFile.entries(in: text, at: Int(Clock.wall)))
     }
     if !files.contains(path) { files.append(path) }
   }
@@ -24,7 +25,7 @@ package final class HSTSStore {
   /// Writes the list to each file that was loaded. libcurl is not given the paths, because it
   /// empties a file before it writes it.
   package func save() throws(Failure) {
-    let text = HSTSFile.text(of: try share.hstsEntries())
+    let text = HSTSFile.text(of: try share.hstsEntries().map { extended[$0] ?? $0 })
     for path in files {
       do {
         try FileSystem.save(text, to: path)
@@ -40,5 +41,18 @@ package final class HSTSStore {
     guard url.scheme == "http", url.address == nil, (try? share.hstsCovers(host: url.host)) == true
     else { return nil }
     return try? url.with(scheme: "https")
+  }
+
+  private func add(_ listed: [HSTSEntry]) throws(Failure) {
+    let known = Dictionary(try share.hstsEntries().map { ($0.host.lowercased, $0) }) { first, _ in
+      first
+    }
+    for entry in listed {
+      guard let old = known[entry.host.lowercased], entry.outlasts(extended[old] ?? old) else {
+        continue
+      }
+      extended[old, default: old].expiry = entry.expiry
+    }
+    try share.addHSTSEntries(listed.filter { known[$0.host.lowercased] == nil })
   }
 }
