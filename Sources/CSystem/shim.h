@@ -1,4 +1,4 @@
-// libidn2, Jansson, and the libc calls that Swift's Glibc module leaves out. Only Base imports this.
+// libidn2, Jansson, and the libc calls that Swift's Glibc module lacks. Only Base imports this.
 #pragma once
 #include <idn2.h>
 #include <jansson.h>

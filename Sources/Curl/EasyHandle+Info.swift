@@ -14,9 +14,6 @@ extension EasyHandle {
     return value
   }
 
-  /// Reads a time that libcurl counts in microseconds.
-  package func seconds(_ info: CURLINFO) -> Seconds { Seconds(number(info)) / 1e6 }
-
   package func text(_ info: CURLINFO) -> Bytes? {
     var value: UnsafePointer<CChar>?
     _ = ipcurl_get(raw, info, &value)

@@ -114,8 +114,8 @@ package struct ResponseStore {
     var filesLeft = Self.fileLimit - Self.counterLimit
     for entry in entries.sorted(by: { $0.status.modified > $1.status.modified }) {
       if filesLeft > 0, entry.status.size <= bytesLeft {
-        bytesLeft = bytesLeft - entry.status.size
-        filesLeft = filesLeft - 1
+        bytesLeft -= entry.status.size
+        filesLeft -= 1
       } else {
         FileSystem.remove(entry.file)
       }

@@ -51,7 +51,7 @@ package struct Query<Value: Sendable>: Sendable {
 
 /// Where a provider's servers are.
 package struct Endpoint: Sendable {
-  package enum Transport: String, Sendable { case http, https, udp, tcp, tls }
+  package enum Scheme: String, Sendable { case http, https, udp, tcp, tls }
 
   /// One server of an endpoint.
   package struct Server: Hashable, Sendable {
@@ -65,7 +65,7 @@ package struct Endpoint: Sendable {
     }
   }
 
-  package var transport: Transport
+  package var scheme: Scheme
   /// As in a URL, with IPv6 in brackets. The certificate must be for this name.
   package var host: String
   package var port: Int
@@ -73,11 +73,11 @@ package struct Endpoint: Sendable {
   /// `--resolve`, a proxy or else system DNS then supplies one.
   package var servers: [Server] = []
 
-  package var isSecure: Bool { transport == .https || transport == .tls }
+  package var isSecure: Bool { scheme == .https || scheme == .tls }
 }
 
 /// A service that says which servers to ask.
-package struct Scheduler: Sendable {
+package struct SchedulingService: Sendable {
   package var endpoint: Endpoint
   /// How long its list stays good.
   package var lifetime: Seconds
@@ -89,7 +89,7 @@ package struct Scheduler: Sendable {
 package protocol Provider: Sendable {
   var endpoint: Endpoint { get }
   /// If there is one, its list takes the place of the endpoint's servers.
-  var scheduler: Scheduler? { get }
+  var schedulingService: SchedulingService? { get }
   /// Whether queries carry the time, so that a wrong clock gets them refused.
   var signsWithTime: Bool { get }
   /// Queries that between them give one answer per family. `time` is in seconds since 1970.
@@ -97,6 +97,6 @@ package protocol Provider: Sendable {
 }
 
 extension Provider {
-  package var scheduler: Scheduler? { nil }
+  package var schedulingService: SchedulingService? { nil }
   package var signsWithTime: Bool { false }
 }

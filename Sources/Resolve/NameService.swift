@@ -87,7 +87,7 @@ package final class NameService {
     case .system: return .init(label: resolver.label, kind: .system)
     case .hosts: return .init(label: resolver.label, kind: .hostsFile)
     case .network(let provider):
-      let proxy = provider.endpoint.transport == .udp ? nil : access.proxy(for: provider.endpoint)
+      let proxy = provider.endpoint.scheme == .udp ? nil : access.proxy(for: provider.endpoint)
       return .init(label: resolver.label, kind: .network, proxy: proxy?.label)
     }
   }

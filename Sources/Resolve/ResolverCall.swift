@@ -64,13 +64,15 @@ final class ResolverCall {
   }
 
   private func schedule(_ provider: any Provider) {
-    guard let scheduler = provider.scheduler else {
+    guard let schedulingService = provider.schedulingService else {
       return ask(provider, at: provider.endpoint.servers)
     }
-    if let servers = schedules.servers(of: resolver, lifetime: scheduler.lifetime) {
+    if let servers = schedules.servers(of: resolver, lifetime: schedulingService.lifetime) {
       return ask(provider, at: servers)
     }
-    send(scheduler.query, to: scheduler.endpoint, signsWithTime: provider.signsWithTime) {
+    send(
+      schedulingService.query, to: schedulingService.endpoint, signsWithTime: provider.signsWithTime
+    ) {
       call, result in
       switch result {
       case .success(let servers):
@@ -102,7 +104,7 @@ final class ResolverCall {
       }
       send(build, to: endpoint, signsWithTime: provider.signsWithTime) { call, result in
         if case .failure(let error) = result, error.triesNextServer, error.countsAgainstResolver,
-          provider.scheduler != nil
+          provider.schedulingService != nil
         {
           call.schedules.forget(call.resolver)
         }
@@ -131,8 +133,8 @@ final class ResolverCall {
       guard case .failure(let error) = result else { return done(self, result) }
       var next = endpoint
       let skew = delivery.serverTime.map { $0 - Int(Clock.wall) } ?? 0
-      if error == .truncated, endpoint.transport == .udp {
-        next.transport = .tcp
+      if error == .truncated, endpoint.scheme == .udp {
+        next.scheme = .tcp
         send(build, to: next, signsWithTime: false, done: done)
       } else if signsWithTime, !error.triesNextServer, error != .httpStatus(429),
         abs(skew) > Self.clockTolerance
@@ -150,7 +152,7 @@ final class ResolverCall {
         done(self, result)
       }
     }
-    if endpoint.transport == .udp {
+    if endpoint.scheme == .udp {
       exchanges.append(
         DatagramExchange(
           message: query.message, to: endpoint, context: context, completion: completion)

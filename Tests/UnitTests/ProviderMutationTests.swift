@@ -59,7 +59,7 @@ import Testing
   }
 
   @Test func schedules() throws {
-    let query = try #require(ProviderFixture("emas,account=1").provider.scheduler).query(0)
+    let query = try #require(ProviderFixture("emas,account=1").provider.schedulingService).query(0)
     mutate(#"{"service_ip":["192.0.2.1"],"service_ip_port":[44300],"service_ipv6":["::1"]}"#) {
       let servers = try query.read(Reply(body: $0))
       #expect(!servers.isEmpty)

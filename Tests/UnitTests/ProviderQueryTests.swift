@@ -84,13 +84,14 @@ import Testing
   }
 
   @Test func emasSchedulesUnlessItsEndpointIsNamed() throws {
-    let scheduler = try ProviderFixture("emas,account=1,api=1,secret=s,region=de").provider
-      .scheduler
-    #expect(scheduler?.endpoint.servers.first?.address.description == "47.89.80.182")
-    let query = try #require(scheduler).query(1000)
+    let schedulingService = try ProviderFixture("emas,account=1,api=1,secret=s,region=de").provider
+      .schedulingService
+    #expect(schedulingService?.endpoint.servers.first?.address.description == "47.89.80.182")
+    let query = try #require(schedulingService).query(1000)
     #expect(query.message.hasPrefix("/1/ss?region=de&n="))
     let signed: Bytes = "\(try #require(query.parameters["n"]))-s-1150"
     #expect(query.parameters["s"]?.string == signed.md5?.hex)
-    #expect(try ProviderFixture("emas,account=1,url=http://127.0.0.1").provider.scheduler == nil)
+    #expect(
+      try ProviderFixture("emas,account=1,url=http://127.0.0.1").provider.schedulingService == nil)
   }
 }

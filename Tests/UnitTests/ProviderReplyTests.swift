@@ -139,7 +139,7 @@ import Testing
   }
 
   @Test func theScheduleKeepsPortsWithTheirAddresses() throws {
-    let query = try #require(ProviderFixture("emas,account=1").provider.scheduler).query(0)
+    let query = try #require(ProviderFixture("emas,account=1").provider.schedulingService).query(0)
     let body: Bytes = #"{"service_ip":["x","192.0.2.1","192.0.2.2"],"service_ip_port":[1,8443,0]}"#
     let servers = try query.read(Reply(body: body))
     #expect(servers.map(\.address).listed == "192.0.2.1, 192.0.2.2")

@@ -12,7 +12,7 @@ import Testing
 
   private func place(_ resolver: Resolver) -> String? {
     resolver.provider.map(\.endpoint).map {
-      "\($0.transport) \($0.host) \($0.port) [\($0.servers.map(\.address).listed)]"
+      "\($0.scheme) \($0.host) \($0.port) [\($0.servers.map(\.address).listed)]"
     }
   }
 

@@ -91,8 +91,9 @@ struct VectorTests {
       age: vector["headers"]["age"].raw.wholeNumber ?? 0,
       body: vector["body"].bytes ?? vector["body_hex"].decoded)
     if vector["format"].word == "emas-ss" {
-      let scheduler = try #require(ProviderFixture("emas,account=1").provider.scheduler)
-      return JSON(try scheduler.query(0).read(reply).map(\.address))
+      let schedulingService = try #require(
+        ProviderFixture("emas,account=1").provider.schedulingService)
+      return JSON(try schedulingService.query(0).read(reply).map(\.address))
     }
     let families = try vector["types"].list().map(\.family)
     return .array(

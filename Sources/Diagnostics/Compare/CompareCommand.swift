@@ -123,7 +123,7 @@ package final class CompareCommand {
     throws(Failure) -> Sample?
   {
     defer { client.finish() }
-    // This reads /etc/hosts and examines the CA files before the clock starts.
+    // This reads /etc/hosts before the clock starts.
     _ = try client.firstHop(of: request)
     let names = client.nameService(for: request.options, trust: request.trust.options)
     if route == .cached {

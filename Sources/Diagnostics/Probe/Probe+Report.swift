@@ -29,7 +29,7 @@ extension Probe: RepeatableReport {
   /// The addresses, grouped by who gave them.
   private var table: Table {
     let phases: [Phase] = [.connect] + (url.isHTTPS ? [.tls] : []) + [.wait, .total]
-    let alarming = (bad + suspects).map(\.address)
+    let failing = (bad + suspects).map(\.address)
     var table = Table(
       [("times in ms", .left)] + phases.map { ($0 == .connect ? "conn" : $0.rawValue, .right) }
         + [("status", .right), ("body", .left), ("cert", .right), ("finding", .left)])
@@ -37,7 +37,7 @@ extension Probe: RepeatableReport {
       table.add(heading(for: group), .strong)
       for result in results where result.resolvers == group {
         let style: Span.Style =
-          alarming.contains(result.address) ? .bad : result.finding == .ok ? .good : .notable
+          failing.contains(result.address) ? .bad : result.finding == .ok ? .good : .notable
         table.add(
           [Span("  \(result.address)")] + phases.map { Span(result.phases[$0].cell) } + [
             Span(result.sample.status.map(String.init) ?? "-"),
@@ -99,10 +99,10 @@ extension Probe: RepeatableReport {
   }
 
   var suite: TestSuite {
-    let grounds = "\(verdict.rawValue): \(evidence.joined(separator: " "))"
+    let summary = "\(verdict.rawValue): \(evidence.joined(separator: " "))"
     let overall = TestCase(
-      name: "verdict", failure: wasInterrupted ? "Interrupted" : verdict == .ok ? nil : grounds,
-      output: (reachedVerdict == nil ? notes : [grounds] + notes).joined(separator: " "))
+      name: "verdict", failure: wasInterrupted ? "Interrupted" : verdict == .ok ? nil : summary,
+      output: (reachedVerdict == nil ? notes : [summary] + notes).joined(separator: " "))
     let addresses = results.map { result in
       TestCase(
         name: "address \(result.address)", time: result.phases[.total],

@@ -82,7 +82,7 @@ struct Probe {
     // If HTTPDNS's addresses show a bad certificate too, the site has a problem of its own.
     guard !results.contains(where: { !$0.isFromBaselineAlone && $0.finding == .badCertificate })
     else { return [] }
-    let bodiesTell = !bodyVaries && Set(confirmedResults.map(\.sample.bodyDigest)).count == 1
+    let comparesBodies = !bodyVaries && Set(confirmedResults.map(\.sample.bodyDigest)).count == 1
     return results.filter { result in
       guard result.isFromBaselineAlone else { return false }
       if result.finding == .badCertificate { return true }
@@ -90,7 +90,7 @@ struct Probe {
         result.finding != .unreachable
       else { return false }
       return !confirmedResults.contains {
-        bodiesTell
+        comparesBodies
           ? $0.sample.hasSameResponse(as: result.sample) : $0.sample.hasSameHead(as: result.sample)
       }
     }

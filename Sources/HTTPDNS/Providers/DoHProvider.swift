@@ -23,7 +23,7 @@ extension Service {
   static let https = Service(name: "https://", label: .host) { spec throws(Failure) in
     // Services publish their address as a URI template (RFC 8484, section 3).
     let url = spec.head.removingSuffix("{?dns}") ?? spec.head
-    let location = try spec.location(spec.location(at: url, transports: [.https], takesPath: true))
+    let location = try spec.location(spec.location(at: url, schemes: [.https], takesPath: true))
     return .network(DoHProvider(endpoint: location.endpoint, target: location.target))
   }
 }

@@ -21,9 +21,9 @@ struct EMASProvider: Provider {
 
   var signsWithTime: Bool { secret != nil }
 
-  var scheduler: Scheduler? {
+  var schedulingService: SchedulingService? {
     region.map { region in
-      Scheduler(endpoint: endpoint, lifetime: 8 * 3600) { time throws(LookupError) in
+      SchedulingService(endpoint: endpoint, lifetime: 8 * 3600) { time throws(LookupError) in
         try schedulingQuery(region: region, time: time)
       }
     }

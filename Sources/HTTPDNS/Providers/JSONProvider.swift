@@ -34,7 +34,7 @@ struct JSONProvider: Provider {
 extension Service {
   static let json = Service(name: "json", label: .host) { spec throws(Failure) in
     let named = try spec.location(
-      at: spec.required("url"), transports: [.https, .http], takesPath: true)
+      at: spec.required("url"), schemes: [.https, .http], takesPath: true)
     let location = try spec.locating(named)
     return .network(JSONProvider(endpoint: location.endpoint, target: location.target))
   }

@@ -17,11 +17,11 @@ struct PlainDNSProvider: Provider {
 }
 
 extension Service {
-  static func plainDNS(_ transport: Endpoint.Transport) -> Service {
-    Service(name: "\(transport.rawValue)://", label: .schemeAndHost) { spec throws(Failure) in
-      let named = try spec.location(at: spec.head, transports: [transport], takesPath: false)
-      let endpoint = try spec.location(named, transports: [transport]).endpoint
-      guard transport == .tls || endpoint.hostIsAddress || !endpoint.servers.isEmpty else {
+  static func plainDNS(_ scheme: Endpoint.Scheme) -> Service {
+    Service(name: "\(scheme.rawValue)://", label: .schemeAndHost) { spec throws(Failure) in
+      let named = try spec.location(at: spec.head, schemes: [scheme], takesPath: false)
+      let endpoint = try spec.location(named, schemes: [scheme]).endpoint
+      guard scheme == .tls || endpoint.hostIsAddress || !endpoint.servers.isEmpty else {
         throw spec.usageError("the server must be an IP address, or come with address=")
       }
       return .network(PlainDNSProvider(endpoint: endpoint))

@@ -38,9 +38,9 @@ extension Resolver {
       switch spec.service.label {
       case .name: break
       case .host: label = endpoint.authority
-      case .schemeAndHost: label = "\(endpoint.transport.rawValue)://\(endpoint.authority)"
+      case .schemeAndHost: label = "\(endpoint.scheme.rawValue)://\(endpoint.authority)"
       }
-      if endpoint.transport != .https, endpoint.transport != .tls {
+      if endpoint.scheme != .https, endpoint.scheme != .tls {
         try spec.refuse(["cacert"], because: "the endpoint does not use TLS")
       }
     }

@@ -74,7 +74,7 @@ extension Service {
   static let tencent = Service(
     name: "tencent", fields: ["account", "cipher"] + networkFields, secrets: ["token", "key"]
   ) { spec throws(Failure) in
-    var endpoint = Endpoint(transport: .https, host: "119.29.29.99", port: 443)
+    var endpoint = Endpoint(scheme: .https, host: "119.29.29.99", port: 443)
     var encryption: Encryption?
     if spec["token"] != nil {
       try spec.refuse(["key", "cipher"], because: "token= is given")
@@ -85,7 +85,7 @@ extension Service {
         throw spec.usageError("key= must be 16 characters for cipher=aes, or 8 for cipher=des")
       }
       encryption = Encryption(cipher: cipher, key: key)
-      endpoint = Endpoint(transport: .http, host: "119.29.29.98", port: 80)
+      endpoint = Endpoint(scheme: .http, host: "119.29.29.98", port: 80)
     } else {
       throw spec.usageError("token= or key= is missing")
     }

@@ -15,16 +15,16 @@ extension Endpoint {
   /// A built-in endpoint with its bootstrap addresses.
   init(httpsHost host: String, addresses: [Bytes]) {
     let servers = addresses.compactMap { IPAddress($0) }.map { Server(address: $0) }
-    self.init(transport: .https, host: host, port: Transport.https.defaultPort, servers: servers)
+    self.init(scheme: .https, host: host, port: Scheme.https.defaultPort, servers: servers)
   }
 
   var hostIsAddress: Bool { IPAddress(Bytes(host)) != nil }
 
   /// The host, with the port unless that is the default.
-  var authority: String { port == transport.defaultPort ? host : "\(host):\(port)" }
+  var authority: String { port == scheme.defaultPort ? host : "\(host):\(port)" }
 }
 
-extension Endpoint.Transport {
+extension Endpoint.Scheme {
   var defaultPort: Int {
     switch self {
     case .http: 80

@@ -4,12 +4,12 @@ import TLS
 
 extension Spec {
   /// The service's standard location, changed by `url=` and `address=`.
-  func location(_ standard: ServiceLocation, transports: [Endpoint.Transport] = [.https, .http])
+  func location(_ standard: ServiceLocation, schemes: [Endpoint.Scheme] = [.https, .http])
     throws(Failure)
     -> ServiceLocation
   {
     guard let url = self["url"] else { return try locating(standard) }
-    var moved = try location(at: url, transports: transports, takesPath: false)
+    var moved = try location(at: url, schemes: schemes, takesPath: false)
     moved.target.path = standard.target.path
     return try locating(moved)
   }
@@ -32,14 +32,14 @@ extension Spec {
   }
 
   /// The location that a URL names.
-  func location(at text: Bytes, transports: [Endpoint.Transport], takesPath: Bool) throws(Failure)
+  func location(at text: Bytes, schemes: [Endpoint.Scheme], takesPath: Bool) throws(Failure)
     -> ServiceLocation
   {
     let subject = text == self["url"] ? "url=" : "the URL"
-    let scheme = text.cut(at: "://")?.before.lowercased.string
-    guard let transport = transports.first(where: { $0.rawValue == scheme }) else {
-      let schemes = transports.map { "\($0.rawValue)://" }.joined(separator: " or ")
-      throw usageError("\(subject) must start with \(schemes)")
+    let typed = text.cut(at: "://")?.before.lowercased.string
+    guard let scheme = schemes.first(where: { $0.rawValue == typed }) else {
+      let allowed = schemes.map { "\($0.rawValue)://" }.joined(separator: " or ")
+      throw usageError("\(subject) must start with \(allowed)")
     }
     let url: URL
     let host: String
@@ -58,11 +58,11 @@ extension Spec {
     guard takesPath || (url.path == "/" && url.query == nil) else {
       throw usageError("\(subject) takes a scheme, a host and a port, but no path or query")
     }
-    guard !url.hasCredentials || transport == .https || transport == .http else {
+    guard !url.hasCredentials || scheme == .https || scheme == .http else {
       throw usageError("\(subject) cannot have a user or a password")
     }
     let endpoint = Endpoint(
-      transport: transport, host: host, port: url.explicitPort ?? transport.defaultPort,
+      scheme: scheme, host: host, port: url.explicitPort ?? scheme.defaultPort,
       servers: Preset.all.first { $0.host == host }?.endpoint.servers ?? [])
     let login = Libcurl.unescape("\(url.user ?? ""):\(url.password ?? "")")
     return ServiceLocation(

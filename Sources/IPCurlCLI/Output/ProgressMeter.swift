@@ -116,7 +116,7 @@ private struct MeterReading {
     var value = bytes
     var units = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"][...]
     while value >= 999.95, units.count > 1 {
-      value = value / 1024
+      value /= 1024
       units = units.dropFirst()
     }
     return value.fixed(units.count == 7 ? 0 : 1) + " " + (units.first ?? "")

@@ -92,7 +92,7 @@ final class Batch {
     position =
       position.url + 1 < url.count ? (position.url + 1, position.upload) : (0, position.upload + 1)
     if position.upload == upload?.count ?? 1 {
-      urlIndex = urlIndex + 1
+      urlIndex += 1
       globs = nil
       position = (0, 0)
     }

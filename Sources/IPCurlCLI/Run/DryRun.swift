@@ -36,7 +36,7 @@ struct DryRun {
     let chain = dns.resolvers.enumerated().map { index, resolver in
       var line = "  \(index + 1). \(resolver.maskedSpec)"
       if case .network(let provider) = resolver.kind, case let endpoint = provider.endpoint {
-        line += "  \(endpoint.transport.rawValue)://\(endpoint.host):\(endpoint.port)"
+        line += "  \(endpoint.scheme.rawValue)://\(endpoint.host):\(endpoint.port)"
         if !endpoint.servers.isEmpty { line += " at \(endpoint.servers.map(\.address).listed)" }
       }
       return line

@@ -72,7 +72,7 @@ final class Job {
     if let offset = writer?.output.resumeOffset, let size = progress.downloadSize,
       offset < Int.max - size
     {
-      progress.downloaded = progress.downloaded + offset
+      progress.downloaded += offset
       progress.downloadSize = size + offset
     }
     return progress

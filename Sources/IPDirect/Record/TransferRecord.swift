@@ -7,7 +7,8 @@ import TLS
 /// All that is known of a finished transfer.
 ///
 /// The `Transfer` fills it, with one `HopRecord` for each request, and passes it to its completion.
-/// `-w`, the checks, the reports and the exit code only read it.
+/// A caller may replace `failure` with its own, such as a failed check. `-w` and the reports only
+/// read it.
 package struct TransferRecord {
   /// `nil` if what was typed is no URL.
   package var url: URL?

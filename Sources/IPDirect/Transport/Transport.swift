@@ -5,9 +5,10 @@ import Resolve
 /// What may outlast a command: the loop with its open connections, the TLS sessions, the pins, and
 /// the resolvers' answers.
 ///
-/// It holds nothing of a command's own: no cookie, log or environment. Those are in a `Client`, and
-/// it serves one client at a time. Whoever runs commands owns it. Two transports share nothing but
-/// the caches on disk, so `--compare` makes one for each sample.
+/// Cookies, HSTS hosts and the log are in a `Client`, and it serves one client at a time. Each
+/// `NameService` keeps the proxy and the CAs that it was made with, and serves only requests that
+/// have the same. Whoever runs commands owns the transport. Two share nothing but the caches on
+/// disk, so `--compare` makes one for each sample.
 package final class Transport {
   package let loop: EventLoop
   let dialer: Dialer

@@ -27,7 +27,7 @@ final class ConnectedExchange: ResolverExchange, RaceDelegate, ConnectionUser {
     loop = context.dialer.loop
     self.message = message
     self.completion = completion
-    isHTTP = endpoint.transport == .http || endpoint.transport == .https
+    isHTTP = endpoint.scheme == .http || endpoint.scheme == .https
     takesCAField = !resolver.isDoHURL && !options.isDefaultChain
     curlOptions =
       isHTTP ? Self.httpOptions(headers: headers, isSecure: endpoint.isSecure) : Self.streamOptions

@@ -139,7 +139,7 @@ private let refusalReaders = ["emas,account=1", "alidns,account=1,key-id=2,secre
 }
 
 @Sendable private func readSchedule(_ body: Bytes) throws {
-  let query = try accepted(provider("emas,account=1").scheduler).query(0)
+  let query = try accepted(provider("emas,account=1").schedulingService).query(0)
   for server in try query.read(Reply(body: body)) {
     require(server.address.isUnicast && (1...65535).contains(server.port ?? 1), "it is a server")
   }
@@ -159,7 +159,7 @@ private func check(_ resolver: Resolver) throws {
   require((1...65535).contains(provider.endpoint.port), "the port is in range")
   let question = Question(name: try Hostname("a.example"), families: [.v4, .v6])
   for query in try provider.queries(for: question, time: 0)
-  where [.http, .https].contains(provider.endpoint.transport) {
+  where [.http, .https].contains(provider.endpoint.scheme) {
     for line in [query.message] + query.headers {
       require(!line.includes("\n") && !line.includes("\r"), "a spec cannot add a header")
     }
