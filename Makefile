@@ -7,6 +7,9 @@ SECTIONS ?=
 # How long to fuzz each target, and which; all by default.
 FUZZ_SECONDS ?= 180
 FUZZ_TARGETS ?=
+# How many cases the soak runs, and the seed of the first.
+SOAK_CASES ?= 1000
+SOAK_SEED ?= 0
 # The prefix of a libcurl to use in place of the system's, with the OpenSSL that it links.
 LIBCURL ?=
 
@@ -22,8 +25,8 @@ LAB_TOOL := .build/debug/LabTool
 ISOLATED := IPCURL_BINARY="$(CURDIR)/$(BINARY)" scripts/isolate
 
 BUILD_PACKAGES := binutils ca-certificates libcurl4-openssl-dev libidn2-dev libjansson-dev \
-	libssl-dev pkg-config
-LAB_PACKAGES := curl dnsdist iproute2 nginx-light openssl time
+	libpsl-dev libssl-dev pkg-config
+LAB_PACKAGES := curl dnsdist iproute2 nginx-light openssl time unbound
 
 BIN_DIR = $(DESTDIR)$(PREFIX)/bin
 SHARE_DIR = $(DESTDIR)$(PREFIX)/share
@@ -34,7 +37,7 @@ FISH_COMPLETION = $(SHARE_DIR)/fish/vendor_completions.d/ipcurl.fish
 ZSH_FUNCTIONS = $(if $(filter /usr,$(PREFIX)),vendor-completions,site-functions)
 ZSH_COMPLETION = $(SHARE_DIR)/zsh/$(ZSH_FUNCTIONS)/_ipcurl
 
-.PHONY: build test test-asan fuzz lint generate demo bench install uninstall deb \
+.PHONY: build test test-asan fuzz lint generate demo bench soak install uninstall deb \
 	lab-packages lab-tool
 # SwiftPM allows one build at a time in a directory.
 .NOTPARALLEL:
@@ -83,6 +86,9 @@ demo: lab-tool
 
 bench: lab-tool
 	@$(ISOLATED) $(LAB_TOOL) bench $(SECTIONS)
+
+soak: lab-tool
+	@$(ISOLATED) $(LAB_TOOL) soak $(SOAK_CASES) $(SOAK_SEED)
 
 # "sudo make install" has no swift on its path, so there it takes the binary that was built.
 install: $(if $(shell command -v swift),build)

@@ -16,27 +16,27 @@ _ipcurl_flags='
   --junk-session-cookies --keepalive-time --key --key-type --limit-rate --local-port --location
   --location-trusted --lookup --manual --max-filesize --max-redirs --max-stale --max-time
   --negotiate --netrc --netrc-file --netrc-optional --next --no-alpn --no-buffer --no-clobber
-  --no-dns-cache --no-fallback --no-keepalive --no-npn --no-progress-meter --no-sessionid --no-sni
-  --noproxy --ntlm --ntlm-wb --oauth2-bearer --out-null --output --output-dir --parallel
-  --parallel-immediate --parallel-max --pass --path-as-is --pin-cert --pinnedpubkey --post301
-  --post302 --post303 --preproxy --probe --progress-bar --proto --proto-default --proto-redir
-  --proxy --proxy-anyauth --proxy-basic --proxy-cacert --proxy-capath --proxy-cert
-  --proxy-cert-type --proxy-ciphers --proxy-crlfile --proxy-digest --proxy-header --proxy-insecure
-  --proxy-key --proxy-key-type --proxy-negotiate --proxy-ntlm --proxy-pass --proxy-pinnedpubkey
-  --proxy-service-name --proxy-ssl-allow-beast --proxy-tls13-ciphers --proxy-tlsauthtype
-  --proxy-tlspassword --proxy-tlsuser --proxy-tlsv1 --proxy-user --proxy1.0 --proxytunnel --range
-  --rate --raw --referer --refresh --remote-header-name --remote-name --remote-name-all
-  --remote-time --remove-on-error --repeat-unsafe --report --report-file --request
-  --request-target --resolve --resolver --resolver-timeout --retry --retry-all-errors
-  --retry-connrefused --retry-delay --retry-max-time --runs --service-name --show-error
-  --show-headers --silent --skip-existing --socks4 --socks4a --socks5 --socks5-basic
-  --socks5-gssapi --socks5-gssapi-nec --socks5-gssapi-service --socks5-hostname --speed-limit
-  --speed-time --ssl-allow-beast --ssl-no-revoke --ssl-revoke-best-effort --stderr --styled-output
-  --suppress-connect-headers --tcp-fastopen --tcp-nodelay --time-cond --timing --tls-max
-  --tls13-ciphers --tlsauthtype --tlspassword --tlsuser --tlsv1 --tlsv1.0 --tlsv1.1 --tlsv1.2
-  --tlsv1.3 --tr-encoding --trace --trace-ascii --trace-time --trust --tunnel-ip --unix-socket
-  --upload-file --url --url-query --user --user-agent --variable --verbose --verify-name --version
-  --write-out --xattr'
+  --no-dns-cache --no-etc-hosts --no-fallback --no-keepalive --no-npn --no-progress-meter
+  --no-sessionid --no-sni --noproxy --ntlm --ntlm-wb --oauth2-bearer --out-null --output
+  --output-dir --parallel --parallel-immediate --parallel-max --pass --path-as-is --pin-cert
+  --pinnedpubkey --post301 --post302 --post303 --preproxy --probe --progress-bar --proto
+  --proto-default --proto-redir --proxy --proxy-anyauth --proxy-basic --proxy-cacert
+  --proxy-capath --proxy-cert --proxy-cert-type --proxy-ciphers --proxy-crlfile --proxy-digest
+  --proxy-header --proxy-insecure --proxy-key --proxy-key-type --proxy-negotiate --proxy-ntlm
+  --proxy-pass --proxy-pinnedpubkey --proxy-service-name --proxy-ssl-allow-beast
+  --proxy-tls13-ciphers --proxy-tlsauthtype --proxy-tlspassword --proxy-tlsuser --proxy-tlsv1
+  --proxy-user --proxy1.0 --proxytunnel --range --rate --raw --referer --refresh
+  --remote-header-name --remote-name --remote-name-all --remote-time --remove-on-error
+  --repeat-unsafe --report --report-file --request --request-target --resolve --resolver
+  --resolver-timeout --retry --retry-all-errors --retry-connrefused --retry-delay --retry-max-time
+  --runs --service-name --show-error --show-headers --silent --skip-existing --socks4 --socks4a
+  --socks5 --socks5-basic --socks5-gssapi --socks5-gssapi-nec --socks5-gssapi-service
+  --socks5-hostname --speed-limit --speed-time --ssl-allow-beast --ssl-no-revoke
+  --ssl-revoke-best-effort --stderr --styled-output --suppress-connect-headers --tcp-fastopen
+  --tcp-nodelay --time-cond --timing --tls-max --tls13-ciphers --tlsauthtype --tlspassword
+  --tlsuser --tlsv1 --tlsv1.0 --tlsv1.1 --tlsv1.2 --tlsv1.3 --tr-encoding --trace --trace-ascii
+  --trace-time --trust --tunnel-ip --unix-socket --upload-file --url --url-query --user
+  --user-agent --variable --verbose --verify-name --version --write-out --xattr'
 
 # A choice that ends in = or / is only the start of a value.
 _ipcurl_words() {

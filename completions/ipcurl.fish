@@ -15,6 +15,7 @@ complete -c ipcurl -l resolver -xa 'alidns cloudflare dnspod google system emas,
 complete -c ipcurl -l ip -x -d 'Use these addresses for the URL\'s host'
 complete -c ipcurl -l tunnel-ip -d 'Give a proxy the address in place of the name'
 complete -c ipcurl -l no-fallback -d 'Fail where HTTPDNS has no address'
+complete -c ipcurl -l no-etc-hosts -d 'Ignore /etc/hosts for the URL\'s host'
 complete -c ipcurl -l httpdns-only -x -d 'Use HTTPDNS for matching hosts alone'
 complete -c ipcurl -l httpdns-skip -x -d 'Leave matching hosts to system DNS'
 complete -c ipcurl -l client-subnet -x -d 'Ask as a client in that network'

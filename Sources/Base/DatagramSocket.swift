@@ -20,6 +20,10 @@ package struct DatagramSocket {
     _ = try SystemError.retrying { Self.call(connect, descriptor, address, port: port) }
   }
 
+  package func send(_ datagram: Bytes) throws(SystemError) {
+    try datagram.withBuffer(file.writeUnqueued)
+  }
+
   /// The next datagram, or `nil` if none is waiting.
   package func receive() throws(SystemError) -> Bytes? {
     let buffer = UnsafeMutableRawBufferPointer.allocate(byteCount: 65535, alignment: 1)

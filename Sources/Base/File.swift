@@ -1,7 +1,7 @@
 import CSystem
 import Glibc
 
-/// Owns an open file descriptor. Nothing is buffered.
+/// Owns an open file descriptor. Nothing is buffered, except by a `QueuedWriter`.
 package final class File: Sendable {
   package enum Mode {
     case read, truncate, append, createNew
@@ -21,6 +21,8 @@ package final class File: Sendable {
   package static let standardError = File(descriptor: 2)
 
   package let descriptor: Int32
+  /// Set by the first queued write. Only the main thread makes those.
+  nonisolated(unsafe) var queue: WriteQueue??
 
   init(descriptor: Int32) { self.descriptor = descriptor }
 
@@ -66,10 +68,19 @@ package final class File: Sendable {
     return contents
   }
 
+  /// Blocks until all is written. It comes after whatever is queued for the same pipe.
   package func write(_ buffer: UnsafeRawBufferPointer) throws(SystemError) {
+    if !WriteQueue.backlogged.isEmpty { try WriteQueue.of(self)?.drain() }
+    try writeUnqueued(buffer)
+  }
+
+  /// Any thread may call this.
+  func writeUnqueued(_ buffer: UnsafeRawBufferPointer) throws(SystemError) {
     guard let start = buffer.baseAddress else { return }
     var written = 0
     while written < buffer.count {
+      // A signal makes a blocked write return what it has written so far, and no error.
+      guard written == 0 || !Signals.wasInterrupted else { throw .interrupted }
       do {
         written += try SystemError.retrying {
           Glibc.write(descriptor, start + written, buffer.count - written)
@@ -77,7 +88,7 @@ package final class File: Sendable {
       } catch {
         // Whoever shares the pipe with us may have made it non-blocking.
         guard error == .wouldBlock, !Signals.wasInterrupted else { throw error }
-        _ = Self.wait(descriptor, for: POLLOUT, seconds: 1)
+        _ = Self.isWritable(descriptor, within: 1)
       }
     }
   }
@@ -89,6 +100,10 @@ package final class File: Sendable {
   /// Whether a read would not block, after waiting up to `seconds` for that.
   package static func isReadable(_ descriptor: Int32, within seconds: Seconds = 0) -> Bool {
     wait(descriptor, for: POLLIN, seconds: seconds)
+  }
+
+  static func isWritable(_ descriptor: Int32, within seconds: Seconds = 0) -> Bool {
+    wait(descriptor, for: POLLOUT, seconds: seconds)
   }
 
   private static func wait(_ descriptor: Int32, for event: Int32, seconds: Seconds) -> Bool {

@@ -51,15 +51,22 @@ package struct IPAddress: Hashable, Sendable, CustomStringConvertible {
   /// As a URL spells it, with IPv6 in brackets.
   package var bracketed: String { family == .v6 ? "[\(description)]" : description }
 
+  /// `0.0.0.0` or `::`, also as `::ffff:0.0.0.0`.
+  package var isUnspecified: Bool { unmapped.octets.allSatisfy { $0 == 0 } }
+
   /// False for the unspecified, multicast and broadcast addresses, where no server can be.
   package var isUnicast: Bool {
-    if family == .v4 {
+    let octets = unmapped.octets
+    if octets.count == 4 {
       return octets[0] != 0 && octets[0] & 0xF0 != 224 && octets != [255, 255, 255, 255]
     }
-    if octets.starts(with: [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 255, 255]) {
-      return IPAddress(octets: Array(octets.suffix(4)))?.isUnicast ?? false
-    }
-    return octets[0] != 255 && octets.contains { $0 != 0 }
+    return octets[0] != 255 && !isUnspecified
+  }
+
+  /// The IPv4 address for `::ffff:192.0.2.1`, and otherwise the address itself.
+  var unmapped: IPAddress {
+    guard octets.starts(with: [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 255, 255]) else { return self }
+    return IPAddress(octets: Array(octets.suffix(4))) ?? self
   }
 }
 

@@ -12,10 +12,17 @@ package struct SystemError: Error, Equatable, CustomStringConvertible {
   package static let tooLarge = SystemError(number: EFBIG)
   package static let brokenPipe = SystemError(number: EPIPE)
   package static let wouldBlock = SystemError(number: EAGAIN)
+  package static let addressNotAvailable = SystemError(number: EADDRNOTAVAIL)
+  static let interrupted = SystemError(number: EINTR)
 
   package init(number: Int32) { self.number = number }
 
   package var description: String { String(cString: strerror(number)) }
+
+  /// For a failure to connect: this machine has no route to the address, or lacks its family.
+  package var meansNoRoute: Bool {
+    [ENETUNREACH, EHOSTUNREACH, EADDRNOTAVAIL, EAFNOSUPPORT].contains(number)
+  }
 
   /// Repeats a call that a signal interrupted, unless that signal asks us to stop.
   static func retrying<Result: BinaryInteger>(_ call: () -> Result) throws(SystemError) -> Result {

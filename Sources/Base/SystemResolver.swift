@@ -1,32 +1,47 @@
 import Glibc
 
-/// One `getaddrinfo` call, on a thread of its own because it blocks and cannot be cancelled.
+/// One question to system DNS, on a thread of its own because it blocks and cannot be cancelled.
 package final class SystemResolver {
   /// Becomes readable when `result()` will not block.
   package let pipe: File
 
-  package init(name: Bytes, family: IPAddress.Family?) throws(SystemError) {
+  /// `lookUp` runs on the new thread.
+  package init(_ lookUp: @escaping @Sendable () -> Result<[IPAddress], Failure>)
+    throws(SystemError)
+  {
     var ends: [Int32] = [0, 0]
     _ = try SystemError.retrying { Glibc.pipe(&ends) }
     pipe = File(descriptor: ends[0])
     try Thread.detach { [output = File(descriptor: ends[1])] in
-      try? output.write(Self.resolve(name, family: family))
+      try? Self.text(of: lookUp()).withBuffer(output.writeUnqueued)
     }
-
   }
 
-  /// One address per line, or `!` and the reason why there is none.
-  private static func resolve(_ name: Bytes, family: IPAddress.Family?) -> Bytes {
+  /// `getaddrinfo`, which blocks.
+  package static func addresses(of name: Bytes, family: IPAddress.Family?)
+    -> Result<[IPAddress], Failure>
+  {
     var hints = addrinfo()
     hints.ai_family = family?.systemValue ?? AF_UNSPEC
     hints.ai_socktype = Int32(SOCK_STREAM.rawValue)
     var list: UnsafeMutablePointer<addrinfo>?
     let status = name.withCString { getaddrinfo($0, nil, &hints, &list) }
-    guard status == 0, let list else { return "!" + Bytes(cString: gai_strerror(status)) }
+    guard status == 0, let list else {
+      return .failure(Failure(.couldNotResolveHost, String(cString: gai_strerror(status))))
+    }
     defer { freeaddrinfo(list) }
     let addresses = sequence(first: list) { $0.pointee.ai_next }
       .compactMap { IPAddress(socketAddress: $0.pointee.ai_addr) }
-    return addresses.prefix(64).map { Bytes($0.description) }.joined(by: "\n")
+    return .success(addresses)
+  }
+
+  /// One address per line, or `!` and the reason why there is none.
+  private static func text(of result: Result<[IPAddress], Failure>) -> Bytes {
+    switch result {
+    case .success(let addresses):
+      addresses.prefix(64).map { Bytes($0.description) }.joined(by: "\n")
+    case .failure(let failure): "!" + Bytes(failure.message)
+    }
   }
 
   package func result() -> Result<[IPAddress], Failure> {

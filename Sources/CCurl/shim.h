@@ -17,6 +17,7 @@ IPCURL_SETOPT(debug_callback, curl_debug_callback)
 IPCURL_SETOPT(prereq_callback, curl_prereq_callback)
 IPCURL_SETOPT(tls_callback, curl_ssl_ctx_callback)
 IPCURL_SETOPT(resolver_callback, curl_resolver_start_callback)
+IPCURL_SETOPT(socket_callback, curl_sockopt_callback)
 IPCURL_SETOPT(hsts_read_callback, curl_hstsread_callback)
 IPCURL_SETOPT(hsts_write_callback, curl_hstswrite_callback)
 

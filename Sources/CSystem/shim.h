@@ -1,7 +1,9 @@
-// libidn2, Jansson, and the libc calls that Swift's Glibc module lacks. Only Base imports this.
+// libidn2, Jansson, libpsl, and the libc calls that Swift's Glibc module lacks. Only Base imports
+// this.
 #pragma once
 #include <idn2.h>
 #include <jansson.h>
+#include <libpsl.h>
 #include <stdio.h>
 #include <sys/syscall.h>
 #include <sys/xattr.h>

@@ -10,6 +10,9 @@ package struct AuthMethods: OptionSet, Sendable {
   package static let bearer = AuthMethods(rawValue: IPCURL_AUTH_BEARER)
   package static let sigV4 = AuthMethods(rawValue: IPCURL_AUTH_SIGV4)
   package static let any = AuthMethods(rawValue: IPCURL_AUTH_ANY)
+  /// The methods that prove only the name and password that they are given. Negotiate and
+  /// Winbind's NTLM log in as the user of this machine, whatever name they are given.
+  package static let ofNameAndPassword: AuthMethods = [.basic, .digest, .ntlm]
 
   package let rawValue: Int
 

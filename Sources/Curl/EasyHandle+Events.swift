@@ -107,6 +107,17 @@ extension EasyHandle {
     _ = ipcurl_set_long(raw, CURLOPT_VERBOSE, 1)
   }
 
-  /// Resumes the transfer after `UploadStep.pause`.
-  package func resume() { _ = curl_easy_pause(raw, CURLPAUSE_CONT) }
+  /// Stops or resumes receiving. Either way it resumes sending, after `UploadStep.pause`.
+  package func setPaused(receiving isPaused: Bool) {
+    _ = curl_easy_pause(raw, isPaused ? CURLPAUSE_RECV : CURLPAUSE_CONT)
+  }
+
+  /// Lets its sockets bind a local port that another connection is using.
+  package func shareLocalPort() {
+    sharesLocalPort = true
+    _ = ipcurl_set_socket_callback(raw, CURLOPT_SOCKOPTFUNCTION) { _, descriptor, _ in
+      SocketOptions.shareLocalPort(of: descriptor)
+      return CURL_SOCKOPT_OK
+    }
+  }
 }

@@ -41,6 +41,12 @@ extension EasyHandle {
     return headers
   }
 
+  /// Whether libcurl has read the `:status` of a response to that request of the transfer, counted
+  /// from zero. It keeps the status even if the response never reaches a callback.
+  package func hasHTTP2Status(forRequest index: Int) -> Bool {
+    curl_easy_nextheader(raw, UInt32(CURLH_PSEUDO), Int32(clamping: index), nil) != nil
+  }
+
   /// OpenSSL's `SSL` for the connection in use, which owns it.
   package var tlsSession: OpaquePointer? {
     var info: UnsafePointer<curl_tlssessioninfo>?

@@ -9,7 +9,7 @@ extension EasyHandle {
     return descriptor
   }
 
-  /// For messages small enough to fit a new connection's buffer.
+  /// For messages small enough to fit the connection's buffer.
   package func send(_ message: Bytes) throws(Failure) {
     var sent = 0
     let code = curl_easy_send(raw, message.array, message.count, &sent)

@@ -10,6 +10,8 @@ package final class EasyHandle {
   /// Receives libcurl's callbacks. While it is `nil`, they abort the transfer.
   package weak var events: (any EasyHandleEvents)?
 
+  package internal(set) var sharesLocalPort = false
+
   private let errorText = UnsafeMutablePointer<CChar>.allocate(capacity: Int(CURL_ERROR_SIZE))
   private var lists: [(option: CURLoption, list: UnsafeMutablePointer<curl_slist>?)] = []
   private var share: ShareHandle?

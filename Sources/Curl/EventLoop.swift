@@ -7,6 +7,9 @@ import CCurl
 ///
 /// Closures run from `run(until:)` and never inside a libcurl callback, so they may add and
 /// remove handles. A callback that wants to must go through `soon`.
+///
+/// It has two clocks. The user's time limits are on `Clock.now`. Whatever judges a resolver or an
+/// address is on `waitedTime`, which leaves out ipcurl's own delays.
 package final class EventLoop {
   /// Names a timer or a watch, to cancel it.
   package struct Token: Equatable {
@@ -16,7 +19,10 @@ package final class EventLoop {
   private let raw = curl_multi_init()
   private var transfers: [UnsafeMutableRawPointer: (handle: EasyHandle, done: (Failure?) -> Void)] =
     [:]
-  private var timers: [(token: Token, due: Seconds, fire: () -> Void)] = []
+  private var timers = TimerList()
+  private var waitedTimers = TimerList()
+  private var waitedClock = WaitedClock(at: Clock.now)
+  private var drains: [(token: Token, writer: QueuedWriter, drained: () -> Void)] = []
   private var watches: [(token: Token, descriptor: Int32, ready: () -> Void)] = []
   private var lastToken = 0
   private var hasNewTransfer = false
@@ -30,6 +36,12 @@ package final class EventLoop {
     for easy in transfers.keys { curl_multi_remove_handle(raw, easy) }
     curl_multi_cleanup(raw)
   }
+
+  /// How long the loop has been ready to hear from the network. See `WaitedClock`.
+  package var waitedTime: Seconds { waitedClock.reading(at: Clock.now) }
+
+  /// How long it has not, because the process was stopped, blocked or busy.
+  package var lostTime: Seconds { waitedClock.lostTime(at: Clock.now) }
 
   /// Starts the transfer. The handle stays on the loop, also after `done`, until it is removed.
   package func add(_ handle: EasyHandle, done: @escaping (Failure?) -> Void) throws(Failure) {
@@ -57,9 +69,19 @@ package final class EventLoop {
   @discardableResult
   package func at(_ time: Seconds, _ fire: @escaping () -> Void) -> Token {
     let token = newToken()
-    let index = timers.lastIndex { $0.due <= time }.map { $0 + 1 } ?? 0
-    timers.insert((token, time, fire), at: index)
+    timers.add(token, at: time, fire: fire)
     return token
+  }
+
+  /// Fires when `waitedTime` has reached that time.
+  package func at(waited time: Seconds, _ fire: @escaping () -> Void) -> Token {
+    let token = newToken()
+    waitedTimers.add(token, at: time, fire: fire)
+    return token
+  }
+
+  package func afterWaiting(_ delay: Seconds, _ fire: @escaping () -> Void) -> Token {
+    at(waited: waitedTime + delay, fire)
   }
 
   @discardableResult
@@ -78,12 +100,19 @@ package final class EventLoop {
     return token
   }
 
+  /// Calls `drained` once, when nothing of the writer's is left in a queue.
+  package func whenDrained(_ writer: QueuedWriter, _ drained: @escaping () -> Void) -> Token {
+    let token = newToken()
+    drains.append((token, writer, drained))
+    return token
+  }
+
   package func cancel(_ token: Token?) {
-    guard let token else { return }
-    if let index = timers.lastIndex(where: { $0.token == token }) {
-      timers.remove(at: index)
-    } else if let index = watches.lastIndex(where: { $0.token == token }) {
+    guard let token, timers.remove(token) == nil, waitedTimers.remove(token) == nil else { return }
+    if let index = watches.lastIndex(where: { $0.token == token }) {
       watches.remove(at: index)
+    } else if let index = drains.lastIndex(where: { $0.token == token }) {
+      drains.remove(at: index)
     }
   }
 
@@ -95,9 +124,15 @@ package final class EventLoop {
       curl_multi_perform(raw, &running)
       reportFinishedTransfers()
       fireTimers()
+      reportDrainedWriters()
       guard !isFinished(), !Signals.wasInterrupted else { return }
       // A stream of new transfers must not starve the watches.
-      if !hasNewTransfer || !watches.isEmpty { wait() }
+      if !hasNewTransfer || !watches.isEmpty || !WriteQueue.backlogged.isEmpty {
+        wait()
+      } else {
+        let now = Clock.now
+        waitedClock.recordWait(from: now, to: now, limit: 0)
+      }
     }
   }
 
@@ -117,20 +152,39 @@ package final class EventLoop {
 
   private func fireTimers() {
     let now = Clock.now
-    while let next = timers.first, next.due <= now, !Signals.wasInterrupted {
-      timers.removeFirst()
-      next.fire()
+    let waited = waitedClock.reading(at: now)
+    while !Signals.wasInterrupted,
+      let fire = timers.takeFirst(dueAt: now) ?? waitedTimers.takeFirst(dueAt: waited)
+    {
+      fire()
     }
   }
 
-  private func wait() {
-    let limit = hasNewTransfer ? 0 : min(1, timers.first.map { $0.due - Clock.now } ?? 1)
-    let tokens = watches.map(\.token)
-    var descriptors = watches.map {
-      curl_waitfd(fd: $0.descriptor, events: Int16(CURL_WAIT_POLLIN), revents: 0)
+  private func reportDrainedWriters() {
+    while let index = drains.firstIndex(where: \.writer.isDrained) {
+      drains.remove(at: index).drained()
     }
+  }
+
+  private func waitLimit(at now: Seconds) -> Seconds {
+    guard !hasNewTransfer else { return 0 }
+    let untilTimer = min(1, timers.nextDue.map { $0 - now } ?? 1)
+    guard let due = waitedTimers.nextDue else { return max(0, untilTimer) }
+    return max(0, min(untilTimer, due - waitedClock.reading(at: now), WaitedClock.longestWait))
+  }
+
+  private func wait() {
+    let start = Clock.now
+    let limit = waitLimit(at: start)
+    let tokens = watches.map(\.token)
+    let queues = WriteQueue.backlogged
+    var descriptors =
+      watches.map { curl_waitfd(fd: $0.descriptor, events: Int16(CURL_WAIT_POLLIN), revents: 0) }
+      + queues.map { curl_waitfd(fd: $0.descriptor, events: Int16(CURL_WAIT_POLLOUT), revents: 0) }
     curl_multi_poll(
       raw, &descriptors, UInt32(descriptors.count), Int32(limit.wholeMilliseconds), nil)
+    waitedClock.recordWait(from: start, to: Clock.now, limit: limit)
+    for queue in queues { queue.flush() }
     // `curl_multi_poll` returns on an error or a hang-up without reporting it, so poll each again.
     for token in tokens {
       guard let index = watches.firstIndex(where: { $0.token == token }),

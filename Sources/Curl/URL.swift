@@ -102,6 +102,12 @@ package struct URL: Sendable, CustomStringConvertible {
     return try URL(parts, text: nil)
   }
 
+  /// For `http://@host/`, to which libcurl would send a login without a name or a password.
+  package func withoutEmptyLogin() throws(Failure) -> URL {
+    guard hasCredentials, user?.isEmpty != false, password?.isEmpty != false else { return self }
+    return try changing([(CURLUPART_USER, nil), (CURLUPART_PASSWORD, nil)])
+  }
+
   package func appendingQuery(_ addition: Bytes) throws(Failure) -> URL {
     let parts = try Parts(text, flags: Self.anyScheme)
     try parts.set(CURLUPART_QUERY, addition, flags: UInt32(CURLU_APPENDQUERY))

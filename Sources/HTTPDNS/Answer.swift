@@ -7,8 +7,11 @@ package struct Answer: Equatable, Sendable {
     /// The name exists, without addresses of this family.
     case nodata
     case nxdomain
-    /// No address and no reliable reason, so the next resolver is asked.
+    /// No answer for this name, which may still exist: a CNAME that leads nowhere, a referral, or
+    /// an empty list without a reliable reason.
     case empty
+    /// The resolver withholds the addresses: it filters the name, or DNSSEC validation failed.
+    case blocked
   }
 
   /// Far more than any real name has; a reply with more is refused.
@@ -19,21 +22,39 @@ package struct Answer: Equatable, Sendable {
   package var addresses: [IPAddress]
   /// In seconds, as the resolver gave it: never negative, not yet capped.
   package var timeToLive: Int?
+  /// What the reply says about why there is no address, for a message.
+  package var detail: String?
+  /// The targets of the CNAMEs that lead from the name to the addresses, in order.
+  package var aliases: [String] = []
+  /// The resolver refused the client subnet and was asked without it, so this is not cached.
+  package var lacksClientSubnet = false
 
   package init(
-    family: IPAddress.Family, outcome: Outcome, addresses: [IPAddress] = [], timeToLive: Int?
+    family: IPAddress.Family, outcome: Outcome, addresses: [IPAddress] = [], timeToLive: Int?,
+    detail: String? = nil
   ) {
     self.family = family
     self.outcome = outcome
     self.addresses = addresses
     self.timeToLive = timeToLive
+    self.detail = detail
   }
 }
 
 extension Answer {
-  /// The outcome, if these answers say that the name has no address of any family asked for.
-  package static func denial(in answers: [Answer], of question: Question) -> Outcome? {
-    if answers.contains(where: { $0.outcome == .nxdomain }) { return .nxdomain }
-    return answers.filter { $0.outcome == .nodata }.count >= question.families.count ? .nodata : nil
+  /// What one resolver's answers, none of which has an address, say about the name as a whole.
+  /// `nil` if they say nothing yet, because a family is missing.
+  package static func verdict(of answers: [Answer], to question: Question) -> Answer? {
+    // A block or NXDOMAIN for one family holds for both.
+    for outcome in [Outcome.blocked, .nxdomain] {
+      if let answer = answers.first(where: { $0.outcome == outcome }) { return answer }
+    }
+    guard answers.count >= question.families.count else { return nil }
+    return answers.first { $0.outcome == .empty } ?? answers.first
   }
+}
+
+extension Answer.Outcome {
+  /// The resolver says that there is no such name, or no such address.
+  package var isDenial: Bool { self == .nxdomain || self == .nodata }
 }

@@ -28,6 +28,12 @@ package struct Candidate: Equatable, Sendable {
   package var source: AddressSource
   package var resolver: String?
   package var timeToLive: Int?
+  /// The CNAME targets that led to the address.
+  package var aliases: [String] = []
+  /// Its resolver was asked because the addresses before it did not connect.
+  package var isSecondOpinion = false
+  /// The source is `system`, and the name is in `/etc/hosts`.
+  package var isInEtcHosts = false
 
   package init(
     address: IPAddress?, source: AddressSource, resolver: String? = nil, timeToLive: Int? = nil
@@ -36,7 +42,6 @@ package struct Candidate: Equatable, Sendable {
     self.source = source
     self.resolver = resolver
     self.timeToLive = timeToLive
-
   }
 
   /// For a message: `192.0.2.1 (from alidns)`.
@@ -45,7 +50,7 @@ package struct Candidate: Equatable, Sendable {
       switch source {
       case .pinned: " (pinned by you)"
       case .proxy, .literal: ""
-      case .system, .fallback: " (from system DNS)"
+      case .system, .fallback: isInEtcHosts ? " (from /etc/hosts)" : " (from system DNS)"
       case .cache: " (from \(resolver ?? "the cache"), cached)"
       case .httpdns: " (from \(resolver ?? "HTTPDNS"))"
       case .stale: " (from \(resolver ?? "the cache"), stale)"

@@ -5,9 +5,13 @@ package struct DNSOptions: Equatable {
   package var resolvers: [Resolver] = []
   /// The built-in chain. It is not asked about local names, and its fastest resolver goes first.
   package var isDefaultChain = false
+  /// The resolvers are from the command line, so a suggested command has to repeat them.
+  package var isChainTyped = false
   /// Whether system DNS may be asked when the resolvers give no usable address. `DNSSettings` turns
   /// it off under `--no-fallback`, and under `--doh-url` unless `--fallback` is given.
   package var fallsBack = true
+  /// `--no-etc-hosts`.
+  package var skipsEtcHosts = false
   package var only: [HostPattern] = []
   package var skip: [HostPattern] = []
   package var clientSubnet: Subnet?
@@ -26,4 +30,11 @@ package struct DNSOptions: Equatable {
   package var checksDoHStatus = false
 
   package init() {}
+
+  /// Whether a denial ends a lookup. If system DNS would be asked next, the other resolvers go
+  /// first, because one of them may know the name.
+  package var isDenialFinal: Bool { !fallsBack }
+
+  /// Whether the user has named a resolver other than `system`.
+  package var hasChosenResolver: Bool { !isDefaultChain && !resolvers.allSatisfy(\.isSystem) }
 }

@@ -7,6 +7,11 @@ package struct HostsFile: Sendable {
   /// Takes text that `TextFile` has decoded.
   package init(text: Bytes) { self.text = text.lowercased }
 
+  /// `/etc/hosts`, which counts as empty if it cannot be read.
+  package static func ofSystem() -> HostsFile {
+    HostsFile(text: (try? FileSystem.read("/etc/hosts", limit: TextFile.sizeLimit)) ?? "")
+  }
+
   /// Searches on demand: block lists make these files long, and a run asks for few names.
   package func addresses(of name: Hostname) -> [IPAddress] {
     var found: [IPAddress] = []

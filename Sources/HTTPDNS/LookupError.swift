@@ -15,12 +15,17 @@ package enum LookupError: Error, Equatable, Sendable, CustomStringConvertible {
   case undecryptable
   /// A vendor's own error code, with what it means for the user.
   case service(code: String, meaning: String, triesNextServer: Bool)
+  /// A vendor's code that says that the account or its secret is wrong, and what to check.
+  case credentials(code: String, advice: String)
+  /// A vendor's code about this name alone, whatever the HTTP status that came with it.
+  case aboutName(code: String, meaning: String)
 
   /// Whether the provider's next server is worth asking; otherwise only the next provider is.
   package var triesNextServer: Bool {
     switch self {
     case .httpStatus(let status): !(400...499).contains(status)
     case .service(_, _, let triesNextServer): triesNextServer
+    case .credentials, .aboutName: false
     default: true
     }
   }
@@ -28,8 +33,24 @@ package enum LookupError: Error, Equatable, Sendable, CustomStringConvertible {
   /// Whether this marks the resolver as unhealthy. It does not if only this name may be affected.
   package var countsAgainstResolver: Bool {
     switch self {
-    case .responseCode, .truncated: false
+    case .responseCode, .truncated, .aboutName: false
     default: true
+    }
+  }
+
+  package var kind: LookupErrorKind {
+    switch self {
+    case .refused, .unreachable: .unreachable
+    case .timedOut: .timeout
+    case .badCertificate: .certificate
+    case .httpStatus(429): .rateLimited
+    case .httpStatus(401), .httpStatus(403), .credentials: .credentials
+    case .httpStatus: .httpStatus
+    case .responseCode(2): .servfail
+    case .responseCode: .declined
+    case .truncated, .malformed, .undecryptable: .unreadable
+    case .service: .service
+    case .aboutName: .noAnswer
     }
   }
 
@@ -49,7 +70,9 @@ package enum LookupError: Error, Equatable, Sendable, CustomStringConvertible {
     case .truncated: "truncated reply"
     case .malformed(let cause): "unreadable reply (\(cause))"
     case .undecryptable: "unreadable reply (it does not decrypt: check the key)"
-    case .service(let code, let meaning, _): "\(meaning) (\(code))"
+    case .service(let code, let meaning, _), .aboutName(let code, let meaning):
+      "\(meaning) (\(code))"
+    case .credentials(let code, let advice): "credentials rejected: \(advice) (\(code))"
     }
   }
 }

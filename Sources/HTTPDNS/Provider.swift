@@ -31,26 +31,31 @@ package struct Reply: Sendable {
   package var status: Int
   /// The HTTP `Age` header, in seconds.
   package var age: Int
+  /// The HTTP `Location` header.
+  package var location: Bytes?
   package var body: Bytes
 
-  package init(status: Int = 200, age: Int = 0, body: Bytes) {
+  package init(status: Int = 200, age: Int = 0, location: Bytes? = nil, body: Bytes) {
     self.status = status
     self.age = age
+    self.location = location
     self.body = body
   }
 }
 
 /// One message to send, and how to read the reply to it.
 package struct Query<Value: Sendable>: Sendable {
-  /// Over HTTP the path and query of a GET, which may hold secrets. Otherwise a DNS message.
+  /// Over HTTP the path and query, which may hold secrets. Otherwise a DNS message.
   package var message: Bytes
   /// Whole header lines.
   package var headers: [Bytes] = []
+  /// Over HTTP, the body of a POST. `nil` is a GET.
+  package var body: Bytes?
   package var read: @Sendable (Reply) throws(LookupError) -> Value
 }
 
 /// Where a provider's servers are.
-package struct Endpoint: Sendable {
+package struct Endpoint: Hashable, Sendable {
   package enum Scheme: String, Sendable { case http, https, udp, tcp, tls }
 
   /// One server of an endpoint.
@@ -81,22 +86,24 @@ package struct SchedulingService: Sendable {
   package var endpoint: Endpoint
   /// How long its list stays good.
   package var lifetime: Seconds
-  /// Takes the time in seconds since 1970.
-  package var query: @Sendable (Int) throws(LookupError) -> Query<[Endpoint.Server]>
+  package var query: Query<[Endpoint.Server]>
 }
 
 /// A service's protocol: it builds queries and reads replies, and does no I/O.
 package protocol Provider: Sendable {
   var endpoint: Endpoint { get }
-  /// If there is one, its list takes the place of the endpoint's servers.
+  /// If there is one, its list takes the place of the endpoint's servers once it has come.
   var schedulingService: SchedulingService? { get }
   /// Whether queries carry the time, so that a wrong clock gets them refused.
   var signsWithTime: Bool { get }
   /// Queries that between them give one answer per family. `time` is in seconds since 1970.
   func queries(for question: Question, time: Int) throws(LookupError) -> [Query<[Answer]>]
+  /// Another way to ask the same service, if the error calls for one.
+  func alternative(after error: LookupError, reply: Reply?) -> (any Provider)?
 }
 
 extension Provider {
   package var schedulingService: SchedulingService? { nil }
   package var signsWithTime: Bool { false }
+  package func alternative(after error: LookupError, reply: Reply?) -> (any Provider)? { nil }
 }

@@ -9,6 +9,10 @@ package struct Resolution: Equatable, Sendable {
   package var resolver: String
   /// The seconds that are left; `nil` if the source gives no TTL.
   package var timeToLive: Int?
+  /// The targets of the CNAMEs that lead from the name to the addresses, in order.
+  package var aliases: [String] = []
+  /// The source is a `hosts` resolver, so the user wrote these addresses.
+  package var isFromHostsFile = false
 
   package init(addresses: [IPAddress], resolver: String, timeToLive: Int?) {
     self.addresses = addresses
@@ -24,5 +28,6 @@ package struct Resolution: Equatable, Sendable {
     self.init(
       addresses: ordered.flatMap(\.addresses).uniqued, resolver: resolver,
       timeToLive: found.compactMap(\.timeToLive).min().map { min($0, Self.maxTimeToLive) })
+    aliases = ordered.first?.aliases ?? []
   }
 }

@@ -13,6 +13,8 @@ package struct Resolver: Sendable {
   package var label: String
   /// The spec with secrets masked, for `--dry-run`.
   package var maskedSpec: String
+  /// The same with `env:` and `file:` in place of the mask, for a suggested command.
+  package var repeatableSpec: String
   /// The whole spec with its secrets' values. Only ever hashed, as part of cache keys.
   package var identity: Bytes
   /// The `cacert=` field.

@@ -9,6 +9,7 @@ package enum Command {
   package static func run(_ arguments: [Bytes], environment: Environment, conceal: (Int) -> Void)
     -> Int32
   {
+    defer { WriteQueue.drainAll() }
     var parser = ArgumentParser()
     do {
       try parser.read(arguments, environment: environment)

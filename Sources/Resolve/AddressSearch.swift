@@ -33,13 +33,30 @@ package final class AddressSearch {
     }
   }
 
+  /// One source that has been asked.
+  private enum Source {
+    case resolvers(ChainLookup)
+    case system(asked: Seconds, LookupRecord?)
+  }
+
+  /// The time in which no address was being tried, because none was left or known yet.
+  package private(set) var lookupTime: Seconds = 0
+  /// Why system DNS was used for a name that is routed to HTTPDNS, once it has been.
+  package private(set) var reasonForSystem: String?
+
   private let names: NameService
   private let log: Log
   private let route: Route
   /// As system DNS is asked for it.
   private let host: Bytes
+  private let isVerified: Bool
   private let limits: Limits
   private var state: FallbackState
+  private var sources: [Source] = []
+  private var chain: ChainLookup?
+  private var secondOpinions: [ChainLookup] = []
+  /// `nil` while an address is being tried.
+  private var idleSince: Seconds?
   private var listener: ((Update) -> Void)?
   private var timer: EventLoop.Token?
 
@@ -53,11 +70,26 @@ package final class AddressSearch {
     self.limits = limits
     self.names = names
     self.log = log
-    state = FallbackState(rules, at: started)
+    isVerified = rules.isVerified
+    idleSince = started
+    var rules = rules
+    rules.isDefaultChain = names.options.isDefaultChain
+    rules.connectLimit = limits.connect
+    state = FallbackState(rules)
   }
 
   package var offered: [IPAddress] { state.offered }
-  package var lookupTime: Seconds { state.lookupTime }
+
+  /// Every question to a resolver or to system DNS so far.
+  package var lookups: [LookupRecord] {
+    sources.flatMap { source in
+      switch source {
+      case .resolvers(let lookup): lookup.records
+      case .system(let asked, let record):
+        [record ?? LookupRecord(resolver: "system", time: Clock.now - asked, ending: .cancelled)]
+      }
+    }
+  }
 
   /// `listener` may run before this returns.
   package func start(_ listener: @escaping (Update) -> Void) {
@@ -65,20 +97,28 @@ package final class AddressSearch {
     switch route {
     case .known(let addresses, let source): handle(.routedToKnown(addresses, source))
     case .system: handle(.routedToSystem)
-    case .httpdns(let name):
-      let cached = names.cachedAnswer(for: name, log: log)
-      handle(.routedToHTTPDNS(cached, recentOutage(given: cached)))
+    case .httpdns(_, let domains):
+      domains.isEmpty ? routeToHTTPDNS() : handle(.routedToSearchDomains)
     }
   }
 
+  package func addressesFailedLately() { handle(.addressesFailedLately) }
+
   package func handshakeFailed() { handle(.handshakeFailed) }
 
-  package func allAttemptsFailed() { handle(.allAttemptsFailed) }
+  package func proxyRefused() { handle(.proxyRefused) }
+
+  package func allAttemptsFailed() {
+    idleSince = idleSince ?? Clock.now
+    handle(.allAttemptsFailed)
+  }
 
   /// No update follows. A lookup that is under way goes on, for the cache.
-  package func stop() {
+  ///
+  /// - Parameter address: The one that has connected, if one has.
+  package func stop(connectedTo address: IPAddress? = nil) {
     listener = nil
-    handle(.stopped)
+    handle(address.map { .connected($0) } ?? .stopped)
   }
 
   /// Reading the resolvers' health takes a file each, so it is left out if none will be asked.
@@ -91,24 +131,64 @@ package final class AddressSearch {
   }
 
   private func handle(_ event: FallbackState.Event) {
-    let actions = state.handle(event, at: Clock.now)
-    names.loop.cancel(timer)
-    timer = state.timer.map { names.loop.at($0) { [weak self] in self?.handle(.timerFired) } }
+    let loop = names.loop
+    let actions = state.handle(event, at: loop.waitedTime)
+    loop.cancel(timer)
+    timer = state.timer.map { loop.at(waited: $0) { [weak self] in self?.timerFired() } }
     for action in actions { perform(action) }
+  }
+
+  private func timerFired() {
+    if state.isWaitingOutOutage, names.recentOutage(limit: limits.connect) == nil {
+      handle(.outageEnded)
+    }
+    handle(.timerFired)
   }
 
   private func perform(_ action: FallbackState.Action) {
     switch action {
+    case .askSearchDomains: askSearchDomains()
+    case .routeToHTTPDNS: routeToHTTPDNS()
     case .askChain(let purpose): askChain(for: purpose)
+    case .askOtherResolvers: askOtherResolvers()
     case .askSystem: askSystem()
-    case .race(let candidates): listener?(.candidates(candidates))
+    case .race(let candidates): race(candidates)
+    case .prefer(let number): names.prefer(secondOpinions[number])
     case .warn(let warning): warn(warning)
     case .giveUp(let causes): listener?(.gaveUp(causes))
     }
   }
 
+  private func race(_ candidates: [Candidate]) {
+    if let idleSince { lookupTime += Clock.now - idleSince }
+    idleSince = nil
+    var candidates = candidates
+    if case .system(_, .hostsFile) = route {
+      for index in candidates.indices { candidates[index].isInEtcHosts = true }
+    }
+    listener?(.candidates(candidates))
+  }
+
+  // MARK: The sources
+
+  private func askSearchDomains() {
+    guard case .httpdns(let name, let domains) = route else { return }
+    let record = beginSystemRecord()
+    names.lookUp(name, under: domains) { [self] addresses in
+      record(addresses.isEmpty ? .failed(.system("no search domain has the name")) : .answered)
+      if !addresses.isEmpty { reasonForSystem = "a local search domain has the name" }
+      handle(.searchDomainsAnswered(addresses))
+    }
+  }
+
+  private func routeToHTTPDNS() {
+    guard case .httpdns(let name, _) = route else { return }
+    let cached = names.cachedAnswer(for: name, isVerified: isVerified, log: log)
+    handle(.routedToHTTPDNS(cached, recentOutage(given: cached)))
+  }
+
   private func askChain(for purpose: FallbackState.Purpose) {
-    guard case .httpdns(let name) = route else { return }
+    guard case .httpdns(let name, _) = route else { return }
     var awaitedUntil: Seconds = 0
     switch purpose {
     case .cacheMiss: break
@@ -116,17 +196,61 @@ package final class AddressSearch {
       log.note("No cached address of \(name) connects: looking it up again")
     case .refresh: awaitedUntil = Clock.now + (limits.connect ?? names.options.timeout)
     }
-    names.lookUp(name, log: log, awaitedUntil: awaitedUntil) { self.handle(.chain($0)) }
+    let lookup = names.lookup(of: name, log: log, awaitedUntil: awaitedUntil)
+    chain = lookup
+    sources.append(.resolvers(lookup))
+    lookup.join { self.handle(.chain($0)) }
   }
 
-  private func askSystem() {
-    names.system.lookUp(host, family: names.family, timeout: limits.system) { result in
-      switch result {
-      case .success(let addresses): self.handle(.systemAnswered(addresses))
-      case .failure(let failure): self.handle(.systemFailed(failure.message))
+  private func askOtherResolvers() {
+    guard case .httpdns(let name, _) = route else { return }
+    let others = names.options.resolvers.filter { chain?.hasHeard($0) != true }
+    guard !others.isEmpty else { return handle(.secondOpinionsEnded([])) }
+    log.note("No address of \(name) has connected: asking for a second opinion")
+    secondOpinions = others.map { names.secondOpinion(on: name, from: $0, log: log) }
+    sources += secondOpinions.map(Source.resolvers)
+    var pending = others.count
+    var causes: [LookupCause] = []
+    for (number, lookup) in secondOpinions.enumerated() {
+      lookup.join { [self] update in
+        switch update {
+        case .addresses(let found, let source, _): handle(.secondOpinion(number, found, source))
+        case .failed(let more): causes += more
+        }
+        if update.isLast { pending -= 1 }
+        if update.isLast, pending == 0 { handle(.secondOpinionsEnded(causes)) }
       }
     }
   }
+
+  private func askSystem() {
+    let record = beginSystemRecord()
+    names.system.lookUp(
+      host, family: names.family, skipsEtcHosts: names.options.skipsEtcHosts, timeout: limits.system
+    ) { [self] result in
+      switch result {
+      case .success(let addresses):
+        record(.answered)
+        handle(.systemAnswered(addresses))
+      case .failure(let failure):
+        record(.failed(.system(failure.message)))
+        handle(.systemFailed(failure.message))
+      }
+    }
+  }
+
+  /// Adds system DNS to the sources, and returns what records its ending.
+  private func beginSystemRecord() -> (LookupRecord.Ending) -> Void {
+    let asked = Clock.now
+    let index = sources.count
+    sources.append(.system(asked: asked, nil))
+    return { [self] ending in
+      let record = LookupRecord(resolver: "system", time: Clock.now - asked, ending: ending)
+      sources[index] = .system(asked: asked, record)
+    }
+  }
+
+  // MARK: Warnings
 
   private func warn(_ warning: FallbackState.Warning) {
     switch warning {
@@ -145,6 +269,7 @@ package final class AddressSearch {
   }
 
   private func warnOfFallback(because cause: String) {
+    reasonForSystem = "it is the fallback (\(cause))"
     log.warnOnce("falling back to system DNS for \(host) (\(cause))", topic: "fallback \(host)")
   }
 }

@@ -14,6 +14,8 @@ package final class NameService {
   private let trust: ResolverTrust
   let system: SystemLookups
   private var lookups: [Hostname: ChainLookup] = [:]
+  private var secondOpinions: [Hostname: [(resolver: Resolver, lookup: ChainLookup)]] = [:]
+  private var channels: [Bytes: ResolverChannel] = [:]
 
   /// It is opened on first use, which a request that needs no resolver never makes.
   private lazy var openedDirectory = Result { () throws(Failure) in
@@ -32,6 +34,8 @@ package final class NameService {
   private(set) lazy var resolverHealth = ResolverHealth(
     directory: directory, scope: access.healthScope)
   private lazy var schedules = ScheduleCache(directory: directory)
+  private lazy var searchDomains = SearchDomains(
+    system: system, options: options, family: family)
 
   package init(
     _ access: ResolverAccess, dialer: Dialer, system: SystemLookups, trust: ResolverTrust
@@ -50,26 +54,72 @@ package final class NameService {
   package var hasPendingRefresh: Bool { lookups.values.contains { Clock.now < $0.awaitedUntil } }
 
   /// Asks the chain, whatever the caches hold. `listener` runs from the loop.
+  package func lookUp(_ name: Hostname, log: Log, listener: @escaping (ChainUpdate) -> Void) {
+    lookup(of: name, log: log).join(listener)
+  }
+
+  /// Asks system DNS for the name under the local search domains. `completion` gets no address if
+  /// none has it, and may run before this returns.
   package func lookUp(
-    _ name: Hostname, log: Log, awaitedUntil: Seconds = 0, listener: @escaping (ChainUpdate) -> Void
+    _ name: Hostname, under domains: [Hostname], completion: @escaping ([IPAddress]) -> Void
   ) {
-    warnIfCacheIsOff(log)
-    let lookup = lookups[name] ?? ChainLookup(question(about: name), names: self, log: log)
-    lookups[name] = lookup
-    lookup.awaitedUntil = max(lookup.awaitedUntil, awaitedUntil)
-    // Wakes the loop at that time, because it may then be waiting for this lookup alone.
-    if awaitedUntil > 0 { loop.at(awaitedUntil) {} }
-    lookup.join(listener)
+    domains.isEmpty
+      ? completion([]) : searchDomains.lookUp(name, under: domains, completion: completion)
+  }
+
+  /// Drops the answers in memory, so that the next request reads the disk or asks again.
+  package func forgetAnswers() {
+    answers.clearMemory()
+    searchDomains.forgetAnswers()
   }
 
   /// Ends the lookups that are under way, without telling their listeners.
   package func abandonLookups() {
     for lookup in lookups.values { lookup.abandon() }
+    for opinion in secondOpinions.values.joined() { opinion.lookup.abandon() }
+    for channel in channels.values { channel.abandon() }
   }
 
-  func cachedAnswer(for name: Hostname, log: Log) -> CachedAnswer {
+  // MARK: For AddressSearch
+
+  /// The lookup in the chain that is under way for the name, or a new one.
+  func lookup(of name: Hostname, log: Log, awaitedUntil: Seconds = 0) -> ChainLookup {
     warnIfCacheIsOff(log)
-    return answers.find(question(about: name), at: Clock.now)
+    let lookup =
+      lookups[name]
+      ?? ChainLookup(
+        question(about: name),
+        at: resolverHealth.order(options.resolvers, fastestFirst: options.isDefaultChain),
+        caching: .atOnce, names: self, log: log)
+    lookups[name] = lookup
+    lookup.awaitedUntil = max(lookup.awaitedUntil, awaitedUntil)
+    // Wakes the loop at that time, because it may then be waiting for this lookup alone.
+    if awaitedUntil > 0 { loop.at(awaitedUntil) {} }
+    return lookup
+  }
+
+  /// The same for one resolver alone. Its answer is cached only by `prefer`.
+  func secondOpinion(on name: Hostname, from resolver: Resolver, log: Log) -> ChainLookup {
+    if let known = secondOpinions[name]?.first(where: { $0.resolver == resolver }) {
+      return known.lookup
+    }
+    let lookup = ChainLookup(
+      question(about: name), at: [resolver], caching: .ifPreferred, names: self, log: log)
+    secondOpinions[name, default: []].append((resolver, lookup))
+    return lookup
+  }
+
+  /// One of the second opinion's addresses has connected, so it is the name's answer for its TTL.
+  func prefer(_ opinion: ChainLookup) {
+    guard let resolution = opinion.prefer() else { return }
+    lookups[opinion.question.name]?.stopCaching()
+    answers.overruleHostsFiles(
+      on: opinion.question, for: resolution.timeToLive ?? AnswerCache.defaultTimeToLive)
+  }
+
+  func cachedAnswer(for name: Hostname, isVerified: Bool, log: Log) -> CachedAnswer {
+    warnIfCacheIsOff(log)
+    return answers.find(question(about: name), isVerified: isVerified, at: Clock.now)
   }
 
   /// `nil` unless all the resolvers were down in a recent lookup. `limit` is the transfer's own.
@@ -88,22 +138,42 @@ package final class NameService {
     case .hosts: return .init(label: resolver.label, kind: .hostsFile)
     case .network(let provider):
       let proxy = provider.endpoint.scheme == .udp ? nil : access.proxy(for: provider.endpoint)
-      return .init(label: resolver.label, kind: .network, proxy: proxy?.label)
+      return .init(
+        label: resolver.label, kind: .network, proxy: proxy?.label,
+        shortWait: resolverHealth.outageWait(for: [resolver], limit: options.timeout))
     }
   }
 
-  func makeCall(to resolver: Resolver, question: Question, log: Log) -> ResolverCall {
-    let context = ExchangeContext(
-      access: access, dialer: dialer, system: system, trust: trust, addressHealth: addressHealth)
-    return ResolverCall(
-      resolver, question: question, context: context, schedules: schedules, log: log)
+  func target(for resolver: Resolver) -> ResolverCall.Target {
+    switch resolver.kind {
+    case .hosts(let file): .hostsFile(file)
+    case .system: .system(system, skipsEtcHosts: options.skipsEtcHosts)
+    case .network(let provider): .network(channel(to: resolver, provider: provider))
+    }
   }
 
-  func lookupEnded(for name: Hostname) { lookups[name] = nil }
+  func lookupEnded(_ lookup: ChainLookup) {
+    let name = lookup.question.name
+    if lookups[name] === lookup { lookups[name] = nil }
+    secondOpinions[name]?.removeAll { $0.lookup === lookup }
+    if secondOpinions[name]?.isEmpty == true { secondOpinions[name] = nil }
+  }
 
   // MARK: Private
 
   private var directory: CacheDirectory? { try? openedDirectory.get() }
+
+  private func channel(to resolver: Resolver, provider: any Provider) -> ResolverChannel {
+    // The same URL is trusted by other rules as `--doh-url`, so it gets connections of its own.
+    let key = resolver.identity + (resolver.isDoHURL ? "\0doh-url" : "")
+    if let known = channels[key] { return known }
+    let context = ExchangeContext(
+      access: access, dialer: dialer, system: system, trust: trust, addressHealth: addressHealth)
+    let channel = ResolverChannel(
+      resolver, provider: provider, context: context, schedules: schedules)
+    channels[key] = channel
+    return channel
+  }
 
   private func warnIfCacheIsOff(_ log: Log) {
     if case .failure(let failure) = openedDirectory { log.warnOnce(failure.message) }

@@ -175,6 +175,8 @@ struct ServiceTests {
       "emas,account=\(EMASService.account),secret=\(EMASService.secret),api=2,region=sg,"
         + "address=127.0.0.80,cacert=\(Certificate.authority.file)"
     ])
+    // No run waits for the list, so it has to arrive before the first one ends.
+    scheduler.zone.delay(by: 0.1)
     let last = Lab.uniqueName()
     for host in [server.host, last] {
       #expect(try client.source(server.url(host: host)) == "httpdns")

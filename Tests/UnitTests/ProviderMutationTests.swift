@@ -36,7 +36,8 @@ import Testing
     ])
     (body.array[7], body.array[9]) = (1, 1)
     let fixture = try ProviderFixture("google")
-    #expect(try fixture.read(body) == [Answer(family: .v4, outcome: .nodata, timeToLive: 60)])
+    let answer = try #require(fixture.read(body).first)
+    #expect(answer.outcome == .empty && answer.aliases == ["b.example"] && answer.timeToLive == 60)
     mutate(body, for: fixture)
   }
 
@@ -59,7 +60,7 @@ import Testing
   }
 
   @Test func schedules() throws {
-    let query = try #require(ProviderFixture("emas,account=1").provider.schedulingService).query(0)
+    let query = try #require(ProviderFixture("emas,account=1").provider.schedulingService).query
     mutate(#"{"service_ip":["192.0.2.1"],"service_ip_port":[44300],"service_ipv6":["::1"]}"#) {
       let servers = try query.read(Reply(body: $0))
       #expect(!servers.isEmpty)

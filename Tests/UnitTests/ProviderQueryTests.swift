@@ -10,8 +10,8 @@ import Testing
     let fixture = try ProviderFixture("https://u:p%40@doh.example/q?x=1", families: [.v4, .v6])
     #expect(
       fixture.queries.map(\.message) == [
-        "/q?x=1&dns=AAABAAABAAAAAAAAAWEHZXhhbXBsZQAAAQAB",
-        "/q?x=1&dns=AAABAAABAAAAAAAAAWEHZXhhbXBsZQAAHAAB",
+        "/q?x=1&dns=AAABAAABAAAAAAABAWEHZXhhbXBsZQAAAQABAAApBNAAAAAAAAA",
+        "/q?x=1&dns=AAABAAABAAAAAAABAWEHZXhhbXBsZQAAHAABAAApBNAAAAAAAAA",
       ])
     #expect(
       fixture.queries[0].headers == [
@@ -87,10 +87,7 @@ import Testing
     let schedulingService = try ProviderFixture("emas,account=1,api=1,secret=s,region=de").provider
       .schedulingService
     #expect(schedulingService?.endpoint.servers.first?.address.description == "47.89.80.182")
-    let query = try #require(schedulingService).query(1000)
-    #expect(query.message.hasPrefix("/1/ss?region=de&n="))
-    let signed: Bytes = "\(try #require(query.parameters["n"]))-s-1150"
-    #expect(query.parameters["s"]?.string == signed.md5?.hex)
+    #expect(schedulingService?.query.message == "/1/ss?region=de")
     #expect(
       try ProviderFixture("emas,account=1,url=http://127.0.0.1").provider.schedulingService == nil)
   }

@@ -46,6 +46,23 @@ import Testing
   }
 
   @Test(arguments: ReplyFormat.allCases)
+  func unspecifiedAddressAloneIsABlock(format: ReplyFormat) throws {
+    let fixture = try ProviderFixture(format.spec)
+    #expect(try fixture.read(format.body(["0.0.0.0"])).map(\.outcome) == [.blocked])
+  }
+
+  @Test(arguments: [(2, 6, true), (3, 15, true), (0, 17, true), (5, 16, true), (2, 22, false)])
+  func extendedErrorSaysWhetherTheNameIsBlocked(code: UInt8, number: UInt8, isBlocked: Bool) throws
+  {
+    let fixture = try ProviderFixture("google")
+    var reply = ReplyFormat.wire(records: [])
+    reply.array[3] |= code
+    reply.array[11] = 1
+    reply += Bytes([0, 0, 41, 4, 0xD0, 0, 0, 0, 0, 0, 6, 0, 15, 0, 2, 0, number])
+    #expect((try? fixture.read(reply))?.map(\.outcome) == (isBlocked ? [.blocked] : nil))
+  }
+
+  @Test(arguments: ReplyFormat.allCases)
   func limitsTheNumberOfAddresses(format: ReplyFormat) throws {
     let fixture = try ProviderFixture(format.spec)
     let most = (0..<Answer.addressLimit).map { "10.0.\($0 / 256).\($0 % 256)" }
@@ -139,7 +156,7 @@ import Testing
   }
 
   @Test func theScheduleKeepsPortsWithTheirAddresses() throws {
-    let query = try #require(ProviderFixture("emas,account=1").provider.schedulingService).query(0)
+    let query = try #require(ProviderFixture("emas,account=1").provider.schedulingService).query
     let body: Bytes = #"{"service_ip":["x","192.0.2.1","192.0.2.2"],"service_ip_port":[1,8443,0]}"#
     let servers = try query.read(Reply(body: body))
     #expect(servers.map(\.address).listed == "192.0.2.1, 192.0.2.2")

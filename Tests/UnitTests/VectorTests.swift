@@ -63,8 +63,18 @@ struct VectorTests {
           spec, name: vector["name"].word, families: [vector["type"].family],
           subnet: vector["ecs"].bytes)
       }
-      #expect(try fixture("google").parameters["dns"] == vector["expected_base64url"].raw)
-      let message = try fixture("udp://192.0.2.53").queries[0].message
+      // The vectors without a client subnet have no EDNS, like the query to a server that lacks it.
+      func query(to spec: String) throws -> Query<[Answer]> {
+        let given = try fixture(spec)
+        guard vector["ecs"].isNull else { return given.queries[0] }
+        #expect(given.queries[0].message.count > vector["expected_hex"].decoded.count)
+        let plain = try #require(given.provider.alternative(after: .responseCode(1), reply: nil))
+        let question = Question(
+          name: try Hostname(vector["name"].raw), families: [vector["type"].family])
+        return try plain.queries(for: question, time: 0)[0]
+      }
+      #expect(try query(to: "google").parameters["dns"] == vector["expected_base64url"].raw)
+      let message = try query(to: "udp://192.0.2.53").message
       #expect(message.dropping(2) == vector["expected_hex"].decoded.dropping(2))
     }
   }
@@ -93,7 +103,7 @@ struct VectorTests {
     if vector["format"].word == "emas-ss" {
       let schedulingService = try #require(
         ProviderFixture("emas,account=1").provider.schedulingService)
-      return JSON(try schedulingService.query(0).read(reply).map(\.address))
+      return JSON(try schedulingService.query.read(reply).map(\.address))
     }
     let families = try vector["types"].list().map(\.family)
     return .array(
@@ -127,7 +137,7 @@ struct VectorTests {
     switch error {
     case .httpStatus(let status): "http-\(status)"
     case .responseCode(let code): "rcode-\(code)"
-    case .service(let code, _, _): code
+    case .service(let code, _, _), .credentials(let code, _), .aboutName(let code, _): code
     case .truncated: "truncated"
     case .malformed: "malformed"
     case .undecryptable: "decrypt"

@@ -51,11 +51,27 @@ package final class Destination {
   /// `host:port`, under which the health of its addresses is kept.
   var server: Bytes { "\(host.lowercased):\(port)" }
 
+  /// The system's CAs, if an HTTPS proxy is verified with those.
+  var proxyStore: TrustStore? {
+    let network = profile.network
+    guard proxy?.kind == .https, network.proxyCAFile == nil, network.proxyCADirectory == nil else {
+      return nil
+    }
+    return profile.defaults.authorities.builtInStore
+  }
+
   /// The options for the proxy, the interface, the family and the Unix socket.
   var networkOptions: [CurlOption] {
     let network = profile.network
     var options =
       proxy.map { $0.curlOptions + network.proxyCurlOptions } ?? [CurlOption(CURLOPT_PROXY, "")]
+    if let store = proxyStore, store.deferredBundle != nil {
+      // libcurl would parse the whole bundle for each connection.
+      options += [
+        CurlOption(CURLOPT_PROXY_CAINFO, .text(nil)),
+        CurlOption(CURLOPT_PROXY_CAPATH, store.directory),
+      ]
+    }
     options.add(CURLOPT_INTERFACE, text: network.interface)
     let family = network.family.map { Int($0 == .v4 ? CURL_IPRESOLVE_V4 : CURL_IPRESOLVE_V6) }
     options.add(CURLOPT_IPRESOLVE, number: family)
@@ -66,16 +82,12 @@ package final class Destination {
   /// The options for the handshake with the server. `markers` are from `ConnectionMarkers`.
   func handshakeOptions(_ store: TrustStore, markers: [Bytes]) -> [CurlOption] {
     let trust = trust.options
-    var bundle = store.bundle
-    // The deferred bundle is loaded by a callback that cannot tell the proxy's handshake from the
-    // server's, so behind an HTTPS proxy it is loaded at once.
-    if proxy?.kind == .https, store.pem == nil { bundle = bundle ?? store.deferredBundle }
     let directories = (store.directory.map { [$0] } ?? []) + markers
     var options = (trust.appliesATS ? profile.tls.limitedToATS : profile.tls).curlOptions
     options += [
       CurlOption(CURLOPT_SSL_VERIFYPEER, trust.verifies),
       CurlOption(CURLOPT_SSL_VERIFYHOST, trust.verifies && verifyName == nil ? 2 : 0),
-      CurlOption(CURLOPT_CAINFO, bundle),
+      CurlOption(CURLOPT_CAINFO, store.bundle),
       CurlOption(CURLOPT_CAPATH, directories.isEmpty ? nil : directories.joined(by: ":")),
     ]
     if let pem = store.pem { options.append(CurlOption(CURLOPT_CAINFO_BLOB, .blob(pem))) }

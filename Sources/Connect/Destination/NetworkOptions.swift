@@ -13,6 +13,9 @@ package struct NetworkOptions {
   /// `USER:PASSWORD` for the proxy; empty is none.
   package var proxyLogin: Bytes?
   package var proxyAuthMethods: AuthMethods = []
+  /// `--proxy-cacert` and `--proxy-capath`.
+  package var proxyCAFile: Bytes?
+  package var proxyCADirectory: Bytes?
   /// The proxy options that only libcurl needs to know of.
   package var proxyPassThrough: [CurlOption] = []
   package var interface: Bytes?
@@ -25,6 +28,8 @@ package struct NetworkOptions {
   package var proxyCurlOptions: [CurlOption] {
     var options = proxyPassThrough
     options.add(CURLOPT_PROXYUSERPWD, text: proxyLogin)
+    options.add(CURLOPT_PROXY_CAINFO, file: proxyCAFile)
+    options.add(CURLOPT_PROXY_CAPATH, file: proxyCADirectory)
     options.add(
       CURLOPT_PROXYAUTH, number: proxyAuthMethods.isEmpty ? nil : proxyAuthMethods.rawValue)
     return options

@@ -6,8 +6,11 @@ package struct ResolveTable: Equatable {
   package final class Entry {
     fileprivate let host: Bytes
     fileprivate let port: Int
-    fileprivate let addresses: [IPAddress]
+    package let addresses: [IPAddress]
     fileprivate var wasUsed = false
+
+    /// `host:port`.
+    package var server: String { "\(host):\(port)" }
 
     package init(_ text: Bytes) throws(Failure) {
       let removal = text.removingPrefix("-")
@@ -36,9 +39,13 @@ package struct ResolveTable: Equatable {
     left.entries.elementsEqual(right.entries, by: ===)
   }
 
-  package mutating func add(_ entry: Entry) {
-    entries.removeAll { $0.host == entry.host && $0.port == entry.port }
-    if !entry.addresses.isEmpty { entries.append(entry) }
+  /// Returns the entry for the same host and port, if this one gives other addresses in its place.
+  package mutating func add(_ entry: Entry) -> Entry? {
+    let index = entries.firstIndex { $0.host == entry.host && $0.port == entry.port }
+    let replaced = index.map { entries.remove(at: $0) }
+    guard !entry.addresses.isEmpty else { return nil }
+    entries.append(entry)
+    return replaced?.addresses == entry.addresses ? nil : replaced
   }
 
   /// The addresses that the user gave for the host and port. Their entry is marked as used.
@@ -52,7 +59,7 @@ package struct ResolveTable: Equatable {
   }
 
   /// `host:port` of each entry that no connection has asked for.
-  package var unused: [String] { entries.filter { !$0.wasUsed }.map { "\($0.host):\($0.port)" } }
+  package var unused: [String] { entries.filter { !$0.wasUsed }.map(\.server) }
 }
 
 extension Bytes {

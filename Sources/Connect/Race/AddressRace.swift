@@ -25,16 +25,21 @@ package protocol RaceDelegate: AnyObject {
 ///
 /// The next address starts when one fails, or `delay` after it started. The first attempt to finish
 /// its handshake and pass the trust rules wins and sends the request. The others are cancelled with
-/// nothing sent, so no request goes to two addresses.
+/// nothing sent, so no request goes to two addresses. An IPv4 address without a route is tried
+/// again at its NAT64 address, if the network has those.
 ///
 /// A race is open, then won, then stopped; it can also be stopped while open. Its delegate owns it:
-/// a `Connector`, an exchange with a resolver, or an `ATSProbe`.
+/// a `Connector`, a `ResolverConnection`, or an `ATSProbe`.
 package final class AddressRace {
   /// Besides a bad certificate, the failures that another address may not share.
   private static let addressFailures: [Failure.Code] = [
     .couldNotConnect, .http2, .timedOut, .handshakeFailed, .interfaceFailed, .emptyResponse,
     .sendError, .receiveError, .proxyHandshake,
   ]
+
+  /// The head start of other addresses over one that an earlier try has used. That one may still
+  /// have an open connection, and would then win against any new one.
+  private static let headStartOverTried: Seconds = 1
 
   package let destination: Destination
   package weak var delegate: (any RaceDelegate)?
@@ -46,17 +51,22 @@ package final class AddressRace {
   private let dialer: Dialer
   private let ranking: (any AddressRanking)?
   private let delay: Seconds
+  private let tried: [IPAddress]
   private var waiting: [RaceEntry] = []
+  private var pendingTranslations = 0
   private var timer: EventLoop.Token?
   private var isStopped = false
   private var hadSeveralAddresses = false
 
   private var loop: EventLoop { dialer.loop }
 
+  /// - Parameter tried: The addresses that earlier tries of the request went to, the latest last.
+  ///   They come after all others, in that order.
   package init(
     to destination: Destination, dialer: Dialer, ranking: (any AddressRanking)?,
-    delay: Seconds = 0.2
+    delay: Seconds = 0.2, tried: [IPAddress] = []
   ) {
+    self.tried = tried
     self.destination = destination
     self.dialer = dialer
     self.ranking = ranking
@@ -73,8 +83,16 @@ package final class AddressRace {
         .flatMap { address in entries.filter { $0.address == address } }
     }
     waiting = ordered + waiting
+    if !tried.isEmpty {
+      waiting = (0...tried.count).flatMap { rank in waiting.filter { triedRank(of: $0) == rank } }
+    }
     hadSeveralAddresses = hadSeveralAddresses || waiting.count + attempts.count > 1
     scheduleNext()
+  }
+
+  /// Whether each of these addresses failed when it was last tried.
+  package func failedLately(_ addresses: [IPAddress]) -> Bool {
+    ranking?.failedLately(addresses, of: destination.server) ?? false
   }
 
   /// Ends every attempt, the winner's too, and records which addresses failed.
@@ -102,9 +120,16 @@ package final class AddressRace {
   private func scheduleNext() {
     loop.cancel(timer)
     timer = nil
-    guard !waiting.isEmpty, !isStopped else { return }
+    guard let next = waiting.first, !isStopped else { return }
     guard let latest = attempts.last, latest.failure == nil else { return startNext() }
-    timer = loop.at(latest.started + delay) { [weak self] in self?.startNext() }
+    let isHeldBack = triedRank(of: next) > triedRank(of: latest.entry)
+    let headStart = isHeldBack ? max(delay, Self.headStartOverTried) : delay
+    timer = loop.at(waited: latest.started + headStart) { [weak self] in self?.startNext() }
+  }
+
+  /// Zero for an address that no earlier try has used, and highest for that of the latest.
+  private func triedRank(of entry: RaceEntry) -> Int {
+    tried.lastIndex { $0 == entry.address }.map { $0 + 1 } ?? 0
   }
 
   private func startNext() {
@@ -141,8 +166,34 @@ package final class AddressRace {
       return
     }
     delegate?.attemptFailed(result)
-    if !waiting.isEmpty { return startNext() }
-    if attempts.allSatisfy({ $0.failure != nil }) { delegate?.allAttemptsFailed() }
+    if result.connectError?.meansNoRoute == true { translate(attempt.entry) }
+    if waiting.isEmpty { reportIfAllFailed() } else { startNext() }
+  }
+
+  private func translate(_ entry: RaceEntry) {
+    let port: Int?
+    switch entry {
+    case .address(_, let given): port = given
+    case .literal: port = nil
+    case .unresolved, .translated: return
+    }
+    guard let address = entry.address, address.family == .v4, destination.proxy == nil,
+      destination.profile.network.family == nil
+    else { return }
+    pendingTranslations += 1
+    dialer.translator.translate(address) { [weak self] mapped in
+      guard let self else { return }
+      pendingTranslations -= 1
+      guard let mapped else { return reportIfAllFailed() }
+      enter([.translated(address, to: mapped, port: port)])
+    }
+  }
+
+  private func reportIfAllFailed() {
+    guard !isStopped, waiting.isEmpty, pendingTranslations == 0,
+      attempts.allSatisfy({ $0.failure != nil })
+    else { return }
+    delegate?.allAttemptsFailed()
   }
 
   private func cancelLosers() {
@@ -156,6 +207,7 @@ package final class AddressRace {
       loop.remove(attempt.handle)
     }
     let failed = losers.filter(countsAgainstAddress).compactMap(\.entry.address)
+      .filter { $0 != winner?.entry.address }
     guard hadSeveralAddresses || !failed.isEmpty else { return }
     ranking?.record(failed: failed, winner: winner?.entry.address, of: destination.server)
   }
@@ -166,10 +218,12 @@ package final class AddressRace {
       ? "no reply to the connection attempt" : "the TLS handshake stalled"
   }
 
-  /// A cancelled attempt counts only if it started before the winner, or had its whole delay.
+  /// A cancelled attempt counts only if it started before the winner, or had its whole delay. A
+  /// failure of this machine's port or interface, or of the proxy, never counts.
   private func countsAgainstAddress(_ attempt: Attempt) -> Bool {
+    guard attempt.failure?.failure.code != .interfaceFailed else { return false }
     guard destination.proxy == nil || !attempt.wasProxyFailure else { return false }
     return attempt.failure?.wasCancelled == false
-      || attempt.started <= (winner?.started ?? Clock.now - delay)
+      || attempt.started <= (winner?.started ?? loop.waitedTime - delay)
   }
 }

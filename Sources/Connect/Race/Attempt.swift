@@ -8,9 +8,14 @@ package struct AttemptFailure {
   package let failure: Failure
   /// It was still connecting when another attempt won, or when time ran out.
   package let wasCancelled: Bool
-  /// The TCP connection was refused.
-  package let wasRefused: Bool
+  /// Why the TCP connection failed, if it did.
+  let connectError: SystemError?
+  /// The proxy's rules forbid a connection to the address.
+  package let wasRefusedByProxy: Bool
   package let problems: [TrustProblem]
+
+  /// The TCP connection was refused.
+  package var wasRefused: Bool { connectError == .refused }
 
   /// The server was reached, and its certificate or the handshake failed.
   package var isInTLS: Bool { failure.code.concernsCertificate || failure.code == .handshakeFailed }
@@ -24,7 +29,8 @@ package struct AttemptFailure {
 package final class Attempt: EasyHandleEvents {
   package let handle: EasyHandle
   package let entry: RaceEntry
-  package let started = Clock.now
+  /// On `EventLoop.waitedTime`. The other times are on `Clock.now`.
+  let started: Seconds
   /// When the TCP connection, and any tunnel through a proxy, was open.
   package private(set) var connected: Seconds?
   /// When the handshake was done and had passed the trust rules.
@@ -39,14 +45,18 @@ package final class Attempt: EasyHandleEvents {
   let blocksSystemDNS: Bool
 
   private let deferredBundle: Bytes?
-  private var handshakes = 0
+  private var lastHandshakeWasWithProxy = false
   private var verifyRecorder: VerifyRecorder?
   private var leaf: Certificate?
   private var violation: TrustProblem?
   /// Why one of our callbacks stopped it. libcurl would only report an abort.
   private var abortCause: Failure?
 
-  init(_ handle: EasyHandle, entry: RaceEntry, blocksSystemDNS: Bool, deferredBundle: Bytes?) {
+  init(
+    _ handle: EasyHandle, entry: RaceEntry, blocksSystemDNS: Bool, deferredBundle: Bytes?,
+    startedAt: Seconds
+  ) {
+    started = startedAt
     self.handle = handle
     self.entry = entry
     self.blocksSystemDNS = blocksSystemDNS
@@ -65,6 +75,14 @@ package final class Attempt: EasyHandleEvents {
       || (failure?.failure.code == .couldNotConnect && handle.number(CURLINFO_OS_ERRNO) != 0)
   }
 
+  /// The proxy answered the request for a tunnel with a 4xx, or with SOCKS's "not allowed". A proxy
+  /// that cannot reach the address says so in other ways.
+  private var wasRefusedByProxy: Bool {
+    let status = handle.number(CURLINFO_HTTP_CONNECTCODE)
+    return ((400...499).contains(status) && status != 407 && status != 408)
+      || handle.number(CURLINFO_PROXY_ERROR) == Int(CURLPX_REPLY_NOT_ALLOWED.rawValue)
+  }
+
   /// libcurl's failure, or our own cause if one of our callbacks brought it about.
   func cause(of failure: Failure) -> Failure { abortCause ?? failure }
 
@@ -75,6 +93,10 @@ package final class Attempt: EasyHandleEvents {
   {
     var cause = cause(of: reported)
     var problems = violation.map { [$0] } ?? []
+    // Inside a tunnel through an HTTPS proxy, libcurl 7.88 loses the reason for the failure.
+    if cause.code == .handshakeFailed, destination.isVerified, verifyRecorder?.hasFailed == true {
+      cause.code = .badCertificate
+    }
     if cause.code == .badCertificate, problems.isEmpty, let verifyRecorder {
       problems = verifyRecorder.problems(
         name: destination.verifyName ?? destination.url.host,
@@ -87,8 +109,14 @@ package final class Attempt: EasyHandleEvents {
     } else if let error, destination.proxy == nil, entry.address != nil {
       cause.message = error.description
     }
+    // A shared port binds, so it is the connection that fails if the port is taken for this server.
+    if handle.sharesLocalPort, error == .addressNotAvailable { cause.code = .interfaceFailed }
+    if case .translated(_, let mapped, _) = entry {
+      cause.message = "at its NAT64 address \(mapped), \(cause.message)"
+    }
     let failure = AttemptFailure(
-      failure: cause, wasCancelled: wasCancelled, wasRefused: error == .refused, problems: problems)
+      failure: cause, wasCancelled: wasCancelled, connectError: error,
+      wasRefusedByProxy: entry.address != nil && wasRefusedByProxy, problems: problems)
     self.failure = failure
     return failure
   }
@@ -104,14 +132,20 @@ package final class Attempt: EasyHandleEvents {
 
   package func prepare(tlsContext: OpaquePointer) {
     guard let destination = race?.destination else { return }
-    handshakes += 1
-    // Behind an HTTPS proxy, the first handshake is with the proxy.
-    let hasTLSProxy = destination.proxy?.kind == .https
-    guard destination.url.isHTTPS, !hasTLSProxy || handshakes > 1 else { return }
+    // Behind an HTTPS proxy, a handshake with the server follows one with the proxy and a tunnel.
+    let hasTunnel = (200...299).contains(handle.number(CURLINFO_HTTP_CONNECTCODE))
+    let isWithServer = destination.url.isHTTPS && hasTunnel && lastHandshakeWasWithProxy
+    lastHandshakeWasWithProxy = destination.proxy?.kind == .https && !isWithServer
+    guard !lastHandshakeWasWithProxy else {
+      if let bundle = destination.proxyStore?.deferredBundle {
+        _ = VerifyRecorder(context: tlsContext, deferredBundle: bundle, sendsServerName: true)
+      }
+      return
+    }
     connected = connected ?? Clock.now
     let trust = destination.trust
     verifyRecorder = VerifyRecorder(
-      context: tlsContext, deferredBundle: hasTLSProxy ? nil : deferredBundle,
+      context: tlsContext, deferredBundle: deferredBundle,
       sendsServerName: trust.options.sendsServerName)
     guard trust.keepsAuthorities else { return }
     trust.loadedAuthorities?.install(in: tlsContext)

@@ -19,10 +19,14 @@ package struct ConfiguredHandle {
 /// it.
 package final class Dialer {
   package let loop: EventLoop
+  package let translator: any AddressTranslator
   private var pins = ResolvePins()
   private var markers = ConnectionMarkers()
 
-  package init(loop: EventLoop) { self.loop = loop }
+  package init(loop: EventLoop, translator: any AddressTranslator) {
+    self.loop = loop
+    self.translator = translator
+  }
 
   /// Sets the options for the address, the proxy and TLS, and returns the attempt to add to the
   /// loop.
@@ -46,7 +50,7 @@ package final class Dialer {
     }
     return Attempt(
       handle, entry: entry, blocksSystemDNS: pin.blocksSystemDNS,
-      deferredBundle: store?.deferredBundle)
+      deferredBundle: store?.deferredBundle, startedAt: loop.waitedTime)
   }
 
   func attemptConnected(_ attempt: Attempt, to destination: Destination) {

@@ -8,10 +8,12 @@ package enum RaceEntry {
   case literal(IPAddress?)
   /// A proxy looks the host up, or a Unix socket needs no address.
   case unresolved
+  /// An IPv4 address to which this machine has no route, reached at its NAT64 address.
+  case translated(IPAddress, to: IPAddress, port: Int?)
 
   package var address: IPAddress? {
     switch self {
-    case .address(let address, _): address
+    case .address(let address, _), .translated(let address, _, _): address
     case .literal(let address): address
     case .unresolved: nil
     }
@@ -21,5 +23,12 @@ package enum RaceEntry {
 /// Orders a server's addresses by how they did before. `server` is `host:port`.
 package protocol AddressRanking: AnyObject {
   func order(_ addresses: [IPAddress], of server: Bytes) -> [IPAddress]
+  func failedLately(_ addresses: [IPAddress], of server: Bytes) -> Bool
   func record(failed: [IPAddress], winner: IPAddress?, of server: Bytes)
+}
+
+/// Finds the NAT64 address of an IPv4 address.
+package protocol AddressTranslator: AnyObject {
+  /// `completion` runs from the loop. It gets `nil` if the network has no NAT64.
+  func translate(_ address: IPAddress, completion: @escaping (IPAddress?) -> Void)
 }

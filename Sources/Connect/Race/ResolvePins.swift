@@ -46,7 +46,7 @@ struct ResolvePins {
     hasProxyPins = hasProxyPins || proxyPin != nil
     let proxyPins = proxyPin.map { [$0] } ?? []
     switch entry {
-    case .address(let address, let port):
+    case .address(let address, let port), .translated(_, let address, let port):
       return pin(address, port: port ?? destination.port, at: destination, beside: proxyPins)
     case .literal(let address?) where address != destination.url.address:
       return pin(address, port: destination.port, at: destination, beside: proxyPins)

@@ -8,6 +8,8 @@ struct LookupAnswer {
   var source: AddressSource?
   var addresses: [IPAddress] = []
   var timeToLive: Int?
+  /// The targets of the CNAMEs that lead to the addresses, in order.
+  var aliases: [String] = []
   var time: Seconds = 0
   var error: String?
   var isBaseline = false
@@ -21,7 +23,7 @@ extension LookupAnswer {
       self.init(
         resolver: first?.resolver, source: first?.source,
         addresses: candidates.compactMap(\.address),
-        timeToLive: first?.source == .stale ? 0 : first?.timeToLive)
+        timeToLive: first?.source == .stale ? 0 : first?.timeToLive, aliases: first?.aliases ?? [])
     case (.gaveUp(let causes), .system): self.init(resolver: "system", error: causes.first?.reason)
     case (.gaveUp(let causes), _): self.init(error: causes.listed)
     }

@@ -24,7 +24,7 @@ package struct LookupCommand {
         status.clear()
         context.log.warn(text)
       }, trace: context.log.trace)
-    let client = try context.makeClient(Transport(), log)
+    let client = try context.makeClient(Transport(parallelism: EventLoop.batchWidth), log)
     let lookup = try NameLookup(
       client: client, options: options, trust: trust, baseline: context.options.baseline)
     let reports: [LookupReport] = try client.loop.runBatch(

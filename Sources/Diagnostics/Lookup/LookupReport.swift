@@ -36,7 +36,7 @@ struct LookupReport: Report {
         "resolver": JSON($0.resolver), "source": JSON($0.source?.rawValue),
         "addresses": JSON($0.addresses), "ttl": JSON($0.timeToLive),
         "time_ms": JSON(milliseconds: $0.time), "error": JSON($0.error),
-        "baseline": .bool($0.isBaseline),
+        "baseline": .bool($0.isBaseline), "cnames": .array($0.aliases.map(JSON.string)),
       ]
     }
     return ["version": .reportVersion, "name": .string(name), "answers": .array(answers)]
@@ -48,7 +48,7 @@ struct LookupReport: Report {
         "name": .string(name), "resolver": JSON($0.resolver), "source": JSON($0.source?.rawValue),
         "addresses": JSON($0.addresses), "ttl": JSON($0.timeToLive),
         "time_ms": JSON(milliseconds: $0.time), "error": JSON($0.error),
-        "baseline": .bool($0.isBaseline),
+        "baseline": .bool($0.isBaseline), "cnames": .array($0.aliases.map(JSON.string)),
       ])
     }
   }
@@ -90,6 +90,9 @@ extension [LookupReport] {
         ])
         for address in addresses.dropFirst() {
           table.add([Span](repeating: Span(""), count: 5) + [address])
+        }
+        if !answer.aliases.isEmpty {
+          table.add("CNAME " + answer.aliases.joined(separator: " > "), .faint, indent: 4)
         }
         if let error = answer.error { table.add(error, .bad, indent: 4) }
       }

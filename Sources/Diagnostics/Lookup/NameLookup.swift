@@ -52,21 +52,42 @@ struct NameLookup {
         LookupAnswer(
           source: source, addresses: usable,
           error: usable.isEmpty ? "no address of the family asked for" : nil))
-    case .system(let host, _): search(for: host, route: route, completion: completion)
-    case .httpdns(let name): search(for: name.bytes, route: route, completion: completion)
+    case .system(let host, _): search(for: host, route: route, in: chain, completion: completion)
+    case .httpdns(let name, _):
+      search(for: name.bytes, route: route, in: chain, completion: completion)
     }
   }
 
   /// One answer from each resolver and, last, the baseline's. A name that the router keeps from the
-  /// resolvers is kept from them here too.
+  /// resolvers, or that a local search domain has, is kept from them here too.
   func askEveryone(_ route: Route, completion: @escaping ([LookupAnswer]) -> Void) {
-    let host: Bytes
+    let everyone = resolvers + [baseline]
     switch route {
-    case .httpdns(let name): host = name.bytes
-    case .system(let spelled, .chosenByUser): host = spelled
-    default: return resolve(route) { completion([$0]) }
+    case .system(let host, .chosenByUser): ask(everyone, about: host, completion: completion)
+    case .httpdns(let name, let domains):
+      let timed = timed { answer in
+        if answer.addresses.isEmpty {
+          ask(everyone, about: name.bytes, completion: completion)
+        } else {
+          completion([answer])
+        }
+      }
+      chain.lookUp(name, under: domains) {
+        timed(LookupAnswer(resolver: "system", source: .system, addresses: $0))
+      }
+    default: resolve(route) { completion([$0]) }
     }
-    let sources = resolvers + [baseline]
+  }
+
+  /// One answer from each resolver, whatever the host's route.
+  func askResolvers(about host: Bytes, completion: @escaping ([LookupAnswer]) -> Void) {
+    ask(resolvers, about: host, completion: completion)
+  }
+
+  private func ask(
+    _ sources: [Source], about host: Bytes, completion: @escaping ([LookupAnswer]) -> Void
+  ) {
+    guard !sources.isEmpty else { return completion([]) }
     var answers = [LookupAnswer?](repeating: nil, count: sources.count)
     for (index, source) in sources.enumerated() {
       ask(source, about: host) { answer in
@@ -93,21 +114,26 @@ struct NameLookup {
     }
     guard !source.resolver.isSystem, let name = try? Hostname(host) else {
       let route = Route.system(host: host, reason: .chosenByUser)
-      return search(for: host, route: route, completion: completion)
+      return search(for: host, route: route, in: source.service, completion: completion)
     }
     source.service.lookUp(name, log: client.log) { update in
       switch update {
       case .addresses(let found, let source, isComplete: true):
         completion(
-          LookupAnswer(source: source, addresses: found.addresses, timeToLive: found.timeToLive))
+          LookupAnswer(
+            source: source, addresses: found.addresses, timeToLive: found.timeToLive,
+            aliases: found.aliases))
       case .addresses: break
-      case .failed(let causes, _): completion(LookupAnswer(error: causes.first?.reason))
+      case .failed(let causes): completion(LookupAnswer(error: causes.first?.reason))
       }
     }
   }
 
   /// Runs the search that a transfer runs, and stops at its first addresses.
-  private func search(for host: Bytes, route: Route, completion: @escaping (LookupAnswer) -> Void) {
+  private func search(
+    for host: Bytes, route: Route, in names: NameService,
+    completion: @escaping (LookupAnswer) -> Void
+  ) {
     // Nothing is sent to the addresses, so a stale answer may be shown. `--allow-expired` and the
     // short wait after an outage are left out, because the purpose is to get a new answer.
     var rules = FallbackState.Rules(
@@ -115,7 +141,7 @@ struct NameLookup {
     rules.waitsForAllFamilies = true
     let search = AddressSearch(
       for: host, route: route, rules: rules,
-      limits: .init(system: options.dns.timeout, shortensWaitAfterOutage: false), names: chain,
+      limits: .init(system: options.dns.timeout, shortensWaitAfterOutage: false), names: names,
       log: client.log, started: Clock.now)
     search.start { [unowned search] update in
       search.stop()

@@ -41,6 +41,10 @@ package final class ProbeCommand {
     // A proxy is given each address, as under --ip.
     request.options.dns.tunnelsAddress = true
     let hop = try client.firstHop(of: request)
+    if let reason = hop.route.reasonResolversAreSkipped {
+      notes.append("Only system DNS was asked for \(hop.host): \(reason).")
+    }
+    let notesOnRoute = notes.indices
     let lookup = try NameLookup(
       client: client, options: request.options, trust: request.trust.options,
       baseline: diagnostics.baseline
@@ -49,11 +53,7 @@ package final class ProbeCommand {
       url: request.url, isVerified: request.url.isHTTPS && request.trust.options.verifies,
       expectsStatus: diagnostics.checks.expectsStatus)
     probe.answers = try gatherAnswers(for: hop, with: lookup)
-    var addresses = probe.answers.flatMap(\.addresses).uniqued
-    if hop.proxy == nil, probe.answers.first?.source != .pinned {
-      probe.skipped = Self.ofMissingFamily(addresses)
-      addresses.removeAll(where: probe.skipped.contains)
-    }
+    var addresses = Self.addressesToTry(for: &probe, at: hop)
 
     func send(_ addresses: [IPAddress]) throws(Failure) -> [(IPAddress, Sample)] {
       defer { client.cancelTransfers(.interruption) }
@@ -66,7 +66,21 @@ package final class ProbeCommand {
         })
       return zip(addresses, samples).compactMap { address, sample in sample.map { (address, $0) } }
     }
-    probe.judge(try send(addresses))
+    var samples = try send(addresses)
+    probe.judge(samples)
+    if case .system(let host, .hostsFile) = hop.route, !probe.bad.isEmpty {
+      if request.options.dns.hasChosenResolver, !Signals.wasInterrupted {
+        notes.removeSubrange(notesOnRoute)
+        probe.answers += try askResolvers(about: host, with: lookup)
+        let listed = addresses
+        addresses = Self.addressesToTry(for: &probe, at: hop)
+        samples += try send(addresses.filter { !listed.contains($0) })
+        probe.judge(samples)
+      }
+      notes.append(
+        "The address that /etc/hosts gives \(host) fails. If that line is out of date, add"
+          + " --no-etc-hosts.")
+    }
     let unfinished = addresses.filter { address in !probe.results.contains { $0.address == address }
     }
     if let control = probe.control, let again = try send([control.address]).first?.1 {
@@ -90,13 +104,27 @@ package final class ProbeCommand {
     if let proxy = hop.proxy {
       notes.append("Each address was reached through the proxy \(proxy).")
     }
-    if let reason = hop.route.reasonResolversAreSkipped {
-      notes.append("Only system DNS was asked for \(hop.host): \(reason).")
-    }
     let answers: [[LookupAnswer]?] = try lookup.client.loop.runBatch(
       of: 1, progress: { status.show("Looking up", done: $0, of: 1) },
       start: { _, done in lookup.askEveryone(hop.route, completion: done) })
     return answers[0] ?? []
+  }
+
+  private func askResolvers(about host: Bytes, with lookup: NameLookup) throws(Failure)
+    -> [LookupAnswer]
+  {
+    let answers: [[LookupAnswer]?] = try lookup.client.loop.runBatch(
+      of: 1, progress: { status.show("Looking up", done: $0, of: 1) },
+      start: { _, done in lookup.askResolvers(about: host, completion: done) })
+    return answers[0] ?? []
+  }
+
+  /// All the addresses of the probe's answers, less those that it marks as skipped.
+  private static func addressesToTry(for probe: inout Probe, at hop: FirstHop) -> [IPAddress] {
+    let addresses = probe.answers.flatMap(\.addresses).uniqued
+    guard hop.proxy == nil, probe.answers.first?.source != .pinned else { return addresses }
+    probe.skipped = ofMissingFamily(addresses)
+    return addresses.filter { !probe.skipped.contains($0) }
   }
 
   /// The addresses of a family that this machine has no route for, which would all look broken.

@@ -4,6 +4,7 @@ import Base
 final class ReportWriter {
   let format: ReportFormat
   private let environment: Environment
+  private let writer = QueuedWriter()
   private var lastHeader: String?
   private var hasWrittenPage = false
   /// JUnit starts with its totals, so it is written last.
@@ -43,14 +44,20 @@ final class ReportWriter {
     if format == .junit, let output = file ?? suiteOutput {
       write(TestSuite.document(suites), to: output)
     }
+    if !writer.isDrained { WriteQueue.drainAll() }
+    if let error = writer.failure { record(error) }
     if let failure { throw failure }
   }
 
   private func write(_ text: String, to output: File) {
     do {
-      try output.write(Bytes(text))
+      try writer.write(Bytes(text), to: output)
     } catch {
-      failure = failure ?? Failure(.writeError, "Cannot write the report", because: error)
+      record(error)
     }
+  }
+
+  private func record(_ error: SystemError) {
+    failure = failure ?? Failure(.writeError, "Cannot write the report", because: error)
   }
 }

@@ -2,6 +2,9 @@ import Base
 import Curl
 
 extension EventLoop {
+  /// The most jobs that `runBatch` has under way at once.
+  static var batchWidth: Int { 32 }
+
   /// Runs `count` jobs, many at a time, and gives their results in order. After Ctrl-C, those
   /// that had not ended are `nil`.
   ///
@@ -12,13 +15,13 @@ extension EventLoop {
     of count: Int, spacing: Seconds = 0, progress: (Int) -> Void,
     start: (_ index: Int, _ completion: @escaping (Outcome) -> Void) throws(Failure) -> Void
   ) throws(Failure) -> [Outcome?] {
-    let width = 32
     var outcomes = [Outcome?](repeating: nil, count: count)
     var started = 0
     var ended = 0
     var nextStart = Clock.now
     var mayStart: Bool {
-      started < count && started - ended < width && (started == ended || Clock.now >= nextStart)
+      started < count && started - ended < Self.batchWidth
+        && (started == ended || Clock.now >= nextStart)
     }
     while ended < count, !Signals.wasInterrupted {
       while mayStart {

@@ -51,6 +51,8 @@ private final class SampleObserver: TransferObserver {
 
   init(_ checks: Checks) { checkRun = CheckRun(checks) }
 
+  var writer: QueuedWriter? { nil }
+
   func received(headerLine: Bytes) {}
   func received(head: ResponseHead, isFinal: Bool) {}
 

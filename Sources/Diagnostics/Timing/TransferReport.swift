@@ -39,7 +39,7 @@ struct TransferReport: Report {
       "version": .reportVersion, "url": .string(record.title), "exit_code": exitCode,
       "error": JSON(record.failure?.message), "status": JSON(record.status),
       "phases": JSON(record.phases), "hops": .array(record.hops.map(Self.json(of:))),
-      "checks": .array(checks.map(\.json)),
+      "checks": .array(checks.map(\.json)), "error_kind": JSON(record.errorKind?.rawValue),
     ]
   }
 
@@ -47,12 +47,20 @@ struct TransferReport: Report {
     let attempts: [JSON] = hop.attempts.map {
       ["address": JSON($0.candidate.address?.description), "error": JSON($0.failure?.message)]
     }
+    let lookups: [JSON] = hop.lookups.map {
+      [
+        "resolver": .string($0.resolver), "time_ms": JSON(milliseconds: $0.time),
+        "error_kind": JSON($0.errorKind?.rawValue), "error": JSON($0.error),
+      ]
+    }
     return [
       "url": .string(hop.url.description), "method": .string(hop.method.string),
       "status": JSON(hop.response?.status), "address": JSON(hop.candidate?.address?.description),
       "dns_source": JSON(hop.candidate?.source.rawValue), "resolver": JSON(hop.candidate?.resolver),
       "phases": JSON(hop.phases), "certificate": JSON(hop.certificate),
       "attempts": .array(attempts),
+      "cnames": .array((hop.candidate?.aliases ?? []).map(JSON.string)),
+      "lookups": .array(lookups),
     ]
   }
 

@@ -35,6 +35,11 @@ package final class AddressHealth {
       + record.failed.filter(addresses.contains)
   }
 
+  /// Whether each of the addresses failed when it was last tried.
+  package func failedLately(_ addresses: [IPAddress], of server: Bytes) -> Bool {
+    addresses.allSatisfy(record(on: server).failed.contains)
+  }
+
   package func record(failed: [IPAddress], winner: IPAddress?, of server: Bytes) {
     guard !failed.isEmpty || records[server] != nil else { return }
     let before = record(on: server)

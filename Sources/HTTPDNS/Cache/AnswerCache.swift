@@ -15,21 +15,22 @@ package struct AnswerCache {
     self.scope = scope
   }
 
-  package func find(_ question: Question, from resolvers: [Resolver], maxStale: Seconds)
-    -> CachedAnswer
-  {
+  /// - Parameter isDenialFinal: Otherwise a denial counts only if no resolver is left to ask.
+  package func find(
+    _ question: Question, from resolvers: [Resolver], maxStale: Seconds, isDenialFinal: Bool
+  ) -> CachedAnswer {
     var stale: (resolution: Resolution, expiredFor: Seconds)?
-    var empty = 0
+    var causes: [LookupCause] = []
     for resolver in resolvers {
       let stored = question.families.compactMap { read(question.name, $0, resolver) }
       let fresh = stored.filter { $0.remaining > 0 }.map(\.answer)
       if let resolution = Resolution(fresh, resolver: resolver.label) {
         return .addresses(resolution, .cache)
       }
-      if let outcome = Answer.denial(in: fresh, of: question) {
-        return .denied(resolver: resolver.label, outcome)
+      if let verdict = Answer.verdict(of: fresh, to: question) {
+        causes.append(LookupCause(verdict, from: resolver.label, isCached: true))
+        if isDenialFinal, verdict.outcome.isDenial { return .denied(causes) }
       }
-      if fresh.count == question.families.count { empty += 1 }
       let usable = stored.filter { -$0.remaining < maxStale && !$0.answer.addresses.isEmpty }
       if let resolution = Resolution(usable.map(\.answer), resolver: resolver.label),
         let expiredFor = usable.map({ -$0.remaining }).min(),
@@ -38,13 +39,16 @@ package struct AnswerCache {
         stale = (resolution, expiredFor)
       }
     }
-    if empty == resolvers.count, let last = resolvers.last {
-      return .denied(resolver: last.label, .empty)
-    }
-    return stale.map { .stale($0.resolution, expiredFor: $0.expiredFor) } ?? .nothing
+    if !causes.isEmpty, causes.count == resolvers.count { return .denied(causes) }
+    guard let stale, !causes.includeDenial else { return .nothing }
+    return .stale(stale.resolution, expiredFor: stale.expiredFor)
   }
 
   package func store(_ answer: Answer, for name: Hostname, from resolver: Resolver) {
+    // An empty answer does not say that the earlier addresses are wrong, so they may serve as stale.
+    if answer.outcome == .empty, read(name, answer.family, resolver)?.answer.outcome == .addresses {
+      return
+    }
     // RFC 2308: a denial without a TTL is not stored. It still removes the earlier answer.
     let lifetime =
       answer.addresses.isEmpty
@@ -57,7 +61,20 @@ package struct AnswerCache {
       [
         "name": .string(name.description), "outcome": .string(answer.outcome.rawValue),
         "addresses": JSON(answer.addresses), "ttl": .integer(lifetime),
+        "cnames": .array(answer.aliases.map(JSON.string)), "detail": JSON(answer.detail),
       ])
+  }
+
+  /// The addresses of a hosts file that failed for the name, while a second opinion worked.
+  func overruledAddresses(of name: Hostname) -> [IPAddress]? {
+    guard let entry = directory.read(overruledKey(name)),
+      entry.age < Seconds(entry.value["ttl"].integer ?? 0)
+    else { return nil }
+    return entry.value["addresses"].addresses
+  }
+
+  func store(overruled addresses: [IPAddress], of name: Hostname, for lifetime: Int) {
+    directory.write(overruledKey(name), ["addresses": JSON(addresses), "ttl": .integer(lifetime)])
   }
 
   package func forget(_ question: Question, from resolver: Resolver) {
@@ -72,15 +89,18 @@ package struct AnswerCache {
       let lifetime = entry.value["ttl"].integer, (0...Resolution.maxTimeToLive).contains(lifetime)
     else { return nil }
     let remaining = Seconds(lifetime) - entry.age
-    let answer = Answer(
+    var answer = Answer(
       family: family, outcome: outcome, addresses: entry.value["addresses"].addresses,
-      timeToLive: Int(max(0, remaining).rounded(.up)))
+      timeToLive: Int(max(0, remaining).rounded(.up)), detail: entry.value["detail"].string)
+    answer.aliases = (entry.value["cnames"].array ?? []).compactMap(\.string)
     return (answer, remaining)
   }
 
   private func key(_ name: Hostname, _ family: IPAddress.Family, _ resolver: Resolver) -> Bytes {
     "answer\n\(name)\n\(family == .v4 ? 4 : 6)\n\(scope)\n\(resolver.identity)"
   }
+
+  private func overruledKey(_ name: Hostname) -> Bytes { "overruled\n\(name)\n\(scope)" }
 }
 
 extension JSON {

@@ -4,8 +4,8 @@ import Base
 package enum CachedAnswer: Equatable {
   /// Addresses within their TTL, or from a hosts file that leads the chain.
   case addresses(Resolution, AddressSource)
-  /// A resolver has said that there is no address, and that answer has not expired.
-  case denied(resolver: String, Answer.Outcome)
+  /// The resolvers have said that there is no address, and those answers have not expired.
+  case denied([LookupCause])
   /// Addresses past their TTL, and within `--max-stale`.
   case stale(Resolution, expiredFor: Seconds)
   case nothing
@@ -21,6 +21,8 @@ package final class KnownAnswers {
   private let options: DNSOptions
   private let disk: AnswerCache?
   private var memory: [Hostname: (resolution: Resolution, expiry: Seconds)] = [:]
+  /// The addresses of a leading hosts file that failed in this run, while a second opinion worked.
+  private var overruled: [Hostname: [IPAddress]] = [:]
 
   /// `interface` is part of each key on disk, because a CDN's answer depends on who asks.
   package init(options: DNSOptions, directory: CacheDirectory?, interface: Bytes?) {
@@ -32,23 +34,26 @@ package final class KnownAnswers {
   /// The answers in memory, whether or not they have expired.
   package var remembered: [Hostname: Resolution] { memory.mapValues(\.resolution) }
 
-  package func find(_ question: Question, at now: Seconds) -> CachedAnswer {
-    if let listed = findInLeadingHostsFiles(question) { return .addresses(listed, .httpdns) }
-    if let known = memory[question.name], now < known.expiry {
-      var resolution = known.resolution
-      resolution.timeToLive = Int((known.expiry - now).rounded(.up))
-      return .addresses(resolution, .cache)
+  /// - Parameter isVerified: Whether a second opinion may take the place of a hosts file's answer.
+  package func find(_ question: Question, isVerified: Bool, at now: Seconds) -> CachedAnswer {
+    guard let listed = findInLeadingHostsFiles(question) else {
+      return findInCaches(question, at: now)
     }
-    guard !options.refreshes, let disk else { return .nothing }
-    let cacheable = options.resolvers.filter(isCacheable)
-    let found = disk.find(question, from: cacheable, maxStale: options.maxStale)
-    switch found {
-    case .addresses(let resolution, _): remember(resolution, for: question.name, at: now)
-    // An empty answer is not a denial, so the resolvers that are never cached must still be asked.
-    case .denied(_, .empty) where cacheable.count < options.resolvers.count: return .nothing
-    case .denied, .stale, .nothing: break
+    if isVerified, options.fallsBack, isOverruled(listed, for: question.name),
+      case .addresses(let preferred, let source) = findInCaches(question, at: now)
+    {
+      return .addresses(preferred, source)
     }
-    return found
+    return .addresses(listed, .httpdns)
+  }
+
+  /// Notes that a second opinion has worked. Until it expires, it comes before the present answer
+  /// of a hosts file that leads the chain.
+  package func overruleHostsFiles(on question: Question, for lifetime: Int) {
+    guard let listed = findInLeadingHostsFiles(question) else { return }
+    if overruled.count >= Self.memoryLimit { overruled = [:] }
+    overruled[question.name] = listed.addresses
+    disk?.store(overruled: listed.addresses, of: question.name, for: lifetime)
   }
 
   /// Keeps the answer in memory for its TTL; `nil` removes it.
@@ -64,7 +69,13 @@ package final class KnownAnswers {
   /// Writes the answers to disk, if that resolver's may be kept.
   package func store(_ answers: [Answer], for name: Hostname, from resolver: Resolver) {
     guard isCacheable(resolver) else { return }
-    for answer in answers { disk?.store(answer, for: name, from: resolver) }
+    for answer in answers where !answer.lacksClientSubnet {
+      disk?.store(answer, for: name, from: resolver)
+    }
+  }
+
+  package func removeAnswers(to question: Question, from resolver: Resolver) {
+    disk?.forget(question, from: resolver)
   }
 
   /// Removes the other resolvers' answers from disk, so that none is served in place of the newest.
@@ -73,12 +84,40 @@ package final class KnownAnswers {
     for other in options.resolvers where other != winner { disk?.forget(question, from: other) }
   }
 
+  private func findInCaches(_ question: Question, at now: Seconds) -> CachedAnswer {
+    if let known = memory[question.name], now < known.expiry {
+      var resolution = known.resolution
+      resolution.timeToLive = Int((known.expiry - now).rounded(.up))
+      return .addresses(resolution, .cache)
+    }
+    guard !options.refreshes, let disk else { return .nothing }
+    let found = disk.find(
+      question, from: options.resolvers.filter(isCacheable), maxStale: options.maxStale,
+      isDenialFinal: options.isDenialFinal)
+    switch found {
+    case .addresses(let resolution, _): remember(resolution, for: question.name, at: now)
+    // Unless a denial has ended the chain, the resolvers that are never cached must be asked.
+    case .denied(let causes) where !(options.isDenialFinal && causes.includeDenial):
+      let rest = options.resolvers.drop { if case .hosts = $0.kind { true } else { false } }
+      if !rest.allSatisfy(isCacheable) { return .nothing }
+    case .denied, .stale, .nothing: break
+    }
+    return found
+  }
+
+  private func isOverruled(_ listed: Resolution, for name: Hostname) -> Bool {
+    guard options.resolvers.contains(where: isCacheable) else { return false }
+    return (overruled[name] ?? disk?.overruledAddresses(of: name)) == listed.addresses
+  }
+
   /// A hosts file at the head of the chain comes before the cached answers of later resolvers.
   private func findInLeadingHostsFiles(_ question: Question) -> Resolution? {
     for resolver in options.resolvers {
       guard case .hosts(let file) = resolver.kind else { break }
       let answers = question.answers(from: file.addresses(of: question.name))
-      if let found = Resolution(answers, resolver: resolver.label) { return found }
+      guard var found = Resolution(answers, resolver: resolver.label) else { continue }
+      found.isFromHostsFile = true
+      return found
     }
     return nil
   }

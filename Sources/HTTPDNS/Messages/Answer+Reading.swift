@@ -12,6 +12,10 @@ extension Answer {
     guard listed.count <= Self.addressLimit else {
       throw .malformed("more than \(Self.addressLimit) addresses")
     }
+    if let first = listed.first ?? nil, listed.allSatisfy({ $0?.isUnspecified == true }) {
+      self.init(family: family, outcome: .blocked, timeToLive: nil, detail: "it answers \(first)")
+      return
+    }
     let usable = listed.compactMap { $0 }.filter { $0.family == family && $0.isUnicast }
     guard listed.isEmpty || !usable.isEmpty else { throw .malformed("no usable address") }
     self.init(
@@ -28,7 +32,7 @@ extension Answer {
 }
 
 extension LookupError {
-  static let otherQuestion = LookupError.malformed("it answers another question")
+  package static let otherQuestion = LookupError.malformed("it answers another question")
 
   /// OpenSSL refused an algorithm, as it does under a FIPS policy.
   static func unavailable(_ algorithm: String) -> LookupError {

@@ -6,11 +6,10 @@ struct EMASReply {
   private let json: JSON
 
   init(_ reply: Reply) throws(LookupError) {
-    // The code in the body is more specific than the HTTP status, except for a rate limit.
-    if reply.status != 429, reply.body.count <= Reply.sizeLimit,
-      let code = JSON(parsing: reply.body)?["code"].string, code != "success"
-    {
-      throw Self.error(code: code)
+    if let code = reply.vendorCode, code != "success" {
+      let error = Self.error(code: code)
+      // The code is more specific than the HTTP status, except for a rate limit.
+      if reply.status != 429 || !error.countsAgainstResolver { throw error }
     }
     json = try reply.json()
   }
@@ -62,15 +61,18 @@ struct EMASReply {
     let entries = try Self.entries(data["answers"].list(), naming: question.name, in: "dn")
     return try question.families.map { family throws(LookupError) in
       let part = entries.map { $0[family == .v4 ? "v4" : "v6"] }.first { !$0.isNull } ?? .null
+      let code = part["no_ip_code"].string
       let absence: Answer.Outcome =
-        switch part["no_ip_code"].string {
+        switch code {
         case "RRNotExist": .nodata
         case "DomainNotExist": .nxdomain
         default: .empty
         }
-      return try Answer(
+      var answer = try Answer(
         listed: part["ips"].listedAddresses(), family: family, absence: absence,
         timeToLive: part["ttl"].integer)
+      if answer.outcome == absence { answer.detail = code.map(Self.shown) }
+      return answer
     }
   }
 
@@ -83,23 +85,26 @@ struct EMASReply {
   }
 
   private static func error(code: String) -> LookupError {
-    func final(_ meaning: String) -> LookupError {
-      .service(code: code, meaning: meaning, triesNextServer: false)
-    }
     switch code {
-    case "InvalidAccount", "AccountNotExists": return final("credentials rejected: check account=")
-    case "InvalidSignature": return final("credentials rejected: check secret=")
-    case "UnsignedInterfaceDisabled": return final("credentials rejected: secret= is required")
+    case "InvalidAccount", "AccountNotExists": .credentials(code: code, advice: "check account=")
+    case "InvalidSignature": .credentials(code: code, advice: "check secret=")
+    case "UnsignedInterfaceDisabled": .credentials(code: code, advice: "secret= is required")
     case "SignatureExpired", "InvalidDuration", "InvalidTimestamp":
-      return final("the signature's time was rejected: check the clock")
-    case "InvalidHost": return final("the name was rejected")
+      .service(
+        code: code, meaning: "the signature's time was rejected: check the clock",
+        triesNextServer: false)
+    case "InvalidHost": .aboutName(code: code, meaning: "the name was rejected")
+    case "NonWhitelistDomain": .aboutName(code: code, meaning: "the account does not list the name")
+    case "DomainNotExist", "RRNotExist", "AuthDNSTimeout":
+      .aboutName(code: code, meaning: "no address for the name")
     case "ServiceLevelDeny":
-      return .service(code: code, meaning: "not a server for this account", triesNextServer: true)
-    default:
-      // Only a plain word is shown, since other text could echo the signed request.
-      let isWord = (1...40).contains(code.utf8.count) && code.utf8.allSatisfy(\.isLetter)
-      return .service(
-        code: isWord ? code : "unknown code", meaning: "service error", triesNextServer: true)
+      .service(code: code, meaning: "not a server for this account", triesNextServer: true)
+    default: .service(code: shown(code), meaning: "service error", triesNextServer: true)
     }
+  }
+
+  /// Only a plain word is shown, since other text could echo the signed request.
+  private static func shown(_ code: String) -> String {
+    (1...40).contains(code.utf8.count) && code.utf8.allSatisfy(\.isLetter) ? code : "unknown code"
   }
 }

@@ -4,25 +4,32 @@ import CResolv
 extension RecordSet {
   /// Reads a DNS message with libresolv, which checks lengths and compression pointers.
   init(message: Bytes, responseCode: Int) throws(LookupError) {
-    let sections = message.array.withUnsafeBufferPointer { buffer -> [[Record]?] in
+    let sections = message.array.withUnsafeBufferPointer { buffer -> [[Record]] in
       var parser = ns_msg()
       guard ns_initparse(buffer.baseAddress, Int32(clamping: buffer.count), &parser) == 0 else {
-        return [nil, nil]
+        return []
       }
-      return [ns_s_an, ns_s_ns].map { Self.records(in: $0, of: &parser) }
+      let counts = parser._counts
+      return [(ns_s_an, counts.1), (ns_s_ns, counts.2), (ns_s_ar, counts.3)].compactMap {
+        Self.records(in: $0, count: $1, of: &parser)
+      }
     }
-    guard let answers = sections[0], let authorities = sections[1] else {
-      throw .malformed("a damaged DNS message")
+    guard sections.count == 3 else { throw .malformed("a damaged DNS message") }
+    var status = ReplyStatus(code: responseCode)
+    for case .options(let extended) in sections[2].map(\.content) {
+      status.code |= extended.code
+      status.extendedErrors += extended.extendedErrors
     }
-    self.init(
-      isNXDomain: try Self.isNXDomain(code: responseCode), answers: answers,
-      authorities: authorities)
+    try status.check()
+    self.init(status: status, answers: sections[0], authorities: sections[1])
   }
 
-  private static func records(in section: ns_sect, of parser: inout ns_msg) -> [Record]? {
+  private static func records(in section: ns_sect, count: UInt16, of parser: inout ns_msg)
+    -> [Record]?
+  {
     var records: [Record] = []
     var raw = ns_rr()
-    for index in 0..<Int32(section == ns_s_an ? parser._counts.1 : parser._counts.2) {
+    for index in 0..<Int32(count) {
       guard ns_parserr(&parser, section, index, &raw) == 0,
         let content = content(of: raw, in: parser)
       else { return nil }
@@ -34,9 +41,17 @@ extension RecordSet {
   }
 
   private static func content(of record: ns_rr, in parser: ns_msg) -> Record.Content? {
-    guard record.rr_class == ns_c_in.rawValue else { return .other }
     let data = UnsafeBufferPointer(start: record.rdata, count: Int(record.rdlength))
-    switch RecordType(rawValue: Int(record.type)) {
+    let type = RecordType(rawValue: Int(record.type))
+    // RFC 6891, section 6.1.3: this record's class and TTL hold other values.
+    if type == .options {
+      let upperBits = Int(record.ttl >> 24) << 4
+      return .options(ReplyStatus(code: upperBits, extendedErrors: extendedErrors(in: data)))
+    }
+    guard record.rr_class == ns_c_in.rawValue else { return .other }
+    switch type {
+    case .nameServer:
+      return .nameServer
     case .a, .aaaa:
       return .address(IPAddress(octets: Array(data)))
     case .cname:
@@ -50,6 +65,22 @@ extension RecordSet {
     default:
       return .other
     }
+  }
+
+  /// Each option is a code, a length and a value. An extended error's value starts with its number.
+  private static func extendedErrors(in options: UnsafeBufferPointer<UInt8>) -> [Int] {
+    func word(at offset: Int) -> Int { Int(options[offset]) << 8 | Int(options[offset + 1]) }
+    let extendedErrorOption = 15
+    var numbers: [Int] = []
+    var offset = 0
+    while offset + 6 <= options.count {
+      let length = word(at: offset + 2)
+      if word(at: offset) == extendedErrorOption, length >= 2 {
+        numbers.append(word(at: offset + 4))
+      }
+      offset += 4 + length
+    }
+    return numbers
   }
 
   /// RFC 2181, section 8: a TTL with its top bit set counts as zero.

@@ -3,9 +3,11 @@ import Base
 /// The numbers of the DNS record types that matter here.
 enum RecordType: Int {
   case a = 1
+  case nameServer = 2
   case cname = 5
   case soa = 6
   case aaaa = 28
+  case options = 41
 
   init(_ family: IPAddress.Family) { self = family == .v4 ? .a : .aaaa }
 }
@@ -18,6 +20,9 @@ struct RecordSet {
       case address(IPAddress?)
       case alias(Bytes)
       case startOfAuthority(minimum: Int)
+      case nameServer
+      /// The OPT record of EDNS: the response code's upper bits, and any extended errors.
+      case options(ReplyStatus)
       case other
     }
 
@@ -28,34 +33,35 @@ struct RecordSet {
   }
 
   static let aliasLimit = 16
+  private static let nameLimit = 253
 
-  var isNXDomain: Bool
+  var status: ReplyStatus
   var answers: [Record]
   var authorities: [Record]
 
-  /// Whether a response code is NXDOMAIN. Throws for one that says nothing of the name.
-  static func isNXDomain(code: Int) throws(LookupError) -> Bool {
-    guard code == 0 || code == 3 else { throw .responseCode(code) }
-    return code == 3
-  }
-
   /// Follows CNAMEs from `name`. The TTL is the smallest along the way.
   func answer(for name: Hostname, family: IPAddress.Family) throws(LookupError) -> Answer {
+    // Any address in such a reply is that of the filter's own page.
+    if let reason = status.blockReason {
+      return Answer(family: family, outcome: .blocked, timeToLive: nil, detail: reason)
+    }
     let asked = name.bytes
     guard answers.isEmpty || answers.contains(where: { $0.owner == asked }) else {
       throw .otherQuestion
     }
     var owner = asked
+    var aliases: [String] = []
     var lifetimes = [Int?]()
     while let (target, lifetime) = alias(of: owner) {
-      guard lifetimes.count < Self.aliasLimit else {
+      guard aliases.count < Self.aliasLimit else {
         throw .malformed("its CNAMEs loop, or are more than \(Self.aliasLimit)")
       }
       owner = target
+      aliases.append(target.taking(Self.nameLimit).string)
       lifetimes.append(lifetime)
     }
     var listed: [IPAddress?] = []
-    for record in answers where record.owner == owner && !isNXDomain {
+    for record in answers where record.owner == owner && !status.isNXDomain {
       guard case .address(let address) = record.content else { continue }
       listed.append(address)
       lifetimes.append(record.timeToLive)
@@ -64,9 +70,26 @@ struct RecordSet {
       // RFC 2308, section 5: without an SOA, a negative answer has no lifetime.
       lifetimes = negativeLifetime.map { lifetimes + [$0] } ?? []
     }
-    return try Answer(
-      listed: listed, family: family, absence: isNXDomain ? .nxdomain : .nodata,
+    let absence = absence(after: aliases)
+    var answer = try Answer(
+      listed: listed, family: family, absence: absence.outcome,
       timeToLive: lifetimes.compactMap { $0 }.min())
+    answer.aliases = aliases
+    if listed.isEmpty { answer.detail = absence.detail }
+    return answer
+  }
+
+  /// What it means that the reply lists no address.
+  private func absence(after aliases: [String]) -> (outcome: Answer.Outcome, detail: String?) {
+    // The name exists. Another resolver may follow the CNAME further, or to another target.
+    if let target = aliases.last { return (.empty, "its CNAME \(target) leads to none") }
+    if status.isNXDomain { return (.nxdomain, nil) }
+    // RFC 2308, section 2.2: name servers without an SOA are a referral.
+    let namesServers = authorities.contains {
+      if case .nameServer = $0.content { true } else { false }
+    }
+    guard namesServers, negativeLifetime == nil else { return (.nodata, nil) }
+    return (.empty, "a referral: the server does not recurse")
   }
 
   private func alias(of owner: Bytes) -> (target: Bytes, timeToLive: Int?)? {

@@ -8,6 +8,11 @@ extension Reply {
     return body
   }
 
+  /// The `code` with which Alibaba's services explain an error, whatever the HTTP status.
+  var vendorCode: String? {
+    body.count <= Self.sizeLimit ? JSON(parsing: body)?["code"].string : nil
+  }
+
   func json() throws(LookupError) -> JSON {
     let text = try content()
     guard let json = JSON(parsing: text) else {

@@ -16,10 +16,12 @@ struct WireQuery: Sendable {
   var name: Hostname
   var family: IPAddress.Family
   var clientSubnet: Subnet?
+  /// A resolver sends extended errors only to a query with EDNS. A client subnet needs it too.
+  var usesEDNS = true
 
   var message: Bytes {
-    let header = Self.words(Int(id), Flag.recursionDesired, 1, 0, 0, clientSubnet == nil ? 0 : 1)
-    return header + question + (clientSubnet.map(Self.optionRecord) ?? "")
+    let header = Self.words(Int(id), Flag.recursionDesired, 1, 0, 0, usesEDNS ? 1 : 0)
+    return header + question + (usesEDNS ? optionRecord : "")
   }
 
   func answer(from reply: Bytes) throws(LookupError) -> Answer {
@@ -49,19 +51,32 @@ struct WireQuery: Sendable {
     return Bytes(labels + [0]) + Self.words(RecordType(family).rawValue, internetClass)
   }
 
-  /// An OPT record (RFC 6891) with the client-subnet option (RFC 7871, section 6).
-  private static func optionRecord(_ subnet: Subnet) -> Bytes {
-    let recordType = 41
+  /// RFC 6891.
+  private var optionRecord: Bytes {
     let payloadSize = 1232
+    let options = clientSubnet.map(Self.option) ?? ""
+    return Bytes([0]) + Self.words(RecordType.options.rawValue, payloadSize, 0, 0, options.count)
+      + options
+  }
+
+  /// RFC 7871, section 6.
+  private static func option(for subnet: Subnet) -> Bytes {
     let optionCode = 8
     let value =
       words(subnet.address.family == .v4 ? 1 : 2) + Bytes([UInt8(subnet.prefixLength), 0])
       + Bytes(subnet.address.octets.prefix((subnet.prefixLength + 7) / 8))
-    let option = words(optionCode, value.count) + value
-    return Bytes([0]) + words(recordType, payloadSize, 0, 0, option.count) + option
+    return words(optionCode, value.count) + value
   }
 
   private static func words(_ values: Int...) -> Bytes {
     Bytes(values.flatMap { [UInt8($0 >> 8), UInt8($0 & 0xFF)] })
+  }
+}
+
+extension LookupError {
+  /// RFC 6891, section 7: a server that does not know EDNS answers one of these.
+  var mayBeAboutEDNS: Bool {
+    self == .responseCode(ReplyStatus.formatError)
+      || self == .responseCode(ReplyStatus.notImplemented)
   }
 }

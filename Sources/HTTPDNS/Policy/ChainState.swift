@@ -2,10 +2,13 @@ import Base
 
 /// Decides which resolver of the chain to ask next about one name, and whose answer counts.
 ///
-/// The resolvers are asked in order. The next one starts when one fails, or has been silent for the
-/// hedge delay. The first to give an address, or to deny the name, wins, and the others are
-/// cancelled. If the winner fails for one family, the remaining resolvers are asked for that
-/// family.
+/// The resolvers are asked in order. The next one starts when one has failed, has replied without
+/// an address, or has been silent for the hedge delay. The first to give an address wins, and the
+/// others are cancelled. If the winner fails for one family, the remaining resolvers are asked for
+/// that family. A denial ends the lookup only if it is final, which it is not before a fallback.
+///
+/// Its times are on `EventLoop.waitedTime`, and `waitedItsTurn` takes out the time that a query
+/// spent behind others. So no delay of ipcurl's own counts against a resolver.
 ///
 /// It does no I/O and reads no clock. The `ChainLookup` that owns it passes it each `Event` with
 /// the time, carries out the `Action`s that it returns, and sends `timerFired` at the time in
@@ -20,11 +23,14 @@ package struct ChainState {
     let kind: Kind
     /// The proxy through which it is asked, for messages.
     let proxy: String?
+    /// If it was down in a recent lookup: how long to wait for it once another has denied the name.
+    let shortWait: Seconds?
 
-    package init(label: String, kind: Kind, proxy: String? = nil) {
+    package init(label: String, kind: Kind, proxy: String? = nil, shortWait: Seconds? = nil) {
       self.label = label
       self.kind = kind
       self.proxy = proxy
+      self.shortWait = shortWait
     }
   }
 
@@ -43,6 +49,9 @@ package struct ChainState {
     case answered(Int, [Answer])
     /// All the resolver's queries are over. The error is the first that any of them had.
     case ended(Int, LookupError?)
+    /// The resolver's query was behind other queries until that time. Meanwhile the resolver last
+    /// replied to one of those at `lastReply`.
+    case waitedItsTurn(Int, until: Seconds, lastReply: Seconds)
     /// The command is ending, and nobody waits for the answer.
     case abandoned
   }
@@ -54,6 +63,8 @@ package struct ChainState {
     case store([Answer], from: Int)
     /// Remove the other resolvers' answers from the cache on disk.
     case removeAnswers(to: Question, except: Int)
+    /// Remove this resolver's answers from the cache on disk.
+    case forget(Question, from: Int)
     /// Keep the answer in memory; `nil` removes it.
     case remember(Resolution?)
     case recordHealth(Int, ResolverHealth.State, after: Seconds)
@@ -66,16 +77,21 @@ package struct ChainState {
   /// A resolver that has been asked and has not ended.
   private struct Call {
     let index: Int
-    let started: Seconds
+    /// When the resolver's silence began.
+    var started: Seconds
     var answers: [Answer] = []
   }
 
   package private(set) var stage = Stage.asking
+  /// How each resolver that was asked has ended. One that is missing here may still answer.
+  package private(set) var endings: [Int: LookupRecord.Ending] = [:]
 
   private let chain: [Link]
   private let started: Seconds
-  private let deadline: Seconds
+  private let timeout: Seconds
   private let hedgeDelay: Seconds
+  private let isDenialFinal: Bool
+  private var deadline: Seconds
   /// After a winner has answered for only one family, this asks for the other alone.
   private var question: Question
   private var nextIndex = 0
@@ -87,10 +103,13 @@ package struct ChainState {
 
   /// - Parameter asksAllAtOnce: For a chain whose resolvers were all down in a recent lookup.
   package init(
-    _ question: Question, chain: [Link], timeout: Seconds, asksAllAtOnce: Bool, at now: Seconds
+    _ question: Question, chain: [Link], timeout: Seconds, asksAllAtOnce: Bool,
+    isDenialFinal: Bool, at now: Seconds
   ) {
     self.question = question
     self.chain = chain
+    self.timeout = timeout
+    self.isDenialFinal = isDenialFinal
     started = now
     deadline = now + timeout
     nextStart = now
@@ -100,18 +119,26 @@ package struct ChainState {
   }
 
   /// When to send `timerFired`; `nil` once the lookup has finished.
-  package var timer: Seconds? { stage == .finished ? nil : min(nextStart ?? deadline, deadline) }
+  package var timer: Seconds? {
+    stage == .finished ? nil : min(nextStart ?? deadline, endOfShortWait ?? deadline, deadline)
+  }
 
   package mutating func handle(_ event: Event, at now: Seconds) -> [Action] {
     guard stage != .finished else { return [] }
     switch event {
     case .timerFired:
       if let nextStart, nextStart <= min(now, deadline) { return askNext(at: now) }
-      return now >= deadline ? timeOut(at: now) : []
+      if now >= deadline { return timeOut(at: now) }
+      guard let endOfShortWait, now >= endOfShortWait else { return [] }
+      causes.append(.stillDown(resolvers: calls.map { chain[$0.index].label }))
+      return finish()
     case .answered(let index, let answers): return receive(answers, from: index, at: now)
     case .ended(let index, let error):
       guard let call = calls.first(where: { $0.index == index }) else { return [] }
       return end(call, error: error, at: now)
+    case .waitedItsTurn(let index, let until, let lastReply):
+      excuseWait(of: index, until: until, lastReply: lastReply)
+      return []
     case .abandoned: return abandon(at: now)
     }
   }
@@ -120,15 +147,16 @@ package struct ChainState {
 
   private mutating func askNext(at now: Seconds) -> [Action] {
     nextStart = nil
-    if let actions = acceptDenial(at: now) { return actions }
-    guard nextIndex < chain.count else {
-      return calls.isEmpty ? finish(orFail: .failed(causes, isOutage: hadError)) : []
-    }
+    let actions = endDeniers(at: now)
+    guard stage == .asking else { return actions }
+    guard nextIndex < chain.count else { return calls.isEmpty ? actions + finish() : actions }
     let index = nextIndex
     nextIndex += 1
     nextStart = now + hedgeDelay
     calls.append(Call(index: index, started: now))
-    return [.log("Asking \(chain[index].label) for \(question.name)"), .ask(index, question)]
+    return actions + [
+      .log("Asking \(chain[index].label) for \(question.name)"), .ask(index, question),
+    ]
   }
 
   private mutating func receive(_ answers: [Answer], from index: Int, at now: Seconds) -> [Action] {
@@ -144,13 +172,8 @@ package struct ChainState {
 
   private mutating func end(_ call: Call, error: LookupError?, at now: Seconds) -> [Action] {
     if stage == .completing(winner: call.index) { return endWinner(call, error: error, at: now) }
-    if let denial = Answer.denial(in: call.answers, of: question) {
-      return accept(denial, from: call, at: now)
-    }
-    calls.removeAll { $0.index == call.index }
-    var actions: [Action] = error == nil ? [.store(call.answers, from: call.index)] : []
-    actions += recordFailure(of: call, error: error, at: now)
-    return actions + askNext(at: now)
+    let actions = close(call, error: error, at: now)
+    return stage == .asking ? actions + askNext(at: now) : actions
   }
 
   private mutating func endWinner(_ call: Call, error: LookupError?, at now: Seconds) -> [Action] {
@@ -170,10 +193,21 @@ package struct ChainState {
 
   private mutating func timeOut(at now: Seconds) -> [Action] {
     guard stage == .asking else { return finish() }
-    if let actions = acceptDenial(at: now) { return actions }
-    var actions: [Action] = []
-    for call in calls { actions += recordFailure(of: call, error: .timedOut, at: now) }
-    return actions + finish(orFail: .failed(causes, isOutage: true))
+    var actions = endDeniers(at: now)
+    guard stage == .asking else { return actions }
+    for call in calls { actions += close(call, error: .timedOut, at: now) + [.cancel(call.index)] }
+    return actions + finish()
+  }
+
+  /// A query that waited gets the whole timeout once it is sent. While it waits, the resolver
+  /// counts as silent only since its last reply to another query, and a resolver that is silent for
+  /// a whole timeout excuses no further wait.
+  private mutating func excuseWait(of index: Int, until: Seconds, lastReply: Seconds) {
+    guard let position = calls.firstIndex(where: { $0.index == index }) else { return }
+    let silentSince = max(calls[position].started, lastReply)
+    calls[position].started = silentSince
+    deadline = max(deadline, min(until, silentSince + timeout) + timeout)
+    if index == nextIndex - 1 { nextStart = nextStart.map { max($0, silentSince + hedgeDelay) } }
   }
 
   /// Resolvers that have been silent for long are recorded as such, so that the next run avoids
@@ -202,8 +236,10 @@ package struct ChainState {
           .recordHealth(call.index, .lagged, after: silence),
         ]
       }
+      endings[call.index] = .cancelled
       actions.append(.cancel(call.index))
     }
+    endings[winner.index] = .answered
     stage = .completing(winner: winner.index)
     calls = [winner]
     nextStart = nil
@@ -217,25 +253,38 @@ package struct ChainState {
 
   /// NXDOMAIN for one family holds for both. The other family's answer is still awaited until the
   /// next timer, because some servers say NXDOMAIN for a family that the name merely lacks.
-  private mutating func acceptDenial(at now: Seconds) -> [Action]? {
-    for call in calls {
-      if let denial = Answer.denial(in: call.answers, of: question) {
-        return accept(denial, from: call, at: now)
+  private mutating func endDeniers(at now: Seconds) -> [Action] {
+    var actions: [Action] = []
+    for call in calls where stage == .asking && verdict(of: call)?.outcome.isDenial == true {
+      actions += close(call, error: nil, at: now)
+      if stage == .asking { actions.append(.cancel(call.index)) }
+    }
+    return actions
+  }
+
+  /// Ends a call that gave no address. A final denial ends the lookup too.
+  private mutating func close(_ call: Call, error: LookupError?, at now: Seconds) -> [Action] {
+    let verdict = verdict(of: call)
+    let forgetsMemory: [Action] = earlierWinner == nil ? [.remember(nil)] : []
+    if let verdict, verdict.outcome.isDenial, isDenialFinal || earlierWinner != nil {
+      let actions = setWinner(call, at: now) + forgetsMemory
+      return actions + [note(verdict, from: call)] + finish()
+    }
+    calls.removeAll { $0.index == call.index }
+    guard let verdict else { return recordFailure(of: call, error: error, at: now) }
+    var actions: [Action] = [.store(call.answers, from: call.index)]
+    if verdict.outcome == .blocked {
+      // Nothing is stored, so that lifting the block takes effect at once.
+      actions = [.forget(question, from: call.index)] + forgetsMemory
+    } else if verdict.outcome.isDenial {
+      actions.append(.recordHealth(call.index, .answered, after: now - call.started))
+      if !causes.includeDenial {
+        actions += [.removeAnswers(to: question, except: call.index)] + forgetsMemory
       }
     }
-    return nil
+    return actions + [note(verdict, from: call)]
   }
 
-  private mutating func accept(_ denial: Answer.Outcome, from call: Call, at now: Seconds)
-    -> [Action]
-  {
-    var actions = setWinner(call, at: now)
-    if earlierWinner == nil { actions.append(.remember(nil)) }
-    let cause = LookupCause.noAddress(resolver: chain[call.index].label, denial, isCached: false)
-    return actions + finish(orFail: .failed([cause], isOutage: false))
-  }
-
-  /// `error` is `nil` for a resolver that replied without an address and without a denial.
   private mutating func recordFailure(of call: Call, error: LookupError?, at now: Seconds)
     -> [Action]
   {
@@ -243,20 +292,38 @@ package struct ChainState {
     let cause: LookupCause =
       error.map { .failed(resolver: link.label, proxy: link.proxy, $0) }
       ?? .noAddress(resolver: link.label, .empty, isCached: false)
-    causes.append(cause)
-    let log = Action.log("No address for \(question.name) from \(cause)")
+    let log = note(cause, from: call)
     // A resolver that answered for one family is up, even if the other query failed.
     guard let error, error.countsAgainstResolver, call.answers.isEmpty else { return [log] }
     let health: ResolverHealth.State = error == .timedOut ? .silent : .failed
     return [log, .recordHealth(call.index, health, after: now - started)]
   }
 
-  /// Reports the addresses if there are any, and otherwise `failure`.
-  private mutating func finish(orFail failure: ChainUpdate? = nil) -> [Action] {
+  private mutating func note(_ verdict: Answer, from call: Call) -> Action {
+    note(LookupCause(verdict, from: chain[call.index].label, isCached: false), from: call)
+  }
+
+  private mutating func note(_ cause: LookupCause, from call: Call) -> Action {
+    causes.append(cause)
+    if call.index != earlierWinner?.index { endings[call.index] = .failed(cause) }
+    return .log("No address for \(question.name) from \(cause)")
+  }
+
+  /// Reports the addresses if there are any, and otherwise the causes.
+  private mutating func finish() -> [Action] {
     var reports = report(isComplete: true)
-    if reports.isEmpty, let failure { reports = [.report(failure)] }
+    if reports.isEmpty { reports = [.report(.failed(causes))] }
     stage = .finished
     return calls.map { .cancel($0.index) } + reports
+  }
+
+  private func verdict(of call: Call) -> Answer? { Answer.verdict(of: call.answers, to: question) }
+
+  /// Set after a denial, once the only resolvers left are those that were down in a recent lookup.
+  private var endOfShortWait: Seconds? {
+    guard stage == .asking, nextIndex == chain.count, causes.includeDenial else { return nil }
+    let ends = calls.compactMap { call in chain[call.index].shortWait.map { call.started + $0 } }
+    return ends.count == calls.count ? ends.max() : nil
   }
 
   private func report(isComplete: Bool) -> [Action] {
@@ -270,9 +337,10 @@ package struct ChainState {
   private var resolution: (addresses: Resolution, link: Link)? {
     let winners = [earlierWinner, stage == .asking ? nil : calls.first].compactMap { $0 }
       .filter { $0.answers.contains { !$0.addresses.isEmpty } }
-    guard let link = winners.last.map({ chain[$0.index] }) else { return nil }
-    return Resolution(winners.flatMap(\.answers), resolver: link.label).map { ($0, link) }
+    guard let link = winners.last.map({ chain[$0.index] }),
+      var resolution = Resolution(winners.flatMap(\.answers), resolver: link.label)
+    else { return nil }
+    resolution.isFromHostsFile = link.kind == .hostsFile
+    return (resolution, link)
   }
-
-  private var hadError: Bool { causes.contains { if case .failed = $0 { true } else { false } } }
 }

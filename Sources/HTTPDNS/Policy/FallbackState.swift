@@ -1,115 +1,58 @@
 import Base
 
-/// Decides where the next addresses for one connection come from: the cache, the chain of
-/// resolvers, a stale answer, or system DNS.
+/// Decides where the next addresses for one connection come from: a local search domain, the cache,
+/// the chain of resolvers, a stale answer, a second opinion, or system DNS.
 ///
 /// Its rules, for a name that is routed to HTTPDNS:
-/// - Fresh cached addresses are used first. If they all fail or stall, the chain is asked once.
-/// - A stale answer is used for verified HTTPS only: when the chain has an outage and gave no
-///   address, or at once under `--allow-expired`.
-/// - System DNS is the fallback. It is asked once, when the chain has ended without an address or
-///   the offered addresses have all failed or stalled. That needs `Rules.fallsBack` and
-///   `permitsFallback`.
+/// - An address under a local search domain comes first, and is final unless it fails verification.
+/// - Fresh cached addresses are next. If they all fail or stall, the chain is asked once.
+/// - A stale answer is used for verified HTTPS only: when the chain gave no address and no resolver
+///   denied or blocked the name, or at once under `--allow-expired`.
+/// - A second opinion is asked for verified HTTPS only, once: when the addresses of the chain have
+///   all failed, or none has connected after `secondOpinionDelay`.
+/// - System DNS is the fallback. It is asked once, when the chain and the second opinions have ended
+///   without an address or their addresses have all failed or stalled. That needs `Rules.fallsBack`
+///   and `permitsFallback`.
 ///
 /// These rules cover the fallback only. `SystemLookups` lists the other uses of system DNS, such as
 /// a `system` resolver in the chain, which `Rules.fallsBack` does not turn off.
 ///
 /// It does no I/O and reads no clock. The `AddressSearch` that owns it, for a transfer and for
-/// `--lookup` alike, passes it each `Event` with the time, carries out the `Action`s that it
-/// returns, and sends `timerFired` at the time in `timer`. The race, the chain and system DNS can
-/// be under way together, so each has a state of its own: `Race`, `Chain` and `System`.
+/// `--lookup` alike, passes it each `Event` with the time on `EventLoop.waitedTime`, carries out
+/// the `Action`s that it returns, and sends `timerFired` at the time in `timer`. Its parts can be
+/// under way together, so each has a state of its own: `Race`, `Chain`, `Others` and `System`.
 package struct FallbackState {
-  /// What the request permits.
-  package struct Rules {
-    /// HTTPS with certificate verification on, so that a wrong address fails the handshake.
-    package var isVerified: Bool
-    /// False under `--no-fallback`, and under `--doh-url` unless `--fallback` is given.
-    package var fallsBack: Bool
-    /// `--allow-expired`.
-    package var allowsExpired: Bool
-    /// The only family that can be used, if there is just one.
-    package var family: IPAddress.Family?
-    /// Whether to wait for the answers of both families, as `--lookup` does.
-    package var waitsForAllFamilies = false
-
-    package init(
-      isVerified: Bool, fallsBack: Bool, allowsExpired: Bool = false,
-      family: IPAddress.Family? = nil
-    ) {
-      self.isVerified = isVerified
-      self.fallsBack = fallsBack
-      self.allowsExpired = allowsExpired
-      self.family = family
-    }
-  }
-
-  /// All the resolvers were down in a recent lookup, so they get only a short wait in this one.
-  package struct RecentOutage {
-    let resolvers: [String]
-    let wait: Seconds
-
-    package init(resolvers: [String], wait: Seconds) {
-      self.resolvers = resolvers
-      self.wait = wait
-    }
-  }
-
-  /// The first event is one of the three `routed` cases, which match those of `Route`.
-  package enum Event {
-    case routedToKnown([IPAddress], AddressSource)
-    case routedToSystem
-    case routedToHTTPDNS(CachedAnswer, RecentOutage?)
-    case chain(ChainUpdate)
-    case systemAnswered([IPAddress])
-    case systemFailed(String)
-    /// One address was reached, and its certificate or its TLS handshake failed.
-    case handshakeFailed
-    /// Every address offered so far has failed, and nothing was sent.
-    case allAttemptsFailed
-    case timerFired
-    /// An address has connected, or the connection is no longer wanted.
-    case stopped
-  }
-
-  package enum Action: Equatable {
-    case askChain(Purpose)
-    case askSystem
-    /// Add these addresses to the race. None of them was offered before.
-    case race([Candidate])
-    case warn(Warning)
-    /// No source is left. The causes are those of the sources that gave no address.
-    case giveUp([LookupCause])
-  }
-
-  /// Why the chain is asked.
-  package enum Purpose {
-    case cacheMiss
-    case cachedAddressesFailed
-    /// A stale answer is in use under `--allow-expired`, and the new one is for the next run.
-    case refresh
-  }
-
-  package enum Warning: Equatable {
-    case staleInOutage(expiredFor: Seconds, [LookupCause])
-    case staleAllowed(expiredFor: Seconds)
-    case fallbackWithoutAddress([LookupCause])
-    case fallbackFromUnreachable([IPAddress])
-  }
-
-  private enum Race: Equatable {
+  private enum Race {
     /// No address is being tried. Leads to `connecting` or `finished`.
-    case idle(since: Seconds)
+    case idle
     /// Leads to `idle` if all the addresses fail, or to `finished`.
     case connecting
     case finished
   }
 
   private enum Chain {
-    /// The cache had addresses. Leads to `waiting` if they fail or stall.
+    /// A search domain had the name. Leads to any other state if that address fails verification.
+    case deferred
+    /// The cache had addresses. Leads to `waiting` if they fail or stall, or to `exhausted` if the
+    /// second opinion asks every resolver first.
     case skipped
+    /// Leads to `overdue` or `exhausted`.
+    case waiting
+    /// The short wait after an outage is over, and a late answer is still used. Leads to
+    /// `exhausted`.
+    case overdue
+    /// It has given all it will, or the route does not use it.
+    case exhausted
+  }
+
+  /// The resolvers that can give a second opinion.
+  private enum Others: Equatable {
+    /// No resolver's address has been offered, or the rules allow no second opinion.
+    case unneeded
+    /// They are asked at this time at the latest. Leads to `waiting`.
+    case available(due: Seconds)
     /// Leads to `exhausted`.
     case waiting
-    /// It has given all it will, or the route does not use it.
     case exhausted
   }
 
@@ -134,45 +77,50 @@ package struct FallbackState {
     }
   }
 
-  private enum Timer {
-    /// Ends the short wait for resolvers that were down.
-    case outage(due: Seconds, resolvers: [String])
-    /// Declares the addresses on offer stalled.
-    case stall(due: Seconds)
-  }
-
+  /// How long the first addresses may take to connect before the other resolvers are asked.
+  package static let secondOpinionDelay: Seconds = 1
+  /// The same, for addresses that failed lately. It matters where the second opinion that worked
+  /// then is not cached: that of a hosts file or the `system` resolver, or one with a short TTL.
+  package static let secondOpinionDelayAfterFailure: Seconds = 0.1
   /// How long the addresses on offer may take to connect before the next source is asked as well.
   package static let stallTimeout: Seconds = 2
 
   /// Every address that has been given to the race.
   package private(set) var offered: [IPAddress] = []
-  /// The time in which no address was being tried, because none was left or known yet.
-  package private(set) var lookupTime: Seconds = 0
 
   private let rules: Rules
-  private var race: Race
+  private var race = Race.idle
   private var chain = Chain.exhausted
+  private var others = Others.unneeded
   private var system = System.forbidden
-  private var pendingTimer: Timer?
+  /// The end of the short wait for resolvers that were down.
+  private var outage: (due: Seconds, resolvers: [String])?
+  /// When to declare the addresses on offer stalled.
+  private var stallDue: Seconds?
   /// The stall timer has fired since the last new address.
   private var isStalled = false
-  private var hasFailedHandshake = false
+  /// A server or a proxy was reached, and refused the connection in a way that the user must see.
+  private var wasRefused = false
+  /// A resolver's address has been offered, whether new, cached or stale.
+  private var hasResolverAddress = false
   /// Only ever set for verified HTTPS.
   private var stale: (resolution: Resolution, expiredFor: Seconds)?
+  /// Which second opinion each of its addresses came from.
+  private var opinions: [IPAddress: Int] = [:]
   private var causes: [LookupCause] = []
 
-  package init(_ rules: Rules, at now: Seconds) {
-    self.rules = rules
-    race = .idle(since: now)
-  }
+  package init(_ rules: Rules) { self.rules = rules }
 
   /// When to send `timerFired`, if at all.
   package var timer: Seconds? {
-    switch pendingTimer {
-    case .outage(let due, _), .stall(let due): due
-    case nil: nil
-    }
+    guard race != .finished else { return nil }
+    var earliest = min(outage?.due ?? .infinity, stallDue ?? .infinity)
+    if case .available(let due) = others { earliest = min(earliest, due) }
+    return earliest < .infinity ? earliest : nil
   }
+
+  /// Whether the timer ends the short wait of a `RecentOutage`.
+  package var isWaitingOutOutage: Bool { outage != nil }
 
   package mutating func handle(_ event: Event, at now: Seconds) -> [Action] {
     guard race != .finished else { return [] }
@@ -182,55 +130,85 @@ package struct FallbackState {
     case .routedToSystem:
       system = .waitingAsRoute
       return [.askSystem]
+    case .routedToSearchDomains:
+      chain = .deferred
+      return [.askSearchDomains]
     case .routedToHTTPDNS(let cached, let outage): return start(with: cached, outage, at: now)
+    case .searchDomainsAnswered(let addresses):
+      return [offer(Resolution(fromSystem: addresses), as: .system, at: now) ?? .routeToHTTPDNS]
     case .chain(let update): return receive(update, at: now)
+    case .outageEnded: outage = nil
+    case .secondOpinion(let number, let resolution, let source):
+      return receive(opinion: number, resolution, source, at: now)
+    case .secondOpinionsEnded(let more):
+      others = .exhausted
+      causes += more
+      return tryNextSource(at: now)
+    case .addressesFailedLately:
+      guard case .available(let due) = others else { break }
+      others = .available(due: min(due, now + Self.secondOpinionDelayAfterFailure))
     case .systemAnswered(let addresses): return receive(fromSystem: addresses, at: now)
     case .systemFailed(let message):
       system = .exhausted
       causes.append(.system(message))
       return tryNextSource(at: now)
-    case .handshakeFailed:
-      hasFailedHandshake = true
-      return []
+    case .handshakeFailed, .proxyRefused: wasRefused = true
     case .allAttemptsFailed:
-      if race == .connecting { race = .idle(since: now) }
+      race = .idle
       return tryNextSource(at: now)
     case .timerFired: return fireTimer(at: now)
-    case .stopped:
-      finish()
-      return []
+    case .connected(let address):
+      race = .finished
+      return opinions[address].map { [.prefer($0)] } ?? []
+    case .stopped: race = .finished
     }
+    return []
   }
 
   // MARK: Rules
 
   /// Whether the addresses of system DNS may be used for a name that was routed to HTTPDNS.
   ///
-  /// If no address has been offered to the race, they may, over plain HTTP too. Cached and stale
-  /// addresses count as offered, and those of an unusable family do not. Otherwise they may only
-  /// for verified HTTPS, because over plain HTTP nothing would detect a hijacker's address. And
-  /// they may only while no address has failed in TLS, because a server was then reached, and the
-  /// user must see that error.
+  /// They may not if a resolver that the user chose has blocked the name. Otherwise, if no address
+  /// has been offered to the race, they may, over plain HTTP too. Cached and stale addresses count
+  /// as offered, and those of an unusable family do not. Once one has been offered, they may only
+  /// for verified HTTPS, because over plain HTTP nothing would detect a hijacker's address. And they
+  /// may only while no address has failed in TLS and no proxy has refused one.
   private var permitsFallback: Bool {
-    offered.isEmpty || (rules.isVerified && !hasFailedHandshake)
+    guard rules.isDefaultChain || !causes.includeBlock else { return false }
+    return offered.isEmpty || (rules.isVerified && !wasRefused)
   }
 
-  /// Asks the next source, or gives up if none is left and nothing is under way.
+  /// Under a short time limit the delay shrinks, so that a second opinion can still connect.
+  private var secondOpinionDelay: Seconds {
+    min(Self.secondOpinionDelay, (rules.connectLimit ?? .infinity) / 2)
+  }
+
+  /// Does nothing while addresses are connecting and have not stalled. Otherwise it asks the next
+  /// source, or gives up if none is left and nothing is under way.
   private mutating func tryNextSource(at now: Seconds) -> [Action] {
-    if chain == .skipped {
+    guard race == .idle || isStalled else { return [] }
+    switch chain {
+    case .deferred where rules.isVerified && wasRefused: return [.routeToHTTPDNS]
+    case .skipped:
       chain = .waiting
       // `isStalled` is not reset. If the chain gives the same stalled addresses, the fallback then
       // starts at once.
-      pendingTimer = .stall(due: now + Self.stallTimeout)
+      stallDue = now + Self.stallTimeout
       return [.askChain(.cachedAddressesFailed)]
+    case .waiting where !isStalled: return []
+    case .deferred, .waiting, .overdue, .exhausted: break
     }
-    guard chain == .exhausted || isStalled else { return [] }
+    if case .available = others { return askOthers() }
+    guard others != .waiting else { return [] }
     if system == .available, permitsFallback {
       system = .waitingAsFallback(hasWarned: !offered.isEmpty)
       return (offered.isEmpty ? [] : [.warn(.fallbackFromUnreachable(offered))]) + [.askSystem]
     }
-    guard race != .connecting, chain == .exhausted, !system.isWaiting else { return [] }
-    finish()
+    // If an address has failed, a late answer may be the only honest one, so it is awaited.
+    let awaitsChain = chain == .waiting || (chain == .overdue && !offered.isEmpty)
+    guard race == .idle, !awaitsChain, !system.isWaiting else { return [] }
+    race = .finished
     return [.giveUp(causes)]
   }
 
@@ -238,12 +216,10 @@ package struct FallbackState {
 
   private mutating func start(
     withKnown addresses: [IPAddress], _ source: AddressSource, at now: Seconds
-  )
-    -> [Action]
-  {
+  ) -> [Action] {
     // libcurl itself reports an address in the URL that is of the wrong family.
     if addresses.isEmpty || (source == .literal && addresses.count == 1) {
-      return [enter([Candidate(address: addresses.first, source: source)], at: now)]
+      return [enter([Candidate(address: addresses.first, source: source)])]
     }
     if let race = offer(addresses.map { Candidate(address: $0, source: source) }, at: now) {
       return [race]
@@ -252,17 +228,18 @@ package struct FallbackState {
     return tryNextSource(at: now)
   }
 
-  private mutating func start(with cached: CachedAnswer, _ outage: RecentOutage?, at now: Seconds)
+  private mutating func start(with cached: CachedAnswer, _ recent: RecentOutage?, at now: Seconds)
     -> [Action]
   {
     system = rules.fallsBack ? .available : .forbidden
+    chain = .exhausted
     switch cached {
     case .addresses(let resolution, let source):
       if source == .cache { chain = .skipped }
-      if let race = offer(resolution, as: source, at: now) { return [race] }
+      if let race = offer(fromResolver: resolution, as: source, at: now) { return [race] }
       return tryNextSource(at: now)
-    case .denied(let resolver, let outcome):
-      causes = [.noAddress(resolver: resolver, outcome, isCached: true)]
+    case .denied(let cachedCauses):
+      causes = cachedCauses
       return tryNextSource(at: now)
     case .stale(let resolution, let expiredFor) where rules.isVerified:
       stale = (resolution, expiredFor)
@@ -270,45 +247,56 @@ package struct FallbackState {
     }
     chain = .waiting
     if rules.allowsExpired, let stale {
-      guard let race = offer(stale.resolution, as: .stale, at: now) else {
+      guard let race = offer(fromResolver: stale.resolution, as: .stale, at: now) else {
         return [.askChain(.refresh)]
       }
       return [.askChain(.refresh), .warn(.staleAllowed(expiredFor: stale.expiredFor)), race]
     }
     // Without another source, the chain gets its whole timeout.
-    if let outage, stale != nil || system == .available {
-      pendingTimer = .outage(due: now + outage.wait, resolvers: outage.resolvers)
+    if let recent, stale != nil || system == .available {
+      outage = (now + recent.wait, recent.resolvers)
     }
     return [.askChain(.cacheMiss)]
   }
 
   private mutating func receive(_ update: ChainUpdate, at now: Seconds) -> [Action] {
-    guard chain == .waiting, update.isLast || !rules.waitsForAllFamilies else { return [] }
-    if update.isLast { chain = .exhausted }
-    if case .outage = pendingTimer { pendingTimer = nil }
+    guard chain == .waiting || chain == .overdue, update.isLast || !rules.waitsForAllFamilies else {
+      return []
+    }
+    chain = update.isLast ? .exhausted : .waiting
+    outage = nil
     switch update {
     case .addresses(let resolution, let source, _):
-      if let race = offer(resolution, as: source, at: now) { return [race] }
-    case .failed(let causes, let isOutage):
-      self.causes = causes
-      if isOutage, offered.isEmpty, let stale,
-        let race = offer(stale.resolution, as: .stale, at: now)
-      {
-        return [.warn(.staleInOutage(expiredFor: stale.expiredFor, causes)), race]
-      }
+      if let race = offer(fromResolver: resolution, as: source, at: now) { return [race] }
+      return tryNextSource(at: now)
+    case .failed(let chainCauses):
+      causes.removeAll { if case .stillDown = $0 { true } else { false } }
+      causes = chainCauses + causes
+      return useStaleOrNextSource(at: now)
     }
-    return race != .connecting || isStalled ? tryNextSource(at: now) : []
+  }
+
+  private mutating func receive(
+    opinion number: Int, _ resolution: Resolution, _ source: AddressSource, at now: Seconds
+  ) -> [Action] {
+    var candidates = resolution.candidates(as: source)
+    for index in candidates.indices { candidates[index].isSecondOpinion = true }
+    let known = offered.count
+    guard let race = offer(candidates, at: now) else { return [] }
+    for address in offered[known...] { opinions[address] = number }
+    return [race]
   }
 
   private mutating func receive(fromSystem addresses: [IPAddress], at now: Seconds) -> [Action] {
     let asked = system
     system = .exhausted
-    let resolution = Resolution(addresses: addresses, resolver: "system", timeToLive: nil)
+    let resolution = Resolution(fromSystem: addresses)
     var warnings: [Action] = []
     switch asked {
     case .waitingAsRoute:
       if let race = offer(resolution, as: .system, at: now) { return [race] }
-    // The rule is applied again, because the race went on while system DNS was being asked.
+    // The rule is applied again, because the race and the chain went on while system DNS was being
+    // asked.
     case .waitingAsFallback(let hasWarned) where permitsFallback:
       let warning: Warning =
         offered.isEmpty ? .fallbackWithoutAddress(causes) : .fallbackFromUnreachable(offered)
@@ -319,29 +307,55 @@ package struct FallbackState {
     return warnings + tryNextSource(at: now)
   }
 
+  /// Handles one timer that is due. If another is due too, `timer` still says so.
   private mutating func fireTimer(at now: Seconds) -> [Action] {
-    guard let fired = pendingTimer else { return [] }
-    pendingTimer = nil
-    switch fired {
-    case .outage(_, let resolvers):
-      return receive(.failed([.stillDown(resolvers: resolvers)], isOutage: true), at: now)
-    case .stall:
-      isStalled = true
-      return tryNextSource(at: now)
+    if let (due, resolvers) = outage, due <= now {
+      outage = nil
+      chain = .overdue
+      causes = [.stillDown(resolvers: resolvers)]
+      return useStaleOrNextSource(at: now)
     }
+    if case .available(let due) = others, due <= now { return askOthers() }
+    guard let due = stallDue, due <= now else { return [] }
+    stallDue = nil
+    isStalled = true
+    return tryNextSource(at: now)
   }
 
   // MARK: Steps
 
+  private mutating func useStaleOrNextSource(at now: Seconds) -> [Action] {
+    guard let stale, !hasResolverAddress, !causes.includeDenial, !causes.includeBlock,
+      let race = offer(fromResolver: stale.resolution, as: .stale, at: now)
+    else { return tryNextSource(at: now) }
+    return [.warn(.staleInOutage(expiredFor: stale.expiredFor, causes)), race]
+  }
+
+  private mutating func askOthers() -> [Action] {
+    others = .waiting
+    // No resolver has been heard in this search, so all are asked, and the chain has nothing to add.
+    if chain == .skipped { chain = .exhausted }
+    return [.askOtherResolvers]
+  }
+
+  /// Offers the addresses of the chain or its cache, which a second opinion may then replace.
+  private mutating func offer(
+    fromResolver resolution: Resolution, as source: AddressSource, at now: Seconds
+  ) -> Action? {
+    guard let race = offer(resolution, as: source, at: now) else { return nil }
+    hasResolverAddress = true
+    let isFinal = resolution.isFromHostsFile && !rules.fallsBack
+    // While the chain is overdue, every resolver is being asked already.
+    if others == .unneeded, rules.isVerified, !isFinal, chain != .overdue {
+      others = .available(due: now + secondOpinionDelay)
+    }
+    return race
+  }
+
   private mutating func offer(_ resolution: Resolution, as source: AddressSource, at now: Seconds)
     -> Action?
   {
-    let candidates = resolution.addresses.map {
-      Candidate(
-        address: $0, source: source, resolver: resolution.resolver,
-        timeToLive: resolution.timeToLive)
-    }
-    return offer(candidates, at: now)
+    offer(resolution.candidates(as: source), at: now)
   }
 
   /// Races those that are new and of a usable family; `nil` if there are none.
@@ -352,20 +366,28 @@ package struct FallbackState {
     }
     guard !new.isEmpty else { return nil }
     isStalled = false
-    let hasNextSource = chain == .skipped || system == .available
-    pendingTimer = hasNextSource ? .stall(due: now + Self.stallTimeout) : nil
-    return enter(new, at: now)
+    stallDue = chain == .skipped || system == .available ? now + Self.stallTimeout : nil
+    return enter(new)
   }
 
-  private mutating func enter(_ candidates: [Candidate], at now: Seconds) -> Action {
-    if case .idle(let since) = race { lookupTime += now - since }
+  private mutating func enter(_ candidates: [Candidate]) -> Action {
     race = .connecting
     offered += candidates.compactMap(\.address)
     return .race(candidates)
   }
+}
 
-  private mutating func finish() {
-    race = .finished
-    pendingTimer = nil
+extension Resolution {
+  fileprivate init(fromSystem addresses: [IPAddress]) {
+    self.init(addresses: addresses, resolver: "system", timeToLive: nil)
+  }
+
+  fileprivate func candidates(as source: AddressSource) -> [Candidate] {
+    addresses.map { address in
+      var candidate = Candidate(
+        address: address, source: source, resolver: resolver, timeToLive: timeToLive)
+      candidate.aliases = aliases
+      return candidate
+    }
   }
 }

@@ -33,7 +33,8 @@ package enum Route: Equatable {
   /// match.
   case system(host: Bytes, reason: SystemReason)
   /// The cache and the resolvers are asked. `FallbackState` decides whether system DNS follows.
-  case httpdns(Hostname)
+  /// Before that, system DNS is asked for the name under each of the local `searchDomains`.
+  case httpdns(Hostname, searchDomains: [Hostname] = [])
 
   /// The rule that keeps the name from the resolvers that the user has, if one does.
   package var reasonResolversAreSkipped: SystemReason? {

@@ -26,11 +26,12 @@ struct AliDNSProvider: Provider {
 extension Service {
   /// Without credentials it is the public preset.
   static let alidns = Service(
-    name: "alidns", fields: ["account", "key-id"] + networkFields, secrets: ["secret"]
+    name: "alidns", fields: ["account", "key-id"] + dohFields, secrets: ["secret"]
   ) { spec throws(Failure) in
     guard ["account", "key-id", "secret"].contains(where: { spec[$0] != nil }) else {
       return .network(try Preset.alidns.provider(spec))
     }
+    try spec.refuse(["method"], because: "an account uses the JSON API")
     let location = try spec.location(
       ServiceLocation(endpoint: Preset.alidns.endpoint, path: "/resolve"))
     return .network(

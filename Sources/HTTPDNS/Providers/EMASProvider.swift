@@ -22,10 +22,8 @@ struct EMASProvider: Provider {
   var signsWithTime: Bool { secret != nil }
 
   var schedulingService: SchedulingService? {
-    region.map { region in
-      SchedulingService(endpoint: endpoint, lifetime: 8 * 3600) { time throws(LookupError) in
-        try schedulingQuery(region: region, time: time)
-      }
+    region.map {
+      SchedulingService(endpoint: endpoint, lifetime: 8 * 3600, query: schedulingQuery(region: $0))
     }
   }
 
@@ -60,7 +58,7 @@ struct EMASProvider: Provider {
     }
   }
 
-  /// The signature of version 1 and of the scheduling call.
+  /// The signature of version 1.
   static func signature(of subject: Bytes, secret: Bytes, expiry: Bytes) throws(LookupError)
     -> Bytes
   {
@@ -93,18 +91,9 @@ struct EMASProvider: Provider {
     return [("m", mode), ("enc", try encryption.seal(Bytes(object.text)))]
   }
 
-  private func schedulingQuery(region: EMASRegion, time: Int) throws(LookupError)
-    -> Query<[Endpoint.Server]>
-  {
-    var parameters: [RequestTarget.Parameter] = [("region", Bytes(region.rawValue))]
-    if secret != nil {
-      guard let random = Bytes(randomCount: 6) else { throw .unavailable("random numbers") }
-      let nonce = Bytes(random.hex)
-      // The vendor's documentation sends an expiry here and its C SDK the current time. This value
-      // is near both.
-      parameters += [("n", nonce)] + (try signing(nonce, expiry: "\(time &+ 150)"))
-    }
-    return Query(message: target("ss").message(parameters), headers: headers) {
+  /// It is unsigned, as in most of the vendor's SDKs, which disagree on the time to sign.
+  private func schedulingQuery(region: EMASRegion) -> Query<[Endpoint.Server]> {
+    Query(message: target("ss").message([("region", Bytes(region.rawValue))]), headers: headers) {
       reply throws(LookupError) in try EMASReply(reply).servers()
     }
   }

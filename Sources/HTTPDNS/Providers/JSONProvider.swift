@@ -19,6 +19,9 @@ struct JSONProvider: Provider {
       ]
       return target.query(parameters + extra, accepting: "application/dns-json") {
         reply throws(LookupError) in
+        if reply.status >= 400, let error = reply.vendorCode.flatMap(Self.errorAboutName) {
+          throw error
+        }
         let json = try reply.json()
         // Alibaba's short form, which `short=1` in the URL asks for, is a bare list.
         if json.array != nil {
@@ -27,6 +30,15 @@ struct JSONProvider: Provider {
         let records = try RecordSet(json: json, name: question.name, family: family)
         return [try records.answer(for: question.name, family: family)]
       }
+    }
+  }
+
+  /// Alibaba reports these with HTTP 400 and 500, though the service works for other names.
+  private static func errorAboutName(code: String) -> LookupError? {
+    switch code {
+    case "UrlParameterError": .aboutName(code: code, meaning: "the name was rejected")
+    case "NoResponse": .aboutName(code: code, meaning: "the name's own servers did not answer")
+    default: nil
     }
   }
 }

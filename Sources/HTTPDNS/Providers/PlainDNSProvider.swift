@@ -3,16 +3,21 @@ import Base
 /// DNS over UDP, TCP or TLS. Messages come and go without TCP's length prefix.
 struct PlainDNSProvider: Provider {
   let endpoint: Endpoint
+  var usesEDNS = true
 
   func queries(for question: Question, time: Int) -> [Query<[Answer]>] {
     question.families.map { family in
       let query = WireQuery(
         id: .random(in: 0...UInt16.max), name: question.name, family: family,
-        clientSubnet: question.clientSubnet)
+        clientSubnet: question.clientSubnet, usesEDNS: usesEDNS)
       return Query(message: query.message) { reply throws(LookupError) in
         [try query.answer(from: reply.content())]
       }
     }
+  }
+
+  func alternative(after error: LookupError, reply: Reply?) -> (any Provider)? {
+    error.mayBeAboutEDNS && usesEDNS ? PlainDNSProvider(endpoint: endpoint, usesEDNS: false) : nil
   }
 }
 

@@ -11,6 +11,7 @@ extension Resolver {
         endpoint: preset.endpoint, target: RequestTarget(path: Preset.path))
       return Resolver(
         kind: .network(provider), label: preset.name, maskedSpec: preset.name,
+        repeatableSpec: preset.name,
         identity: Bytes(preset.name))
     }
   }
@@ -50,6 +51,7 @@ extension Resolver {
     }
     self.init(
       kind: kind, label: spec["name"]?.string.printable ?? label, maskedSpec: spec.masked,
+      repeatableSpec: spec.repeatable,
       identity: spec.identity, certificateAuthorities: authorities)
   }
 }

@@ -72,7 +72,8 @@ struct TencentProvider: Provider {
 
 extension Service {
   static let tencent = Service(
-    name: "tencent", fields: ["account", "cipher"] + networkFields, secrets: ["token", "key"]
+    name: "tencent", fields: ["account", "cipher"] + networkFields, secrets: ["token", "key"],
+    hasSeveralAddresses: true
   ) { spec throws(Failure) in
     var endpoint = Endpoint(scheme: .https, host: "119.29.29.99", port: 443)
     var encryption: Encryption?

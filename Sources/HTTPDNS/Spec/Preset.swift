@@ -23,5 +23,10 @@ struct Preset: Sendable {
   let host: String
   let addresses: [Bytes]
 
+  /// The built-in addresses for that host, if it is a preset's.
+  static func servers(of host: String) -> [Endpoint.Server] {
+    all.first { $0.host == host }?.endpoint.servers ?? []
+  }
+
   var endpoint: Endpoint { Endpoint(httpsHost: host, addresses: addresses) }
 }

@@ -14,5 +14,7 @@ struct Service: Sendable {
   /// The fields that are masked, and may be written `env:NAME` or `file:PATH`.
   var secrets: [String] = []
   var label = Label.name
+  /// Whether it takes `address=` though its endpoint is named by an address.
+  var hasSeveralAddresses = false
   var make: @Sendable (Spec) throws(Failure) -> Resolver.Kind
 }

@@ -17,7 +17,7 @@ extension Spec {
   /// The location with the servers that `address=` names.
   func locating(_ location: ServiceLocation) throws(Failure) -> ServiceLocation {
     guard self["address"] != nil else { return location }
-    if location.endpoint.hostIsAddress {
+    if location.endpoint.hostIsAddress, !service.hasSeveralAddresses {
       try refuse(["address"], because: "the endpoint is an address already")
     }
     var located = location
@@ -63,7 +63,7 @@ extension Spec {
     }
     let endpoint = Endpoint(
       scheme: scheme, host: host, port: url.explicitPort ?? scheme.defaultPort,
-      servers: Preset.all.first { $0.host == host }?.endpoint.servers ?? [])
+      servers: Preset.servers(of: host))
     let login = Libcurl.unescape("\(url.user ?? ""):\(url.password ?? "")")
     return ServiceLocation(
       endpoint: endpoint, path: url.path + (url.query.map { "?" + $0 } ?? ""),

@@ -7,10 +7,15 @@ extension Spec {
   var identity: Bytes { ([head] + fields.map { "\($0.name)=\($0.value)" }).joined(by: "\0") }
 
   /// The spec without its secrets, and without the credentials and query of any URL.
-  var masked: String {
+  var masked: String { masked(keeping: [:]) }
+
+  /// The same with `env:` and `file:` as they were typed, so that it can be given again.
+  var repeatable: String { masked(keeping: references) }
+
+  private func masked(keeping references: [String: Bytes]) -> String {
     let shown = fields.map { name, value -> Bytes in
       let text = name == "url" ? Self.masking(url: value) : value
-      return "\(name)=\(service.secrets.contains(name) ? Self.mask : text)"
+      return "\(name)=\(service.secrets.contains(name) ? references[name] ?? Self.mask : text)"
     }
     return ([Self.masking(url: head)] + shown).joined(by: ",").string.printable
   }

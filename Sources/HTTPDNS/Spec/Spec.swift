@@ -11,6 +11,8 @@ struct Spec {
   let head: Bytes
   /// With `env:` and `file:` secrets replaced by their values.
   private(set) var fields: [Field] = []
+  /// The `env:` and `file:` values as they were typed, by field. They hold no secret themselves.
+  private(set) var references: [String: Bytes] = [:]
   private let environment: Environment
 
   init(service: Service, head: Bytes, environment: Environment) {
@@ -29,7 +31,9 @@ struct Spec {
       fields.append(try field(part, position: position, services: services))
     }
     for index in fields.indices where service.secrets.contains(fields[index].name) {
-      fields[index].value = try secret(fields[index])
+      let typed = fields[index]
+      fields[index].value = try secret(typed)
+      if fields[index].value != typed.value { references[typed.name] = typed.value }
     }
   }
 

@@ -3,6 +3,7 @@ import Base
 /// Standard error, or the `--stderr` file. Control characters in messages are escaped.
 final class Console {
   let file: File
+  private let writer = QueuedWriter()
   private let showsMessages: Bool
   /// The width of a progress line that nothing has ended yet.
   private var openLine: Int?
@@ -39,12 +40,13 @@ final class Console {
   func write(_ text: Bytes) {
     let wipe = openLine.map { "\r" + String(repeating: " ", count: $0) + "\r" } ?? ""
     openLine = nil
-    try? file.write(Bytes(wipe) + text)
+    try? writer.write(Bytes(wipe) + text, to: file)
   }
 
   /// Draws over the last progress line. The next message takes the place of one that is not final.
   func draw(progress line: String, isFinal: Bool) {
-    try? file.write(Bytes("\r" + line.padded(right: openLine ?? 0) + (isFinal ? "\n" : "")))
+    let text = "\r" + line.padded(right: openLine ?? 0) + (isFinal ? "\n" : "")
+    try? writer.write(Bytes(text), to: file)
     openLine = isFinal ? nil : line.count
   }
 

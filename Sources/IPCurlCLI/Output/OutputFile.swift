@@ -9,6 +9,9 @@ final class OutputFile {
   /// The number of bytes that the file already holds and keeps.
   private(set) var resumeOffset = 0
 
+  /// Writes the transfer's body, and its headers wherever they go.
+  let writer = QueuedWriter()
+
   private let settings: OutputSettings
   private let place: OutputSettings.Place
   private var file: File?
@@ -75,13 +78,19 @@ final class OutputFile {
     guard place != .nowhere else { return }
     let file = try open()
     do {
-      try file.write(buffer)
+      try writer.write(buffer, to: file)
       written += buffer.count
     } catch {
-      throw Failure(
-        .writeError,
-        "Failure writing output to \(path.map { "'\($0)'" } ?? "destination")", because: error)
+      throw writeFailure(error)
     }
+  }
+
+  /// Set if what had been queued for a pipe could not be written.
+  var lateFailure: Failure? { writer.failure.map(writeFailure) }
+
+  private func writeFailure(_ error: SystemError) -> Failure {
+    let destination = path.map { "'\($0)'" } ?? "destination"
+    return Failure(.writeError, "Failure writing output to \(destination)", because: error)
   }
 
   /// Removes what a failed try wrote to a file. Standard output cannot be rewound.

@@ -31,9 +31,14 @@ final class ResponseWriter: TransferObserver {
     self.stylesHeaders = stylesHeaders && terminal?.usesColour == true
   }
 
+  var writer: QueuedWriter? { output.writer }
+
   func received(headerLine: Bytes) throws(Failure) {
     do {
-      try headerFile?.write(headerFile?.isTerminal == true ? forTerminal(headerLine) : headerLine)
+      if let headerFile {
+        let line = headerFile.isTerminal ? forTerminal(headerLine) : headerLine
+        try output.writer.write(line, to: headerFile)
+      }
     } catch {
       throw Failure(.writeError, "Failure writing the headers", because: error)
     }
@@ -46,7 +51,6 @@ final class ResponseWriter: TransferObserver {
     if let disposition = head.headers.values("Content-Disposition").first {
       output.adoptName(from: disposition)
     }
-
   }
 
   func received(body: UnsafeRawBufferPointer) throws(Failure) {

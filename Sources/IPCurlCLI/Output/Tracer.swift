@@ -6,6 +6,7 @@ final class Tracer {
   private let style: ConsoleSettings.Trace
   private let showsTime: Bool
   private let console: Console
+  private let writer = QueuedWriter()
   private var file: File?
   /// False if the body and the trace go to one terminal, where a line about the data adds nothing.
   private let mentionsData: Bool
@@ -37,7 +38,7 @@ final class Tracer {
         verbose(kind, data, stamp: stamp)
       }
     guard !text.isEmpty else { return }
-    if let file { try? file.write(text) } else { console.write(text) }
+    if let file { try? writer.write(text, to: file) } else { console.write(text) }
   }
 
   private func verbose(_ kind: TraceKind, _ data: UnsafeRawBufferPointer, stamp: String) -> Bytes {

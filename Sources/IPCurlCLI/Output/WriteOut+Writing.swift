@@ -1,7 +1,9 @@
 import Base
 
 extension WriteOut {
-  func write(_ variables: WriteOutVariables, console: Console) throws(Failure) {
+  func write(_ variables: WriteOutVariables, with writer: QueuedWriter, console: Console)
+    throws(Failure)
+  {
     var destination: File? = .standardOutput
     var pending = Bytes()
     func flush(switchingTo next: File?) throws(Failure) {
@@ -12,7 +14,7 @@ extension WriteOut {
       guard !pending.isEmpty else { return }
       guard let destination else { return console.write(pending) }
       do {
-        try destination.write(pending)
+        try writer.write(pending, to: destination)
       } catch {
         throw Failure(.writeError, "Failure writing the output of -w", because: error)
       }

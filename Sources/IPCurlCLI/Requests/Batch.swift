@@ -64,6 +64,7 @@ final class Batch {
     where FileSystem.status(of: directory) == nil {
       warn("--capath: there is no directory '\(directory)'")
     }
+    operation.warnings.forEach(warn)
     if operation.outputs.count > operation.urls.count {
       warn("there are more output options than URLs")
     }
@@ -139,7 +140,7 @@ final class Batch {
       return UploadSource(try BodyBuilder.open(upload: path))
     }
     guard operation.diagnostics.mode != .transfer else {
-      return UploadSource(.standardInput, announcesSize: false, pausesWhenEmpty: path == ".")
+      return UploadSource(.standardInput, announcesSize: false)
     }
     if heldInput == nil {
       let data = try TextFile.bytes("-", purpose: "upload", limit: BodyBuilder.memoryLimit)

@@ -56,6 +56,9 @@ struct DryRun {
       case .known(let addresses, let source): "\(addresses.listed) (\(source.rawValue))"
       case .system:
         "from system DNS" + (hop.route.reasonResolversAreSkipped.map { ": \($0)" } ?? "")
+      case .httpdns(_, let domains) where !domains.isEmpty:
+        "from system DNS under \(domains.map(\.description).joined(separator: ", "))"
+          + ", or else from the cache or the resolvers"
       case .httpdns: "from the cache or the resolvers"
       }
     var lines = ["address: \(source)"] + (hop.proxy.map { ["proxy: \($0)"] } ?? [])

@@ -12,6 +12,8 @@ final class JobContext {
   /// Standard output, if it is a terminal.
   let terminal: Terminal?
   let stylesHeaders: Bool
+  /// Writes the output of `-w` and of `--etag-save -`, which no job waits for.
+  let summaryWriter = QueuedWriter()
 
   init(
     client: Client, console: Console, reporter: Reporter, files: BatchFiles, terminal: Terminal?,
@@ -35,7 +37,8 @@ protocol JobDelegate: AnyObject {
 
 /// One URL's transfer, with its retries, its output file, its checks and its `-w` line.
 ///
-/// It is transferring or waiting for a retry, until it ends once. The `Scheduler` owns it until
+/// It is transferring, waiting for the reader of its output, or waiting for a retry, until it ends
+/// once. The `Scheduler` owns it until
 /// then.
 final class Job {
   let batch: Batch
@@ -50,7 +53,10 @@ final class Job {
   private var transfer: Transfer?
   private var retries = 0
   private var mayRetry = true
-  private var retryTimer: EventLoop.Token?
+  /// Set while it waits for a retry, or for the reader of its output.
+  private var wait: EventLoop.Token?
+  /// `--max-time`, while it waits for the reader.
+  private var drainLimit: EventLoop.Token?
   private var lastProgress = Progress()
 
   private var operation: Operation { batch.operation }
@@ -93,7 +99,9 @@ final class Job {
   func forbidRetries() { mayRetry = false }
 
   func cancel(_ failure: Failure) {
-    context.client.loop.cancel(retryTimer)
+    context.client.loop.cancel(wait)
+    context.client.loop.cancel(drainLimit)
+    writer?.output.writer.discard()
     if let transfer { transfer.cancel(failure) } else { end(failure) }
   }
 
@@ -132,12 +140,33 @@ final class Job {
     guard let request, let writer else { return }
     let checks = operation.diagnostics.checks
     writer.checkRun = checks.isEmpty ? nil : CheckRun(checks)
-    transfer = context.client.start(request, observer: writer) { [self] in tryEnded($0) }
+    transfer = context.client.start(request, observer: writer) { [self] in transferEnded($0) }
+  }
+
+  /// The try is over only once a pipe has taken all of its output, unless its time has run out.
+  private func transferEnded(_ record: TransferRecord) {
+    transfer = nil
+    guard let output = writer?.output.writer, !output.isDrained else { return tryEnded(record) }
+    let loop = context.client.loop
+    wait = loop.whenDrained(output) { [self] in
+      loop.cancel(drainLimit)
+      tryEnded(record)
+    }
+    guard let limit = batch.options.maxTime, let first = record.hops.first else { return }
+    drainLimit = loop.at(first.timestamps.started + limit) { [self] in
+      loop.cancel(wait)
+      output.discard()
+      var late = record
+      late.failure =
+        record.failure
+        ?? Failure(.timedOut, "Operation timed out while waiting for the reader of the output")
+      tryEnded(late)
+    }
   }
 
   private func tryEnded(_ finished: TransferRecord) {
     var record = finished
-    transfer = nil
+    record.failure = record.failure ?? writer?.output.lateFailure
     if let info = record.hops.last?.info {
       lastProgress.downloaded = info.downloaded
       lastProgress.uploaded = info.uploaded
@@ -188,12 +217,16 @@ final class Job {
     )
     retries += 1
     request?.options.alwaysRevalidates = true
+    if let hop = record.hops.last, hop.timestamps.ready != nil, let used = hop.candidate?.address {
+      request?.triedAddresses.removeAll { $0 == used }
+      request?.triedAddresses.append(used)
+    }
     // The cached answer may be the cause, because a deployment can change the DNS records.
     if record.failure?.code == .couldNotResolveHost || record.failure?.code == .checkFailed {
       request?.options.dns.refreshes = true
       context.client.transport.forgetAnswers()
     }
-    retryTimer = context.client.loop.after(delay) { [self] in send() }
+    wait = context.client.loop.after(delay) { [self] in send() }
   }
 
   /// Finishes the files of a transfer that succeeded. The ETag is written last, so that it is never
@@ -207,14 +240,15 @@ final class Job {
     // A 304 need not repeat the tag that it confirms.
     guard tag != nil || response.status != 304 else { return }
     do {
-      try (path == "-" ? .standardOutput : File(path, .truncate)).write(tag.map { $0 + "\n" } ?? "")
+      let file = try path == "-" ? .standardOutput : File(path, .truncate)
+      try context.summaryWriter.write(tag.map { $0 + "\n" } ?? "", to: file)
     } catch {
       throw Failure(.writeError, "Cannot write the ETag file '\(path)'", because: error)
     }
   }
 
   private func endSoon(_ failure: Failure?) {
-    retryTimer = context.client.loop.soon { [self] in end(failure) }
+    wait = context.client.loop.soon { [self] in end(failure) }
   }
 
   private func end(_ result: Failure?, sent: TransferRecord? = nil, checks: [CheckResult] = []) {
@@ -234,7 +268,7 @@ final class Job {
           record: record, target: target,
           fileName: writer?.output.path, retries: retries,
           keepsDotSegments: batch.options.redirects.keepsDotSegments, serial: serial),
-        console: console)
+        with: context.summaryWriter, console: console)
     } catch {
       if failure == nil { console.report(error) }
       failure = failure ?? error

@@ -80,6 +80,10 @@ final class Session: SchedulerDelegate, JobDelegate {
       }
     }
     context.client.finish()
+    WriteQueue.drainAll()
+    if let error = context.summaryWriter.failure, status.failure == nil {
+      report(Failure(.writeError, "Failure writing the output of -w", because: error))
+    }
   }
 
   /// For a failure that no job has reported.

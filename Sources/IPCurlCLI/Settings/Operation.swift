@@ -1,4 +1,5 @@
 import Base
+import Connect
 import Curl
 import Diagnostics
 import HTTPDNS
@@ -38,7 +39,22 @@ struct Operation {
   var timeCondition: Bytes?
   var etagToCompare: Bytes?
 
+  /// What is doubtful in its flags.
+  private(set) var warnings: [String] = []
+  /// Its own `--resolve` entries, without those from before a `--next`.
+  private var resolveEntries: [ResolveTable.Entry] = []
+
   var hasURL: Bool { !urls.isEmpty }
+
+  mutating func add(_ entry: ResolveTable.Entry) {
+    let replaced = request.resolveTable.add(entry)
+    if let replaced, resolveEntries.contains(where: { $0 === replaced }) {
+      warnings.append(
+        "--resolve \(entry.server): \(entry.addresses.listed) replaces \(replaced.addresses.listed)"
+          + " (to try several addresses, separate them with commas)")
+    }
+    resolveEntries.append(entry)
+  }
 }
 
 /// The resolver flags that are only acted on once every layer has been read.
@@ -51,6 +67,7 @@ struct DNSSettings {
   private(set) var sources: [Source] = []
   /// The layer that `sources` came from.
   var layer: Settings.Layer?
+  private var isTyped = false
   var usesCache = true
   var cacheDirectory: Bytes?
   /// From `--fallback` and `--no-fallback`. Without either, the fallback is on unless `--doh-url`
@@ -60,6 +77,7 @@ struct DNSSettings {
   mutating func add(_ source: Source, in layer: Settings.Layer) {
     if self.layer != layer { sources = [] }
     self.layer = layer
+    isTyped = layer == .commandLine
     // As in curl, the last `--doh-url` wins, and an empty one is none.
     if case .dohURL = source { sources.removeAll { if case .dohURL = $0 { true } else { false } } }
     if source != .dohURL("") { sources.append(source) }
@@ -67,6 +85,7 @@ struct DNSSettings {
 
   func apply(to options: inout DNSOptions, environment: Environment) throws(Failure) {
     options.isDefaultChain = sources.isEmpty
+    options.isChainTyped = isTyped && !sources.isEmpty
     options.resolvers = sources.isEmpty ? Resolver.defaultChain : []
     for source in sources {
       switch source {

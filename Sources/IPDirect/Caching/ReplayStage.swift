@@ -82,7 +82,12 @@ final class ReplayStage: HopStage {
       guard count != 0 else {
         throw Failure(.readError, "An entry of the HTTP cache was cut short")
       }
-      nextPiece = context.client.loop.after(0) { [weak self] in self?.sendPiece() }
+      let loop = context.client.loop
+      if let writer = observer.writer, writer.shouldPause {
+        nextPiece = loop.whenDrained(writer) { [weak self] in self?.sendPiece() }
+      } else {
+        nextPiece = loop.after(0) { [weak self] in self?.sendPiece() }
+      }
     } catch {
       finish(error)
     }

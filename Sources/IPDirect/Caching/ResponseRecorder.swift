@@ -26,6 +26,8 @@ final class ResponseRecorder: TransferObserver {
     self.makePendingEntry = makePendingEntry
   }
 
+  var writer: QueuedWriter? { observer.writer }
+
   /// Whether the last response began as a 304, and has been kept from the observer.
   var isHolding304: Bool { !heldLines.isEmpty }
 

@@ -10,15 +10,58 @@ struct ConnectFailure {
   private let destination: Destination
   private let attempts: [AttemptRecord]
   private let hostHeader: Bytes?
+  private let reasonForSystem: String?
+  private let command: SuggestedCommand
 
-  /// `headers` are the request's, for advice about a `Host` header.
-  init(to destination: Destination, attempts: [AttemptRecord], headers: [Bytes]) {
+  /// - Parameters:
+  ///   - headers: The request's, for advice about a `Host` header.
+  ///   - reasonForSystem: Why system DNS was used, if it was.
+  init(
+    to destination: Destination, attempts: [AttemptRecord], headers: [Bytes],
+    reasonForSystem: String?, command: SuggestedCommand
+  ) {
     self.destination = destination
     self.attempts = attempts
+    self.reasonForSystem = reasonForSystem
+    self.command = command
     hostHeader = headers.headerValue("host")
   }
 
+  /// For a host of which no source gave an address.
+  func withoutAddress(_ causes: [LookupCause]) -> Failure {
+    let message = "Could not resolve host: \(destination.host) (\(causes.listed))"
+    return Failure(.couldNotResolveHost, message + systemClause)
+  }
+
   func explained(timedOutAfter milliseconds: Int? = nil) -> Failure {
+    var failure = failureOfAttempts(timedOutAfter: milliseconds)
+    if attempts.contains(where: \.candidate.isInEtcHosts) {
+      let retry = command.text(adding: "--no-etc-hosts", for: destination.url)
+      failure.details.append("If that line of /etc/hosts is out of date: \(retry)")
+    } else {
+      failure.message += systemClause
+    }
+    let refused = attempts.first { $0.wasRefusedByProxy && $0.candidate.source != .literal }
+    if let refused {
+      failure.details.append(adviceOnProxy(refusing: refused.candidate))
+    }
+    return failure
+  }
+
+  private var systemClause: String {
+    reasonForSystem.map { "; system DNS was used because \($0)" } ?? ""
+  }
+
+  private func adviceOnProxy(refusing candidate: Candidate) -> String {
+    let cure =
+      destination.proxy?.resolvesNames == false
+      ? "With --socks5-hostname or --socks4a"
+      : candidate.source == .pinned ? "Without --ip or --tunnel-ip" : "Without --tunnel-ip"
+    return
+      "The proxy refuses a tunnel to an address. \(cure), it is given the name, and looks that up itself."
+  }
+
+  private func failureOfAttempts(timedOutAfter milliseconds: Int?) -> Failure {
     // A refused certificate is reported first. "Could not connect" comes last, because an address
     // of a family that this machine lacks always fails that way.
     let mostRelevant =
@@ -71,8 +114,8 @@ struct ConnectFailure {
   /// The advice is never `-k`: each of these commands keeps verification on.
   private func advice(for attempt: AttemptRecord) -> String {
     let url = destination.url
-    let target = url.description.shellQuoted
-    let probe = "ipcurl --probe \(target)"
+    func suggest(_ flags: String) -> String { command.text(adding: flags, for: url) }
+    let probe = suggest("--probe")
     switch attempt.problems.first {
     case .wrongName where url.address != nil && destination.verifyName == nil:
       let named =
@@ -84,23 +127,23 @@ struct ConnectFailure {
         "Put the name in the URL: ipcurl --ip \(url.address?.description ?? "") \(renamed.description.shellQuoted)"
     case .wrongName where !destination.trust.options.sendsServerName:
       return
-        "The server may need SNI to pick its certificate. Try without --no-sni: ipcurl \(target)"
+        "The server may need SNI to pick its certificate. Try without --no-sni: \(suggest(""))"
     case .expired, .notYetValid:
       return
         "If this machine's clock is right, the server needs a new certificate. Check every address: \(probe)"
     case .selfSigned:
       return
-        "If it is yours, get its certificate from the server's owner: ipcurl --trust server.pem \(target)"
+        "If it is yours, get its certificate from the server's owner: \(suggest("--trust server.pem"))"
     case .unknownIssuer, .missingIntermediate(false):
-      return "If you know that issuer, get its certificate: ipcurl --trust issuer.pem \(target)"
+      return "If you know that issuer, get its certificate: \(suggest("--trust issuer.pem"))"
     case .missingIntermediate(true):
       return
-        "The server should send its full chain. Until it does: ipcurl --trust intermediate.pem \(target)"
+        "The server should send its full chain. Until it does: \(suggest("--trust intermediate.pem"))"
     case .keyPin, .certificatePin:
       return "Change the pin only if the server's owner confirms it. Check every address: \(probe)"
     case .atsHandshake, .atsCertificate:
-      return "The server's set-up must change. See the whole handshake: ipcurl -v \(target)"
-    case nil: return "See the whole handshake: ipcurl -v \(target)"
+      return "The server's set-up must change. See the whole handshake: \(suggest("-v"))"
+    case nil: return "See the whole handshake: \(suggest("-v"))"
     default: return "Check every address, and whether DNS is lying: \(probe)"
     }
   }

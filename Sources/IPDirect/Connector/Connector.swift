@@ -32,7 +32,8 @@ final class Connector: RaceDelegate {
   private let route: Route
   private let search: AddressSearch
   private let race: AddressRace
-  private let connectTimeout: Seconds?
+  private let prepared: PreparedOptions
+  private let isFirstHost: Bool
   /// The start of the transfer, from which a timeout's message counts.
   private let transferStarted: Seconds
   private let requestHeaders: [Bytes]
@@ -45,16 +46,18 @@ final class Connector: RaceDelegate {
   /// - Parameters:
   ///   - isFirstHost: Whether `--ip` applies to this host.
   ///   - requestHeaders: For the advice in an error.
+  ///   - tried: The addresses that earlier tries of the request went to.
   ///   - started: When the transfer started, and when this hop did.
   init(
-    to destination: Destination, isFirstHost: Bool, requestHeaders: [Bytes],
+    to destination: Destination, isFirstHost: Bool, requestHeaders: [Bytes], tried: [IPAddress],
     prepared: PreparedOptions, client: Client, started: (transfer: Seconds, hop: Seconds)
   ) throws(Failure) {
     let options = prepared.options
     self.client = client
     self.requestHeaders = requestHeaders
     transferStarted = started.transfer
-    connectTimeout = options.connectTimeout
+    self.prepared = prepared
+    self.isFirstHost = isFirstHost
     route = try client.router.route(to: destination, options: options, isFirstHost: isFirstHost)
 
     let names = prepared.nameService
@@ -72,7 +75,8 @@ final class Connector: RaceDelegate {
     let health =
       if case .httpdns = route { names.addressHealth } else { names.transientAddressHealth }
     race = AddressRace(
-      to: destination, dialer: client.transport.dialer, ranking: health, delay: options.raceDelay)
+      to: destination, dialer: client.transport.dialer, ranking: health, delay: options.raceDelay,
+      tried: tried)
   }
 
   var destination: Destination { race.destination }
@@ -85,7 +89,9 @@ final class Connector: RaceDelegate {
     self.delegate = delegate
     race.delegate = self
     race.user = delegate
-    timer = connectTimeout.map { client.loop.after($0) { [weak self] in self?.timeOut() } }
+    timer = prepared.options.connectTimeout.map {
+      client.loop.after($0) { [weak self] in self?.timeOut() }
+    }
     if let reason = route.reasonResolversAreSkipped {
       client.log.note("\(destination.host) is left to system DNS: \(reason)")
     }
@@ -111,6 +117,7 @@ final class Connector: RaceDelegate {
   func close(into record: inout HopRecord) {
     end()
     record.addresses = search.offered
+    record.lookups = search.lookups
     // Without a winner, the record is of the attempt that the error is about.
     let refused = race.attempts.first { $0.failure?.failure.code.concernsCertificate == true }
     if let attempt = race.winner ?? refused ?? race.attempts.first {
@@ -136,6 +143,11 @@ final class Connector: RaceDelegate {
       noteAddresses(new.compactMap(\.address), of: first)
     }
     race.enter(new.map(RaceEntry.init))
+    // Reading the addresses' health takes a file, which a cached answer does not need: the cache
+    // holds the answer that worked.
+    if new.first?.source == .httpdns, race.failedLately(search.offered) {
+      search.addressesFailedLately()
+    }
   }
 
   private func noteAddresses(_ addresses: @autoclosure () -> [IPAddress], of first: Candidate) {
@@ -147,11 +159,7 @@ final class Connector: RaceDelegate {
   }
 
   private func giveUp(_ causes: [LookupCause]) {
-    guard !race.attempts.isEmpty else {
-      return fail(
-        Failure(
-          .couldNotResolveHost, "Could not resolve host: \(destination.host) (\(causes.listed))"))
-    }
+    guard !race.attempts.isEmpty else { return fail(connectFailure.withoutAddress(causes)) }
     let failure = connectFailure.explained()
     guard failure.code == .handshakeFailed, destination.trust.options.appliesATS,
       let attempt = race.attempts.first(where: { $0.failure?.failure.code == .handshakeFailed }),
@@ -173,17 +181,33 @@ final class Connector: RaceDelegate {
   // MARK: From the race
 
   func raceWon(by attempt: Attempt) {
+    search.stop(connectedTo: attempt.entry.address)
     end()
+    if race.attempts.count > 1 { warnOfLosers(against: candidate(of: attempt)) }
+    delegate?.connected(by: attempt)
+  }
+
+  private func warnOfLosers(against winner: Candidate) {
+    let host = destination.url.host
+    let overruled = race.attempts.filter { candidate(of: $0).resolver != winner.resolver }
+    if winner.isSecondOpinion, let first = overruled.first {
+      let refused = overruled.first { $0.failure?.failure.code.concernsCertificate == true }
+      let loser = refused ?? first
+      let cause = loser.failure?.failure.message ?? "it did not connect in time"
+      return client.log.warnOnce(
+        "using a second opinion for \(host): \(winner.described) in place of"
+          + " \(candidate(of: loser).described): \(cause)", topic: "second opinion \(host)")
+    }
     for other in race.attempts {
       guard let failure = other.failure?.failure, failure.code.concernsCertificate else { continue }
       client.log.warnOnce(
-        "skipped \(candidate(of: other).described) for \(destination.url.host): \(failure.message)")
+        "skipped \(candidate(of: other).described) for \(host): \(failure.message)")
     }
-    delegate?.connected(by: attempt)
   }
 
   func attemptFailed(_ failure: AttemptFailure) {
     if failure.isInTLS { search.handshakeFailed() }
+    if failure.wasRefusedByProxy { search.proxyRefused() }
   }
 
   func allAttemptsFailed() { search.allAttemptsFailed() }
@@ -206,7 +230,12 @@ final class Connector: RaceDelegate {
   }
 
   private var connectFailure: ConnectFailure {
-    ConnectFailure(to: destination, attempts: attemptRecords, headers: requestHeaders)
+    var reasonForSystem = search.reasonForSystem
+    if case .system(_, let reason) = route { reasonForSystem = reason.description }
+    return ConnectFailure(
+      to: destination, attempts: attemptRecords, headers: requestHeaders,
+      reasonForSystem: reasonForSystem,
+      command: SuggestedCommand(prepared.options, isFirstHost: isFirstHost))
   }
 
   private var attemptRecords: [AttemptRecord] {
@@ -214,7 +243,8 @@ final class Connector: RaceDelegate {
       let failure = attempt.failure
       return AttemptRecord(
         candidate: candidate(of: attempt), failure: failure?.failure,
-        wasRefused: failure?.wasRefused ?? false, certificate: attempt.certificate,
+        wasRefused: failure?.wasRefused ?? false,
+        wasRefusedByProxy: failure?.wasRefusedByProxy ?? false, certificate: attempt.certificate,
         problems: failure?.problems ?? [])
     }
   }

@@ -54,9 +54,10 @@ extension Hop {
   private func loginOptions(for request: Request) -> [CurlOption] {
     let options = request.options
     guard sendsCredentials else {
-      // Force Basic, so that no Kerberos ticket goes to another origin.
+      // Another origin may get a login of its own, from its URL or from netrc, and nothing else.
       let hasOwnLogin = url.hasCredentials || options.usesNetrc
-      return hasOwnLogin ? [] : [CurlOption(CURLOPT_HTTPAUTH, AuthMethods.basic.rawValue)]
+      let methods = hasOwnLogin ? options.authMethods.intersection(.ofNameAndPassword) : []
+      return [CurlOption(CURLOPT_HTTPAUTH, (methods.isEmpty ? .basic : methods).rawValue)]
     }
     var curlOptions = options.credentials.curlOptions
     // Under --location-trusted, a login in the first URL goes to every origin.

@@ -11,12 +11,14 @@ final class NetworkStage: HopStage, ConnectorDelegate {
   private let hop: Hop
   private let context: TransferContext
   private let relay: ResponseRelay
+  private let writer: QueuedWriter?
   private let headers: [Bytes]
   private var record: HopRecord
   /// The handle of the hop before. The first attempt takes it.
   private var inherited: ConfiguredHandle?
   private var connector: Connector?
-  private var uploadWatch: EventLoop.Token?
+  /// Made when the transfer first has to pause.
+  private var flowControl: FlowControl?
   /// `nil` once the hop is over.
   private var completion: ((HopResult) -> Void)?
 
@@ -31,12 +33,14 @@ final class NetworkStage: HopStage, ConnectorDelegate {
   ) {
     self.hop = hop
     self.context = context
+    writer = observer.writer
     inherited = handle
     headers = hop.headers(from: context.options.headers) + conditions
     record = HopRecord(hop, started: started)
     relay = ResponseRelay(
       observer: observer, followsRedirects: context.options.redirects.follows,
-      recordsHeaders: context.options.recordsHeaders)
+      recordsHeaders: context.options.recordsHeaders,
+      resendGuard: ResendGuard(negotiatesLogin: context.options.negotiatesLogin))
   }
 
   var progress: Progress? {
@@ -57,7 +61,8 @@ final class NetworkStage: HopStage, ConnectorDelegate {
       try hop.checkAllowed(context.request, log: client.log)
       let connector = try Connector(
         to: hop.destination(for: context.prepared), isFirstHost: hop.isOnFirstHost,
-        requestHeaders: headers, prepared: context.prepared, client: client,
+        requestHeaders: headers, tried: context.request.triedAddresses, prepared: context.prepared,
+        client: client,
         started: (context.started, record.timestamps.started))
       self.connector = connector
       connector.start(for: self)
@@ -105,6 +110,7 @@ final class NetworkStage: HopStage, ConnectorDelegate {
     let handle = try EasyHandle(share: client.share)
     try hop.applyOriginOptions(to: handle, in: context)
     if client.log.trace != nil { handle.enableTrace() }
+    if context.options.hasSingleLocalPort { handle.shareLocalPort() }
     return ConfiguredHandle(handle)
   }
 
@@ -116,30 +122,43 @@ final class NetworkStage: HopStage, ConnectorDelegate {
 
   // MARK: The request and the response
 
-  func mayRequest() -> Bool { relay.abortCause == nil }
+  func mayRequest() -> Bool {
+    guard let handle, relay.abortCause == nil else { return false }
+    // libcurl 7.88 drops an HTTP/2 response that arrives together with a reset without an error.
+    if relay.resendGuard.permitsSending(hasLostResponse: handle.hasHTTP2Status(forRequest:)) {
+      return true
+    }
+    relay.abortCause = Failure(
+      .emptyResponse, "The server broke off its response, so the request was not sent again")
+    return false
+  }
 
   func received(headerLine: Bytes) -> Bool {
     guard let handle else { return false }
     return relay.received(headerLine: headerLine, on: handle)
   }
 
-  func received(body: UnsafeRawBufferPointer) -> Bool { relay.received(body: body) }
+  func received(body: UnsafeRawBufferPointer) -> Bool {
+    guard relay.received(body: body) else { return false }
+    if let writer, writer.shouldPause { controlFlow()?.pauseReceiving(untilDrained: writer) }
+    return true
+  }
 
   func fill(upload buffer: UnsafeMutableRawBufferPointer) -> UploadStep {
     guard let source = hop.body.source else { return .bytes(0) }
     do {
-      let step = try source.read(into: buffer, deadline: context.deadline)
-      if case .pause = step {
-        client.loop.cancel(uploadWatch)
-        uploadWatch = client.loop.whenReadable(source.file.descriptor) { [weak self] in
-          self?.handle?.resume()
-        }
-      }
+      let step = try source.read(into: buffer)
+      if case .pause = step { controlFlow()?.resumeSending(whenReadable: source.file) }
       return step
     } catch {
       relay.abortCause = error
       return .abort
     }
+  }
+
+  private func controlFlow() -> FlowControl? {
+    if flowControl == nil { flowControl = handle.map { FlowControl(of: $0, loop: client.loop) } }
+    return flowControl
   }
 
   func rewindUpload(to offset: Int) -> Bool { hop.body.source?.rewind(to: offset) ?? true }
@@ -158,7 +177,7 @@ final class NetworkStage: HopStage, ConnectorDelegate {
   private func finish(_ failure: Failure?) {
     guard let completion else { return }
     self.completion = nil
-    client.loop.cancel(uploadWatch)
+    flowControl?.stop()
     record.timestamps.firstByte = relay.firstByte
     record.timestamps.ended = Clock.now
     record.setResponse(finalResponse, redirects: context.options.redirects)
@@ -166,7 +185,9 @@ final class NetworkStage: HopStage, ConnectorDelegate {
     if handle == nil { relay.received(proxyHeaderLines: connector.lastProxyHeaderLines) }
     connector.close(into: &record)
     let destination = connector.destination
-    if let handle, failure == nil, record.redirectTarget == nil, usesHandlePool {
+    // A handle that has been paused may have ended so.
+    if let handle, failure == nil, record.redirectTarget == nil, usesHandlePool, flowControl == nil
+    {
       client.handlePool.keep(handle, for: context.prepared, to: destination)
     }
     completion(

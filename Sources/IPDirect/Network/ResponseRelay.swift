@@ -13,6 +13,7 @@ final class ResponseRelay {
   private(set) var firstByte: Seconds?
   /// Why a callback aborted the transfer. libcurl can only report a write or read error.
   var abortCause: Failure?
+  var resendGuard: ResendGuard
 
   private let observer: any TransferObserver
   private let followsRedirects: Bool
@@ -21,7 +22,11 @@ final class ResponseRelay {
   private var discarded: Int?
   private var isInHead = false
 
-  init(observer: any TransferObserver, followsRedirects: Bool, recordsHeaders: Bool) {
+  init(
+    observer: any TransferObserver, followsRedirects: Bool, recordsHeaders: Bool,
+    resendGuard: ResendGuard
+  ) {
+    self.resendGuard = resendGuard
     self.observer = observer
     self.followsRedirects = followsRedirects
     self.recordsHeaders = recordsHeaders
@@ -38,6 +43,7 @@ final class ResponseRelay {
 
   /// False aborts the transfer.
   func received(headerLine line: Bytes, on handle: EasyHandle) -> Bool {
+    resendGuard.receivedHeaderLine()
     if !isInHead, line.array.starts(with: "http/".utf8, by: { $0.lowercased == $1 }) {
       isInHead = true
       firstByte = Clock.now
@@ -74,6 +80,7 @@ final class ResponseRelay {
     }
     let isFinal = !followsRedirects || RedirectPolicy.location(in: head) == nil
     response = head
+    resendGuard.receivedHead(status: head.status)
     discarded = isFinal ? nil : 0
     deliver { () throws(Failure) in try observer.received(head: head, isFinal: isFinal) }
   }

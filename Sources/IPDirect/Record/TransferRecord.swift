@@ -34,6 +34,7 @@ package struct AttemptRecord {
   /// `nil` for the attempt that carried the request.
   package let failure: Failure?
   package let wasRefused: Bool
+  package let wasRefusedByProxy: Bool
   package let certificate: Certificate?
   package let problems: [TrustProblem]
 }
@@ -59,6 +60,7 @@ package struct HopRecord {
   package var candidate: Candidate?
   /// Every address that was offered for the host.
   package var addresses: [IPAddress] = []
+  package var lookups: [LookupRecord] = []
   package var attempts: [AttemptRecord] = []
   /// The server's own certificate, also if it was refused.
   package var certificate: Certificate?

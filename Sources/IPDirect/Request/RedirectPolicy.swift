@@ -31,6 +31,7 @@ package struct RedirectPolicy {
     next.count += 1
     do {
       next.url = try current.url.following(location, keepingDots: keepsDotSegments)
+        .withoutEmptyLogin()
     } catch {
       throw Failure(error.code, "The redirect's target is not usable. \(error.message)")
     }

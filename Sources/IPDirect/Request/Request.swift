@@ -32,6 +32,8 @@ package struct Request {
   package var url: URL
   package var body: Body
   package var trust: TrustPolicy
+  /// Where earlier tries under `--retry` went, the latest last. Other addresses go first.
+  package var triedAddresses: [IPAddress] = []
   /// The options are boxed, because thousands of requests can share them and they have many fields.
   private var box: OptionsBox
 

@@ -82,6 +82,8 @@ package struct RequestOptions {
   package var connectTimeout: Seconds?
   /// The time from the start of one address to the start of the next in the race.
   package var raceDelay: Seconds = 0.2
+  /// `--local-port` names one port, which all the attempts of a race then share.
+  package var hasSingleLocalPort = false
   /// From `--ip`.
   package var addresses: [IPAddress] = []
   package var resolveTable = ResolveTable()

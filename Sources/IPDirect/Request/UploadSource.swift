@@ -3,19 +3,19 @@ import Curl
 
 /// A request body that is read while it is sent.
 package final class UploadSource {
+  /// A writer that keeps up has more within this time, which saves a pause.
+  private static let shortWait: Seconds = 0.001
+
   let file: File
   /// `nil` if the size is unknown until the data ends.
   package let size: Int?
-  /// Lets the transfer go on while there is nothing to read, as `-T .` does.
-  let pausesWhenEmpty: Bool
   private let isRegular: Bool
   private let start: Int?
   private var wasRead = false
 
-  package init(_ file: File, announcesSize: Bool = true, pausesWhenEmpty: Bool = false) {
+  package init(_ file: File, announcesSize: Bool = true) {
     let status = file.status
     self.file = file
-    self.pausesWhenEmpty = pausesWhenEmpty
     isRegular = status?.isRegular == true
     start = isRegular ? file.position : nil
     size = announcesSize && isRegular ? status?.size : nil
@@ -24,16 +24,10 @@ package final class UploadSource {
   /// Whether opening it again gives the same bytes, with a read position of their own.
   package var isNamedFile: Bool { isRegular && file !== File.standardInput }
 
-  /// Waits for a pipe until `deadline` at most.
-  func read(into buffer: UnsafeMutableRawBufferPointer, deadline: Seconds?) throws(Failure)
-    -> UploadStep
-  {
-    while !isRegular, !File.isReadable(file.descriptor, within: pausesWhenEmpty ? 0 : 0.05) {
-      if pausesWhenEmpty { return .pause }
-      if Signals.wasInterrupted { throw .interruption }
-      if let deadline, Clock.now >= deadline {
-        throw Failure(.timedOut, "Operation timed out while waiting for data to upload")
-      }
+  /// Asks for a pause while a pipe has nothing to read.
+  func read(into buffer: UnsafeMutableRawBufferPointer) throws(Failure) -> UploadStep {
+    guard isRegular || File.isReadable(file.descriptor, within: Self.shortWait) else {
+      return .pause
     }
     wasRead = true
     do {

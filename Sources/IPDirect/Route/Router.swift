@@ -11,8 +11,8 @@ package struct UnresolvableHost: Error {
 ///
 /// It sends a name straight to system DNS for the four reasons in `Route.SystemReason`, and
 /// `--no-fallback` does not change that. A name that it sends to HTTPDNS can still reach system
-/// DNS, as the fallback that `FallbackState` decides on, or through a `system` resolver in the
-/// chain. A `Client` owns the router, so `/etc/hosts` is read once for each command.
+/// DNS: under a local search domain, as the fallback that `FallbackState` decides on, or through a
+/// `system` resolver in the chain. A `Client` owns the router, so `/etc/hosts` is read once for each command.
 package struct Router {
   private let log: Log
   private let localNames = LocalNames()
@@ -68,23 +68,21 @@ package struct Router {
     }
     if dns.resolvers.allSatisfy(\.isSystem) { return .system(host: host, reason: .chosenByUser) }
     if dns.excludes(name) { return .system(host: host, reason: .filter) }
-    if localNames.isInHostsFile(name) {
+    if !dns.skipsEtcHosts, localNames.isInHostsFile(name) {
       if dns.hasChosenResolver {
-        log.warnOnce("the resolver was not used for \(name): it is in /etc/hosts")
+        log.warnOnce(
+          "the resolver was not used for \(name): it is in /etc/hosts (--no-etc-hosts skips that)")
       }
       return .system(host: name.bytes, reason: .hostsFile)
     }
     if dns.isDefaultChain, localNames.isLocal(name) {
       return .system(host: host, reason: .localName)
     }
-    return .httpdns(name)
+    return .httpdns(name, searchDomains: localNames.searchDomains(before: host))
   }
 }
 
 extension DNSOptions {
-  /// Whether the user has named a resolver other than `system`.
-  fileprivate var hasChosenResolver: Bool { !isDefaultChain && !resolvers.allSatisfy(\.isSystem) }
-
   /// By `--httpdns-skip` and `--httpdns-only`.
   fileprivate func excludes(_ name: Hostname) -> Bool {
     skip.contains { $0.matches(name) } || !(only.isEmpty || only.contains { $0.matches(name) })

@@ -8,6 +8,8 @@ package protocol TransferObserver: AnyObject {
   func received(head: ResponseHead, isFinal: Bool) throws(Failure)
   /// The final response's body, piece by piece. The buffer is valid only during the call.
   func received(body: UnsafeRawBufferPointer) throws(Failure)
+  /// What it writes the body with, if anything. The transfer pauses while that asks for it.
+  var writer: QueuedWriter? { get }
 }
 
 /// How far a transfer has come, in bytes.

@@ -20,15 +20,15 @@ package final class Transport {
   /// - Parameter parallelism: The most transfers that will run at once.
   package init(parallelism: Int = 1, resolverTrust: ResolverTrust = ResolverTrust()) {
     loop = EventLoop(idleConnections: 2 * parallelism + 8)
-    dialer = Dialer(loop: loop)
     system = SystemLookups(loop: loop)
+    dialer = Dialer(loop: loop, translator: NAT64(loop: loop, system: system))
     self.resolverTrust = resolverTrust
   }
 
   /// Drops the answers in memory, so that the next request reads the disk or asks again.
   package func forgetAnswers() {
     system.forgetAnswers()
-    for entry in nameServices { entry.service.answers.clearMemory() }
+    for entry in nameServices { entry.service.forgetAnswers() }
   }
 
   /// Waits for the refreshes of `--allow-expired`, and ends all other lookups.

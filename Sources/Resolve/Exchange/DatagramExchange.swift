@@ -3,89 +3,74 @@ import Connect
 import Curl
 import HTTPDNS
 
-/// A DNS query over UDP. It is sent again every half second, until a reply comes or it is
-/// cancelled.
+/// A DNS query over UDP. The next server is asked as well when one has failed or has been silent
+/// for `raceDelay`, and the first reply wins. A `QueryRun` owns it.
 final class DatagramExchange: ResolverExchange {
-  private static let resendDelay: Seconds = 0.5
+  private static let raceDelay: Seconds = 0.2
 
-  private let loop: EventLoop
   private let message: Bytes
-  private let server: Endpoint.Server?
+  private let endpoint: Endpoint
+  private let context: ExchangeContext
   private let completion: (ExchangeResult) -> Void
-  private var socket: DatagramSocket?
+  private var waiting: [Endpoint.Server]
+  private var asked: [(address: IPAddress, attempt: DatagramAttempt)] = []
+  private var errors: [LookupError] = []
   private var timer: EventLoop.Token?
-  private var watch: EventLoop.Token?
+
+  /// The name under which the health of its addresses is kept.
+  private var healthKey: Bytes { "udp \(endpoint.host):\(endpoint.port)" }
 
   init(
     message: Bytes, to endpoint: Endpoint, context: ExchangeContext,
     completion: @escaping (ExchangeResult) -> Void
   ) {
-    loop = context.dialer.loop
     self.message = message
+    self.endpoint = endpoint
+    self.context = context
     self.completion = completion
-    server =
-      endpoint.servers.first ?? IPAddress(Bytes(endpoint.host)).map { Endpoint.Server(address: $0) }
-    let interface = context.access.network.interface
-    timer = loop.soon { [weak self] in self?.open(port: endpoint.port, interface: interface) }
+    let named = IPAddress(Bytes(endpoint.host)).map { [Endpoint.Server(address: $0)] } ?? []
+    let servers = endpoint.servers.isEmpty ? named : endpoint.servers
+    waiting = []
+    waiting = context.addressHealth.order(servers.map(\.address).uniqued, of: healthKey)
+      .flatMap { address in servers.filter { $0.address == address } }
+    timer = context.loop.soon { [weak self] in self?.askNext() }
   }
 
   func cancel() {
-    loop.cancel(timer)
-    loop.cancel(watch)
-    socket = nil
+    context.loop.cancel(timer)
+    for entry in asked { entry.attempt.cancel() }
   }
 
-  private func open(port: Int, interface: Bytes?) {
-    guard let server else { return finish(.failure(.unreachable("UDP needs an address"))) }
-    do {
-      socket = try DatagramSocket(
-        to: server.address, port: server.port ?? port, interface: interface)
-    } catch {
-      return fail(error)
+  private func askNext() {
+    context.loop.cancel(timer)
+    guard !waiting.isEmpty else {
+      guard errors.count == asked.count else { return }
+      let error = errors.contains(.refused) ? .refused : errors.first
+      return finish(ExchangeResult(reply: .failure(error ?? .unreachable("UDP needs an address"))))
     }
-    listen()
-    send()
-  }
-
-  private func send() {
-    timer = loop.after(Self.resendDelay) { [weak self] in self?.send() }
-    do {
-      try socket?.file.write(message)
-    } catch {
-      fail(error)
+    let server = waiting.removeFirst()
+    let attempt = DatagramAttempt(message, port: server.port ?? endpoint.port, context: context) {
+      [weak self] in self?.attemptEnded(at: server.address, result: $0)
     }
-  }
-
-  private func listen() {
-    watch = socket.map { loop.whenReadable($0.file.descriptor) { [weak self] in self?.receive() } }
-  }
-
-  private func receive() {
-    do {
-      // A datagram with another ID or question is ignored, because the real reply may still follow.
-      guard let datagram = try socket?.receive(), echoesQuery(datagram) else { return listen() }
-      finish(.success(Reply(body: datagram)))
-    } catch {
-      fail(error)
+    asked.append((server.address, attempt))
+    if !waiting.isEmpty {
+      timer = context.loop.afterWaiting(Self.raceDelay) { [weak self] in self?.askNext() }
     }
+    attempt.start(at: server.address)
   }
 
-  /// An error reply may leave the question out, so only a question that is there must match.
-  private func echoesQuery(_ datagram: Bytes) -> Bool {
-    let headerSize = 12
-    guard datagram.count >= headerSize, datagram.hasPrefix(message.taking(2)) else { return false }
-    let question = message.dropping(headerSize)
-    let length = (question.firstIndex(of: 0) ?? 0) + 5
-    return datagram[5] == 0
-      || datagram.dropping(headerSize).taking(length).equalsIgnoringCase(question.taking(length))
+  private func attemptEnded(at address: IPAddress, result: Result<Reply, LookupError>) {
+    if case .failure(let error) = result {
+      errors.append(error)
+      return askNext()
+    }
+    let earlier = asked.map(\.address).prefix { $0 != address }
+    context.addressHealth.record(failed: Array(earlier), winner: address, of: healthKey)
+    finish(ExchangeResult(reply: result, server: address))
   }
 
-  private func fail(_ error: SystemError) {
-    finish(.failure(error == .refused ? .refused : .unreachable(error.description)))
-  }
-
-  private func finish(_ reply: Result<Reply, LookupError>) {
+  private func finish(_ result: ExchangeResult) {
     cancel()
-    completion(ExchangeResult(reply: reply, server: server?.address))
+    completion(result)
   }
 }

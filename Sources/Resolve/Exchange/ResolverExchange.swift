@@ -1,5 +1,6 @@
 import Base
 import Connect
+import Curl
 import HTTPDNS
 
 /// One query to a resolver and its reply. Its completion runs once, from the loop, unless it is
@@ -15,6 +16,7 @@ struct ExchangeResult {
   var server: IPAddress?
   /// From the `Date` header, in seconds since 1970.
   var serverTime: Int?
+  var usedHTTP2 = false
 }
 
 /// What the exchanges of one chain work with.
@@ -24,6 +26,10 @@ struct ExchangeContext {
   let system: SystemLookups
   let trust: ResolverTrust
   let addressHealth: AddressHealth
+}
+
+extension ExchangeContext {
+  var loop: EventLoop { dialer.loop }
 }
 
 extension AddressHealth: AddressRanking {}

@@ -1,5 +1,6 @@
 import Base
 import Curl
+import HTTPDNS
 
 /// System DNS (`getaddrinfo`), on the loop. Transfers to one host share a call and its answer.
 ///
@@ -8,7 +9,9 @@ import Curl
 ///   `FallbackState` decides on, or for the baseline of `--lookup --all`, `--compare` and
 ///   `--probe`;
 /// - `ResolverCall`, for the `system` resolver in a chain;
-/// - `ConnectedExchange`, for the host name of a resolver that has no known address.
+/// - `ResolverConnection`, for the host name of a resolver that has no known address;
+/// - `SearchDomains`, for a name under a local search domain, and a random name beside it;
+/// - `NAT64`, for `ipv4only.arpa`, when an IPv4 address has no route.
 ///
 /// libcurl also asks system DNS, for the names of a proxy and a pre-proxy, and for a host name in
 /// `--interface`. It is never given a server's name to look up: see `ResolvePins`.
@@ -20,6 +23,7 @@ package final class SystemLookups {
   private struct Key: Hashable {
     let host: Bytes
     let family: IPAddress.Family?
+    let skipsEtcHosts: Bool
   }
 
   /// `getaddrinfo` gives no TTL. This is how long libcurl would keep its answer.
@@ -35,10 +39,10 @@ package final class SystemLookups {
   /// `completion` runs once, from the loop. A call that passes `timeout` goes on, for other
   /// callers.
   package func lookUp(
-    _ host: Bytes, family: IPAddress.Family?, timeout: Seconds? = nil,
+    _ host: Bytes, family: IPAddress.Family?, skipsEtcHosts: Bool = false, timeout: Seconds? = nil,
     completion: @escaping Completion
   ) {
-    let key = Key(host: host.lowercased, family: family)
+    let key = Key(host: host.lowercased, family: family, skipsEtcHosts: skipsEtcHosts)
     if let entry = known[key], Clock.now < entry.expiry {
       loop.soon { completion(.success(entry.addresses)) }
       return
@@ -55,7 +59,7 @@ package final class SystemLookups {
 
   private func limiting(_ completion: @escaping Completion, to timeout: Seconds) -> Completion {
     var hasTimedOut = false
-    let timer = loop.after(timeout) {
+    let timer = loop.afterWaiting(timeout) {
       hasTimedOut = true
       completion(.failure(Failure(.couldNotResolveHost, "timed out")))
     }
@@ -67,7 +71,7 @@ package final class SystemLookups {
 
   private func startCall(for host: Bytes, key: Key) {
     do {
-      let call = try SystemResolver(name: host, family: key.family)
+      let call = try SystemResolver { Self.addresses(of: host, for: key) }
       _ = loop.whenReadable(call.pipe.descriptor) { [weak self] in
         self?.finish(key, call.result())
       }
@@ -76,6 +80,16 @@ package final class SystemLookups {
         self?.finish(key, .failure(Failure(.couldNotResolveHost, "\(error)")))
       }
     }
+  }
+
+  /// Blocks. `getaddrinfo` cannot be told to skip `/etc/hosts`, so the name servers are asked
+  /// directly about a name that is listed there.
+  private static func addresses(of host: Bytes, for key: Key) -> Result<[IPAddress], Failure> {
+    guard key.skipsEtcHosts, let name = try? Hostname(host),
+      !HostsFile.ofSystem().addresses(of: name).isEmpty
+    else { return SystemResolver.addresses(of: host, family: key.family) }
+    let families = key.family.map { [$0] } ?? IPAddress.Family.allCases
+    return .success(StubResolver().addresses(of: host, families: families))
   }
 
   private func finish(_ key: Key, _ result: Result<[IPAddress], Failure>) {

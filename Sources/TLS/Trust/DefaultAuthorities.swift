@@ -14,6 +14,9 @@ package final class DefaultAuthorities {
       $0.map(FileReference.init)
     }
 
+  /// The CAs that libcurl was built to use, whatever the variables say.
+  package private(set) lazy var builtInStore = TrustStore.preferringDirectory(builtIn)
+
   package init(builtIn: TrustStore.Location, environment: Environment) {
     self.builtIn = builtIn
     if let path = environment["CURL_CA_BUNDLE"] {

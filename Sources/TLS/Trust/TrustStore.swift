@@ -26,7 +26,7 @@ package struct TrustStore {
     if defaults.bundle?.path ?? builtIn.bundle == builtIn.bundle,
       defaults.directory ?? builtIn.directory == builtIn.directory
     {
-      return preferringDirectory(builtIn)
+      return defaults.builtInStore
     }
     var store = TrustStore(directory: defaults.directory)
     if let bundle = defaults.bundle { try store.setBundle(bundle.path, flag: bundle.variable) }
@@ -34,7 +34,7 @@ package struct TrustStore {
   }
 
   /// Parsing a bundle takes longer than all the rest of a request, so prefer the directory.
-  private static func preferringDirectory(_ location: Location) -> TrustStore {
+  static func preferringDirectory(_ location: Location) -> TrustStore {
     guard let directory = location.directory, let listed = FileSystem.status(of: directory) else {
       return TrustStore(bundle: location.bundle)
     }

@@ -40,6 +40,8 @@ package final class VerifyRecorder {
     }
   }
 
+  package var hasFailed: Bool { failedCertificate != nil }
+
   /// OpenSSL's own verification, with its result unchanged.
   private func verify(_ store: OpaquePointer?) -> Int32 {
     sentChain = Certificate.list(X509_STORE_CTX_get0_untrusted(store))

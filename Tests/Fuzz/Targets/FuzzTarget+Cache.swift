@@ -16,7 +16,9 @@ extension FuzzTarget {
       reader(of: answerKey, #"{"outcome":"addresses","addresses":["192.0.2.1"],"ttl":60}"#) {
         let question = Question(name: try Hostname("a.example"), families: [.v4])
         let cache = AnswerCache(directory: $0, scope: "")
-        guard case .addresses(let found, _) = cache.find(question, from: [resolver], maxStale: 9)
+        guard
+          case .addresses(let found, _) = cache.find(
+            question, from: [resolver], maxStale: 9, isDenialFinal: true)
         else {
           throw Refusal()
         }
@@ -30,7 +32,7 @@ extension FuzzTarget {
       },
       reader(of: resolverKey, #"{"state":"silent","ms":12}"#) {
         _ = try accepted(
-          ResolverHealth(directory: $0, scope: "").grace(for: [resolver], limit: 0.01))
+          ResolverHealth(directory: $0, scope: "").outageWait(for: [resolver], limit: 0.01))
       },
       reader(of: scheduleKey, #"[{"address":"192.0.2.1","port":443}]"#) {
         _ = try accepted(ScheduleCache(directory: $0).servers(of: resolver, lifetime: 60))

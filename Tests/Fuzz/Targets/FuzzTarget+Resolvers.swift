@@ -139,7 +139,7 @@ private let refusalReaders = ["emas,account=1", "alidns,account=1,key-id=2,secre
 }
 
 @Sendable private func readSchedule(_ body: Bytes) throws {
-  let query = try accepted(provider("emas,account=1").schedulingService).query(0)
+  let query = try accepted(provider("emas,account=1").schedulingService).query
   for server in try query.read(Reply(body: body)) {
     require(server.address.isUnicast && (1...65535).contains(server.port ?? 1), "it is a server")
   }

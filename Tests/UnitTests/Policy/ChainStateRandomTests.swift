@@ -24,14 +24,17 @@ private struct Simulation {
   private var asked = 0
   private var running: Set<Int> = []
   private var received: [IPAddress] = []
-  private var deniers: Set<Int> = []
+  private var repliers: Set<Int> = []
+  private let isDenialFinal: Bool
 
   init(seed: UInt64) {
     generator = SeededGenerator(seed: seed)
     length = .random(in: 1...4, using: &generator)
+    isDenialFinal = .random(using: &generator)
     state = ChainState(
       Given.question(), chain: (0..<length).map { .init(label: "\($0)", kind: .network) },
-      timeout: Self.timeout, asksAllAtOnce: .random(using: &generator), at: 0)
+      timeout: Self.timeout, asksAllAtOnce: .random(using: &generator),
+      isDenialFinal: isDenialFinal, at: 0)
   }
 
   mutating func run() {
@@ -61,7 +64,7 @@ private struct Simulation {
     }
     if case .answered(_, let answers) = reply.event {
       received += answers.flatMap(\.addresses)
-      if answers[0].outcome == .nxdomain { deniers.insert(reply.resolver) }
+      repliers.insert(reply.resolver)
     } else {
       running.remove(reply.resolver)
     }
@@ -80,9 +83,9 @@ private struct Simulation {
       case .report(let update): check(update)
       case .recordHealth(let index, let health, _):
         require(
-          health == .answered || health == .lagged || !deniers.contains(index),
+          health == .answered || health == .lagged || !repliers.contains(index),
           "a resolver that replied is not marked as down")
-      case .store, .removeAnswers, .remember, .log: break
+      case .store, .removeAnswers, .forget, .remember, .log: break
       }
     }
   }
@@ -94,11 +97,12 @@ private struct Simulation {
     case .addresses(let resolution, _, _):
       require(Set(resolution.addresses) == Set(received), "the addresses are those received")
       require(Set(received.map(\.family)).count == received.count, "one resolver gives each family")
-    case .failed(let causes, let isOutage):
+    case .failed(let causes):
       require(received.isEmpty, "it fails only without an address")
       require(!causes.isEmpty, "a failure has a cause")
-      require(!isOutage || asked == length, "an outage needs every resolver to have been asked")
-      require(!isOutage || deniers.isEmpty, "NXDOMAIN is never an outage")
+      require(
+        asked == length || (isDenialFinal && causes.includeDenial),
+        "only a final denial leaves a resolver unasked")
     }
   }
 
@@ -108,7 +112,7 @@ private struct Simulation {
     for family in question.families {
       let time = now + .random(in: 0..<0.6, using: &generator)
       let address = family == .v4 ? Given.v4(UInt8(index)) : Given.v6(UInt8(index))
-      let outcomes: [Answer.Outcome] = [.nxdomain, .nodata, .empty]
+      let outcomes: [Answer.Outcome] = [.nxdomain, .nodata, .empty, .blocked]
       var answer: Answer?
       switch Int.random(in: 0..<6, using: &generator) {
       case 0: answer = Given.answer(address)
@@ -140,9 +144,10 @@ struct ChainStateRandomTests {
       try #require(simulation.brokenRules == [], "seed \(seed): \(simulation.updates)")
       switch try #require(simulation.updates.last, "seed \(seed)") {
       case .addresses(_, _, let isComplete): endings.insert(isComplete ? "addresses" : "unfinished")
-      case .failed(_, let isOutage): endings.insert(isOutage ? "outage" : "denial")
+      case .failed(let causes):
+        endings.insert(causes.includeBlock ? "block" : causes.includeDenial ? "denial" : "outage")
       }
     }
-    #expect(endings == ["addresses", "outage", "denial"])
+    #expect(endings == ["addresses", "outage", "denial", "block"])
   }
 }

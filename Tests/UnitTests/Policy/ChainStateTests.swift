@@ -12,7 +12,7 @@ private let aaaa = Given.answer(Given.v6(1))
 private let nxdomain = Given.answer(.nxdomain, .v4)
 private let empty = [Given.answer(.empty, .v4), Given.answer(.empty, .v6)]
 private let denial = ChainUpdate.failed(
-  [.noAddress(resolver: "A", .nxdomain, isCached: false)], isOutage: false)
+  [.noAddress(resolver: "A", .nxdomain, isCached: false)])
 
 private func wins(
   _ index: Int, after latency: Seconds, _ answers: [Answer], asked: Question = question
@@ -108,8 +108,7 @@ private var failures: [Row] {
           [
             .report(
               .failed(
-                [Given.failure(of: "A", .refused), Given.failure(of: "B", .responseCode(2))],
-                isOutage: true))
+                [Given.failure(of: "A", .refused), Given.failure(of: "B", .responseCode(2))]))
           ]
         ),
       ]),
@@ -122,7 +121,7 @@ private var failures: [Row] {
           3, .timerFired,
           [
             .recordHealth(0, .silent, after: 3), .cancel(0),
-            .report(.failed([Given.failure(of: "A", .timedOut)], isOutage: true)),
+            .report(.failed([Given.failure(of: "A", .timedOut)])),
           ]
         ),
       ]),
@@ -155,7 +154,7 @@ private var failures: [Row] {
           0, .ended(0, nil),
           [
             .store(empty, from: 0),
-            .report(.failed([.noAddress(resolver: "A", .empty, isCached: false)], isOutage: false)),
+            .report(.failed([.noAddress(resolver: "A", .empty, isCached: false)])),
           ]
         ),
       ]),
@@ -169,9 +168,108 @@ private var failures: [Row] {
   ]
 }
 
+private var aboutOneName: [Row] {
+  [
+    Row(
+      "a block goes to the next resolver, marks nobody, and removes the earlier answer", two,
+      [
+        (0, .timerFired, [.ask(0, question)]),
+        (0, .answered(0, [Given.answer(.blocked, .v4), Given.answer(.nodata, .v6)]), []),
+        (0, .ended(0, nil), [.forget(question, from: 0), .remember(nil), .ask(1, question)]),
+      ]),
+    Row(
+      "an empty answer goes to the next resolver, and marks nobody", two,
+      [
+        (0, .timerFired, [.ask(0, question)]),
+        (0, .answered(0, empty), []),
+        (0, .ended(0, nil), [.store(empty, from: 0), .ask(1, question)]),
+      ]),
+    Row(
+      "so does a vendor's error about the name", two,
+      [
+        (0, .timerFired, [.ask(0, question)]),
+        (0, .ended(0, .aboutName(code: "InvalidHost", meaning: "")), [.ask(1, question)]),
+      ]),
+  ]
+}
+
+private var beforeFallback: [Row] {
+  let denies: [ChainState.Action] = [
+    .store([nxdomain], from: 0), .recordHealth(0, .answered, after: 0),
+    .removeAnswers(to: question, except: 0), .remember(nil), .ask(1, question),
+  ]
+  let causes: [LookupCause] = [
+    .noAddress(resolver: "A", .nxdomain, isCached: false), .stillDown(resolvers: ["B"]),
+  ]
+  return [
+    Row(
+      "the next resolver is asked after a denial", two,
+      [
+        (0, .timerFired, [.ask(0, question)]),
+        (0, .answered(0, [nxdomain]), []),
+        (0, .ended(0, nil), denies),
+        (0, .answered(1, [a]), wins(1, after: 0, [a]) + reports([a], from: "B", isComplete: false)),
+      ]),
+    Row(
+      "one that was down lately then gets only a short wait",
+      one + [.init(label: "B", kind: .network, shortWait: 0.125)],
+      [
+        (0, .timerFired, [.ask(0, question)]),
+        (0, .answered(0, [nxdomain]), []),
+        (0, .ended(0, nil), denies),
+        (0.125, .timerFired, [.cancel(1), .report(.failed(causes))]),
+      ]),
+  ]
+}
+
+private var ownDelays: [Row] {
+  [
+    Row(
+      "the wait behind answered queries starts no other resolver", two,
+      [
+        (0, .timerFired, [.ask(0, question)]),
+        (5, .waitedItsTurn(0, until: 5, lastReply: 5), []),
+        (
+          5.125, .answered(0, [a]),
+          wins(0, after: 0.125, [a]) + reports([a], from: "A", isComplete: false)
+        ),
+        (8, .timerFired, [.cancel(0)] + reports([a], from: "A", isComplete: true)),
+      ]),
+    Row(
+      "the wait behind a silent resolver's queries does, and it ends", two,
+      [
+        (0, .timerFired, [.ask(0, question)]),
+        (0.25, .waitedItsTurn(0, until: 0.25, lastReply: 0), []),
+        (0.25, .timerFired, [.ask(1, question)]),
+        (0.25, .ended(1, .responseCode(2)), []),
+        (5, .waitedItsTurn(0, until: 5, lastReply: 0), []),
+        (
+          6, .timerFired,
+          [
+            .recordHealth(0, .silent, after: 6), .cancel(0),
+            .report(
+              .failed([Given.failure(of: "B", .responseCode(2)), Given.failure(of: "A", .timedOut)])
+            ),
+          ]
+        ),
+      ]),
+  ]
+}
+
 struct ChainStateTests {
-  @Test(arguments: answers + failures) fileprivate func decides(row: Row) {
-    var state = ChainState(question, chain: row.setup, timeout: 3, asksAllAtOnce: false, at: 0)
+  @Test(arguments: answers + failures + aboutOneName + ownDelays) fileprivate func decides(row: Row)
+  {
+    play(row, isDenialFinal: true)
+  }
+
+  @Test(arguments: answers + beforeFallback) fileprivate func decidesBeforeAFallback(row: Row) {
+    play(row, isDenialFinal: false)
+  }
+
+  private func play(_ row: Row, isDenialFinal: Bool) {
+    var state = ChainState(
+      question, chain: row.setup, timeout: 3, asksAllAtOnce: false, isDenialFinal: isDenialFinal,
+      at: 0)
     for (number, step) in row.steps.enumerated() {
       if case .timerFired = step.event { #expect(state.timer == step.time, "step \(number)") }
       let actions = state.handle(step.event, at: step.time).filter { action in
@@ -184,7 +282,8 @@ struct ChainStateTests {
   @Test(arguments: [(3.0, false, 0.25), (0.25, false, 0.125), (3, true, 0)])
   func secondResolverStartsInTime(timeout: Seconds, asksAllAtOnce: Bool, start: Seconds) {
     var state = ChainState(
-      question, chain: two, timeout: timeout, asksAllAtOnce: asksAllAtOnce, at: 0)
+      question, chain: two, timeout: timeout, asksAllAtOnce: asksAllAtOnce, isDenialFinal: true,
+      at: 0)
     _ = state.handle(.timerFired, at: 0)
     #expect(state.timer == start)
   }

@@ -2,7 +2,7 @@ import Base
 import HTTPDNS
 import Testing
 
-/// Plays the chain, system DNS and the race against one `FallbackState`, in a random order. No
+/// Plays the chain, the other resolvers, system DNS and the race against one `FallbackState`, in a random order. No
 /// address ever connects, so every run has to end by giving up.
 private struct Simulation {
   private(set) var actions: [FallbackState.Action] = []
@@ -13,11 +13,13 @@ private struct Simulation {
   private var state: FallbackState
   private var now: Seconds = 0
   private var chainUpdatesLeft = 0
+  private var areOthersPending = false
   private var isSystemPending = false
   private var isRacing = false
   private var offered: [IPAddress] = []
   private var hasFailedHandshake = false
   private var wasDenied = false
+  private var wasBlocked = false
 
   init(seed: UInt64) {
     generator = SeededGenerator(seed: seed)
@@ -25,7 +27,7 @@ private struct Simulation {
       isVerified: .random(using: &generator), fallsBack: .random(using: &generator),
       allowsExpired: .random(using: &generator),
       family: [nil, nil, .v4, .v6].randomElement(using: &generator)!)
-    state = FallbackState(rules, at: 0)
+    state = FallbackState(rules)
   }
 
   var hasGivenUp: Bool { actions.contains { if case .giveUp = $0 { true } else { false } } }
@@ -33,7 +35,7 @@ private struct Simulation {
   mutating func run() {
     let cached: [CachedAnswer] = [
       .nothing, .addresses(resolution(), .cache), .addresses(resolution(), .httpdns),
-      .stale(resolution(), expiredFor: 5), .denied(resolver: "A", .nxdomain),
+      .stale(resolution(), expiredFor: 5), .denied([Self.cause(.nxdomain)]),
     ]
     let outage = FallbackState.RecentOutage(resolvers: ["A"], wait: 0.25)
     send(.routedToHTTPDNS(pick(cached), pick([nil, outage])))
@@ -46,15 +48,19 @@ private struct Simulation {
 
   /// One of the things that can happen next; `nil` if nothing is under way.
   private mutating func nextEvent() -> FallbackState.Event? {
-    enum Source { case chain, system, race, timer }
+    enum Source { case chain, others, system, race, timer }
     var sources: [Source] = []
     if chainUpdatesLeft > 0 { sources.append(.chain) }
+    if areOthersPending { sources.append(.others) }
     if isSystemPending { sources.append(.system) }
     if isRacing { sources.append(.race) }
     if state.timer != nil { sources.append(.timer) }
     switch sources.randomElement(using: &generator) {
     case nil: return nil
     case .chain: return .chain(chainUpdate())
+    case .others:
+      areOthersPending = pick([true, false])
+      return areOthersPending ? .secondOpinion(0, resolution(), .httpdns) : .secondOpinionsEnded([])
     case .system:
       isSystemPending = false
       return pick([.systemAnswered(resolution().addresses), .systemFailed("no")])
@@ -75,11 +81,18 @@ private struct Simulation {
     chainUpdatesLeft -= 1
     if chainUpdatesLeft > 0 { return .addresses(resolution(), .httpdns, isComplete: false) }
     let update: ChainUpdate = pick([
-      .addresses(resolution(), .httpdns, isComplete: true), .failed([], isOutage: true),
-      .failed([], isOutage: false),
+      .addresses(resolution(), .httpdns, isComplete: true), .failed([]),
+      .failed([Self.cause(.nxdomain)]), .failed([Self.cause(.blocked)]),
     ])
-    if update == .failed([], isOutage: false) { wasDenied = true }
+    if case .failed(let causes) = update {
+      wasDenied = causes.includeDenial
+      wasBlocked = causes.includeBlock
+    }
     return update
+  }
+
+  private static func cause(_ outcome: Answer.Outcome) -> LookupCause {
+    .noAddress(resolver: "A", outcome, isCached: false)
   }
 
   private mutating func send(_ event: FallbackState.Event) {
@@ -89,12 +102,21 @@ private struct Simulation {
       case .askChain:
         require(!actions.contains(where: \.asksChain), "the chain is asked once")
         chainUpdatesLeft = pick([1, 2])
+      case .askOtherResolvers:
+        require(rules.isVerified, "only verified HTTPS gets a second opinion")
+        require(!actions.contains(.askOtherResolvers), "the others are asked once")
+        areOthersPending = true
       case .askSystem:
+        require(!areOthersPending, "the second opinion comes before system DNS")
         require(rules.fallsBack, "--no-fallback keeps system DNS out")
         require(!actions.contains(.askSystem), "system DNS is asked once")
         isSystemPending = true
       case .race(let candidates): race(candidates)
-      case .giveUp: require(!isRacing && !isSystemPending, "it waits for what is under way")
+      case .giveUp:
+        require(
+          !isRacing && !isSystemPending && !areOthersPending, "it waits for what is under way")
+      case .askSearchDomains, .routeToHTTPDNS, .prefer:
+        require(false, "nothing calls for \(action)")
       case .warn: break
       }
       actions.append(action)
@@ -108,10 +130,11 @@ private struct Simulation {
     switch candidates[0].source {
     case .stale:
       require(rules.isVerified, "a stale answer never serves unverified HTTP")
-      require(!wasDenied, "a stale answer never follows a denial")
+      require(!wasDenied && !wasBlocked, "a stale answer never follows a denial or a block")
       require(actions.contains(where: \.warnsOfStale), "a stale answer is warned of")
     case .fallback:
       require(offered.isEmpty || rules.isVerified, "unverified HTTP keeps HTTPDNS's addresses")
+      require(!wasBlocked, "a chosen resolver's block never falls back")
       require(!hasFailedHandshake, "a failed handshake never falls back")
       require(actions.contains(where: \.warnsOfFallback), "a fallback is warned of")
     default: break

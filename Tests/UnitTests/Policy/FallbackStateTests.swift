@@ -9,6 +9,12 @@ extension FallbackState.Rules {
   fileprivate static var plain: Self { Self(isVerified: false, fallsBack: true) }
   fileprivate static var noFallback: Self { Self(isVerified: true, fallsBack: false) }
 
+  fileprivate static var defaultChain: Self {
+    var rules = verified
+    rules.isDefaultChain = true
+    return rules
+  }
+
   fileprivate static var lookup: Self {
     var rules = verified
     rules.waitsForAllFamilies = true
@@ -22,8 +28,8 @@ extension FallbackState.Event {
     .routedToHTTPDNS(.addresses(Given.resolution(cached), .cache), nil)
   }
   fileprivate static var staleHit: Self { .routedToHTTPDNS(staleAnswer, nil) }
-  fileprivate static var outage: Self { .chain(.failed([timeout], isOutage: true)) }
-  fileprivate static var denial: Self { .chain(.failed([nxdomain], isOutage: false)) }
+  fileprivate static var outage: Self { .chain(.failed([timeout])) }
+  fileprivate static var denial: Self { .chain(.failed([nxdomain])) }
 
   fileprivate static func answer(_ address: IPAddress, isComplete: Bool = true) -> Self {
     .chain(.addresses(Given.resolution(address), .httpdns, isComplete: isComplete))
@@ -43,6 +49,7 @@ private let fresh = Given.v4(2)
 private let fromSystem = Given.v4(66)
 private let timeout = Given.failure(of: "A", .timedOut)
 private let nxdomain = LookupCause.noAddress(resolver: "A", .nxdomain, isCached: false)
+private let block = LookupCause.noAddress(resolver: "A", .blocked, isCached: false)
 private let stillDown = LookupCause.stillDown(resolvers: ["A"])
 private var staleAnswer: CachedAnswer { .stale(Given.resolution(cached), expiredFor: 9) }
 private var recentOutage: FallbackState.RecentOutage { .init(resolvers: ["A"], wait: 0.25) }
@@ -106,14 +113,15 @@ private var fallbacks: [Row] {
     Row(
       "a cached denial skips the chain", .verified,
       [
-        (0, .routedToHTTPDNS(.denied(resolver: "A", .nxdomain), nil), [.askSystem])
+        (0, .routedToHTTPDNS(.denied([nxdomain]), nil), [.askSystem])
       ]),
     Row(
       "unreachable addresses fall back for verified HTTPS", .verified,
       [
         (0, .cacheMiss, [.askChain(.cacheMiss)]),
         (1, .answer(fresh), [.race(fresh, .httpdns)]),
-        (2, .allAttemptsFailed, [.warn(.fallbackFromUnreachable([fresh])), .askSystem]),
+        (2, .allAttemptsFailed, [.askOtherResolvers]),
+        (2, .secondOpinionsEnded([]), [.warn(.fallbackFromUnreachable([fresh])), .askSystem]),
         (3, .systemAnswered([fresh, fromSystem]), [.race(fromSystem, .fallback)]),
       ]),
     Row(
@@ -130,13 +138,36 @@ private var fallbacks: [Row] {
         (0, .cacheMiss, [.askChain(.cacheMiss)]),
         (1, .answer(fresh), [.race(fresh, .httpdns)]),
         (2, .handshakeFailed, []),
-        (2, .allAttemptsFailed, [.giveUp([])]),
+        (2, .allAttemptsFailed, [.askOtherResolvers]),
+        (2, .secondOpinionsEnded([]), [.giveUp([])]),
+      ]),
+    Row(
+      "nor does a proxy's refusal", .verified,
+      [
+        (0, .cacheMiss, [.askChain(.cacheMiss)]),
+        (1, .answer(fresh), [.race(fresh, .httpdns)]),
+        (2, .proxyRefused, []),
+        (2, .allAttemptsFailed, [.askOtherResolvers]),
+        (2, .secondOpinionsEnded([]), [.giveUp([])]),
+      ]),
+    Row(
+      "nor does a block by a chosen resolver, which also overrules the stale answer", .verified,
+      [
+        (0, .staleHit, [.askChain(.cacheMiss)]),
+        (1, .chain(.failed([block])), [.giveUp([block])]),
+      ]),
+    Row(
+      "a block by the default chain falls back", .defaultChain,
+      [
+        (0, .staleHit, [.askChain(.cacheMiss)]), (1, .chain(.failed([block])), [.askSystem]),
       ]),
     Row(
       "a handshake that fails while the system is asked discards its answer", .verified,
       [
         (0, .cacheMiss, [.askChain(.cacheMiss)]),
         (1, .answer(fresh), [.race(fresh, .httpdns)]),
+        (2, .timerFired, [.askOtherResolvers]),
+        (2, .secondOpinionsEnded([]), []),
         (3, .timerFired, [.warn(.fallbackFromUnreachable([fresh])), .askSystem]),
         (4, .handshakeFailed, []),
         (4, .allAttemptsFailed, []),
@@ -171,11 +202,13 @@ private var cachedAnswers: [Row] {
         (3, .allAttemptsFailed, [.giveUp([])]),
       ]),
     Row(
-      "stalled addresses get no second wait if the answer is the same", .verified,
+      "stalled addresses get no second wait if every resolver gives the same", .verified,
       [
         (0, .cacheHit, [.race(cached, .cache)]),
-        (2, .timerFired, [.askChain(.cachedAddressesFailed)]),
-        (2.1, .answer(cached), [.warn(.fallbackFromUnreachable([cached])), .askSystem]),
+        (1, .timerFired, [.askOtherResolvers]),
+        (1, .secondOpinion(0, Given.resolution(cached), .httpdns), []),
+        (1, .secondOpinionsEnded([]), []),
+        (2, .timerFired, [.warn(.fallbackFromUnreachable([cached])), .askSystem]),
       ]),
     Row(
       "in an outage, verified HTTPS takes the stale answer", .verified,
@@ -221,9 +254,74 @@ private var cachedAnswers: [Row] {
   ]
 }
 
+private var secondOpinions: [Row] {
+  let other = Given.v4(3)
+  var candidate = Candidate(address: other, source: .httpdns, resolver: "B", timeToLive: 60)
+  candidate.isSecondOpinion = true
+  var listed = Given.resolution(fresh)
+  listed.isFromHostsFile = true
+  let asked: [(Seconds, FallbackState.Event, [FallbackState.Action])] = [
+    (0, .cacheMiss, [.askChain(.cacheMiss)]), (0, .answer(fresh), [.race(fresh, .httpdns)]),
+  ]
+  let joined =
+    asked + [
+      (1, .timerFired, [.askOtherResolvers]),
+      (
+        1, .secondOpinion(4, Given.resolution(fresh, other, from: "B"), .httpdns),
+        [.race([candidate])]
+      ),
+    ]
+  return [
+    Row(
+      "after a second the others are asked, and the answer that connects is preferred", .noFallback,
+      joined + [(1, .connected(other), [.prefer(4)])]),
+    Row(
+      "if the first address connects after all, its answer stays", .verified,
+      joined + [(1, .connected(fresh), [])]),
+    Row(
+      "system DNS waits for the second opinion, even past the stall", .verified,
+      asked + [
+        (1, .timerFired, [.askOtherResolvers]), (2, .timerFired, []),
+        (
+          4, .secondOpinionsEnded([timeout]),
+          [.warn(.fallbackFromUnreachable([fresh])), .askSystem]
+        ),
+      ]),
+    Row(
+      "addresses that failed lately get a shorter head start", .verified,
+      asked + [(0, .addressesFailedLately, []), (0.1, .timerFired, [.askOtherResolvers])]),
+    Row(
+      "plain HTTP gets no second opinion", .plain,
+      asked + [(0, .addressesFailedLately, []), (1, .allAttemptsFailed, [.giveUp([])])]),
+    Row(
+      "under --no-fallback a hosts file's answer is final", .noFallback,
+      [
+        (0, .routedToHTTPDNS(.addresses(listed, .httpdns), nil), [.race(fresh, .httpdns)]),
+        (1, .allAttemptsFailed, [.giveUp([])]),
+      ]),
+  ]
+}
+
+private var searchDomains: [Row] {
+  let hit: [(Seconds, FallbackState.Event, [FallbackState.Action])] = [
+    (0, .routedToSearchDomains, [.askSearchDomains]),
+    (0, .searchDomainsAnswered([fromSystem]), [.race(fromSystem, .system)]),
+  ]
+  return [
+    Row(
+      "a name that no search domain has goes to HTTPDNS", .verified,
+      [hit[0], (0, .searchDomainsAnswered([]), [.routeToHTTPDNS])]),
+    Row("a hit that is down is final", .verified, hit + [(1, .allAttemptsFailed, [.giveUp([])])]),
+    Row(
+      "a hit that fails verification is not", .verified,
+      hit + [(1, .handshakeFailed, []), (1, .allAttemptsFailed, [.routeToHTTPDNS])]),
+  ]
+}
+
 struct FallbackStateTests {
-  @Test(arguments: routes + fallbacks + cachedAnswers) fileprivate func decides(row: Row) {
-    var state = FallbackState(row.setup, at: 0)
+  @Test(arguments: routes + fallbacks + cachedAnswers + secondOpinions + searchDomains)
+  fileprivate func decides(row: Row) {
+    var state = FallbackState(row.setup)
     for (number, step) in row.steps.enumerated() {
       if case .timerFired = step.event { #expect(state.timer == step.time, "step \(number)") }
       #expect(state.handle(step.event, at: step.time) == step.actions, "step \(number)")
@@ -231,23 +329,15 @@ struct FallbackStateTests {
   }
 
   @Test func denialEndsTheShortWaitSoThatNoStaleAnswerFollowsIt() {
-    var state = FallbackState(.verified, at: 0)
+    var state = FallbackState(.verified)
     _ = state.handle(.routedToHTTPDNS(staleAnswer, recentOutage), at: 0)
     #expect(state.handle(.denial, at: 0.1) == [.askSystem])
     #expect(state.timer == nil)
   }
 
   @Test func withoutAnotherSourceTheChainGetsItsWholeTimeout() {
-    var state = FallbackState(.noFallback, at: 0)
+    var state = FallbackState(.noFallback)
     _ = state.handle(.routedToHTTPDNS(.nothing, recentOutage), at: 0)
     #expect(state.timer == nil)
-  }
-
-  @Test func lookupTimeIsTheTimeWithoutAnAddressToTry() {
-    var state = FallbackState(.verified, at: 0)
-    _ = state.handle(.cacheHit, at: 1)
-    _ = state.handle(.allAttemptsFailed, at: 2)
-    _ = state.handle(.answer(fresh), at: 2.5)
-    #expect(state.lookupTime == 1.5 && state.offered == [cached, fresh])
   }
 }

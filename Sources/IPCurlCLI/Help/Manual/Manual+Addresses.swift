@@ -11,18 +11,18 @@ extension Manual {
       "3. pinned": "A --resolve entry matches the host and port.",
       "4. literal": "The host is an IP address, localhost, or a name under localhost.",
       "5. system": """
-      The host is in /etc/hosts, --httpdns-only or --httpdns-skip leaves it out, or the resolver
-      is system.
+      The host is in /etc/hosts (unless --no-etc-hosts is given), it is a local name,
+      --httpdns-only or --httpdns-skip leaves it out, or the resolver is system.
       """,
       "6. cache": "An earlier answer is still within its TTL.",
       "7. httpdns": "A resolver answers with addresses.",
       "8. stale": """
-      An expired answer is within --max-stale, and either no resolver replied or --allow-expired
-      is set.
+      An expired answer is within --max-stale, and either --allow-expired is set, or no resolver
+      gave an address and none denied or blocked the name.
       """,
       "9. fallback": """
       HTTPDNS had no address, or none that could be reached, so system DNS is asked.
-      --no-fallback makes this a failure.
+      --no-fallback makes this a failure, and so does a block by a resolver that you named.
       """,
     ]
     return Block.prose(
@@ -36,10 +36,14 @@ extension Manual {
         give, because only a certificate can show that the right server answered. A bad certificate
         never leads to a fallback. Stale answers and fallbacks are announced on standard error.
 
-        The default resolvers are never told of local names: a single label, a search domain of
-        resolv.conf, or a name under .local, .lan, .home, .corp, .internal, .home.arpa, .svc, .test
-        or .invalid. Those go to system DNS, unless you name a resolver. No resolver is asked about
-        an .onion name.
+        If the addresses of verified HTTPS all fail, or none has connected after a second, the other
+        resolvers are asked for a second opinion. Over plain HTTP a wrong address goes unnoticed.
+
+        The default resolvers are never told of local names: a single label, a name without a
+        public suffix such as db.consul, or one under home.arpa or a search domain of resolv.conf.
+        Those go to system DNS, unless you name a resolver. With ndots above 1 in resolv.conf, a
+        short name is first tried under the local search domains, whatever the resolver. No
+        resolver is asked about an .onion name.
         """)
   }
 
@@ -48,8 +52,8 @@ extension Manual {
       """
       The chain of resolvers comes from --resolver, else from IPCURL_RESOLVER, else from the config
       files. The default is \(Resolver.defaultNames.joined(separator: ", ")). When one resolver
-      fails or is slow the next starts too, and the first good answer is used, even if it says that
-      the name does not exist.
+      gives no address or is slow the next starts too, and the first address is used. Under
+      --no-fallback, an answer that the name does not exist ends the lookup.
 
       A resolver's certificate is always verified. The request's headers, cookies, logins, pins, -k
       and --cacert do not apply to a --resolver; --interface and the proxy options do.
@@ -60,7 +64,8 @@ extension Manual {
     let services: KeyValuePairs = [
       Resolver.defaultNames.joined(separator: ", "):
         "Public DNS over HTTPS at built-in addresses. No account is needed.",
-      "https://HOST/PATH": "Any DNS over HTTPS server (RFC 8484).",
+      "https://HOST/PATH[,method=get|post]":
+        "Any DNS over HTTPS server (RFC 8484). Without method=, POST follows a refused GET.",
       "json,url=URL": "A JSON API like Google's, Cloudflare's or Alibaba's.",
       "alidns,account=ID,key-id=ID,secret=S": "Alibaba Public DNS, with signed queries.",
       "emas,account=ID[,secret=S][,key=K][,cipher=gcm|cbc][,api=1|2]":

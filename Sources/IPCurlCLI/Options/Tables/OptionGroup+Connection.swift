@@ -15,9 +15,7 @@ extension OptionGroup {
 
             --resolve example.com:443:192.0.2.7
           """,
-        .value("host:port:addresses") {
-          $0.operation.request.resolveTable.add(try ResolveTable.Entry($1))
-        }),
+        .value("host:port:addresses") { $0.operation.add(try ResolveTable.Entry($1)) }),
       Option(
         "connect-to", "Connect to another host or port than the URL's",
         detail: """
@@ -47,6 +45,7 @@ extension OptionGroup {
           let last = try text.cut(at: "-")?.after.trimmed.integer(in: first...65535) ?? first
           settings.set(CurlOption(CURLOPT_LOCALPORT, first))
           settings.set(CurlOption(CURLOPT_LOCALPORTRANGE, last - first + 1))
+          settings.operation.request.hasSingleLocalPort = first > 0 && first == last
         }),
       Option(
         "unix-socket", "Connect to this Unix socket",

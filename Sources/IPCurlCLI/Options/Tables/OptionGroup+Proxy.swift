@@ -89,10 +89,10 @@ extension OptionGroup {
         .curlText("name", CURLOPT_PROXY_SERVICE_NAME, .proxy)),
       Option(
         "proxy-cacert", "Trust these CAs for an HTTPS proxy",
-        .curlFile("file", CURLOPT_PROXY_CAINFO, .proxy)),
+        .value("file") { $0.operation.request.network.proxyCAFile = try $1.oneLine() }),
       Option(
         "proxy-capath", "Trust this CA directory for an HTTPS proxy",
-        .curlFile("dir", CURLOPT_PROXY_CAPATH, .proxy)),
+        .value("dir") { $0.operation.request.network.proxyCADirectory = try $1.oneLine() }),
       Option(
         "proxy-crlfile", "The revocation list for an HTTPS proxy",
         .curlFile("file", CURLOPT_PROXY_CRLFILE, .proxy)),

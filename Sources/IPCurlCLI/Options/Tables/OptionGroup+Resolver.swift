@@ -47,6 +47,14 @@ extension OptionGroup {
           """,
         .toggle { $0.operation.dns.fallsBack = !$1 }),
       Option(
+        "no-etc-hosts", "Ignore /etc/hosts for the URL's host",
+        detail: """
+          A name that is listed there is then looked up like any other, also on a redirect and in
+          the fallback. The baseline of --compare, --probe and --lookup --all still sees the file,
+          and so do the names of proxies and resolvers.
+          """,
+        .toggle { $0.operation.request.dns.skipsEtcHosts = $1 }),
+      Option(
         "httpdns-only", "Use HTTPDNS for matching hosts alone",
         detail: """
           A pattern is a name such as example.com, or *.example.com for the names below it. Repeat
@@ -111,7 +119,7 @@ extension OptionGroup {
         "max-stale", "How long past its TTL an answer may serve",
         detail: """
           The default is 86400, a day; 0 is never. An expired answer serves only verified HTTPS,
-          when no resolver replies or under --allow-expired.
+          when the resolvers have no answer or under --allow-expired.
           """,
         .value("seconds") { $0.operation.request.dns.maxStale = try $1.seconds() }),
       Option(

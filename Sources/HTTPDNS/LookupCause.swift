@@ -3,19 +3,29 @@ import Base
 /// Why one source gave no address for a name.
 package enum LookupCause: Equatable, Sendable, CustomStringConvertible {
   /// The resolver replied, without an address.
-  case noAddress(resolver: String, Answer.Outcome, isCached: Bool)
+  case noAddress(resolver: String, Answer.Outcome, isCached: Bool, detail: String? = nil)
   /// The resolver gave no usable reply. `proxy` is the one that it was asked through.
   case failed(resolver: String, proxy: String?, LookupError)
-  /// These resolvers were all down in a recent lookup, and have not answered within the short wait.
+  /// These resolvers were down in a recent lookup, and have not answered within the short wait.
   case stillDown(resolvers: [String])
   /// System DNS failed with this message.
   case system(String)
   /// None of the addresses that the user gave is of the family that `-4` or `-6` asks for.
   case wrongFamily([IPAddress])
 
+  package init(_ verdict: Answer, from resolver: String, isCached: Bool) {
+    self = .noAddress(
+      resolver: resolver, verdict.outcome, isCached: isCached, detail: verdict.detail)
+  }
+
+  /// What the resolver replied, if it did.
+  package var outcome: Answer.Outcome? {
+    if case .noAddress(_, let outcome, _, _) = self { outcome } else { nil }
+  }
+
   package var description: String {
     switch self {
-    case .noAddress(let resolver, _, _), .failed(let resolver, nil, _): "\(resolver): \(reason)"
+    case .noAddress(let resolver, _, _, _), .failed(let resolver, nil, _): "\(resolver): \(reason)"
     case .failed(let resolver, let proxy?, let error):
       "\(resolver) through the proxy \(proxy): \(error)"
     case .stillDown(let resolvers): "\(resolvers.joined(separator: ", ")): \(reason)"
@@ -27,7 +37,8 @@ package enum LookupCause: Equatable, Sendable, CustomStringConvertible {
   /// The description for a report that already names the source.
   package var reason: String {
     switch self {
-    case .noAddress(_, let outcome, let isCached): outcome.meaning + (isCached ? ", cached" : "")
+    case .noAddress(_, let outcome, let isCached, let detail):
+      outcome.meaning + (detail.map { " (\($0))" } ?? "") + (isCached ? ", cached" : "")
     case .failed(_, nil, let error): error.description
     case .failed: description
     case .stillDown: "no answer a moment ago either"
@@ -36,11 +47,26 @@ package enum LookupCause: Equatable, Sendable, CustomStringConvertible {
       "none of \(addresses.listed) is of the address family asked for"
     }
   }
+
+  package var kind: LookupErrorKind {
+    switch self {
+    case .noAddress(_, .nxdomain, _, _): .nxdomain
+    case .noAddress(_, .nodata, _, _), .wrongFamily: .nodata
+    case .noAddress(_, .blocked, _, _): .blocked
+    case .noAddress, .system: .noAnswer
+    case .failed(_, _, let error): error.kind
+    case .stillDown: .timeout
+    }
+  }
 }
 
 extension [LookupCause] {
   /// The causes for a message.
   package var listed: String { map(\.description).joined(separator: "; ") }
+
+  package var includeBlock: Bool { contains { $0.outcome == .blocked } }
+
+  package var includeDenial: Bool { contains { $0.outcome?.isDenial == true } }
 }
 
 extension Answer.Outcome {
@@ -48,6 +74,7 @@ extension Answer.Outcome {
     switch self {
     case .nxdomain: "no such name (NXDOMAIN)"
     case .nodata: "the name has no address of the family asked for"
+    case .blocked: "blocked"
     case .empty, .addresses: "no address for the name"
     }
   }

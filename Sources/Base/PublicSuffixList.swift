@@ -1,0 +1,25 @@
+import CSystem
+
+/// The public suffix list, as libpsl has it on this system.
+package final class PublicSuffixList {
+  /// The newer of the system's file and the library's own copy.
+  private let list = psl_latest(nil)
+
+  package init() {}
+
+  deinit { psl_free(list) }
+
+  /// Whether a rule of the list matches the name, other than the default rule for unknown endings.
+  /// Without a list, every name counts as matched.
+  package func hasRule(for name: Hostname) -> Bool {
+    guard let list else { return true }
+    var suffix = Bytes()
+    // Not only the last label is tried, because `co.za` is a rule and `za` is none.
+    for label in name.bytes.fields(".").reversed() {
+      suffix = suffix.isEmpty ? label : label + "." + suffix
+      let type = PSL_TYPE_ICANN | PSL_TYPE_PRIVATE | PSL_TYPE_NO_STAR_RULE
+      if suffix.withCString({ psl_is_public_suffix2(list, $0, type) }) != 0 { return true }
+    }
+    return false
+  }
+}

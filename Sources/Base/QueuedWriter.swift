@@ -1,0 +1,34 @@
+/// Writes without waiting for the reader of a pipe, so that a slow reader does not stop the event
+/// loop. What does not fit goes into that pipe's `WriteQueue`, and counts as this writer's.
+package final class QueuedWriter {
+  /// A transfer whose output waits in a queue of more than this many bytes is paused.
+  private static let pauseThreshold = 1 << 20
+
+  /// Why bytes that had been queued could not be written.
+  package internal(set) var failure: SystemError?
+  var queuedBytes = 0
+
+  package init() {}
+
+  /// Whether nothing of this writer's is left in a queue.
+  package var isDrained: Bool { queuedBytes == 0 }
+
+  /// Whether its owner should write no more until it `isDrained`.
+  package var shouldPause: Bool {
+    !isDrained && WriteQueue.backlogged.contains { $0.size > Self.pauseThreshold }
+  }
+
+  package func write(_ buffer: UnsafeRawBufferPointer, to file: File) throws(SystemError) {
+    guard let queue = WriteQueue.of(file) else { return try file.writeUnqueued(buffer) }
+    try queue.write(buffer, for: self)
+  }
+
+  package func write(_ bytes: Bytes, to file: File) throws(SystemError) {
+    try bytes.withBuffer { buffer throws(SystemError) in try write(buffer, to: file) }
+  }
+
+  /// Drops what is still queued.
+  package func discard() {
+    for queue in WriteQueue.backlogged where !isDrained { queue.discardChunks(of: self) }
+  }
+}

@@ -1,0 +1,134 @@
+/// What has been written to one pipe or socket and has not fitted into it yet, in order.
+///
+/// There is one queue for each pipe in the whole process, so that bodies, headers and messages keep
+/// their order wherever they share a pipe. `QueuedWriter`s add to it, and the event loop calls
+/// `flush` when the pipe has room. Only the main thread uses it.
+package final class WriteQueue {
+  private struct Chunk {
+    var bytes: ArraySlice<UInt8>
+    let writer: QueuedWriter
+  }
+
+  private struct Known {
+    weak var queue: WriteQueue?
+  }
+
+  /// Past this many bytes a write blocks after all, so that memory stays bounded. Only writers that
+  /// cannot pause get here: a trace, or the rest of a body that is being decompressed.
+  private static let sizeLimit = 16 << 20
+  /// A reader that keeps up makes room within this time, which saves copying the bytes.
+  private static let shortWait: Seconds = 0.001
+  /// After Ctrl-C, a reader has this long to take the last messages.
+  private static let waitAfterInterruption: Seconds = 0.2
+
+  /// The queues that hold bytes.
+  nonisolated(unsafe) package private(set) static var backlogged: [WriteQueue] = []
+  nonisolated(unsafe) private static var known: [Known] = []
+
+  private(set) var size = 0
+  private let pipe: NonBlockingPipe
+  private var chunks: ArraySlice<Chunk> = []
+  /// Once Ctrl-C has been seen: when to stop waiting for the reader.
+  private var deadline: Seconds?
+
+  private init(_ pipe: NonBlockingPipe) { self.pipe = pipe }
+
+  /// `nil` for a file or a terminal, which is written directly.
+  static func of(_ file: File) -> WriteQueue? {
+    if let queue = file.queue { return queue }
+    let queue = NonBlockingPipe.Identity(of: file).flatMap { of(file, identity: $0) }
+    file.queue = .some(queue)
+    return queue
+  }
+
+  private static func of(_ file: File, identity: NonBlockingPipe.Identity) -> WriteQueue? {
+    known.removeAll { $0.queue == nil }
+    if let same = known.first(where: { $0.queue?.pipe.identity == identity }) { return same.queue }
+    let queue = (try? NonBlockingPipe(file, identity: identity)).map(WriteQueue.init)
+    known.append(Known(queue: queue))
+    return queue
+  }
+
+  /// Blocks until every queue is written. Each writer learns of its own failure.
+  package static func drainAll() {
+    for queue in backlogged { try? queue.drain() }
+  }
+
+  /// The descriptor to watch for room.
+  package var descriptor: Int32 { pipe.file.descriptor }
+
+  /// Writes as much as there is room for.
+  package func flush() { try? writeChunks() }
+
+  func write(_ buffer: UnsafeRawBufferPointer, for writer: QueuedWriter) throws(SystemError) {
+    try writeChunks()
+    var rest = buffer
+    while chunks.isEmpty, !rest.isEmpty {
+      rest = UnsafeRawBufferPointer(rebasing: rest.dropFirst(try pipe.write(rest)))
+      guard rest.isEmpty || File.isWritable(descriptor, within: Self.shortWait) else { break }
+    }
+    guard !rest.isEmpty else { return }
+    if chunks.isEmpty { Self.backlogged.append(self) }
+    chunks.append(Chunk(bytes: ArraySlice(rest), writer: writer))
+    size += rest.count
+    writer.queuedBytes += rest.count
+    try drain(to: Self.sizeLimit)
+  }
+
+  /// Blocks until no more than that many bytes are left.
+  func drain(to remainder: Int = 0) throws(SystemError) {
+    while size > remainder {
+      if Signals.wasInterrupted { deadline = deadline ?? Clock.now + Self.waitAfterInterruption }
+      if let deadline, Clock.now >= deadline { throw fail(.interrupted) }
+      _ = File.isWritable(descriptor, within: Self.waitAfterInterruption)
+      try writeChunks()
+    }
+  }
+
+  func discardChunks(of writer: QueuedWriter) {
+    for chunk in chunks where chunk.writer === writer { release(chunk.bytes.count, of: writer) }
+    chunks.removeAll { $0.writer === writer }
+    unlistIfEmpty()
+  }
+
+  private func writeChunks() throws(SystemError) {
+    while let chunk = chunks.first {
+      let count: Int
+      do {
+        count = try chunk.bytes.withUnsafeBufferPointer { buffer throws(SystemError) in
+          try pipe.write(UnsafeRawBufferPointer(buffer))
+        }
+      } catch {
+        throw fail(error)
+      }
+      guard count > 0 else { return }
+      release(count, of: chunk.writer)
+      // Emptying the chunk frees its bytes, which the slice of chunks would keep.
+      chunks[chunks.startIndex].bytes =
+        count < chunk.bytes.count ? chunk.bytes.dropFirst(count) : []
+      if count == chunk.bytes.count { chunks.removeFirst() }
+      unlistIfEmpty()
+    }
+  }
+
+  private func fail(_ error: SystemError) -> SystemError {
+    for chunk in chunks {
+      chunk.writer.failure = error
+      release(chunk.bytes.count, of: chunk.writer)
+    }
+    chunks = []
+    unlistIfEmpty()
+    return error
+  }
+
+  private func release(_ count: Int, of writer: QueuedWriter) {
+    size -= count
+    writer.queuedBytes -= count
+  }
+
+  private func unlistIfEmpty() {
+    guard chunks.isEmpty else { return }
+    chunks = []
+    Self.backlogged.removeAll { $0 === self }
+  }
+}

@@ -1,0 +1,107 @@
+import Base
+
+/// What goes into a `FallbackState`, and what comes out.
+extension FallbackState {
+  /// What the request permits.
+  package struct Rules {
+    /// HTTPS with certificate verification on, so that a wrong address fails the handshake.
+    package var isVerified: Bool
+    /// False under `--no-fallback`, and under `--doh-url` unless `--fallback` is given.
+    package var fallsBack: Bool
+    /// `--allow-expired`.
+    package var allowsExpired: Bool
+    /// The only family that can be used, if there is just one.
+    package var family: IPAddress.Family?
+    /// The user did not choose the resolvers, so a block by them does not forbid the fallback.
+    package var isDefaultChain = false
+    /// Whether to wait for the answers of both families, as `--lookup` does.
+    package var waitsForAllFamilies = false
+    /// The time that the transfer has for connecting, if it has a limit.
+    package var connectLimit: Seconds?
+
+    package init(
+      isVerified: Bool, fallsBack: Bool, allowsExpired: Bool = false,
+      family: IPAddress.Family? = nil
+    ) {
+      self.isVerified = isVerified
+      self.fallsBack = fallsBack
+      self.allowsExpired = allowsExpired
+      self.family = family
+    }
+  }
+
+  /// All the resolvers were down in a recent lookup, so they get only a short wait in this one.
+  package struct RecentOutage {
+    let resolvers: [String]
+    let wait: Seconds
+
+    package init(resolvers: [String], wait: Seconds) {
+      self.resolvers = resolvers
+      self.wait = wait
+    }
+  }
+
+  /// The first event is one of the four `routed` cases.
+  package enum Event {
+    case routedToKnown([IPAddress], AddressSource)
+    case routedToSystem
+    /// The name is for HTTPDNS, but is first tried under the local search domains.
+    case routedToSearchDomains
+    case routedToHTTPDNS(CachedAnswer, RecentOutage?)
+    /// Empty if no search domain has the name.
+    case searchDomainsAnswered([IPAddress])
+    case chain(ChainUpdate)
+    /// One of the resolvers of a `RecentOutage` has answered about another name.
+    case outageEnded
+    /// One of the other resolvers gave addresses. The number is the driver's own, for `prefer`.
+    case secondOpinion(Int, Resolution, AddressSource)
+    /// All the other resolvers have ended, with the causes of those that gave no address.
+    case secondOpinionsEnded([LookupCause])
+    /// Each address on offer failed in a recent connection.
+    case addressesFailedLately
+    case systemAnswered([IPAddress])
+    case systemFailed(String)
+    /// One address was reached, and its certificate or its TLS handshake failed.
+    case handshakeFailed
+    /// The proxy refused to connect to an address, because its rules forbid that.
+    case proxyRefused
+    /// Every address offered so far has failed, and nothing was sent.
+    case allAttemptsFailed
+    case timerFired
+    case connected(IPAddress)
+    /// The connection is no longer wanted.
+    case stopped
+  }
+
+  package enum Action: Equatable {
+    case askSearchDomains
+    /// Read the cache, and send `routedToHTTPDNS`.
+    case routeToHTTPDNS
+    case askChain(Purpose)
+    /// Ask, all together, the resolvers that have not been heard about the name in this search.
+    case askOtherResolvers
+    case askSystem
+    /// Add these addresses to the race. None of them was offered before.
+    case race([Candidate])
+    /// Store this second opinion in place of the answers that failed.
+    case prefer(Int)
+    case warn(Warning)
+    /// No source is left. The causes are those of the sources that gave no address.
+    case giveUp([LookupCause])
+  }
+
+  /// Why the chain is asked.
+  package enum Purpose {
+    case cacheMiss
+    case cachedAddressesFailed
+    /// A stale answer is in use under `--allow-expired`, and the new one is for the next run.
+    case refresh
+  }
+
+  package enum Warning: Equatable {
+    case staleInOutage(expiredFor: Seconds, [LookupCause])
+    case staleAllowed(expiredFor: Seconds)
+    case fallbackWithoutAddress([LookupCause])
+    case fallbackFromUnreachable([IPAddress])
+  }
+}

@@ -1,0 +1,128 @@
+import Base
+import Connect
+import Curl
+import HTTPDNS
+
+/// What all the lookups at one network resolver share: the queue that limits them, the open
+/// streams, the way of asking that the server has been found to take, and its list of servers.
+///
+/// A `NameService` owns one for each resolver that has been asked.
+final class ResolverChannel {
+  /// Each query over UDP takes a socket.
+  private static let datagramLimit = 64
+
+  let resolver: Resolver
+  /// The resolver's own, or the alternative that last got an answer.
+  var provider: any Provider
+  private(set) lazy var serverList = ServerList(on: self, cache: schedules)
+
+  private let context: ExchangeContext
+  private let schedules: ScheduleCache
+  private var queue: QueryQueue
+  private var admissions: [QueryQueue.Ticket: () -> Void] = [:]
+  private var isAdmissionDue = false
+  private var pools: [Endpoint: StreamPool] = [:]
+
+  var loop: EventLoop { context.loop }
+
+  init(
+    _ resolver: Resolver, provider: any Provider, context: ExchangeContext, schedules: ScheduleCache
+  ) {
+    self.resolver = resolver
+    self.provider = provider
+    self.context = context
+    self.schedules = schedules
+    switch provider.endpoint.scheme {
+    case .http, .https: queue = QueryQueue(limit: nil)
+    case .tcp, .tls: queue = QueryQueue(limit: StreamPool.streamLimit * StreamPool.pipelineLimit)
+    case .udp: queue = QueryQueue(limit: Self.datagramLimit)
+    }
+  }
+
+  /// Ends what no lookup is waiting for.
+  func abandon() {
+    serverList.cancel()
+    for pool in pools.values { pool.stopConnecting() }
+  }
+
+  // MARK: The queue
+
+  /// Takes a place in the queue. Unless the lookup is admitted at once, `admitted` runs from the
+  /// loop when its turn has come.
+  func enter(queries: Int, admitted: @escaping () -> Void)
+    -> (ticket: QueryQueue.Ticket, isAdmitted: Bool)
+  {
+    let place = queue.enter(queries: queries)
+    if !place.isAdmitted { admissions[place.ticket] = admitted }
+    return place
+  }
+
+  func leave(_ ticket: QueryQueue.Ticket) {
+    queue.leave(ticket)
+    admissions[ticket] = nil
+    admitSoon()
+  }
+
+  func wait(of ticket: QueryQueue.Ticket) -> QueryQueue.Wait? {
+    queue.wait(of: ticket, at: loop.waitedTime)
+  }
+
+  private func admitSoon() {
+    guard queue.hasWaiting, !isAdmissionDue else { return }
+    isAdmissionDue = true
+    loop.soon { [weak self] in self?.admit() }
+  }
+
+  private func admit() {
+    isAdmissionDue = false
+    while let ticket = queue.admitNext(at: loop.waitedTime) {
+      admissions.removeValue(forKey: ticket)?()
+    }
+  }
+
+  // MARK: Exchanges
+
+  /// `completion` runs from the loop. A call without a ticket goes beside the lookups, and neither
+  /// waits for the other.
+  func send<Value>(
+    _ query: Query<Value>, to endpoint: Endpoint, ticket: QueryQueue.Ticket?,
+    completion: @escaping (ExchangeResult) -> Void
+  ) -> any ResolverExchange {
+    let ended: (ExchangeResult) -> Void = { [weak self] result in
+      if let ticket { self?.exchangeEnded(result, ticket: ticket) }
+      completion(result)
+    }
+    switch endpoint.scheme {
+    case .udp:
+      return DatagramExchange(
+        message: query.message, to: endpoint, context: context, completion: ended)
+    case .tcp, .tls: return pool(for: endpoint).send(query.message, completion: ended)
+    case .http, .https:
+      let connected: (Bool) -> Void = { [weak self] isNew in
+        if let ticket { self?.connected(ticket, isNewConnection: isNew) }
+      }
+      return HTTPExchange(
+        query, to: endpoint, of: resolver, context: context, sharesConnection: ticket != nil,
+        onConnect: connected, completion: ended
+      )
+    }
+  }
+
+  private func connected(_ ticket: QueryQueue.Ticket, isNewConnection: Bool) {
+    queue.connected(ticket, isNewConnection: isNewConnection, at: loop.waitedTime)
+    admitSoon()
+  }
+
+  private func exchangeEnded(_ result: ExchangeResult, ticket: QueryQueue.Ticket) {
+    guard case .success = result.reply else { return }
+    queue.replied(to: ticket, overHTTP2: result.usedHTTP2, at: loop.waitedTime)
+    admitSoon()
+  }
+
+  /// A query that goes on to the next server has an endpoint without the first, and so a new pool.
+  private func pool(for endpoint: Endpoint) -> StreamPool {
+    let pool = pools[endpoint] ?? StreamPool(to: endpoint, of: resolver, context: context)
+    pools[endpoint] = pool
+    return pool
+  }
+}

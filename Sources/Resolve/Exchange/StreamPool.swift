@@ -1,0 +1,112 @@
+import Base
+import Curl
+import HTTPDNS
+
+/// A query over TCP or TLS. A `QueryRun` owns it.
+final class StreamQuery: ResolverExchange {
+  let message: Bytes
+  fileprivate weak var pool: StreamPool?
+  /// `nil` once it has ended.
+  fileprivate var completion: ((ExchangeResult) -> Void)?
+
+  fileprivate init(_ message: Bytes, completion: @escaping (ExchangeResult) -> Void) {
+    self.message = message
+    self.completion = completion
+  }
+
+  func cancel() {
+    guard completion != nil else { return }
+    completion = nil
+    pool?.remove(self)
+  }
+
+  fileprivate func finish(_ result: ExchangeResult) {
+    let completion = completion
+    self.completion = nil
+    completion?(result)
+  }
+}
+
+/// Spreads the queries to one endpoint over a few `DNSStream`s, and keeps those open for later
+/// ones. A server may close a connection at any time, and its queries then go to another. A
+/// `ResolverChannel` owns it.
+final class StreamPool: DNSStreamDelegate {
+  static let streamLimit = 3
+  /// The most queries under way on one stream.
+  static let pipelineLimit = 16
+  /// A stream is given up if it has been silent for this long when its last query is cancelled.
+  private static let silenceLimit: Seconds = 1
+
+  private let endpoint: Endpoint
+  private let resolver: Resolver
+  private let context: ExchangeContext
+  private var streams: [DNSStream] = []
+  private var waiting: [StreamQuery] = []
+  /// False once the server has closed a connection on several queries, after one reply at most.
+  private var pipelines = true
+
+  init(to endpoint: Endpoint, of resolver: Resolver, context: ExchangeContext) {
+    self.endpoint = endpoint
+    self.resolver = resolver
+    self.context = context
+  }
+
+  func send(_ message: Bytes, completion: @escaping (ExchangeResult) -> Void) -> StreamQuery {
+    let query = StreamQuery(message, completion: completion)
+    query.pool = self
+    waiting.append(query)
+    dispatch()
+    return query
+  }
+
+  /// Gives up the connections that are not open yet, which records the addresses that were silent.
+  func stopConnecting() {
+    for stream in streams where !stream.isConnected { close(stream) }
+  }
+
+  fileprivate func remove(_ query: StreamQuery) {
+    waiting.removeAll { $0 === query }
+    guard let stream = streams.first(where: { $0.remove(query) }) else { return }
+    let isSilent = context.loop.waitedTime - stream.silentSince > Self.silenceLimit
+    if stream.load == 0, isSilent { close(stream) }
+    dispatch()
+  }
+
+  private func dispatch() {
+    while !waiting.isEmpty, let stream = streamWithRoom() { stream.add(waiting.removeFirst()) }
+  }
+
+  private func streamWithRoom() -> DNSStream? {
+    let limit = pipelines ? Self.pipelineLimit : 1
+    if let open = streams.first(where: { $0.load < limit }) { return open }
+    guard streams.count < Self.streamLimit else { return nil }
+    streams.append(DNSStream(to: endpoint, of: resolver, context: context, delegate: self))
+    return streams.last
+  }
+
+  private func close(_ stream: DNSStream) {
+    stream.close()
+    streams.removeAll { $0 === stream }
+  }
+
+  // MARK: From the streams
+
+  func stream(_ stream: DNSStream, received reply: Bytes, to query: StreamQuery) {
+    query.finish(ExchangeResult(reply: .success(Reply(body: reply)), server: stream.server))
+    dispatch()
+  }
+
+  /// Queries are sent again only after some progress, or once without pipelining, so the tries end.
+  func stream(_ stream: DNSStream, failedWith error: LookupError, unanswered: [StreamQuery]) {
+    let result = ExchangeResult(reply: .failure(error), server: stream.server)
+    let carriedSeveral = stream.isConnected && stream.replies + unanswered.count > 1
+    if carriedSeveral, stream.replies <= 1 { pipelines = false }
+    close(stream)
+    if stream.replies > 0 || carriedSeveral {
+      waiting = unanswered + waiting
+    } else {
+      for query in unanswered { query.finish(result) }
+    }
+    dispatch()
+  }
+}

@@ -1,0 +1,68 @@
+import Base
+import HTTPDNS
+
+/// Asks system DNS for a name under the local search domains, as a Kubernetes pod does.
+///
+/// The domains are asked together, and the first in order that has the name wins. A domain under
+/// which a random name gets the same address answers every name, and does not count. A
+/// `NameService` owns it.
+final class SearchDomains {
+  /// As long as `SystemLookups` keeps an address. Names that no domain has are kept here too.
+  private static let lifetime: Seconds = 60
+  private static let memoryLimit = 1024
+
+  private let system: SystemLookups
+  private let options: DNSOptions
+  private let family: IPAddress.Family?
+  private let randomLabel = "x" + String(UInt64.random(in: 0...UInt64.max), radix: 36)
+  private var missingUntil: [Bytes: Seconds] = [:]
+
+  init(system: SystemLookups, options: DNSOptions, family: IPAddress.Family?) {
+    self.system = system
+    self.options = options
+    self.family = family
+  }
+
+  /// `completion` gets no address if no domain has the name. It may run before this returns.
+  func lookUp(
+    _ name: Hostname, under domains: [Hostname], completion: @escaping ([IPAddress]) -> Void
+  ) {
+    var results = [[IPAddress]?](repeating: nil, count: domains.count)
+    var isOver = false
+    for (index, domain) in domains.enumerated() {
+      lookUp(name, under: domain) { addresses in
+        results[index] = addresses
+        // `nil` while a domain ahead of the first hit is still being asked.
+        let decided = results.first { $0?.isEmpty != true } ?? []
+        guard let decided, !isOver else { return }
+        isOver = true
+        completion(decided)
+      }
+    }
+  }
+
+  private func lookUp(
+    _ name: Hostname, under domain: Hostname, completion: @escaping ([IPAddress]) -> Void
+  ) {
+    ask("\(name).\(domain).") { [self] addresses in
+      guard !addresses.isEmpty else { return completion([]) }
+      ask("\(randomLabel).\(domain).") { invented in
+        completion(addresses.contains(where: invented.contains) ? [] : addresses)
+      }
+    }
+  }
+
+  private func ask(_ host: Bytes, completion: @escaping ([IPAddress]) -> Void) {
+    if let expiry = missingUntil[host], Clock.now < expiry { return completion([]) }
+    system.lookUp(
+      host, family: family, skipsEtcHosts: options.skipsEtcHosts, timeout: options.timeout
+    ) { [self] result in
+      let addresses = (try? result.get()) ?? []
+      if missingUntil.count >= Self.memoryLimit { missingUntil = [:] }
+      if addresses.isEmpty { missingUntil[host] = Clock.now + Self.lifetime }
+      completion(addresses)
+    }
+  }
+
+  func forgetAnswers() { missingUntil = [:] }
+}
