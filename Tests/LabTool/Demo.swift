@@ -31,6 +31,7 @@ struct Demo {
       """)
     try showTheHijack()
     try fetchThroughHTTPDNS()
+    try askForSecondOpinion()
     try compare()
     try probe()
     say("\nEvery step had the expected outcome.")
@@ -66,10 +67,27 @@ struct Demo {
     say("\nThe lying DNS server saw no query in steps 2 and 3.")
   }
 
+  private func askForSecondOpinion() throws {
+    heading(
+      "4. A resolver can lie too. Its address fails the certificate check, so the next is asked")
+    let polluted = try MockResolver(zone: Zone(["*": [Hijacker.address]]), name: "polluted")
+    var user = client
+    user.environment["IPCURL_RESOLVER"] = "\(polluted.spec) \(network.dnsdist.spec()),name=honest"
+    say("Here IPCURL_RESOLVER names a polluted resolver first, and then an honest one.")
+    let arguments = ["-sS", "-w", #"address from: %{dns_resolver} (%{dns_source})\n"#, site.url()]
+    let first = try show(arguments, as: user)
+    try require(
+      first.out.hasSuffix("honest (httpdns)\n") && first.warnings.count == 1,
+      "the second resolver's address, with one warning")
+    let next = try show(arguments, as: user)
+    try require(next.out.hasSuffix("honest (cache)\n"), "the answer that worked to be cached")
+    try require(network.hijacker.https.requests.isEmpty, "no request to the hijacker")
+  }
+
   private func compare() throws {
     let slow = try DNSServer()
     slow.zone.delay(by: 0.03)
-    heading("4. Is IP-direct faster? Here \"direct\" is an honest DNS server that takes 30 ms")
+    heading("5. Is IP-direct faster? Here \"direct\" is an honest DNS server that takes 30 ms")
     let arguments = ["--compare", "--baseline", "udp://\(slow.endpoint)", site.url()]
     try require(try show(arguments).code == 0, "a comparison")
     let report = try client.run(arguments, "--report", "json").report()
@@ -77,7 +95,7 @@ struct Demo {
   }
 
   private func probe() throws {
-    heading("5. Is my DNS lying? A probe tries every address that anyone gives")
+    heading("6. Is my DNS lying? A probe tries every address that anyone gives")
     let arguments =
       ["--probe"] + (isSystemLying ? [] : ["--baseline", network.hijacker.spec]) + [site.url()]
     let outcome = try show(arguments)
@@ -89,10 +107,10 @@ struct Demo {
 
   private func heading(_ text: String) { say("\n\(text)") }
 
-  private func show(_ arguments: [String]) throws -> Outcome {
+  private func show(_ arguments: [String], as user: Client? = nil) throws -> Outcome {
     let words = arguments.map { $0.contains(where: " %\\".contains) ? "'\($0)'" : $0 }
     say("\n$ ipcurl " + words.joined(separator: " "))
-    let outcome = try client.run(arguments)
+    let outcome = try (user ?? client).run(arguments)
     say((outcome.out + outcome.err).trimmingCharacters(in: .newlines))
     if outcome.code != 0 { say("(exit \(outcome.code))") }
     return outcome

@@ -8,8 +8,9 @@ do {
   switch CommandLine.arguments.dropFirst().first {
   case "demo": try Demo().run()
   case "bench": try Benchmark.run(sections: Array(CommandLine.arguments.dropFirst(2)))
+  case "soak": try runSoak(Array(CommandLine.arguments.dropFirst(2)))
   case "serve": try serve()
-  default: throw LabError("usage: LabTool demo | bench [SECTION...] | serve")
+  default: throw LabError("usage: LabTool demo | bench [SECTION...] | soak CASES SEED | serve")
   }
 } catch {
   FileHandle.standardError.write(Data("LabTool: \(error)\n"))

@@ -7,16 +7,21 @@ package final class DNSServer: Sendable {
   /// `address:port`, to follow `udp://` or `tcp://`.
   package let endpoint: String
 
-  package init(_ zone: Zone = Zone(), address: String = "127.0.0.1", port: Int? = nil) throws {
+  /// - Parameter repliesPerConnection: After this many it closes a TCP connection.
+  package init(
+    _ zone: Zone = Zone(), address: String = "127.0.0.1", port: Int? = nil,
+    repliesPerConnection: Int = .max
+  ) throws {
     self.zone = zone
     self.port = try port ?? Lab.freePort()
     endpoint = address.contains(":") ? "[\(address)]:\(self.port)" : "\(address):\(self.port)"
     let socket = try Socket.bind(to: address, port: self.port, type: SOCK_DGRAM)
     Thread.detachNewThread { while true { Self.answerDatagram(on: socket, from: zone) } }
     _ = try Listener(address: address, port: self.port) { stream in
-      while let size = stream.read(count: 2),
-        let query = stream.read(count: size.number).flatMap(DNSQuery.init)
-      {
+      for _ in 0..<repliesPerConnection {
+        guard let size = stream.read(count: 2),
+          let query = stream.read(count: size.number).flatMap(DNSQuery.init)
+        else { return }
         let reply = query.reply(from: zone)
         stream.write(Data(number: reply.count, width: 2) + reply)
       }

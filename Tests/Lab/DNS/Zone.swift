@@ -30,6 +30,7 @@ package final class Zone: Sendable {
     var aliases: [String: String] = [:]
     var delays: [RecordType: TimeInterval] = [:]
     var failing: Set<RecordType> = []
+    var refusesSubnets = false
     var queries: [Query] = []
   }
 
@@ -60,6 +61,9 @@ package final class Zone: Sendable {
   /// Answers these types, and no others, with SERVFAIL.
   package func fail(_ types: Set<RecordType> = [.a, .aaaa]) { state.update { $0.failing = types } }
 
+  /// Answers REFUSED to every query that has a client subnet.
+  package func refuseSubnets() { state.update { $0.refusesSubnets = true } }
+
   package var queries: [Query] { state.value.queries }
 
   /// The names in the A queries: one entry for each ordinary lookup.
@@ -72,7 +76,8 @@ package final class Zone: Sendable {
     let (answer, delay) = state.update { state in
       state.queries.append(Query(name: name, type: type, subnet: subnet))
       let known = state.records[state.aliases[name] ?? name] ?? state.records["*"]
-      let code = state.failing.contains(type) ? 2 : known == nil ? 3 : 0
+      var code = state.failing.contains(type) ? 2 : known == nil ? 3 : 0
+      if state.refusesSubnets, subnet != nil { code = 5 }
       let addresses = (known ?? []).filter { code == 0 && $0.contains(":") == (type == .aaaa) }
       return (
         Answer(code: code, target: state.aliases[name], addresses: addresses, ttl: state.ttl),

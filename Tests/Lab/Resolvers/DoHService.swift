@@ -4,14 +4,21 @@ import Foundation
 package struct DoHService: Service {
   package let needsTLS = true
   private let headers: [String]
+  private let refusalOfGET: Int?
 
-  /// - Parameter headers: Added to each answer, such as `"Age: 250"`.
-  package init(headers: [String] = []) { self.headers = headers }
+  /// - Parameters:
+  ///   - headers: Added to each answer, such as `"Age: 250"`.
+  ///   - refusalOfGET: The status that a server that takes only POST gives to a GET.
+  package init(headers: [String] = [], refusalOfGET: Int? = nil) {
+    self.headers = headers
+    self.refusalOfGET = refusalOfGET
+  }
 
   package func spec(origin: String) -> String { "\(origin)/dns-query" }
 
   package func respond(to request: Request, from zone: Zone, now: Int) -> Reply {
     guard request.path == "/dns-query" else { return Reply(status: 404) }
+    if let refusalOfGET, request.method == "GET" { return Reply(status: refusalOfGET) }
     let message = request.method == "POST" ? request.body : request.query["dns"].flatMap(decode)
     guard let query = message.flatMap(DNSQuery.init) else { return Reply(status: 400) }
     return Reply(

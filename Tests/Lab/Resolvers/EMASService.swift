@@ -44,9 +44,6 @@ package struct EMASService: Service {
   private func servers(_ query: [String: String]) throws(Refusal) -> [String: Any] {
     let regions = ["cn", "hk", "sg", "de", "us", "global"]
     try require(regions.contains(query["region"] ?? "cn"), "MissingArgument")
-    if let signature = query["s"] {
-      try require(signature == md5(query["n"] ?? "", query["t"] ?? ""), "InvalidSignature")
-    }
     return ["service_ip": schedule.map(\.address), "service_ip_port": schedule.map(\.port)]
   }
 

@@ -8,12 +8,17 @@ struct Endpoint {
 
   init(_ address: String, port: Int) throws {
     guard let bytes = Self.bytes(of: address),
-      bytes.count == 4 ? bytes.first == 127 : bytes == Self.bytes(of: "::1")
+      bytes.count == 4 ? bytes.first == 127 : Self.isLoopback(ipv6: bytes)
     else { throw LabError("\(address) is not a loopback address") }
     family = bytes.count == 4 ? AF_INET : AF_INET6
     layout =
       withUnsafeBytes(of: sa_family_t(family)) { Data($0) } + Data(number: port, width: 2)
       + (bytes.count == 4 ? bytes + Data(count: 8) : Data(count: 4) + bytes + Data(count: 4))
+  }
+
+  /// Under `scripts/isolate` every address is on loopback, since a test can add none elsewhere.
+  private static func isLoopback(ipv6 bytes: Data) -> Bool {
+    bytes == Self.bytes(of: "::1") || Lab.isIsolated
   }
 
   func pass(to call: (UnsafePointer<sockaddr>?, socklen_t) -> Int32) -> Int32 {

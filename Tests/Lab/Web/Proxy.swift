@@ -10,12 +10,19 @@ package final class Proxy: Sendable {
   /// For `--proxy`.
   package let url: String
   package let port: Int
-  private let log = Log()
+  private let log: Log
 
-  package init(_ kind: Kind = .http) throws {
+  /// - Parameters:
+  ///   - tls: Makes an HTTP proxy an HTTPS proxy.
+  ///   - takesAddresses: False for one whose rules allow tunnels to names only.
+  package init(_ kind: Kind = .http, tls: TLS? = nil, takesAddresses: Bool = true) throws {
+    log = Log(takesAddresses: takesAddresses)
+    let context = try tls.map(TLS.Context.init)
     port = try Lab.freePort()
-    url = "\(kind)://127.0.0.1:\(port)"
+    url = "\(tls == nil ? kind.rawValue : "https")://127.0.0.1:\(port)"
     _ = try Listener(address: "127.0.0.1", port: port) { [log] client in
+      var connection = WebServer.Connection()
+      guard context?.accept(client, noting: &connection) != false else { return }
       switch kind {
       case .http: log.serveHTTP(client)
       case .socks4, .socks4a: log.serveSOCKS4(client)
@@ -32,6 +39,7 @@ package final class Proxy: Sendable {
 }
 
 private struct Log: Sendable {
+  let takesAddresses: Bool
   let targets = Locked<[String]>([])
   let requests = Locked<[Request]>([])
 
@@ -43,7 +51,8 @@ private struct Log: Sendable {
       let host = url.host?.trimmingCharacters(in: ["[", "]"]),
       let server = connect(host, url.port ?? 80)
     else {
-      client.write(Data("HTTP/1.1 502 Bad Gateway\r\nContent-Length: 0\r\n\r\n"))
+      let status = takesAddresses ? "502 Bad Gateway" : "403 Forbidden"
+      client.write(Data("HTTP/1.1 \(status)\r\nContent-Length: 0\r\n\r\n"))
       return
     }
     if isTunnel {
@@ -77,12 +86,14 @@ private struct Log: Sendable {
       let port = client.read(count: 2)
     else { return }
     let server = connect(host, port.number)
-    client.write(Data([5, server == nil ? 5 : 0, 0, 1]) + Data(count: 6))
+    let refusal: UInt8 = takesAddresses ? 5 : 2
+    client.write(Data([5, server == nil ? refusal : 0, 0, 1]) + Data(count: 6))
     if let server { Relay.join(client, to: server) }
   }
 
   private func connect(_ host: String, _ port: Int) -> Socket? {
     targets.update { $0.append(host.contains(":") ? "[\(host)]:\(port)" : "\(host):\(port)") }
+    guard takesAddresses || Endpoint.bytes(of: host) == nil else { return nil }
     return try? Socket.connect(to: Endpoint.bytes(of: host) == nil ? "127.0.0.1" : host, port: port)
   }
 }

@@ -3,10 +3,12 @@ import Foundation
 /// Forwards TCP to a local port as if that were far away.
 package final class Relay: Sendable {
   package let port: Int
+  private let accepted = Locked(0)
 
   package init(to target: Int, roundTrip: TimeInterval) throws {
     port = try Lab.freePort()
-    _ = try Listener(address: "127.0.0.1", port: port) { client in
+    _ = try Listener(address: "127.0.0.1", port: port) { [accepted] client in
+      accepted.update { $0 += 1 }
       // The kernel has completed the TCP handshake at once, so its round trip is paid here.
       Thread.sleep(forTimeInterval: roundTrip)
       guard let server = try? Socket.connect(to: "127.0.0.1", port: target) else { return }
@@ -14,11 +16,25 @@ package final class Relay: Sendable {
     }
   }
 
+  package var connectionCount: Int { accepted.value }
+
   /// Copies both ways until the client has finished.
   static func join(_ client: Stream, to server: Socket, delay: TimeInterval = 0) {
+    guard client.session == nil else { return joinOnOneThread(client, to: Stream(server)) }
     let clientSocket = client.socket
     Thread.detachNewThread { copy(Stream(server), to: clientSocket, delay: delay) }
     copy(client, to: server, delay: delay)
+  }
+
+  /// A TLS session cannot be read and written by two threads.
+  private static func joinOnOneThread(_ client: Stream, to server: Stream) {
+    let ends = [client, server]
+    var watched = ends.map { pollfd(fd: $0.socket.descriptor, events: Int16(POLLIN), revents: 0) }
+    while poll(&watched, 2, -1) != 0 {
+      for index in ends.indices where watched[index].revents != 0 {
+        guard let piece = ends[index].read(), ends[1 - index].write(piece) else { return }
+      }
+    }
   }
 
   /// Reads while earlier pieces wait, so that delays overlap as they do on a wire.

@@ -57,6 +57,17 @@ package struct TLS: Sendable {
 
     deinit { SSL_CTX_free(raw) }
 
+    /// Answers ALPN with the client's first protocol, which is `h2` if it speaks that.
+    func chooseHTTP2() {
+      SSL_CTX_set_alpn_select_cb(
+        raw,
+        { _, chosen, length, offered, _, _ in
+          chosen?.pointee = offered?.advanced(by: 1)
+          length?.pointee = offered?.pointee ?? 0
+          return SSL_TLSEXT_ERR_OK
+        }, nil)
+    }
+
     /// Shakes hands, notes what the client showed, and says whether that succeeded.
     func accept(_ stream: Stream, noting connection: inout WebServer.Connection) -> Bool {
       let session = SSL_new(raw)

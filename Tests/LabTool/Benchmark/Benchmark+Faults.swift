@@ -50,6 +50,24 @@ extension Benchmark {
     }
   }
 
+  func lyingResolver() throws {
+    let table = Table(
+      "A lying first resolver",
+      method:
+        "The first resolver gives only a wrong address. ipcurl has an honest second one, and its "
+        + "next run has the first run's cache. " + Self.method, columns: faultColumns)
+    let faults: KeyValuePairs<String, FaultyAddress.Fault> = [
+      "its address has a wrong certificate": .wrongCertificate, "its address refuses": .refusing,
+      "its address is silent": .silent,
+    ]
+    for (index, (name, fault)) in faults.enumerated() {
+      let faulty = try FaultyAddress(fault, address: "127.0.0.\(20 + index)", port: site.httpsPort)
+      let liar = try MockResolver(zone: Zone(["*": [faulty.address]]))
+      let chain = [url(of: liar), network.dnsdist.dohURL]
+      table.row(try [name] + outcomes(resolvers: chain, nextRun: []))
+    }
+  }
+
   private func url(of resolver: MockResolver) -> String {
     resolver.server.url("/dns-query", host: "127.0.0.1")
   }

@@ -18,6 +18,7 @@ struct Benchmark {
     "faults": {
       try $0.addressFaults()
       try $0.resolverFaults()
+      try $0.lyingResolver()
     },
   ]
 

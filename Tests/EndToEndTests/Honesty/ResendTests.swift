@@ -1,0 +1,40 @@
+import Lab
+import Testing
+
+/// What a request may send to another origin, and when it may be sent again.
+struct ResendTests {
+  let client: Client
+
+  init() throws { client = try Client() }
+
+  @Test(arguments: ["--negotiate", "--anyauth"])
+  func otherOriginsOwnLoginNeverStartsNegotiate(flag: String) throws {
+    let other = try WebServer { _ in Reply(status: 401, headers: ["WWW-Authenticate: Negotiate"]) }
+    let first = try WebServer { _ in .redirect(to: other.url(host: "x:y@\(other.host)")) }
+    let outcome = try client.fetch("-vL", flag, "-u", ":", first.url())
+    let afterRedirect = outcome.err.split(separator: "Issue another request").dropFirst().joined()
+    #expect(afterRedirect.contains("401") && !afterRedirect.contains("gss_"), "\(outcome)")
+    #expect(other.requests.allSatisfy { [nil, "Basic eDp5"].contains($0["Authorization"]) })
+  }
+
+  @Test(arguments: ["@", ":@"], [["--negotiate", "-u", ":"], []])
+  func emptyLoginInARedirectIsNotSent(login: String, flags: [String]) throws {
+    let other = try WebServer()
+    let first = try WebServer { _ in .redirect(to: other.url(host: login + other.host)) }
+    #expect(try client.fetch("-L", flags, first.url()).out == "ok")
+    #expect(other.requests.map { $0["Authorization"] } == [nil])
+  }
+
+  @Test(arguments: [[], ["-d", "order=1"]])
+  func requestIsNotSentAgainOnceItsResponseHasBegun(flags: [String]) throws {
+    let server = try HTTP2Server([.complete, .resetAfterStatus])
+    let outcome = try client.fetch(flags, server.url, server.url)
+    #expect(server.requestCount == 2 && outcome.out == "ok", "\(outcome)")
+  }
+
+  @Test(arguments: [[], ["-d", "order=1"]]) func refusedStreamIsSentAgain(flags: [String]) throws {
+    let server = try HTTP2Server([.complete, .refused])
+    let outcome = try client.fetch(flags, server.url, server.url)
+    #expect(server.requestCount == 3 && outcome.out == "okok", "\(outcome)")
+  }
+}

@@ -1,0 +1,92 @@
+import Foundation
+
+/// One fault, and a request that must get the site's own page in spite of it.
+struct SoakCase: Sendable {
+  private(set) var fault = ""
+  private var chain: [String] = []
+  private var arguments: [String] = []
+  /// A shell script in which `"$@"` is the command.
+  private var script = #"exec "$@""#
+
+  init(number: UInt64, scene: SoakScene) {
+    var dice = Dice(seed: number)
+    let honest = dice.pick(scene.honest)
+    let isSecure = dice.pick([true, false])
+    var site = isSecure ? scene.https : scene.http
+    switch dice.pick(Array(0..<10)) {
+    case 0...3:
+      let failing = dice.pick(scene.failing)
+      fault = "a resolver \(failing.fault)"
+      chain = dice.pick([[failing.spec, honest], [failing.spec, honest], [honest, failing.spec]])
+    case 4...5:
+      let lying = dice.pick(scene.lying)
+      fault = "a resolver gives only a wrong address (\(lying.fault))"
+      chain = [lying.spec, honest]
+      // Nothing else would notice a wrong address.
+      site = scene.https
+    case 6...7:
+      let mixed = dice.pick(scene.mixed)
+      fault = "one address is faulty (\(mixed.fault))"
+      chain = [mixed.spec, honest]
+      if mixed.fault != .silent, mixed.fault != .refusing { site = scene.https }
+    default:
+      chain = [scene.distant]
+      stallOwnProcess(by: dice.pick(Array(0..<4)), at: site)
+    }
+    arguments += [site.url(host: "case-\(number).lab.example"), "-o", "page"]
+  }
+
+  /// Each stall lasts longer than the resolver's timeout.
+  private mutating func stallOwnProcess(by way: Int, at site: WebServer) {
+    let other = site.url("/big")
+    let pin = ["--resolve", "\(site.host):\(site.port):127.0.0.1"]
+    arguments = ["--resolver-timeout", "1"]
+    switch way {
+    case 0:
+      fault = "stdout's reader is slow"
+      arguments += ["-Z"] + pin + [other, "-o", "-"]
+      script = #""$@" | (sleep 1.3; cat >/dev/null)"#
+    case 1:
+      fault = "the reader of the trace is slow"
+      arguments += ["-Z", "--trace", "%"] + pin + [site.url("/medium"), "-o", "/dev/null"]
+      script = #""$@" 2>&1 | (sleep 1.3; cat >/dev/null)"#
+    case 2:
+      fault = "stdin's writer is slow"
+      arguments += ["-Z"] + pin + ["-T", "-", other, "-o", "/dev/null", "-T", ""]
+      script = #"(sleep 1.3; echo data) | "$@""#
+    default:
+      fault = "the process is stopped"
+      script = #""$@" & sleep 0.1; kill -STOP $!; sleep 1.3; kill -CONT $!; wait $!"#
+    }
+  }
+
+  /// Runs it, and then again with the cache that it left. Returns what went wrong, if anything.
+  func run() throws -> String? {
+    let user = try Client(resolvers: chain)
+    var disturbed = user
+    disturbed.program = ["sh", "-c", script, "sh"] + user.program
+    for (attempt, client) in [("first", disturbed), ("next", user)] {
+      try client.home.write("page", "")
+      let outcome = try client.fetch("-m", 15, arguments)
+      let page = try client.home.read("page").text
+      guard page == "ok", outcome.code == 0, !outcome.mentions("falling back") else {
+        return "the \(attempt) run saved \(page.debugDescription): \(outcome)"
+      }
+    }
+    return nil
+  }
+}
+
+/// SplitMix64, so that a case is the same on every machine.
+private struct Dice {
+  private var state: UInt64
+
+  init(seed: UInt64) { state = seed }
+
+  mutating func pick<Value>(_ values: [Value]) -> Value {
+    state &+= 0x9E37_79B9_7F4A_7C15
+    let first = (state ^ state >> 30) &* 0xBF58_476D_1CE4_E5B9
+    let second = (first ^ first >> 27) &* 0x94D0_49BB_1331_11EB
+    return values[Int((second ^ second >> 31) % UInt64(values.count))]
+  }
+}
