@@ -6,7 +6,7 @@ package final class QueuedWriter {
 
   /// Why bytes that had been queued could not be written.
   package internal(set) var failure: SystemError?
-  var queuedBytes = 0
+  package internal(set) var queuedBytes = 0
 
   package init() {}
 

@@ -17,7 +17,7 @@ package final class SystemResolver {
     }
   }
 
-  /// `getaddrinfo`, which blocks.
+  /// `getaddrinfo`, which blocks. The failure's code is `timedOut` if it may be temporary.
   package static func addresses(of name: Bytes, family: IPAddress.Family?)
     -> Result<[IPAddress], Failure>
   {
@@ -27,7 +27,8 @@ package final class SystemResolver {
     var list: UnsafeMutablePointer<addrinfo>?
     let status = name.withCString { getaddrinfo($0, nil, &hints, &list) }
     guard status == 0, let list else {
-      return .failure(Failure(.couldNotResolveHost, String(cString: gai_strerror(status))))
+      let code: Failure.Code = status == EAI_AGAIN ? .timedOut : .couldNotResolveHost
+      return .failure(Failure(code, String(cString: gai_strerror(status))))
     }
     defer { freeaddrinfo(list) }
     let addresses = sequence(first: list) { $0.pointee.ai_next }
@@ -35,17 +36,19 @@ package final class SystemResolver {
     return .success(addresses)
   }
 
-  /// One address per line, or `!` and the reason why there is none.
+  /// One address per line, or the reason why there is none: after `?` if it may be temporary, and
+  /// otherwise after `!`.
   private static func text(of result: Result<[IPAddress], Failure>) -> Bytes {
     switch result {
     case .success(let addresses):
       addresses.prefix(64).map { Bytes($0.description) }.joined(by: "\n")
-    case .failure(let failure): "!" + Bytes(failure.message)
+    case .failure(let failure): (failure.code == .timedOut ? "?" : "!") + Bytes(failure.message)
     }
   }
 
   package func result() -> Result<[IPAddress], Failure> {
     let text = (try? pipe.readAll(limit: 65536)) ?? ""
+    if let reason = text.removingPrefix("?") { return .failure(Failure(.timedOut, reason.string)) }
     let addresses = text.words.compactMap(IPAddress.init).uniqued
     if !addresses.isEmpty, !text.hasPrefix("!") { return .success(addresses) }
     return .failure(Failure(.couldNotResolveHost, text.removingPrefix("!")?.string ?? "no address"))

@@ -14,7 +14,7 @@ package final class WriteQueue {
   }
 
   /// Past this many bytes a write blocks after all, so that memory stays bounded. Only writers that
-  /// cannot pause get here: a trace, or the rest of a body that is being decompressed.
+  /// cannot pause get here: a trace, or a body that is being decompressed.
   private static let sizeLimit = 16 << 20
   /// A reader that keeps up makes room within this time, which saves copying the bytes.
   private static let shortWait: Seconds = 0.001

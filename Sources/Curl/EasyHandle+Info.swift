@@ -41,10 +41,11 @@ extension EasyHandle {
     return headers
   }
 
-  /// Whether libcurl has read the `:status` of a response to that request of the transfer, counted
-  /// from zero. It keeps the status even if the response never reaches a callback.
-  package func hasHTTP2Status(forRequest index: Int) -> Bool {
-    curl_easy_nextheader(raw, UInt32(CURLH_PSEUDO), Int32(clamping: index), nil) != nil
+  /// Whether libcurl has read a header, or HTTP/2's status, in response to that request of the
+  /// transfer, counted from zero. It keeps those even if they never reach a callback.
+  package func hasResponse(toRequest index: Int) -> Bool {
+    let kinds = UInt32(CURLH_HEADER | CURLH_1XX | CURLH_PSEUDO)
+    return curl_easy_nextheader(raw, kinds, Int32(clamping: index), nil) != nil
   }
 
   /// OpenSSL's `SSL` for the connection in use, which owns it.

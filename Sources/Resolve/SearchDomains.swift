@@ -45,18 +45,21 @@ final class SearchDomains {
     _ name: Hostname, under domain: Hostname, completion: @escaping ([IPAddress]) -> Void
   ) {
     ask("\(name).\(domain).") { [self] addresses in
-      guard !addresses.isEmpty else { return completion([]) }
+      guard let addresses, !addresses.isEmpty else { return completion([]) }
       ask("\(randomLabel).\(domain).") { invented in
-        completion(addresses.contains(where: invented.contains) ? [] : addresses)
+        let isGenuine = invented?.contains(where: addresses.contains) == false
+        completion(isGenuine ? addresses : [])
       }
     }
   }
 
-  private func ask(_ host: Bytes, completion: @escaping ([IPAddress]) -> Void) {
+  /// `completion` gets `nil` if system DNS has failed, which says nothing of the name.
+  private func ask(_ host: Bytes, completion: @escaping ([IPAddress]?) -> Void) {
     if let expiry = missingUntil[host], Clock.now < expiry { return completion([]) }
     system.lookUp(
       host, family: family, skipsEtcHosts: options.skipsEtcHosts, timeout: options.timeout
     ) { [self] result in
+      if case .failure(let failure) = result, failure.code == .timedOut { return completion(nil) }
       let addresses = (try? result.get()) ?? []
       if missingUntil.count >= Self.memoryLimit { missingUntil = [:] }
       if addresses.isEmpty { missingUntil[host] = Clock.now + Self.lifetime }

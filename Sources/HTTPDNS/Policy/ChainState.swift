@@ -199,15 +199,18 @@ package struct ChainState {
     return actions + finish()
   }
 
-  /// A query that waited gets the whole timeout once it is sent. While it waits, the resolver
-  /// counts as silent only since its last reply to another query, and a resolver that is silent for
-  /// a whole timeout excuses no further wait.
+  /// A query that waited gets the whole timeout once it is sent. While it waits, the next resolver
+  /// starts if this one replies to nobody. System DNS does not, because it may be the hijacker's.
   private mutating func excuseWait(of index: Int, until: Seconds, lastReply: Seconds) {
     guard let position = calls.firstIndex(where: { $0.index == index }) else { return }
     let silentSince = max(calls[position].started, lastReply)
     calls[position].started = silentSince
-    deadline = max(deadline, min(until, silentSince + timeout) + timeout)
-    if index == nextIndex - 1 { nextStart = nextStart.map { max($0, silentSince + hedgeDelay) } }
+    deadline = max(deadline, until + timeout)
+    if nextIndex < chain.count, chain[nextIndex].kind == .system {
+      nextStart = nextStart.map { max($0, until + hedgeDelay) }
+    } else if index == nextIndex - 1 {
+      nextStart = nextStart.map { max($0, silentSince + hedgeDelay) }
+    }
   }
 
   /// Resolvers that have been silent for long are recorded as such, so that the next run avoids

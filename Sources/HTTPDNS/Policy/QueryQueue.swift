@@ -3,6 +3,10 @@ import Base
 /// Decides when each lookup's queries may go to one resolver, so that many lookups share a few
 /// connections. They go in the order in which they came.
 ///
+/// Slow names must not hold up the others. So a query stops counting soon after its lookup's other
+/// query has ended, and the limit grows while the resolver replies to nobody. Every lookup is thus
+/// sent within a few seconds of the last reply.
+///
 /// It also keeps how long each was behind others, which `ChainState` does not count against the
 /// resolver. It is a value, and its times are on `EventLoop.waitedTime`.
 package struct QueryQueue {
@@ -17,7 +21,10 @@ package struct QueryQueue {
 
   private struct Entry {
     let ticket: Ticket
-    let queries: Int
+    /// Those that have not ended.
+    var queries: Int
+    /// Set once one of its queries has ended.
+    var countsUntil = Seconds.infinity
     var hasConnection = false
     var wait: Wait?
   }
@@ -30,6 +37,9 @@ package struct QueryQueue {
   /// fewer streams, and gets no more queries at once than it has.
   private static let http2Connections = 2
   private static let connectionSpan: Seconds = 5
+  /// After lookups have waited this long without any reply, the limit doubles with each `step`.
+  private static let silenceLimit: Seconds = 1
+  private static let step = ResolverHealth.hedgeDelay
 
   private let connectingLimit: Int
   private var limit: Int
@@ -37,6 +47,8 @@ package struct QueryQueue {
   private var sent: [Entry] = []
   private var lastTicket = 0
   private var lastReply: Seconds = 0
+  /// The last reply, or when lookups began to wait if that is later.
+  private var silentSince: Seconds = 0
   private var recentConnections: [Seconds] = []
 
   /// - Parameter limit: The most queries at once; `nil` for HTTP, where it depends on the version.
@@ -45,20 +57,22 @@ package struct QueryQueue {
     connectingLimit = self.limit
   }
 
+  /// Time alone can make room, so while this is true `admitNext` has to be called now and then.
   package var hasWaiting: Bool { !waiting.isEmpty }
 
   /// Adds a lookup, and says whether it may be sent at once. Otherwise `admitNext` names it later.
-  package mutating func enter(queries: Int) -> (ticket: Ticket, isAdmitted: Bool) {
+  package mutating func enter(queries: Int, at now: Seconds) -> (ticket: Ticket, isAdmitted: Bool) {
     lastTicket += 1
     let entry = Entry(ticket: lastTicket, queries: queries)
-    let isAdmitted = waiting.isEmpty && hasRoom(for: entry)
+    if waiting.isEmpty { silentSince = now }
+    let isAdmitted = waiting.isEmpty && hasRoom(for: entry, at: now)
     if isAdmitted { sent.append(entry) } else { waiting.append(entry) }
     return (entry.ticket, isAdmitted)
   }
 
   /// The next lookup that has waited, if there is room for it now.
   package mutating func admitNext(at now: Seconds) -> Ticket? {
-    guard var entry = waiting.first, hasRoom(for: entry) else { return nil }
+    guard var entry = waiting.first, hasRoom(for: entry, at: now) else { return nil }
     waiting.removeFirst()
     entry.wait = Wait(until: now, lastReply: lastReply)
     sent.append(entry)
@@ -72,18 +86,26 @@ package struct QueryQueue {
     guard isNewConnection, limit > connectingLimit else { return }
     recentConnections = recentConnections.filter { now - $0 < Self.connectionSpan } + [now]
     guard recentConnections.count >= Self.http2Connections else { return }
-    limit = max(connectingLimit, queries(in: sent.filter(\.hasConnection)))
+    limit = max(connectingLimit, queries(in: sent.filter(\.hasConnection), at: now))
   }
 
   /// A server may answer in order, so this reply excuses the wait of the lookups sent after it.
   package mutating func replied(to ticket: Ticket, overHTTP2: Bool, at now: Seconds) {
     lastReply = now
+    silentSince = now
     for index in sent.indices where sent[index].ticket > ticket {
       sent[index].wait = Wait(until: now, lastReply: now)
     }
     if overHTTP2, recentConnections.allSatisfy({ now - $0 >= Self.connectionSpan }) {
       limit = Self.http2Limit
     }
+  }
+
+  /// One of the lookup's queries has ended.
+  package mutating func queryEnded(of ticket: Ticket, at now: Seconds) {
+    guard let index = sent.firstIndex(where: { $0.ticket == ticket }) else { return }
+    sent[index].queries -= 1
+    sent[index].countsUntil = min(sent[index].countsUntil, now + Self.step)
   }
 
   /// The lookup has ended or has been cancelled.
@@ -98,10 +120,15 @@ package struct QueryQueue {
     return waiting.contains { $0.ticket == ticket } ? Wait(until: now, lastReply: lastReply) : nil
   }
 
-  private func hasRoom(for entry: Entry) -> Bool {
-    queries(in: sent) + entry.queries <= limit
-      && queries(in: sent.filter { !$0.hasConnection }) + entry.queries <= connectingLimit
+  private func hasRoom(for entry: Entry, at now: Seconds) -> Bool {
+    let overdue = now - silentSince - Self.silenceLimit
+    let doublings = overdue < 0 ? 0 : 1 + Int(min(overdue / Self.step, 16))
+    let connecting = sent.filter { !$0.hasConnection }
+    return queries(in: sent, at: now) + entry.queries <= limit << doublings
+      && queries(in: connecting, at: now) + entry.queries <= connectingLimit << doublings
   }
 
-  private func queries(in entries: [Entry]) -> Int { entries.reduce(0) { $0 + $1.queries } }
+  private func queries(in entries: [Entry], at now: Seconds) -> Int {
+    entries.reduce(0) { $0 + (now < $1.countsUntil ? $1.queries : 0) }
+  }
 }

@@ -41,6 +41,8 @@ protocol JobDelegate: AnyObject {
 /// once. The `Scheduler` owns it until
 /// then.
 final class Job {
+  private static let stalledReaderLimit: Seconds = 1
+
   let batch: Batch
   private let target: Target
   private let serial: Int
@@ -55,7 +57,7 @@ final class Job {
   private var mayRetry = true
   /// Set while it waits for a retry, or for the reader of its output.
   private var wait: EventLoop.Token?
-  /// `--max-time`, while it waits for the reader.
+  /// Set while it waits for the reader after `--max-time`.
   private var drainLimit: EventLoop.Token?
   private var lastProgress = Progress()
 
@@ -143,7 +145,7 @@ final class Job {
     transfer = context.client.start(request, observer: writer) { [self] in transferEnded($0) }
   }
 
-  /// The try is over only once a pipe has taken all of its output, unless its time has run out.
+  /// The try is over only once a pipe has taken all of its output.
   private func transferEnded(_ record: TransferRecord) {
     transfer = nil
     guard let output = writer?.output.writer, !output.isDrained else { return tryEnded(record) }
@@ -152,15 +154,17 @@ final class Job {
       loop.cancel(drainLimit)
       tryEnded(record)
     }
-    guard let limit = batch.options.maxTime, let first = record.hops.first else { return }
-    drainLimit = loop.at(first.timestamps.started + limit) { [self] in
-      loop.cancel(wait)
-      output.discard()
-      var late = record
-      late.failure =
-        record.failure
-        ?? Failure(.timedOut, "Operation timed out while waiting for the reader of the output")
-      tryEnded(late)
+    guard record.failure?.code == .timedOut, let limit = batch.options.maxTime,
+      let first = record.hops.first, Clock.now >= first.timestamps.started + limit
+    else { return }
+    discardOnceStalled(output)
+  }
+
+  /// After `--max-time`, a reader that goes on reading still gets all that was received.
+  private func discardOnceStalled(_ output: QueuedWriter) {
+    let queued = output.queuedBytes
+    drainLimit = context.client.loop.after(Self.stalledReaderLimit) { [self] in
+      output.queuedBytes < queued ? discardOnceStalled(output) : output.discard()
     }
   }
 

@@ -1,4 +1,5 @@
 import Base
+import CCurl
 import Curl
 
 /// Pauses one transfer while its output waits for a slow reader, or its upload for a slow writer.
@@ -6,6 +7,11 @@ import Curl
 final class FlowControl {
   private let handle: EasyHandle
   private let loop: EventLoop
+  /// libcurl goes on decoding a paused HTTP/2 stream while it reads another on that connection, and
+  /// fails once it has kept 64 MB. Such a response fills the `WriteQueue`, which then blocks.
+  private lazy var mayPauseReceiving =
+    handle.number(CURLINFO_HTTP_VERSION) != Int(CURL_HTTP_VERSION_2_0)
+    || handle.headers.values("Content-Encoding").isEmpty
   private var isReceivingPaused = false
   private var outputWatch: EventLoop.Token?
   private var uploadWatch: EventLoop.Token?
@@ -18,7 +24,7 @@ final class FlowControl {
   /// It pauses from the loop, after libcurl has handed over all that it has read. Paused from a
   /// callback, libcurl would keep the rest itself, and fail if that decompresses to too much.
   func pauseReceiving(untilDrained writer: QueuedWriter) {
-    guard outputWatch == nil else { return }
+    guard outputWatch == nil, mayPauseReceiving else { return }
     outputWatch = loop.soon { [weak self] in
       guard let self else { return }
       setReceivingPaused(true)

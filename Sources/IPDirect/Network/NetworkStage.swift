@@ -125,7 +125,7 @@ final class NetworkStage: HopStage, ConnectorDelegate {
   func mayRequest() -> Bool {
     guard let handle, relay.abortCause == nil else { return false }
     // libcurl 7.88 drops an HTTP/2 response that arrives together with a reset without an error.
-    if relay.resendGuard.permitsSending(hasLostResponse: handle.hasHTTP2Status(forRequest:)) {
+    if relay.resendGuard.permitsSending(hasResponse: handle.hasResponse(toRequest:)) {
       return true
     }
     relay.abortCause = Failure(

@@ -43,7 +43,6 @@ final class ResponseRelay {
 
   /// False aborts the transfer.
   func received(headerLine line: Bytes, on handle: EasyHandle) -> Bool {
-    resendGuard.receivedHeaderLine()
     if !isInHead, line.array.starts(with: "http/".utf8, by: { $0.lowercased == $1 }) {
       isInHead = true
       firstByte = Clock.now

@@ -5,17 +5,18 @@ import HTTPDNS
 
 /// One of the queries that a provider makes of a question. A `ResolverCall` owns it.
 ///
-/// It goes to the servers that the resolver's scheduling service has listed, or else to the
-/// provider's own. While that list is being fetched, the provider's own are asked at once, and the
-/// listed ones as well if those have failed or have been silent for the hedge delay.
+/// With a scheduling service there are two sets of servers: the listed ones, and the provider's own.
+/// The listed ones are asked first if the list is at hand, and otherwise it is fetched meanwhile.
+/// The other set is asked as well once the first has failed or has been silent for the hedge delay.
 final class NetworkQuery {
   typealias Completion = (Result<[Answer], LookupError>) -> Void
 
-  private enum List {
-    /// None will come, or its servers have been asked.
-    case unneeded
+  private enum Reserve {
+    /// There is no other set of servers, or it has been asked.
+    case none
     case awaited
-    case ready([Endpoint.Server])
+    /// `nil` is the provider's own servers.
+    case ready([Endpoint.Server]?)
   }
 
   private unowned let channel: ResolverChannel
@@ -23,8 +24,9 @@ final class NetworkQuery {
   private let question: Question
   private let ticket: QueryQueue.Ticket
   private let log: Log
-  private var list = List.unneeded
-  private var isListDue = false
+  private var reserve = Reserve.none
+  private var isReserveDue = false
+  private var startedWithList = false
   private var runs: [QueryRun<[Answer]>] = []
   private var errors: [LookupError] = []
   private var timer: EventLoop.Token?
@@ -45,16 +47,18 @@ final class NetworkQuery {
   /// `completion` may run before this returns.
   func start(completion: @escaping Completion) {
     self.completion = completion
-    if let listed = channel.serverList.servers { return ask(listed) }
     guard channel.provider.schedulingService != nil else { return ask(nil) }
-    list = .awaited
     timer = channel.loop.afterWaiting(ResolverHealth.hedgeDelay) { [weak self] in
-      self?.isListDue = true
+      self?.isReserveDue = true
       self?.advance()
     }
-    ask(nil)
+    let listed = channel.serverList.servers
+    startedWithList = listed != nil
+    reserve = startedWithList ? .ready(nil) : .awaited
+    ask(listed)
+    guard !startedWithList else { return }
     channel.serverList.fetch(log: log) { [weak self] servers in
-      self?.list = servers.map(List.ready) ?? .unneeded
+      self?.reserve = servers.map(Reserve.ready) ?? .none
       self?.advance()
     }
   }
@@ -75,15 +79,20 @@ final class NetworkQuery {
     runs.append(run)
     run.start { [weak self] result, plan in
       switch result {
-      case .success(let answers): self?.succeed(with: answers, by: plan)
+      case .success(let answers):
+        self?.succeed(with: answers, by: plan, atListedServers: listed != nil)
       case .failure(let error): self?.runFailed(error, atListedServers: listed != nil)
       }
     }
   }
 
-  private func succeed(with answers: [Answer], by plan: QueryPlan) {
-    if plan.alternatives > 0 { channel.provider = plan.provider }
-    guard plan.omitsClientSubnet else { return finish(.success(answers)) }
+  private func succeed(with answers: [Answer], by plan: QueryPlan, atListedServers: Bool) {
+    if startedWithList, !atListedServers { channel.serverList.forget() }
+    guard plan.omitsClientSubnet else {
+      // An alternative without EDNS would drop the subnet unseen, so it is kept only here.
+      if plan.alternatives > 0 { channel.provider = plan.provider }
+      return finish(.success(answers))
+    }
     log.warnOnce("\(channel.resolver.label) refuses --client-subnet, and was asked without it")
     var marked = answers
     for index in marked.indices { marked[index].lacksClientSubnet = true }
@@ -94,19 +103,19 @@ final class NetworkQuery {
     guard error.triesNextServer else { return finish(.failure(error)) }
     if atListedServers, error.countsAgainstResolver { channel.serverList.forget() }
     errors.append(error)
-    isListDue = true
+    isReserveDue = true
     advance()
   }
 
   private func advance() {
     guard completion != nil else { return }
-    switch list {
-    case .ready(let servers) where isListDue:
-      list = .unneeded
+    switch reserve {
+    case .ready(let servers) where isReserveDue:
+      reserve = .none
       ask(servers)
-    case .unneeded where errors.count == runs.count:
+    case .none where errors.count == runs.count:
       if let error = errors.last { finish(.failure(error)) }
-    case .unneeded, .awaited, .ready: break
+    case .none, .awaited, .ready: break
     }
   }
 

@@ -84,6 +84,7 @@ final class ResolverCall {
 
   private func queryEnded(_ result: Result<[Answer], LookupError>) {
     pendingQueries -= 1
+    if case .network(let channel) = target, let ticket { channel.queryEnded(of: ticket) }
     switch result {
     case .success(let new): answered?(new)
     case .failure(let error): firstError = firstError ?? error

@@ -10,6 +10,8 @@ import HTTPDNS
 final class ResolverChannel {
   /// Each query over UDP takes a socket.
   private static let datagramLimit = 64
+  /// How often to look for room while lookups wait and nothing happens.
+  private static let admissionInterval: Seconds = 0.05
 
   let resolver: Resolver
   /// The resolver's own, or the alternative that last got an answer.
@@ -21,6 +23,7 @@ final class ResolverChannel {
   private var queue: QueryQueue
   private var admissions: [QueryQueue.Ticket: () -> Void] = [:]
   private var isAdmissionDue = false
+  private var nextAdmission: EventLoop.Token?
   private var pools: [Endpoint: StreamPool] = [:]
 
   var loop: EventLoop { context.loop }
@@ -52,9 +55,17 @@ final class ResolverChannel {
   func enter(queries: Int, admitted: @escaping () -> Void)
     -> (ticket: QueryQueue.Ticket, isAdmitted: Bool)
   {
-    let place = queue.enter(queries: queries)
-    if !place.isAdmitted { admissions[place.ticket] = admitted }
+    let place = queue.enter(queries: queries, at: loop.waitedTime)
+    if !place.isAdmitted {
+      admissions[place.ticket] = admitted
+      admitSoon()
+    }
     return place
+  }
+
+  func queryEnded(of ticket: QueryQueue.Ticket) {
+    queue.queryEnded(of: ticket, at: loop.waitedTime)
+    admitSoon()
   }
 
   func leave(_ ticket: QueryQueue.Ticket) {
@@ -78,6 +89,9 @@ final class ResolverChannel {
     while let ticket = queue.admitNext(at: loop.waitedTime) {
       admissions.removeValue(forKey: ticket)?()
     }
+    loop.cancel(nextAdmission)
+    guard queue.hasWaiting else { return }
+    nextAdmission = loop.afterWaiting(Self.admissionInterval) { [weak self] in self?.admit() }
   }
 
   // MARK: Exchanges

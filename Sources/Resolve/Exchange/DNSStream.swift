@@ -21,6 +21,9 @@ final class DNSStream: ResolverConnectionUser {
   /// When it was opened, or last carried a reply, or ceased to be idle; on `waitedTime`.
   private(set) var silentSince: Seconds
 
+  /// When it was last given a query or carried a reply, on `Clock.now`.
+  private(set) var lastUsed = Clock.now
+
   private weak var delegate: (any DNSStreamDelegate)?
   private let loop: EventLoop
   private let connection: ResolverConnection
@@ -53,6 +56,7 @@ final class DNSStream: ResolverConnectionUser {
 
   func add(_ query: StreamQuery) {
     if isConnected, load == 0, cancelled.isEmpty { silentSince = loop.waitedTime }
+    lastUsed = Clock.now
     unsent.append(query)
     guard isConnected, sending == nil else { return }
     sending = loop.soon { [weak self] in self?.send() }
@@ -154,6 +158,7 @@ final class DNSStream: ResolverConnectionUser {
     let query = sent.removeValue(forKey: id)
     guard query != nil || cancelled.remove(id) != nil else { return fail(.otherQuestion) }
     replies += 1
+    lastUsed = Clock.now
     silentSince = loop.waitedTime
     guard let query else { return }
     delegate?.stream(self, received: query.message.taking(2) + reply.dropping(2), to: query)

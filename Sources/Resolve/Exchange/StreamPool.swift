@@ -32,16 +32,19 @@ final class StreamQuery: ResolverExchange {
 /// `ResolverChannel` owns it.
 final class StreamPool: DNSStreamDelegate {
   static let streamLimit = 3
-  /// The most queries under way on one stream.
+  /// With this many queries under way on each stream, another is opened.
   static let pipelineLimit = 16
   /// A stream is given up if it has been silent for this long when its last query is cancelled.
   private static let silenceLimit: Seconds = 1
+
+  /// A stream is not reused after this long without a query. A firewall may have dropped it
+  /// silently, which would look like an outage.
+  private static let idleLimit: Seconds = 1
 
   private let endpoint: Endpoint
   private let resolver: Resolver
   private let context: ExchangeContext
   private var streams: [DNSStream] = []
-  private var waiting: [StreamQuery] = []
   /// False once the server has closed a connection on several queries, after one reply at most.
   private var pipelines = true
 
@@ -54,8 +57,7 @@ final class StreamPool: DNSStreamDelegate {
   func send(_ message: Bytes, completion: @escaping (ExchangeResult) -> Void) -> StreamQuery {
     let query = StreamQuery(message, completion: completion)
     query.pool = self
-    waiting.append(query)
-    dispatch()
+    leastBusyStream().add(query)
     return query
   }
 
@@ -65,23 +67,24 @@ final class StreamPool: DNSStreamDelegate {
   }
 
   fileprivate func remove(_ query: StreamQuery) {
-    waiting.removeAll { $0 === query }
     guard let stream = streams.first(where: { $0.remove(query) }) else { return }
     let isSilent = context.loop.waitedTime - stream.silentSince > Self.silenceLimit
     if stream.load == 0, isSilent { close(stream) }
-    dispatch()
   }
 
-  private func dispatch() {
-    while !waiting.isEmpty, let stream = streamWithRoom() { stream.add(waiting.removeFirst()) }
-  }
-
-  private func streamWithRoom() -> DNSStream? {
+  /// The `QueryQueue` limits the queries, so none has to wait here.
+  private func leastBusyStream() -> DNSStream {
+    for stream in streams where stream.load == 0 && Clock.now - stream.lastUsed > Self.idleLimit {
+      close(stream)
+    }
     let limit = pipelines ? Self.pipelineLimit : 1
-    if let open = streams.first(where: { $0.load < limit }) { return open }
-    guard streams.count < Self.streamLimit else { return nil }
-    streams.append(DNSStream(to: endpoint, of: resolver, context: context, delegate: self))
-    return streams.last
+    let least = streams.min { $0.load < $1.load }
+    if let least, least.load < limit || (pipelines && streams.count >= Self.streamLimit) {
+      return least
+    }
+    let new = DNSStream(to: endpoint, of: resolver, context: context, delegate: self)
+    streams.append(new)
+    return new
   }
 
   private func close(_ stream: DNSStream) {
@@ -93,7 +96,6 @@ final class StreamPool: DNSStreamDelegate {
 
   func stream(_ stream: DNSStream, received reply: Bytes, to query: StreamQuery) {
     query.finish(ExchangeResult(reply: .success(Reply(body: reply)), server: stream.server))
-    dispatch()
   }
 
   /// Queries are sent again only after some progress, or once without pipelining, so the tries end.
@@ -103,10 +105,9 @@ final class StreamPool: DNSStreamDelegate {
     if carriedSeveral, stream.replies <= 1 { pipelines = false }
     close(stream)
     if stream.replies > 0 || carriedSeveral {
-      waiting = unanswered + waiting
+      for query in unanswered { leastBusyStream().add(query) }
     } else {
       for query in unanswered { query.finish(result) }
     }
-    dispatch()
   }
 }

@@ -61,7 +61,7 @@ package final class SystemLookups {
     var hasTimedOut = false
     let timer = loop.afterWaiting(timeout) {
       hasTimedOut = true
-      completion(.failure(Failure(.couldNotResolveHost, "timed out")))
+      completion(.failure(Failure(.timedOut, "timed out")))
     }
     return { [loop] result in
       loop.cancel(timer)

@@ -4,7 +4,7 @@ import Testing
 
 /// Time in which ipcurl itself could not go on.
 struct OwnDelayTests {
-  static let bigSize = 8 << 20
+  static let bigSize = 24 << 20
 
   let resolver: MockResolver
   let server: WebServer
@@ -69,6 +69,21 @@ struct OwnDelayTests {
 
   @Test func timeLimitEndsAHalfDoneWrite() throws {
     #expect(try stalled(then: "wait $!").fetch("-m", 1, big).code == 28)
+  }
+
+  @Test func timeLimitLosesNothingThatAReaderStillTakes() throws {
+    let whole = try WebServer { _ in Reply(body: Data(count: 70000)) }
+    let late = try client.running(in: #""$@" | (sleep 2.5; wc -c)"#).fetch("-m", 1, whole.url())
+    #expect(late.out == "70000\n" && late.err == "", "\(late)")
+    let endless = try WebServer { _ in
+      .script { write in
+        _ = write(Data("HTTP/1.1 200 OK\r\n\r\n") + Data(count: 500_000))
+        Thread.sleep(forTimeInterval: 5)
+      }
+    }
+    let reader = #"for _ in 1 2 3 4 5 6 7 8 9 10; do head -c 50000; sleep 0.3; done"#
+    let slow = try client.running(in: #""$@" | (\#(reader)) | wc -c"#).fetch("-m", 1, endless.url())
+    #expect(slow.out == "500000\n" && slow.mentions("(28)"), "\(slow)")
   }
 
   @Test(arguments: ["/big", "/files/short.bin"])

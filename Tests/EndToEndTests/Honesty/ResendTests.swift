@@ -32,6 +32,16 @@ struct ResendTests {
     #expect(server.requestCount == 2 && outcome.out == "ok", "\(outcome)")
   }
 
+  @Test(arguments: [true, false]) func deadConnectionIsStillReplaced(throughProxy: Bool) throws {
+    let count = Locked(0)
+    let server = try WebServer(tls: .valid) { _ in
+      count.update { $0 += 1 }
+      return count.value == 2 ? .hangUp : .text("ok")
+    }
+    let proxy = throughProxy ? ["--proxy", try Proxy().url] : []
+    #expect(try client.fetch(proxy, server.url(), server.url()).out == "okok")
+  }
+
   @Test(arguments: [[], ["-d", "order=1"]]) func refusedStreamIsSentAgain(flags: [String]) throws {
     let server = try HTTP2Server([.complete, .refused])
     let outcome = try client.fetch(flags, server.url, server.url)

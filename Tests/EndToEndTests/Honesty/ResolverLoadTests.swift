@@ -36,6 +36,31 @@ struct ResolverLoadTests {
     #expect(outcome.code == 0, "\(outcome)")
   }
 
+  @Test func slowNamesHoldUpNoOthers() throws {
+    let resolver = try MockResolver()
+    resolver.zone.stall(Array(names.prefix(9)))
+    let outcome = try Client(resolver)
+      .run("--lookup", "--no-fallback", "--report", "json", Array(names.prefix(30)))
+    #expect(try outcome.documents().count { $0["answers"][0]["error"] == .null } == 21)
+  }
+
+  @Test(.isolated) func lateAnswersForOneFamilyLeadToNoOtherResolver() throws {
+    let resolver = try MockResolver(.json())
+    resolver.zone.delay([.aaaa], by: 60)
+    let server = try WebServer()
+    let outcome = try Client(resolvers: [resolver.spec, "system"])
+      .fetch(server.url(host: "late-[1-12].lab.example"))
+    #expect(outcome.out == String(repeating: "ok", count: 12), "\(outcome)")
+  }
+
+  @Test func streamThatWasIdleIsNotReused() throws {
+    let relay = try Relay(to: DNSServer().port, roundTrip: 0)
+    let server = try WebServer { _ in Reply.text("ok").delayed(by: 1.2) }
+    let outcome = try Client(resolvers: ["tcp://127.0.0.1:\(relay.port)"])
+      .fetch(server.url(host: "idle-[1-2].lab.example"))
+    #expect(outcome.out == "okok" && relay.connectionCount == 2, "\(outcome)")
+  }
+
   @Test(arguments: [Dnsdist.Transport.tcp, .tls])
   func streamsAreReusedAndPipelined(transport: Dnsdist.Transport) throws {
     let addresses = names.indices.map { "127.0.1.\($0 + 1)" }

@@ -29,6 +29,7 @@ package final class Zone: Sendable {
     var ttl: Int
     var aliases: [String: String] = [:]
     var delays: [RecordType: TimeInterval] = [:]
+    var slowNames: Set<String> = []
     var failing: Set<RecordType> = []
     var refusesSubnets = false
     var queries: [Query] = []
@@ -58,6 +59,9 @@ package final class Zone: Sendable {
     state.update { state in for type in types { state.delays[type] = seconds } }
   }
 
+  /// Holds back every answer about these names for a minute.
+  package func stall(_ names: [String]) { state.update { $0.slowNames = Set(names) } }
+
   /// Answers these types, and no others, with SERVFAIL.
   package func fail(_ types: Set<RecordType> = [.a, .aaaa]) { state.update { $0.failing = types } }
 
@@ -81,7 +85,7 @@ package final class Zone: Sendable {
       let addresses = (known ?? []).filter { code == 0 && $0.contains(":") == (type == .aaaa) }
       return (
         Answer(code: code, target: state.aliases[name], addresses: addresses, ttl: state.ttl),
-        state.delays[type]
+        state.slowNames.contains(name) ? 60 : state.delays[type]
       )
     }
     if let delay { Thread.sleep(forTimeInterval: delay) }

@@ -236,7 +236,16 @@ private var ownDelays: [Row] {
         (8, .timerFired, [.cancel(0)] + reports([a], from: "A", isComplete: true)),
       ]),
     Row(
-      "the wait behind a silent resolver's queries does, and it ends", two,
+      "system DNS does not start before the query has been sent",
+      one + [.init(label: "system", kind: .system)],
+      [
+        (0, .timerFired, [.ask(0, question)]),
+        (1, .waitedItsTurn(0, until: 1, lastReply: 0), []),
+        (1.25, .timerFired, [.ask(1, question)]),
+      ]),
+    Row(
+      "the wait behind a silent resolver's queries does, and the timeout counts from the sending",
+      two,
       [
         (0, .timerFired, [.ask(0, question)]),
         (0.25, .waitedItsTurn(0, until: 0.25, lastReply: 0), []),
@@ -244,9 +253,9 @@ private var ownDelays: [Row] {
         (0.25, .ended(1, .responseCode(2)), []),
         (5, .waitedItsTurn(0, until: 5, lastReply: 0), []),
         (
-          6, .timerFired,
+          8, .timerFired,
           [
-            .recordHealth(0, .silent, after: 6), .cancel(0),
+            .recordHealth(0, .silent, after: 8), .cancel(0),
             .report(
               .failed([Given.failure(of: "B", .responseCode(2)), Given.failure(of: "A", .timedOut)])
             ),

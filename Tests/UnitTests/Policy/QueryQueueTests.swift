@@ -5,7 +5,7 @@ import Testing
 struct QueryQueueTests {
   /// Enters lookups of two queries each, and returns the tickets that were admitted at once.
   private func fill(_ queue: inout QueryQueue, with count: Int) -> [QueryQueue.Ticket] {
-    (0..<count).map { _ in queue.enter(queries: 2) }.filter(\.isAdmitted).map(\.ticket)
+    (0..<count).map { _ in queue.enter(queries: 2, at: 0) }.filter(\.isAdmitted).map(\.ticket)
   }
 
   /// Admits all that fit, each on an open connection.
@@ -27,6 +27,23 @@ struct QueryQueueTests {
     #expect(admitAll(&queue, at: 1) == [5])
   }
 
+  @Test func queriesWhoseSiblingsHaveEndedSoonStopCounting() {
+    var queue = QueryQueue(limit: 4)
+    for ticket in fill(&queue, with: 9) { queue.queryEnded(of: ticket, at: 0) }
+    #expect(admitAll(&queue, at: 0) == [3])
+    #expect(admitAll(&queue, at: 0.25) == [4])
+  }
+
+  @Test func limitGrowsWhileNobodyGetsAReply() {
+    var queue = QueryQueue(limit: 2)
+    #expect(fill(&queue, with: 9) == [1])
+    #expect(admitAll(&queue, at: 0.9) == [])
+    #expect(admitAll(&queue, at: 1) == [2])
+    #expect(admitAll(&queue, at: 1.25) == [3, 4])
+    queue.replied(to: 4, overHTTP2: false, at: 1.25)
+    #expect(admitAll(&queue, at: 2) == [])
+  }
+
   @Test func http2TakesMoreUntilTheServerNeedsFurtherConnections() {
     var queue = QueryQueue(limit: nil)
     for ticket in fill(&queue, with: 100) { queue.connected(ticket, isNewConnection: false, at: 0) }
@@ -38,9 +55,9 @@ struct QueryQueueTests {
       queue.connected(ticket, isNewConnection: false, at: 1)
       crowded.connected(ticket, isNewConnection: true, at: 1)
     }
-    crowded.replied(to: 2, overHTTP2: true, at: 2)
-    #expect(admitAll(&queue, at: 2).last == QueryQueue.http2Limit / 2)
-    #expect(admitAll(&crowded, at: 2) == [])
+    crowded.replied(to: 2, overHTTP2: true, at: 1.5)
+    #expect(admitAll(&queue, at: 1.5).last == QueryQueue.http2Limit / 2)
+    #expect(admitAll(&crowded, at: 1.5) == [])
   }
 
   @Test func onlyTheWaitBehindEarlierLookupsIsExcused() {
