@@ -1,6 +1,6 @@
 import Glibc
 
-/// A way to write to a pipe or a socket without blocking.
+/// A way to write to a pipe, a socket or a pseudo-terminal without blocking.
 ///
 /// It never sets `O_NONBLOCK` on the descriptor that it is given, because other programs share that
 /// flag, and most of them fail if it is on.
@@ -11,12 +11,14 @@ struct NonBlockingPipe {
     fileprivate let inode: ino_t
     fileprivate let isSocket: Bool
 
-    /// `nil` unless the file is a pipe or a socket, and is open for writing.
+    /// `nil` unless the file is one of those, and is open for writing.
     init?(of file: File) {
       var status = stat()
       guard fstat(file.descriptor, &status) == 0 else { return nil }
       let type = status.st_mode & S_IFMT
-      guard type == S_IFIFO || type == S_IFSOCK,
+      // These are the major numbers of /dev/pts. Opening another device again may have effects.
+      let isPseudoTerminal = type == S_IFCHR && (136...143).contains(status.st_rdev >> 8 & 0xFFF)
+      guard type == S_IFIFO || type == S_IFSOCK || isPseudoTerminal,
         fcntl(file.descriptor, F_GETFL) & O_ACCMODE != O_RDONLY
       else { return nil }
       device = status.st_dev
@@ -40,7 +42,7 @@ struct NonBlockingPipe {
 
   init(_ given: File, identity: Identity) throws(SystemError) {
     self.identity = identity
-    let flags = O_WRONLY | O_NONBLOCK | O_CLOEXEC
+    let flags = O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC
     let reopened = identity.isSocket ? -1 : given.reopeningPath.withCString { open($0, flags) }
     if reopened >= 0 {
       file = File(descriptor: reopened)

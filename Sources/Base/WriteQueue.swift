@@ -33,7 +33,7 @@ package final class WriteQueue {
 
   private init(_ pipe: NonBlockingPipe) { self.pipe = pipe }
 
-  /// `nil` for a file or a terminal, which is written directly.
+  /// `nil` for a file or a device, which is written directly.
   static func of(_ file: File) -> WriteQueue? {
     if let queue = file.queue { return queue }
     let queue = NonBlockingPipe.Identity(of: file).flatMap { of(file, identity: $0) }

@@ -63,6 +63,8 @@ package enum LookupError: Error, Equatable, Sendable, CustomStringConvertible {
     case .httpStatus(429): "rate limited (HTTP 429)"
     case .httpStatus(let status) where status == 401 || status == 403:
       "credentials rejected (HTTP \(status))"
+    case .httpStatus(let status) where (301...308).contains(status):
+      "HTTP \(status), a redirect that is not followed"
     case .httpStatus(let status): "HTTP \(status)"
     case .responseCode(2): "server failure (SERVFAIL)"
     case .responseCode(5): "query declined (REFUSED)"

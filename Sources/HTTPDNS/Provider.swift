@@ -51,6 +51,8 @@ package struct Query<Value: Sendable>: Sendable {
   package var headers: [Bytes] = []
   /// Over HTTP, the body of a POST. `nil` is a GET.
   package var body: Bytes?
+  /// Over UDP, the same DNS message without EDNS, for a server or a firewall that drops those.
+  package var plainMessage: Bytes?
   package var read: @Sendable (Reply) throws(LookupError) -> Value
 }
 

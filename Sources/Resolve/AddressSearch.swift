@@ -126,7 +126,8 @@ package final class AddressSearch {
     switch cached {
     case .addresses, .denied: nil
     case .stale, .nothing:
-      limits.shortensWaitAfterOutage ? names.recentOutage(limit: limits.connect) : nil
+      limits.shortensWaitAfterOutage
+        ? names.recentOutage(limit: limits.connect, isVerified: isVerified) : nil
     }
   }
 
@@ -174,9 +175,12 @@ package final class AddressSearch {
   private func askSearchDomains() {
     guard case .httpdns(let name, let domains) = route else { return }
     let record = beginSystemRecord()
-    names.lookUp(name, under: domains) { [self] addresses in
+    names.lookUp(name, under: domains, log: log) { [self] addresses in
       record(addresses.isEmpty ? .failed(.system("no search domain has the name")) : .answered)
-      if !addresses.isEmpty { reasonForSystem = "a local search domain has the name" }
+      if !addresses.isEmpty {
+        reasonForSystem = "a local search domain has the name"
+        log.note("A local search domain has \(name)")
+      }
       handle(.searchDomainsAnswered(addresses))
     }
   }
@@ -269,7 +273,7 @@ package final class AddressSearch {
   }
 
   private func warnOfFallback(because cause: String) {
-    reasonForSystem = "it is the fallback (\(cause))"
+    reasonForSystem = "HTTPDNS gave no address that works (\(cause))"
     log.warnOnce("falling back to system DNS for \(host) (\(cause))", topic: "fallback \(host)")
   }
 }

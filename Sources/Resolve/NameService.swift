@@ -61,10 +61,12 @@ package final class NameService {
   /// Asks system DNS for the name under the local search domains. `completion` gets no address if
   /// none has it, and may run before this returns.
   package func lookUp(
-    _ name: Hostname, under domains: [Hostname], completion: @escaping ([IPAddress]) -> Void
+    _ name: Hostname, under domains: [Hostname], log: Log,
+    completion: @escaping ([IPAddress]) -> Void
   ) {
     domains.isEmpty
-      ? completion([]) : searchDomains.lookUp(name, under: domains, completion: completion)
+      ? completion([])
+      : searchDomains.lookUp(name, under: domains, log: log, completion: completion)
   }
 
   /// Drops the answers in memory, so that the next request reads the disk or asks again.
@@ -123,11 +125,12 @@ package final class NameService {
   }
 
   /// `nil` unless all the resolvers were down in a recent lookup. `limit` is the transfer's own.
-  func recentOutage(limit: Seconds?) -> FallbackState.RecentOutage? {
+  func recentOutage(limit: Seconds?, isVerified: Bool = true) -> FallbackState.RecentOutage? {
     let limit = min(options.timeout, limit ?? .infinity)
-    return resolverHealth.outageWait(for: options.resolvers, limit: limit).map {
-      FallbackState.RecentOutage(resolvers: options.resolvers.map(\.label), wait: $0)
-    }
+    return resolverHealth.outageWait(for: options.resolvers, limit: limit, isVerified: isVerified)
+      .map {
+        FallbackState.RecentOutage(resolvers: options.resolvers.map(\.label), wait: $0)
+      }
   }
 
   // MARK: For ChainLookup

@@ -1,4 +1,5 @@
 import Base
+import Connect
 import HTTPDNS
 
 /// Asks system DNS for a name under the local search domains, as a Kubernetes pod does.
@@ -25,30 +26,38 @@ final class SearchDomains {
 
   /// `completion` gets no address if no domain has the name. It may run before this returns.
   func lookUp(
-    _ name: Hostname, under domains: [Hostname], completion: @escaping ([IPAddress]) -> Void
+    _ name: Hostname, under domains: [Hostname], log: Log,
+    completion: @escaping ([IPAddress]) -> Void
   ) {
     var results = [[IPAddress]?](repeating: nil, count: domains.count)
+    var failed: Hostname?
     var isOver = false
     for (index, domain) in domains.enumerated() {
       lookUp(name, under: domain) { addresses in
-        results[index] = addresses
+        results[index] = addresses ?? []
+        if addresses == nil { failed = domain }
         // `nil` while a domain ahead of the first hit is still being asked.
         let decided = results.first { $0?.isEmpty != true } ?? []
         guard let decided, !isOver else { return }
         isOver = true
+        if decided.isEmpty, let failed {
+          log.warnOnce(
+            "system DNS failed for the search domain \(failed), so \(name) goes to the resolvers",
+            topic: "search \(name)")
+        }
         completion(decided)
       }
     }
   }
 
+  /// `completion` gets `nil` if system DNS has failed for the name, or for the random one.
   private func lookUp(
-    _ name: Hostname, under domain: Hostname, completion: @escaping ([IPAddress]) -> Void
+    _ name: Hostname, under domain: Hostname, completion: @escaping ([IPAddress]?) -> Void
   ) {
     ask("\(name).\(domain).") { [self] addresses in
-      guard let addresses, !addresses.isEmpty else { return completion([]) }
+      guard let addresses, !addresses.isEmpty else { return completion(addresses) }
       ask("\(randomLabel).\(domain).") { invented in
-        let isGenuine = invented?.contains(where: addresses.contains) == false
-        completion(isGenuine ? addresses : [])
+        completion(invented.map { $0.contains(where: addresses.contains) ? [] : addresses })
       }
     }
   }

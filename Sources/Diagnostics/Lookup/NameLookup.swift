@@ -72,7 +72,7 @@ struct NameLookup {
           completion([answer])
         }
       }
-      chain.lookUp(name, under: domains) {
+      chain.lookUp(name, under: domains, log: client.log) {
         timed(LookupAnswer(resolver: "system", source: .system, addresses: $0))
       }
     default: resolve(route) { completion([$0]) }

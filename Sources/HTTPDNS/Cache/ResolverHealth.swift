@@ -26,6 +26,9 @@ package final class ResolverHealth {
   /// How long a resolver may be silent before the next one starts.
   package static let hedgeDelay: Seconds = 0.25
   private static let failureLifetime: Seconds = 300
+  /// How long an outage shortens the wait of plain HTTP. A resolver that is back but slow would
+  /// otherwise lose to system DNS for the whole `failureLifetime`, and nothing would notice.
+  private static let unverifiedOutageLifetime: Seconds = 10
   private static let latencyLifetime: Seconds = 86400
 
   private let directory: CacheDirectory?
@@ -62,8 +65,12 @@ package final class ResolverHealth {
   /// How long to wait for resolvers that were all down in a recent lookup, before a stale answer or
   /// system DNS is used. `nil` if any may be up. A resolver counts as down only if it failed, or
   /// was silent for a second or for `limit`.
-  package func outageWait(for resolvers: [Resolver], limit: Seconds) -> Seconds? {
-    let records = resolvers.compactMap(record)
+  package func outageWait(for resolvers: [Resolver], limit: Seconds, isVerified: Bool = true)
+    -> Seconds?
+  {
+    let records = resolvers.compactMap(record).filter {
+      isVerified || $0.state != .silent || Clock.now - $0.recordedAt < Self.unverifiedOutageLifetime
+    }
     guard records.count == resolvers.count, records.contains(where: { $0.state == .silent }),
       records.allSatisfy({
         $0.state == .failed || ($0.state == .silent && $0.latency >= 0.9 * min(limit, 1))
@@ -75,11 +82,13 @@ package final class ResolverHealth {
 
   package func record(_ state: State, after latency: Seconds, for resolver: Resolver) {
     guard case .network = resolver.kind else { return }
-    // A run of many lookups need not write the same state each time.
-    if let known = record(on: resolver), known.state == state,
-      state == .silent ? latency <= known.latency : Clock.now - known.recordedAt < 10
-    {
-      return
+    // A run of many lookups need not write the same state each time, and a short silence says less
+    // than a long one.
+    if let known = record(on: resolver), known.state == state {
+      let isRecent = Clock.now - known.recordedAt < Self.unverifiedOutageLifetime
+      let isShorter = latency < 0.9 * min(known.latency, 1)
+      guard state == .silent ? !isShorter && (!isRecent || latency > known.latency) : !isRecent
+      else { return }
     }
     let lastAnswerLatency =
       state == .answered ? latency : (records[resolver.identity] ?? nil)?.lastAnswerLatency ?? 0

@@ -82,6 +82,9 @@ package struct FallbackState {
   /// The same, for addresses that failed lately. It matters where the second opinion that worked
   /// then is not cached: that of a hosts file or the `system` resolver, or one with a short TTL.
   package static let secondOpinionDelayAfterFailure: Seconds = 0.1
+  /// How long a second opinion's addresses may take, when the first ones have already failed and no
+  /// fallback can follow. Otherwise a silent one would hold back an error that is known.
+  package static let secondOpinionLimit: Seconds = 5
   /// How long the addresses on offer may take to connect before the next source is asked as well.
   package static let stallTimeout: Seconds = 2
 
@@ -97,6 +100,8 @@ package struct FallbackState {
   private var outage: (due: Seconds, resolvers: [String])?
   /// When to declare the addresses on offer stalled.
   private var stallDue: Seconds?
+  /// The end of `secondOpinionLimit`.
+  private var giveUpDue: Seconds?
   /// The stall timer has fired since the last new address.
   private var isStalled = false
   /// A server or a proxy was reached, and refused the connection in a way that the user must see.
@@ -114,7 +119,7 @@ package struct FallbackState {
   /// When to send `timerFired`, if at all.
   package var timer: Seconds? {
     guard race != .finished else { return nil }
-    var earliest = min(outage?.due ?? .infinity, stallDue ?? .infinity)
+    var earliest = min(outage?.due ?? .infinity, stallDue ?? .infinity, giveUpDue ?? .infinity)
     if case .available(let due) = others { earliest = min(earliest, due) }
     return earliest < .infinity ? earliest : nil
   }
@@ -282,7 +287,9 @@ package struct FallbackState {
     var candidates = resolution.candidates(as: source)
     for index in candidates.indices { candidates[index].isSecondOpinion = true }
     let known = offered.count
+    let isLastHope = race == .idle && !(system == .available && permitsFallback)
     guard let race = offer(candidates, at: now) else { return [] }
+    if isLastHope || giveUpDue != nil { giveUpDue = now + Self.secondOpinionLimit }
     for address in offered[known...] { opinions[address] = number }
     return [race]
   }
@@ -316,6 +323,12 @@ package struct FallbackState {
       return useStaleOrNextSource(at: now)
     }
     if case .available(let due) = others, due <= now { return askOthers() }
+    if let due = giveUpDue, due <= now {
+      giveUpDue = nil
+      guard others != .waiting, chain != .waiting, !system.isWaiting else { return [] }
+      race = .finished
+      return [.giveUp(causes)]
+    }
     guard let due = stallDue, due <= now else { return [] }
     stallDue = nil
     isStalled = true

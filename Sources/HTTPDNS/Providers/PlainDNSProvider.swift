@@ -10,7 +10,11 @@ struct PlainDNSProvider: Provider {
       let query = WireQuery(
         id: .random(in: 0...UInt16.max), name: question.name, family: family,
         clientSubnet: question.clientSubnet, usesEDNS: usesEDNS)
-      return Query(message: query.message) { reply throws(LookupError) in
+      var plain = query
+      plain.usesEDNS = false
+      let plainMessage = question.clientSubnet == nil ? plain.message : nil
+      return Query(message: query.message, plainMessage: plainMessage) {
+        reply throws(LookupError) in
         [try query.answer(from: reply.content())]
       }
     }

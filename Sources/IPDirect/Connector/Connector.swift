@@ -160,6 +160,7 @@ final class Connector: RaceDelegate {
 
   private func giveUp(_ causes: [LookupCause]) {
     guard !race.attempts.isEmpty else { return fail(connectFailure.withoutAddress(causes)) }
+    race.stop()
     let failure = connectFailure.explained()
     guard failure.code == .handshakeFailed, destination.trust.options.appliesATS,
       let attempt = race.attempts.first(where: { $0.failure?.failure.code == .handshakeFailed }),

@@ -166,6 +166,12 @@ final class NetworkStage: HopStage, ConnectorDelegate {
   func trace(_ kind: TraceKind, _ data: UnsafeRawBufferPointer) { client.log.trace?(kind, data) }
 
   func transferEnded(on attempt: Attempt, failure: Failure?) {
+    var failure = failure
+    if failure?.code == .emptyResponse, attempt.handle.hasResponse(toRequest: 0),
+      relay.response == nil
+    {
+      failure?.message = "The server broke off its response"
+    }
     // libcurl takes a redirect for the final response, and so applies resuming, size limits and
     // decoding to its body. A failure in that body does not matter, unless it is a timeout.
     let concernsDiscardedBody = relay.isDiscarding && failure?.code != .timedOut

@@ -108,8 +108,9 @@ final class ResolverChannel {
     }
     switch endpoint.scheme {
     case .udp:
+      let messages = [query.message] + (query.plainMessage.map { [$0] } ?? [])
       return DatagramExchange(
-        message: query.message, to: endpoint, context: context, completion: ended)
+        messages: messages, to: endpoint, context: context, completion: ended)
     case .tcp, .tls: return pool(for: endpoint).send(query.message, completion: ended)
     case .http, .https:
       let connected: (Bool) -> Void = { [weak self] isNew in

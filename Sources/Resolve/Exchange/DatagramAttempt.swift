@@ -8,7 +8,8 @@ import HTTPDNS
 final class DatagramAttempt {
   private static let resendDelay: Seconds = 0.5
 
-  private let message: Bytes
+  /// Forms of the query with the same ID and question, which are sent in turn.
+  private var messages: [Bytes]
   private let port: Int
   private let context: ExchangeContext
   /// `nil` once it has ended.
@@ -20,10 +21,10 @@ final class DatagramAttempt {
   private var loop: EventLoop { context.loop }
 
   init(
-    _ message: Bytes, port: Int, context: ExchangeContext,
+    _ messages: [Bytes], port: Int, context: ExchangeContext,
     completion: @escaping (Result<Reply, LookupError>) -> Void
   ) {
-    self.message = message
+    self.messages = messages
     self.port = port
     self.context = context
     self.completion = completion
@@ -54,6 +55,8 @@ final class DatagramAttempt {
 
   private func send() {
     timer = loop.afterWaiting(Self.resendDelay) { [weak self] in self?.send() }
+    let message = messages.removeFirst()
+    messages.append(message)
     do {
       try socket?.send(message)
     } catch {
@@ -78,6 +81,7 @@ final class DatagramAttempt {
   /// An error reply may leave the question out, so only a question that is there must match.
   private func echoesQuery(_ datagram: Bytes) -> Bool {
     let headerSize = 12
+    let message = messages[0]
     guard datagram.count >= headerSize, datagram.hasPrefix(message.taking(2)) else { return false }
     let question = message.dropping(headerSize)
     let length = (question.firstIndex(of: 0) ?? 0) + 5

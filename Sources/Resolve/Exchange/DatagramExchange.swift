@@ -8,7 +8,7 @@ import HTTPDNS
 final class DatagramExchange: ResolverExchange {
   private static let raceDelay: Seconds = 0.2
 
-  private let message: Bytes
+  private let messages: [Bytes]
   private let endpoint: Endpoint
   private let context: ExchangeContext
   private let completion: (ExchangeResult) -> Void
@@ -21,10 +21,10 @@ final class DatagramExchange: ResolverExchange {
   private var healthKey: Bytes { "udp \(endpoint.host):\(endpoint.port)" }
 
   init(
-    message: Bytes, to endpoint: Endpoint, context: ExchangeContext,
+    messages: [Bytes], to endpoint: Endpoint, context: ExchangeContext,
     completion: @escaping (ExchangeResult) -> Void
   ) {
-    self.message = message
+    self.messages = messages
     self.endpoint = endpoint
     self.context = context
     self.completion = completion
@@ -49,7 +49,7 @@ final class DatagramExchange: ResolverExchange {
       return finish(ExchangeResult(reply: .failure(error ?? .unreachable("UDP needs an address"))))
     }
     let server = waiting.removeFirst()
-    let attempt = DatagramAttempt(message, port: server.port ?? endpoint.port, context: context) {
+    let attempt = DatagramAttempt(messages, port: server.port ?? endpoint.port, context: context) {
       [weak self] in self?.attemptEnded(at: server.address, result: $0)
     }
     asked.append((server.address, attempt))

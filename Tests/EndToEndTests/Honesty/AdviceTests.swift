@@ -18,7 +18,8 @@ struct AdviceTests {
     #expect(filtered.code == 7 && filtered.mentions("because a filter excludes it"), "\(filtered)")
     resolver.fault = Reply(status: 500)
     let fallen = try client.fetch(server.url()).errorLines.last ?? ""
-    #expect(fallen.contains("because it is the fallback (mock: HTTP 500)"), "\(fallen)")
+    #expect(
+      fallen.contains("because HTTPDNS gave no address that works (mock: HTTP 500)"), "\(fallen)")
   }
 
   @Test(arguments: [Proxy.Kind.http, .socks5h]) func proxyThatRefusesAddressesGetsItsCure(

@@ -76,6 +76,15 @@ import Testing
     #expect(try files.applied(to: Client(resolver)).source(WebServer().url()) == "httpdns")
   }
 
+  @Test func hitDoesNotCountWhileTheRandomNameGetsNoAnswer() throws {
+    let plain = try WebServer()
+    let zone = Zone(["\(plain.host).svc.cluster.local": [Hijacker.address]])
+    zone.failUnknownNames()
+    let client = try SystemFiles(zone, settings: Self.pod).applied(to: Client(resolver))
+    let outcome = try client.fetch("-w", " %{dns_source}", plain.url())
+    #expect(outcome.out == "ok httpdns" && outcome.mentions("search domain"), "\(outcome)")
+  }
+
   @Test func hitThatFailsVerificationGoesToTheChain() throws {
     let impostor = try FaultyAddress(.wrongCertificate, port: server.port)
     let zone = Zone(["\(server.host).svc.cluster.local": [impostor.address]])

@@ -1,3 +1,4 @@
+import Foundation
 import Lab
 import Testing
 
@@ -18,6 +19,22 @@ struct ResolverVariantTests {
     let next = Lab.uniqueName()
     #expect(try client.source("--no-fallback", server.url(host: next)) == "httpdns")
     #expect(!silent.wasAsked(about: next))
+  }
+
+  @Test func serverThatDropsEDNSIsAskedWithout() throws {
+    let client = try Client(resolvers: ["udp://\(DNSServer(dropsEDNS: true).endpoint)"])
+    #expect(try client.source("--no-fallback", server.url()) == "httpdns")
+  }
+
+  @Test(.isolated) func plainHTTPSoonWaitsAgainForAResolverThatWasDown() throws {
+    let resolver = try MockResolver(fault: .stall)
+    let client = try Client(resolver)
+    let plain = try WebServer()
+    _ = try client.fetch("--resolver-timeout", "1.2", plain.url())
+    resolver.fault = nil
+    resolver.zone.delay(by: 0.5)
+    Thread.sleep(forTimeInterval: 10.1)
+    #expect(try client.source(plain.url()) == "httpdns")
   }
 
   @Test(arguments: [400, 405, 501]) func serverThatRefusesGETIsAskedByPOST(status: Int) throws {

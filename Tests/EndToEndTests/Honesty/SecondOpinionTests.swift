@@ -51,6 +51,13 @@ struct SecondOpinionTests {
     #expect(try client.run("--lookup", server.host).out.contains("127.0.0.2"))
   }
 
+  @Test func silentOpinionDoesNotHoldBackTheError() throws {
+    second.zone["*"] = [try FaultyAddress(.silent, address: "127.0.0.3", port: server.port).address]
+    try FaultyAddress(.wrongCertificate, port: server.port)
+    let outcome = try client.fetch(server.url())
+    #expect(outcome.code == 60 && outcome.mentions("no reply to the connection"), "\(outcome)")
+  }
+
   @Test func unverifiedRequestsGetNone() throws {
     #expect(try client.fetch("-k", server.url()).code == 7)
     #expect(try client.fetch(WebServer().url()).code == 7)

@@ -10,6 +10,8 @@ struct DNSQuery {
   /// The largest reply that the client takes over UDP.
   private(set) var datagramLimit = 512
 
+  private(set) var hasEDNS = false
+
   init?(_ message: Data) {
     var rest = message[...]
     func take(_ count: Int) -> Data? {
@@ -28,6 +30,7 @@ struct DNSQuery {
     type = Zone.RecordType(rawValue: typeAndClass.prefix(2).number)
 
     guard let record = take(11), record[1..<3].number == 41 else { return }
+    hasEDNS = true
     datagramLimit = max(512, record[3..<5].number)
     while let code = take(2), let size = take(2), let option = take(size.number) {
       guard code.number == 8, option.count >= 4 else { continue }

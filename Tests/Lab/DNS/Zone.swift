@@ -31,6 +31,7 @@ package final class Zone: Sendable {
     var delays: [RecordType: TimeInterval] = [:]
     var slowNames: Set<String> = []
     var failing: Set<RecordType> = []
+    var codeForUnknownNames = 3
     var refusesSubnets = false
     var queries: [Query] = []
   }
@@ -65,6 +66,9 @@ package final class Zone: Sendable {
   /// Answers these types, and no others, with SERVFAIL.
   package func fail(_ types: Set<RecordType> = [.a, .aaaa]) { state.update { $0.failing = types } }
 
+  /// Answers SERVFAIL in place of NXDOMAIN.
+  package func failUnknownNames() { state.update { $0.codeForUnknownNames = 2 } }
+
   /// Answers REFUSED to every query that has a client subnet.
   package func refuseSubnets() { state.update { $0.refusesSubnets = true } }
 
@@ -80,7 +84,7 @@ package final class Zone: Sendable {
     let (answer, delay) = state.update { state in
       state.queries.append(Query(name: name, type: type, subnet: subnet))
       let known = state.records[state.aliases[name] ?? name] ?? state.records["*"]
-      var code = state.failing.contains(type) ? 2 : known == nil ? 3 : 0
+      var code = state.failing.contains(type) ? 2 : known == nil ? state.codeForUnknownNames : 0
       if state.refusesSubnets, subnet != nil { code = 5 }
       let addresses = (known ?? []).filter { code == 0 && $0.contains(":") == (type == .aaaa) }
       return (

@@ -113,8 +113,9 @@ private struct Simulation {
         isSystemPending = true
       case .race(let candidates): race(candidates)
       case .giveUp:
-        require(
-          !isRacing && !isSystemPending && !areOthersPending, "it waits for what is under way")
+        require(!isSystemPending && !areOthersPending, "it waits for the sources")
+        require(!isRacing || now >= FallbackState.secondOpinionLimit, "it waits for the race")
+        isRacing = false
       case .askSearchDomains, .routeToHTTPDNS, .prefer:
         require(false, "nothing calls for \(action)")
       case .warn: break

@@ -288,6 +288,13 @@ private var secondOpinions: [Row] {
         ),
       ]),
     Row(
+      "a silent second opinion holds back a known failure for five seconds only", .noFallback,
+      asked + [
+        (0, .allAttemptsFailed, [.askOtherResolvers]),
+        (0, .secondOpinion(0, Given.resolution(other, from: "B"), .httpdns), [.race([candidate])]),
+        (0, .secondOpinionsEnded([]), []), (5, .timerFired, [.giveUp([])]),
+      ]),
+    Row(
       "addresses that failed lately get a shorter head start", .verified,
       asked + [(0, .addressesFailedLately, []), (0.1, .timerFired, [.askOtherResolvers])]),
     Row(

@@ -177,8 +177,7 @@ extension OptionGroup {
         "upload-file", "T", "PUT this file; - is standard input",
         detail: """
           If the URL ends in /, the file's name is added to it. Each -T goes with one URL, and may
-          hold lists and ranges as a URL does. A lone . is standard input too, with the reply shown
-          while input is still awaited.
+          hold lists and ranges as a URL does. A lone . is standard input too.
           """,
         .value("file") { $0.operation.uploads.append($1) }),
       Option("crlf", "Turn LF into CRLF in an upload", .curlToggle(CURLOPT_CRLF)),
