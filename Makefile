@@ -26,7 +26,12 @@ ISOLATED := IPCURL_BINARY="$(CURDIR)/$(BINARY)" scripts/isolate
 
 BUILD_PACKAGES := binutils ca-certificates libcurl4-openssl-dev libidn2-dev libjansson-dev \
 	libpsl-dev libssl-dev pkg-config
-LAB_PACKAGES := curl dnsdist iproute2 nginx-light openssl time unbound
+LAB_PACKAGES := curl dnsdist iproute2 krb5-admin-server krb5-kdc krb5-user nginx-light openssl \
+	strace time unbound
+
+# What the binary and the tests load. The tree's own curl brings libcurl.
+RUN_PACKAGES := ca-certificates libjansson4 libxml2
+DEBIAN13_TREE := .build/debian13
 
 BIN_DIR = $(DESTDIR)$(PREFIX)/bin
 SHARE_DIR = $(DESTDIR)$(PREFIX)/share
@@ -37,7 +42,7 @@ FISH_COMPLETION = $(SHARE_DIR)/fish/vendor_completions.d/ipcurl.fish
 ZSH_FUNCTIONS = $(if $(filter /usr,$(PREFIX)),vendor-completions,site-functions)
 ZSH_COMPLETION = $(SHARE_DIR)/zsh/$(ZSH_FUNCTIONS)/_ipcurl
 
-.PHONY: build test test-asan fuzz lint generate demo bench soak install uninstall deb \
+.PHONY: build test test-asan test-debian13 fuzz lint generate demo bench soak install uninstall deb \
 	lab-packages lab-tool
 # SwiftPM allows one build at a time in a directory.
 .NOTPARALLEL:
@@ -59,6 +64,14 @@ test-asan: lab-packages
 	swift build --build-tests $(SWIFT_FLAGS)
 	IPCURL_BINARY="$(CURDIR)/$(ASAN_BUILD)/debug/ipcurl" scripts/check-asan-reports \
 		scripts/isolate swift test --skip-build --skip '^UnitTests\.' $(TEST_FLAGS)
+
+# The binary and the tests are built here, and run on the libraries and servers of that tree.
+test-debian13: build
+	@scripts/install-packages debootstrap
+	swift build --build-tests $(SWIFT_FLAGS)
+	scripts/in-debian13 "$(DEBIAN13_TREE)" "$(LAB_PACKAGES) $(RUN_PACKAGES)" \
+		env $(ISOLATED) .build/debug/ipcurlPackageTests.xctest --testing-library swift-testing \
+		--skip '^UnitTests\.' $(TEST_FLAGS)
 
 fuzz:
 	@scripts/install-packages $(BUILD_PACKAGES)

@@ -1,8 +1,15 @@
 import Glibc
 
-/// The command line after the program's name.
+/// The command line.
 package enum Arguments {
-  /// As raw bytes: `CommandLine.arguments` would replace what is not UTF-8.
+  /// The name that the program was called by, without its directory.
+  package static var programName: Bytes {
+    guard CommandLine.argc > 0, let first = CommandLine.unsafeArgv[0] else { return "" }
+    let path = Bytes(cString: first)
+    return path.cut(atLast: "/")?.after ?? path
+  }
+
+  /// As raw bytes: `CommandLine.arguments` would replace what is not UTF-8. The name is left out.
   package static var all: [Bytes] {
     (1..<max(1, Int(CommandLine.argc))).compactMap { CommandLine.unsafeArgv[$0] }.map {
       Bytes(cString: $0)

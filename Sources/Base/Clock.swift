@@ -23,7 +23,7 @@ package enum Clock {
     var seconds = time_t(time)
     var parts = tm()
     _ = local ? localtime_r(&seconds, &parts) : gmtime_r(&seconds, &parts)
-    var text = [CChar](repeating: 0, count: 128)
+    var text = [CChar](repeating: 0, count: 128 + 16 * pattern.utf8.count)
     return strftime(&text, text.count, pattern, &parts) > 0 ? Bytes(cString: text).string : ""
   }
 }

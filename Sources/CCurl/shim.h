@@ -3,6 +3,8 @@
 #define CURL_DISABLE_TYPECHECK
 #define CURL_DISABLE_DEPRECATION
 #include <curl/curl.h>
+#include <dlfcn.h>
+#include <stdbool.h>
 
 #define IPCURL_SETOPT(name, type)                                                       \
   static inline CURLcode ipcurl_set_##name(CURL *easy, CURLoption option, type value) { \
@@ -18,6 +20,8 @@ IPCURL_SETOPT(prereq_callback, curl_prereq_callback)
 IPCURL_SETOPT(tls_callback, curl_ssl_ctx_callback)
 IPCURL_SETOPT(resolver_callback, curl_resolver_start_callback)
 IPCURL_SETOPT(socket_callback, curl_sockopt_callback)
+IPCURL_SETOPT(open_socket_callback, curl_opensocket_callback)
+IPCURL_SETOPT(progress_callback, curl_xferinfo_callback)
 IPCURL_SETOPT(hsts_read_callback, curl_hstsread_callback)
 IPCURL_SETOPT(hsts_write_callback, curl_hstswrite_callback)
 
@@ -33,6 +37,18 @@ static inline CURLSHcode ipcurl_share(CURLSH *share, curl_lock_data data) {
 static inline CURLSHcode ipcurl_unshare(CURLSH *share, curl_lock_data data) {
   return curl_share_setopt(share, CURLSHOPT_UNSHARE, data);
 }
+
+// It came with libcurl 8.3, so it is looked for in the library that is loaded.
+static inline bool ipcurl_global_trace(const char *components) {
+  CURLcode (*trace)(const char *) = dlsym(NULL, "curl_global_trace");
+  return trace && trace(components) == CURLE_OK;
+}
+
+// What later versions have added. The headers may be older than the library that is loaded.
+static const CURLoption IPCURL_OPT_HAPROXY_CLIENT_IP = (CURLoption)(CURLOPTTYPE_STRINGPOINT + 323);
+static const CURLoption IPCURL_OPT_ECH = (CURLoption)(CURLOPTTYPE_STRINGPOINT + 325);
+static const long IPCURL_PROXY_HTTPS2 = 3;
+static const long IPCURL_PROXY_HTTPS3 = 8;
 
 // Macros with casts, which Swift does not import either.
 static const long IPCURL_AUTH_BASIC = CURLAUTH_BASIC;

@@ -27,3 +27,6 @@ static inline long ipcurl_set_server_name(SSL *session, const char *name) {
   return SSL_set_tlsext_host_name(session, name);
 }
 static inline void ipcurl_openssl_free(void *memory) { OPENSSL_free(memory); }
+static inline long ipcurl_set_signature_algorithms(SSL_CTX *context, const char *list) {
+  return SSL_CTX_set1_sigalgs_list(context, list);
+}

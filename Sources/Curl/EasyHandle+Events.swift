@@ -20,6 +20,8 @@ package protocol EasyHandleEvents: AnyObject {
   func received(body: UnsafeRawBufferPointer) -> Bool
   func fill(upload buffer: UnsafeMutableRawBufferPointer) -> UploadStep
   func rewindUpload(to offset: Int) -> Bool
+  /// This many bytes of the request's body have been sent so far.
+  func uploaded(_ count: Int)
   /// The connection is open, its handshake is done, and no byte of the request has been sent.
   func mayRequest() -> Bool
   /// libcurl found no pin, and is about to ask system DNS.
@@ -34,6 +36,7 @@ extension EasyHandleEvents {
   package func received(body: UnsafeRawBufferPointer) -> Bool { true }
   package func fill(upload buffer: UnsafeMutableRawBufferPointer) -> UploadStep { .abort }
   package func rewindUpload(to offset: Int) -> Bool { false }
+  package func uploaded(_ count: Int) {}
   package func mayRequest() -> Bool { true }
   package func mayResolve() -> Bool { true }
   package func prepare(tlsContext: OpaquePointer) {}
@@ -112,12 +115,24 @@ extension EasyHandle {
     _ = curl_easy_pause(raw, isPaused ? CURLPAUSE_RECV : CURLPAUSE_CONT)
   }
 
-  /// Lets its sockets bind a local port that another connection is using.
-  package func shareLocalPort() {
-    sharesLocalPort = true
-    _ = ipcurl_set_socket_callback(raw, CURLOPT_SOCKOPTFUNCTION) { _, descriptor, _ in
-      SocketOptions.shareLocalPort(of: descriptor)
-      return CURL_SOCKOPT_OK
+  /// Opens its sockets with these options.
+  package func use(_ options: SocketOptions) {
+    socketOptions = options
+    _ = ipcurl_set_pointer(raw, CURLOPT_OPENSOCKETDATA, Unmanaged.passUnretained(self).toOpaque())
+    _ = ipcurl_set_open_socket_callback(raw, CURLOPT_OPENSOCKETFUNCTION) { context, _, address in
+      guard let context, let wanted = address?.pointee else { return -1 }
+      return Unmanaged<EasyHandle>.fromOpaque(context).takeUnretainedValue().socketOptions
+        .open(family: wanted.family, type: wanted.socktype, protocol: wanted.protocol)
     }
+  }
+
+  /// Turns on the calls to `uploaded`.
+  package func reportUploadProgress() {
+    _ = ipcurl_set_pointer(raw, CURLOPT_XFERINFODATA, Unmanaged.passUnretained(self).toOpaque())
+    _ = ipcurl_set_progress_callback(raw, CURLOPT_XFERINFOFUNCTION) { context, _, _, _, count in
+      listener(context)?.uploaded(Int(count))
+      return 0
+    }
+    _ = ipcurl_set_long(raw, CURLOPT_NOPROGRESS, 0)
   }
 }

@@ -41,6 +41,13 @@ extension EasyHandle {
     return headers
   }
 
+  /// Tells the connection in use from every other that is open.
+  package var connectionIdentity: Bytes {
+    let remote = text(CURLINFO_PRIMARY_IP) ?? ""
+    let local = text(CURLINFO_LOCAL_IP) ?? ""
+    return "\(local) \(number(CURLINFO_LOCAL_PORT)) \(remote) \(number(CURLINFO_PRIMARY_PORT))"
+  }
+
   /// Whether libcurl has read a header, or HTTP/2's status, in response to that request of the
   /// transfer, counted from zero. It keeps those even if they never reach a callback.
   package func hasResponse(toRequest index: Int) -> Bool {

@@ -10,7 +10,7 @@ package final class EasyHandle {
   /// Receives libcurl's callbacks. While it is `nil`, they abort the transfer.
   package weak var events: (any EasyHandleEvents)?
 
-  package internal(set) var sharesLocalPort = false
+  package internal(set) var socketOptions = SocketOptions()
 
   private let errorText = UnsafeMutablePointer<CChar>.allocate(capacity: Int(CURL_ERROR_SIZE))
   private var lists: [(option: CURLoption, list: UnsafeMutablePointer<curl_slist>?)] = []

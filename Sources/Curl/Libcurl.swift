@@ -12,6 +12,27 @@ package enum Libcurl {
   /// libcurl's version and those of the libraries below it.
   package static var version: String { String(cString: curl_version()) }
 
+  /// libcurl's version alone, such as `7.88.1`.
+  package static var release: String { String(cString: info.version) }
+
+  /// The system that it was built for, such as `x86_64-pc-linux-gnu`.
+  package static var host: String { String(cString: info.host) }
+
+  /// Whether the library that is loaded is that version or a later one.
+  package static func isAtLeast(_ major: UInt32, _ minor: UInt32) -> Bool {
+    info.version_num >= major << 16 | minor << 8
+  }
+
+  /// Turns on the trace of these components. False if this libcurl has no such thing.
+  @discardableResult
+  package static func trace(components: Bytes) -> Bool {
+    components.withCString { ipcurl_global_trace($0) }
+  }
+
+  private static var info: curl_version_info_data {
+    curl_version_info(CURLVERSION_ELEVENTH).pointee
+  }
+
   package static var features: [String] {
     guard let info = curl_version_info(CURLVERSION_ELEVENTH), let names = info.pointee.feature_names
     else { return [] }

@@ -31,6 +31,9 @@ package struct CacheControl {
 
   package func has(_ name: Bytes) -> Bool { directives.contains { $0.name == name } }
 
+  /// For a request: it wants a response that is fresh, or fresher.
+  var limitsAge: Bool { has("no-cache") || has("max-age") || has("min-fresh") }
+
   /// The first such directive's time: `bare` if it has none, and zero if it is unreadable.
   package func seconds(_ name: Bytes, bare: Seconds = 0) -> Seconds? {
     directives.first { $0.name == name }.map { $0.argument.map { $0.deltaSeconds ?? 0 } ?? bare }

@@ -6,6 +6,8 @@ extension CacheEntry {
   package enum Decision: Equatable {
     /// It is fresh, and this many seconds old.
     case serve(age: Seconds)
+    /// It is stale, and may be served while the server is asked (RFC 5861, 3).
+    case serveWhileRevalidating(age: Seconds)
     /// The server is asked with these header lines whether it has changed.
     case revalidate(conditions: [Bytes])
     /// It is of no use.
@@ -18,7 +20,25 @@ extension CacheEntry {
     if !alwaysRevalidates, satisfies(request, at: now), let age = age(at: now) {
       return .serve(age: age)
     }
+    if !alwaysRevalidates, !request.limitsAge,
+      let age = age(ifStaleWithin: control.seconds("stale-while-revalidate"), at: now)
+    {
+      return .serveWhileRevalidating(age: age)
+    }
     return conditions.isEmpty ? .fetch : .revalidate(conditions: conditions)
+  }
+
+  /// Its age, if it may be served in place of an error (RFC 5861, 4).
+  package func ageIfUsableOnError(for request: CacheControl, at now: ClockReading) -> Seconds? {
+    let own = request.limitsAge ? nil : control.seconds("stale-if-error")
+    return age(ifStaleWithin: request.seconds("stale-if-error") ?? own, at: now)
+  }
+
+  private func age(ifStaleWithin allowance: Seconds?, at now: ClockReading) -> Seconds? {
+    guard let allowance, !control.has("must-revalidate"), !control.has("no-cache"),
+      let age = age(at: now), age < lifetime + allowance
+    else { return nil }
+    return age
   }
 
   /// The entry as it is served, with its present age in the `Age` header (RFC 9111, 4).

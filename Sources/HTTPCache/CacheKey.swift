@@ -15,7 +15,7 @@ package struct CacheKey: Equatable {
   /// The URL alone, which is what an unsafe method invalidates.
   let resource: Bytes
   /// The URL together with who asks for it, and whom they trust.
-  let whole: Bytes
+  package let whole: Bytes
   private let headerLines: [Bytes]
 
   /// - Parameters:

@@ -1,6 +1,6 @@
 /// What the HTTP cache did for a hop: `%{http_cache}`.
 package enum CacheUse: String, Sendable {
-  case hit, revalidated, miss, bypass
+  case hit, revalidated, stale, miss, bypass
 }
 
 /// Why a hop is made without the cache.

@@ -6,22 +6,27 @@ import IPDirect
 /// The whole program, short of exiting.
 package enum Command {
   /// Returns the exit code. `conceal` wipes the argument at a position from the process list.
-  package static func run(_ arguments: [Bytes], environment: Environment, conceal: (Int) -> Void)
+  package static func run(
+    _ arguments: [Bytes], calledAs name: Bytes, environment: Environment, conceal: (Int) -> Void
+  )
     -> Int32
   {
     defer { WriteQueue.drainAll() }
-    var parser = ArgumentParser()
+    let program = Program(calledAs: name)
+    var parser = ArgumentParser(for: program)
     do {
       try parser.read(arguments, environment: environment)
     } catch {
       // As in curl, -s does not hide what is wrong with the command line itself.
-      Console(ConsoleSettings()).report(error)
+      Console(ConsoleSettings(), of: program).report(error)
       return error.code.rawValue
     }
     parser.secretPositions.forEach(conceal)
     let settings = parser.settings
-    let console = Console(settings.console, isDryRun: settings.isDryRun)
-    parser.warnings.forEach(console.warn)
+    let console = Console(settings.console, of: program, isDryRun: settings.isDryRun)
+    for warning in parser.warnings {
+      console.warn(warning.text, despiteSilence: warning.precedesSilence)
+    }
     do {
       return try run(settings, console: console, environment: environment)?.code.rawValue ?? 0
     } catch {
@@ -35,22 +40,27 @@ package enum Command {
     throws(Failure) -> Failure?
   {
     if let infoCommand = settings.infoCommand {
-      return try show(try Help.text(for: infoCommand, environment: environment))
+      return try show(
+        try Help.text(for: infoCommand, of: settings.program, environment: environment))
     }
     guard settings.operation.hasURL || (settings.isDryRun && settings.operations.count == 1) else {
       let mistookJSON =
         settings.operation.diagnostics.mode != .transfer && !settings.operation.body.pieces.isEmpty
       let advice =
-        mistookJSON ? "--json takes a body, and --report json gives JSON" : "see 'ipcurl --help'"
+        mistookJSON
+        ? "--json takes a body, and --report json gives JSON"
+        : "see '\(settings.program.rawValue) --help'"
       throw Failure(
         .usage,
         "No URL was given\(settings.operations.count > 1 ? " after --next" : ""); \(advice)"
       )
     }
     try Libcurl.start()
+    if let components = settings.console.traceComponents { Libcurl.trace(components: components) }
     var batches: [Batch] = []
     var urls = 0
-    for operation in settings.operations {
+    for var operation in settings.operations {
+      try operation.settleConflicts(warn: console.warn)
       batches.append(
         try Batch(
           operation, firstNumber: urls, run: settings, environment: environment, warn: console.warn)

@@ -5,7 +5,8 @@ File.reserveStandardDescriptors()
 Signals.ignoreWriteSignals()
 
 let code = Command.run(
-  Arguments.all, environment: Environment(), conceal: Arguments.conceal(at:))
+  Arguments.all, calledAs: Arguments.programName, environment: Environment(),
+  conceal: Arguments.conceal(at:))
 
 Signals.reraise()
 Process.exit(code: code)

@@ -20,11 +20,13 @@ package struct ConnectionKey: Equatable {
     private let unixSocket: UnixSocket?
     /// They count only where a proxy is used.
     fileprivate var proxyOptions: [Option]
+    private let addsSystemAuthoritiesForProxy: Bool
 
     package init(_ options: NetworkOptions, unixSocket: UnixSocket?) {
       interface = options.interface
       family = options.family
       self.unixSocket = unixSocket
+      addsSystemAuthoritiesForProxy = options.addsSystemAuthoritiesForProxy
       proxyOptions = Option.list(options.proxyCurlOptions)
     }
   }
@@ -33,14 +35,16 @@ package struct ConnectionKey: Equatable {
   package struct Handshake: Equatable {
     let sendsServerName: Bool
     let needsFullHandshake: Bool
+    let signatureAlgorithms: SignatureAlgorithms?
     private let verifies: Bool
-    /// `--cacert` or the default CAs, then `--capath`, then `--trust`.
+    /// `--cacert` or the default CAs, then `--capath`, `--trust` and `--ca-native`.
     private let authorities: [[FileReference?]]
     private let options: [Option]
 
     package init(_ tls: TLSOptions, trust: TrustOptions, defaults: DefaultAuthorities) {
       sendsServerName = trust.sendsServerName
       needsFullHandshake = trust.needsFullHandshake
+      signatureAlgorithms = tls.signatureAlgorithms
       verifies = trust.verifies
       options = Option.list((trust.appliesATS ? tls.limitedToATS : tls).curlOptions)
       guard verifies else {
@@ -51,6 +55,7 @@ package struct ConnectionKey: Equatable {
         trust.caFile.map { [FileReference($0)] } ?? defaults.files,
         (trust.caDirectory?.fields(":") ?? []).map(FileReference.init),
         trust.extraFiles.map(FileReference.init),
+        trust.addsSystemAuthorities ? defaults.files : [],
       ]
     }
 

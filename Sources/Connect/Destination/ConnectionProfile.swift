@@ -41,4 +41,10 @@ package final class ConnectionProfile {
     self.trust = trust
     self.defaults = defaults
   }
+
+  /// Whether neither a proxy nor a Unix socket carries the URL.
+  package func isDirect(to url: URL) -> Bool {
+    unixSocket == nil
+      && Proxy(for: url.origin, options: network, variables: defaults.proxies) == nil
+  }
 }

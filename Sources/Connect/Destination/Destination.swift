@@ -16,12 +16,15 @@ package final class Destination {
   package let verifyName: Bytes?
   /// Set under `--alt-svc`. libcurl would otherwise follow an entry itself, by system DNS.
   package let overridesAltSvc: Bool
+  /// An Alt-Svc entry says that the server speaks HTTP/3.
+  package let offersHTTP3: Bool
   let key: ConnectionKey
 
   package init(
     url: URL, server: (host: Bytes, port: Int)? = nil, profile: ConnectionProfile,
-    verifyName: Bytes? = nil, overridesAltSvc: Bool = false
+    verifyName: Bytes? = nil, overridesAltSvc: Bool = false, offersHTTP3: Bool = false
   ) {
+    self.offersHTTP3 = offersHTTP3
     let origin = url.origin
     self.url = url
     host = server?.host ?? url.host
@@ -51,13 +54,17 @@ package final class Destination {
   /// `host:port`, under which the health of its addresses is kept.
   var server: Bytes { "\(host.lowercased):\(port)" }
 
-  /// The system's CAs, if an HTTPS proxy is verified with those.
+  /// The CAs for an HTTPS proxy, if they include the system's. libcurl would parse the system's whole
+  /// bundle for each connection.
   var proxyStore: TrustStore? {
+    guard proxy?.kind == .https else { return nil }
     let network = profile.network
-    guard proxy?.kind == .https, network.proxyCAFile == nil, network.proxyCADirectory == nil else {
-      return nil
-    }
-    return profile.defaults.authorities.builtInStore
+    let system = profile.defaults.authorities.builtInStore
+    guard network.proxyCAFile != nil || network.proxyCADirectory != nil else { return system }
+    guard network.addsSystemAuthoritiesForProxy else { return nil }
+    var store = TrustStore(bundle: network.proxyCAFile, directory: network.proxyCADirectory)
+    store.add(system: system)
+    return store
   }
 
   /// The options for the proxy, the interface, the family and the Unix socket.
@@ -66,9 +73,8 @@ package final class Destination {
     var options =
       proxy.map { $0.curlOptions + network.proxyCurlOptions } ?? [CurlOption(CURLOPT_PROXY, "")]
     if let store = proxyStore, store.deferredBundle != nil {
-      // libcurl would parse the whole bundle for each connection.
       options += [
-        CurlOption(CURLOPT_PROXY_CAINFO, .text(nil)),
+        CurlOption(CURLOPT_PROXY_CAINFO, store.bundle),
         CurlOption(CURLOPT_PROXY_CAPATH, store.directory),
       ]
     }

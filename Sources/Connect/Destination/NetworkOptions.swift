@@ -16,6 +16,10 @@ package struct NetworkOptions {
   /// `--proxy-cacert` and `--proxy-capath`.
   package var proxyCAFile: Bytes?
   package var proxyCADirectory: Bytes?
+  /// `--proxy-ca-native`.
+  package var addsSystemAuthoritiesForProxy = false
+  /// libcurl's proxy type for an HTTPS proxy that is offered HTTP/2 or HTTP/3.
+  package var httpsProxyType: Int?
   /// The proxy options that only libcurl needs to know of.
   package var proxyPassThrough: [CurlOption] = []
   package var interface: Bytes?

@@ -17,7 +17,8 @@ package struct Proxy: Equatable {
   }
 
   private let text: Bytes
-  private let givenKind: Kind
+  /// libcurl's proxy type.
+  private let type: Int
   private let preProxy: Bytes?
   /// `nil` if it does not parse, which libcurl will report.
   private let url: URL?
@@ -33,7 +34,6 @@ package struct Proxy: Equatable {
     let exceptions = options.noProxy ?? variables.exceptions
     guard !Self.exempts(exceptions, host: target.host) else { return nil }
     text = chosen
-    givenKind = options.proxyScheme
     self.preProxy = options.proxy == nil ? nil : preProxy
     url = try? URL(chosen)
     kind =
@@ -45,10 +45,11 @@ package struct Proxy: Equatable {
       case "socks5h": .socks5h
       default: options.proxyScheme
       }
+    type = (kind == .https ? options.httpsProxyType : nil) ?? options.proxyScheme.rawValue
   }
 
   package static func == (left: Proxy, right: Proxy) -> Bool {
-    left.text == right.text && left.givenKind == right.givenKind && left.preProxy == right.preProxy
+    left.text == right.text && left.type == right.type && left.preProxy == right.preProxy
   }
 
   /// Whether the proxy is given the server's name, and looks it up itself.
@@ -69,7 +70,7 @@ package struct Proxy: Equatable {
 
   package var curlOptions: [CurlOption] {
     [
-      CurlOption(CURLOPT_PROXY, text), CurlOption(CURLOPT_PROXYTYPE, givenKind.rawValue),
+      CurlOption(CURLOPT_PROXY, text), CurlOption(CURLOPT_PROXYTYPE, type),
       CurlOption(CURLOPT_PRE_PROXY, preProxy), CurlOption(CURLOPT_NOPROXY, ""),
       // libcurl's versions disagree on the default.
       CurlOption(CURLOPT_PROXYPORT, url?.explicitPort == nil && preProxy == nil ? port : 0),

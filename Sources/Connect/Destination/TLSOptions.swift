@@ -30,6 +30,8 @@ package struct TLSOptions {
   package var maxVersion: Version?
   /// For TLS 1.2 and below; empty is the default.
   package var ciphers: Bytes?
+  /// `Attempt` sets these itself.
+  package var signatureAlgorithms: SignatureAlgorithms?
   package var clientCertificate = ClientCertificate()
   /// The options that only libcurl needs to know of.
   package var passThrough: [CurlOption] = []

@@ -46,7 +46,9 @@ package final class Attempt: EasyHandleEvents {
 
   private let deferredBundle: Bytes?
   private var lastHandshakeWasWithProxy = false
-  private var verifyRecorder: VerifyRecorder?
+  private let sessions: OpenSessions
+  /// One for each handshake with the server. Under `--http3` there is one for QUIC and one for TCP.
+  private var verifyRecorders: [VerifyRecorder] = []
   private var leaf: Certificate?
   private var violation: TrustProblem?
   /// Why one of our callbacks stopped it. libcurl would only report an abort.
@@ -54,15 +56,20 @@ package final class Attempt: EasyHandleEvents {
 
   init(
     _ handle: EasyHandle, entry: RaceEntry, blocksSystemDNS: Bool, deferredBundle: Bytes?,
+    sessions: OpenSessions,
     startedAt: Seconds
   ) {
     started = startedAt
+    self.sessions = sessions
     self.handle = handle
     self.entry = entry
     self.blocksSystemDNS = blocksSystemDNS
     self.deferredBundle = deferredBundle
     handle.events = self
   }
+
+  /// Of the latest handshake in which the server sent a certificate.
+  private var verifyRecorder: VerifyRecorder? { verifyRecorders.last { !$0.sentChain.isEmpty } }
 
   /// The server's own certificate, also if it was refused.
   package var certificate: Certificate? { leaf ?? verifyRecorder?.sentChain.first }
@@ -110,7 +117,9 @@ package final class Attempt: EasyHandleEvents {
       cause.message = error.description
     }
     // A shared port binds, so it is the connection that fails if the port is taken for this server.
-    if handle.sharesLocalPort, error == .addressNotAvailable { cause.code = .interfaceFailed }
+    if handle.socketOptions.sharesLocalPort, error == .addressNotAvailable {
+      cause.code = .interfaceFailed
+    }
     if case .translated(_, let mapped, _) = entry {
       cause.message = "at its NAT64 address \(mapped), \(cause.message)"
     }
@@ -144,19 +153,22 @@ package final class Attempt: EasyHandleEvents {
     }
     connected = connected ?? Clock.now
     let trust = destination.trust
-    verifyRecorder = VerifyRecorder(
+    destination.profile.tls.signatureAlgorithms?.apply(to: tlsContext)
+    let recorder = VerifyRecorder(
       context: tlsContext, deferredBundle: deferredBundle,
       sendsServerName: trust.options.sendsServerName)
+    verifyRecorders.append(recorder)
     guard trust.keepsAuthorities else { return }
     trust.loadedAuthorities?.install(in: tlsContext)
-    verifyRecorder?.onLoad = { trust.loadedAuthorities = $0 }
+    recorder.onLoad = { trust.loadedAuthorities = $0 }
   }
 
   /// libcurl calls this before every request, on new and reused connections alike.
   package func mayRequest() -> Bool {
     guard let race else { return false }
     if race.destination.url.isHTTPS {
-      guard trusts(Peer(session: handle.tlsSession), race.destination) else { return false }
+      let session = sessions.session(of: handle, own: verifyRecorders)
+      guard trusts(Peer(session: session), race.destination) else { return false }
     } else if handle.usesHTTPS {
       // libcurl has learnt of HSTS since the hop was routed, and the handle has no trust options.
       abortCause = Failure(.handshakeFailed, "the URL became HTTPS after it was routed")
@@ -201,6 +213,8 @@ package final class Attempt: EasyHandleEvents {
   package func rewindUpload(to offset: Int) -> Bool {
     user?.rewindUpload(to: offset) ?? (offset == 0)
   }
+
+  package func uploaded(_ count: Int) { user?.uploaded(count) }
 
   /// The trace of every attempt is shown, not only the winner's.
   package func trace(_ kind: TraceKind, _ data: UnsafeRawBufferPointer) {

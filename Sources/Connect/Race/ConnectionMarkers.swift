@@ -15,6 +15,9 @@ struct ConnectionMarkers {
     var names: [Bytes] = []
     if !handshake.sendsServerName { names.append("no-sni") }
     if handshake.needsFullHandshake { names.append("full") }
+    if let algorithms = handshake.signatureAlgorithms {
+      names.append("sigalgs-\(algorithms.list.hex)")
+    }
     for file in handshake.files {
       let first = firstFiles[file.path] ?? file
       firstFiles[file.path] = first

@@ -22,6 +22,7 @@ package final class Dialer {
   package let translator: any AddressTranslator
   private var pins = ResolvePins()
   private var markers = ConnectionMarkers()
+  private let sessions = OpenSessions()
 
   package init(loop: EventLoop, translator: any AddressTranslator) {
     self.loop = loop
@@ -50,7 +51,7 @@ package final class Dialer {
     }
     return Attempt(
       handle, entry: entry, blocksSystemDNS: pin.blocksSystemDNS,
-      deferredBundle: store?.deferredBundle, startedAt: loop.waitedTime)
+      deferredBundle: store?.deferredBundle, sessions: sessions, startedAt: loop.waitedTime)
   }
 
   func attemptConnected(_ attempt: Attempt, to destination: Destination) {

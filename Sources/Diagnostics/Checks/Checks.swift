@@ -10,6 +10,9 @@ package struct Checks {
 
   package var isEmpty: Bool { all.isEmpty }
 
+  /// For a message about the checks as a whole.
+  package var firstFlag: String? { all.first?.flag }
+
   package var expectsStatus: Bool { all.contains { $0.kind == .status } }
 
   /// `200,3xx`.

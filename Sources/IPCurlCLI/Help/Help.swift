@@ -14,21 +14,24 @@ enum Help {
     "lookup", "timing", "compare", "probe",
   ]
 
-  static func text(for infoCommand: Settings.InfoCommand, environment: Environment) throws(Failure)
+  static func text(
+    for infoCommand: Settings.InfoCommand, of program: Program, environment: Environment
+  ) throws(Failure)
     -> String
   {
     let columns = Terminal(.standardOutput, environment: environment).width
     let page = PlainText(width: min(width, max(columns - 1, 40)))
     switch infoCommand {
-    case .help(nil): return firstScreen
+    case .help(nil): return firstScreen(of: program)
     case .help(let topic?) where topic.hasPrefix("-"):
       return page.text(of: [try option(spelled: topic).entry])
-    case .help(let topic?): return try listing(topic)
+    case .help(let topic?): return try program == .curl ? curlListing(topic) : listing(topic)
     case .manual: return page.text(of: Manual.sections)
     case .generate(let kind): return try generate(kind)
+    case .embeddedAuthorities: return ""
     case .version:
       return """
-        ipcurl \(version) \(Libcurl.version)
+        \(program.versionLine)
         Protocols: http https
         Features: HTTPDNS \(Libcurl.features.joined(separator: " "))
 
@@ -48,17 +51,19 @@ enum Help {
     }
   }
 
-  private static var firstScreen: String {
+  private static func firstScreen(of program: Program) -> String {
     let options = firstFlags.compactMap { try? OptionTable.option(long: $0).option }
+    // rustup and the installers made from it look for this very line before they ask for the rest.
+    let pointer = program == .curl ? "For all options use the manual or \"--help all\".\n" : ""
     return """
-      Usage: ipcurl [options] URL...
+      Usage: \(program.rawValue) [options] URL...
       Fetch as curl does, from addresses that HTTPDNS gives in place of system DNS.
       Default resolvers: \(Resolver.defaultNames.joined(separator: ", "))
 
       \(options.map(line).joined())
       curl's other HTTP flags work too. For more: --help all, --help CATEGORY,
       --help --FLAG or --manual. '--help category' lists the categories.
-
+      \(pointer)
       """
   }
 
@@ -78,6 +83,21 @@ enum Help {
       }
       return listing(of: group)
     }
+  }
+
+  /// curl's categories come first. An unknown one lists them all, and is no error.
+  private static func curlListing(_ topic: Bytes) -> String {
+    let name = topic.lowercased.string
+    if let category = CurlCategory.all.first(where: { $0.name == name }) {
+      return "\(name): \(category.title)\n" + category.options.map(line).joined()
+    }
+    if name != "category", let ours = try? listing(topic) { return ours }
+    let ours = OptionTable.groups.filter { group in
+      !CurlCategory.all.contains { $0.name == group.name }
+    }
+    let entries = CurlCategory.all.map { ($0.name, $0.title) } + ours.map { ($0.name, $0.title) }
+    return (name == "category" ? "" : "Unknown category. These are the categories:\n\n")
+      + entries.map { " \($0.padded(right: 12))\($1)\n" }.joined()
   }
 
   private static func option(spelled flag: Bytes) throws(Failure) -> Option {

@@ -21,6 +21,11 @@ struct Option: Sendable {
     case config
     /// curl has it and we do not. The summary is the reason.
     case refused
+    /// curl takes it and does nothing. The summary is the reason, and the name is its value's.
+    case ignored(StaticString?)
+    /// It is for another protocol, so curl takes it and does nothing for HTTP. It is refused, but
+    /// under the name `curl`, whose callers cannot be changed, it is ignored.
+    case foreign(StaticString?)
   }
 
   let long: StaticString
@@ -30,12 +35,16 @@ struct Option: Sendable {
   let detail: StaticString?
   /// The value is wiped from the process list, and never shown in an error.
   let isSecret: Bool
+  /// No prefix matches it, because that prefix may have meant another flag in an earlier release.
+  let needsWholeName: Bool
   let action: Action
 
   init(
     _ long: StaticString, _ short: Unicode.Scalar? = nil, _ summary: StaticString,
-    detail: StaticString? = nil, isSecret: Bool = false, _ action: Action
+    detail: StaticString? = nil, isSecret: Bool = false, needsWholeName: Bool = false,
+    _ action: Action
   ) {
+    self.needsWholeName = needsWholeName
     self.long = long
     self.short = short
     self.summary = summary
@@ -46,9 +55,11 @@ struct Option: Sendable {
 
   init(
     _ long: StaticString, _ summary: StaticString, detail: StaticString? = nil,
-    isSecret: Bool = false, _ action: Action
+    isSecret: Bool = false, needsWholeName: Bool = false, _ action: Action
   ) {
-    self.init(long, nil, summary, detail: detail, isSecret: isSecret, action)
+    self.init(
+      long, nil, summary, detail: detail, isSecret: isSecret, needsWholeName: needsWholeName, action
+    )
   }
 
   var name: String { long.description }
@@ -57,6 +68,7 @@ struct Option: Sendable {
   var placeholder: String? {
     switch action {
     case .value(let name, _), .curlText(let name, _, _), .curlFile(let name, _, _): name.description
+    case .ignored(let name), .foreign(let name): name?.description
     case .config: "file"
     default: nil
     }
@@ -69,7 +81,21 @@ struct Option: Sendable {
     }
   }
 
-  var isRefused: Bool { if case .refused = action { true } else { false } }
+  /// It is refused or ignored, and the summary says why.
+  var isUnsupported: Bool {
+    switch action {
+    case .refused, .ignored, .foreign: true
+    default: false
+    }
+  }
+
+  func isRefused(by program: Program) -> Bool {
+    switch action {
+    case .refused: true
+    case .foreign: program != .curl
+    default: false
+    }
+  }
 
   func isNamed(_ name: Bytes) -> Bool {
     long.utf8CodeUnitCount == name.count && long.withUTF8Buffer { $0.elementsEqual(name.array) }

@@ -3,14 +3,16 @@ import Base
 /// Standard error, or the `--stderr` file. Control characters in messages are escaped.
 final class Console {
   let file: File
+  let program: Program
   private let writer = QueuedWriter()
   private let showsMessages: Bool
   /// The width of a progress line that nothing has ended yet.
   private var openLine: Int?
 
   /// Nothing is opened in a dry run.
-  init(_ settings: ConsoleSettings, isDryRun: Bool = false) {
-    showsMessages = !settings.isSilent || settings.showsErrors
+  init(_ settings: ConsoleSettings, of program: Program, isDryRun: Bool = false) {
+    self.program = program
+    showsMessages = settings.showsMessages
     var problem: String?
     do throws(SystemError) {
       file =
@@ -26,14 +28,16 @@ final class Console {
     if let problem { warn(problem) }
   }
 
-  func warn(_ text: String) {
-    if showsMessages { say(["ipcurl: warning: " + text]) }
+  func warn(_ text: String) { warn(text, despiteSilence: false) }
+
+  func warn(_ text: String, despiteSilence: Bool) {
+    if showsMessages || despiteSilence { say(["\(program.rawValue): warning: \(text)"]) }
   }
 
   func report(_ failure: Failure, despiteSilence: Bool = false) {
     guard showsMessages || despiteSilence else { return }
-    say(
-      ["ipcurl: (\(failure.code.rawValue)) \(failure.message)"] + failure.details.map { "  " + $0 })
+    let line = "\(program.rawValue): (\(failure.code.rawValue)) \(failure.message)"
+    say([line] + failure.details.map { "  " + $0 })
   }
 
   /// Text that is already safe to show, with its own line ends.

@@ -4,10 +4,12 @@ import IPDirect
 
 /// Where one transfer's body goes. A file is opened only when there is something to put in it.
 final class OutputFile {
-  /// `nil` for standard output, and until `-J` has found a name.
+  /// `nil` for standard output.
   private(set) var path: Bytes?
   /// The number of bytes that the file already holds and keeps.
   private(set) var resumeOffset = 0
+  /// All the bytes that this try has written.
+  private(set) var delivered = 0
 
   /// Writes the transfer's body, and its headers wherever they go.
   let writer = QueuedWriter()
@@ -17,6 +19,10 @@ final class OutputFile {
   private var file: File?
   private var isNamedByServer = false
   private var isOurs = false
+  /// No file of that name was there before.
+  private var isNew = false
+  /// The path before `-J` or `--no-clobber` changed it.
+  private var firstPath: Bytes?
   private var written = 0
 
   init(for target: Target, url: URL, settings: OutputSettings) throws(Failure) {
@@ -25,15 +31,10 @@ final class OutputFile {
     switch place {
     case .standardOutput, .file("-"): file = .standardOutput
     case .nowhere: break
-    case .file(let template): path = placed(target.url.naming(template))
-    case .remoteName:
-      let name = Self.lastSegment(of: url.path)
-      guard !name.isEmpty || settings.takesNameFromHeader else {
-        throw Failure(
-          .writeError, "Remote file name has no length: the URL's path ends in '/'. Use -o FILE")
-      }
-      path = name.isEmpty ? nil : placed(name)
+    case .file(let name): path = placed(name)
+    case .remoteName: path = placed(Self.remoteName(in: url.path))
     }
+    firstPath = path
     switch settings.resume {
     case .offset(let offset): resumeOffset = offset
     case .automatic: resumeOffset = path.flatMap(FileSystem.status)?.size ?? 0
@@ -63,18 +64,13 @@ final class OutputFile {
   }
 
   func createDirectories() throws(Failure) {
-    guard settings.createsDirectories,
-      let parent = (path ?? settings.directory.map { $0 + "/" })?.cut(atLast: "/")?.before,
-      !parent.isEmpty
-    else { return }
-    do {
-      try FileSystem.createDirectories(parent, permissions: 0o750)
-    } catch {
-      throw Failure(.writeError, "Cannot create the directory '\(parent)'", because: error)
+    if let path = path ?? settings.directory.map({ $0 + "/" }) {
+      try settings.createDirectories(for: path)
     }
   }
 
   func write(_ buffer: UnsafeRawBufferPointer) throws(Failure) {
+    delivered += buffer.count
     guard place != .nowhere else { return }
     let file = try open()
     do {
@@ -93,14 +89,42 @@ final class OutputFile {
     return Failure(.writeError, "Failure writing output to \(destination)", because: error)
   }
 
-  /// Removes what a failed try wrote to a file. Standard output cannot be rewound.
-  func rewind() throws(Failure) {
-    guard let path, let file, written > 0, let status = file.status, status.isRegular else {
+  /// Whether what has been written can be kept for the next try, under `-C -`.
+  var canResume: Bool {
+    guard case .automatic = settings.resume else { return false }
+    return path != nil && file?.status?.isRegular == true
+  }
+
+  /// Prepares for a try that asks for the rest of the file.
+  func keepWritten() {
+    resumeOffset += written
+    written = 0
+    delivered = 0
+  }
+
+  /// Removes what a failed try wrote to a file, or the whole file's contents. Standard output cannot
+  /// be rewound.
+  func rewind(toStart: Bool = false) throws(Failure) {
+    delivered = 0
+    guard let path, written > 0 || toStart, let status = try open().status, status.isRegular else {
       return
     }
-    guard file.truncate(to: max(0, status.size - written)) else {
+    guard file?.truncate(to: toStart ? 0 : max(0, status.size - written)) == true else {
       throw Failure(.writeError, "Cannot truncate '\(path)' for another try")
     }
+    written = 0
+    if toStart { resumeOffset = 0 }
+  }
+
+  /// Under `-J`, lets the next try's response name the file. One that this try made is removed.
+  func forgetName() {
+    guard settings.takesNameFromHeader, place == .remoteName else { return }
+    if isNew, let path { FileSystem.remove(path) }
+    path = firstPath
+    file = nil
+    isNamedByServer = false
+    isOurs = false
+    isNew = false
     written = 0
   }
 
@@ -142,20 +166,19 @@ final class OutputFile {
 
   private func open() throws(Failure) -> File {
     if let file { return file }
-    guard let wanted = path else {
-      throw Failure(
-        .writeError, "Remote file name has no length: neither the URL nor the reply names a file")
-    }
+    let wanted = path ?? ""
     let overwrites = settings.clobbers ?? !isNamedByServer
     let names = [wanted] + (settings.clobbers == false ? (1..<100).map { wanted + ".\($0)" } : [])
     var cause = SystemError.exists
     for name in names where cause == .exists || cause == .isDirectory {
       do {
+        let existed = FileSystem.status(of: name) != nil
         let opened = try File(
           name, resumeOffset > 0 ? .append : overwrites ? .truncate : .createNew)
         file = opened
         path = name
         isOurs = true
+        isNew = !existed
         return opened
       } catch {
         cause = error
@@ -180,8 +203,29 @@ final class OutputFile {
     return nil
   }
 
+  /// The last segment that is not empty, as in curl 8.
+  private static func remoteName(in path: Bytes) -> Bytes {
+    let name = path.array.split { $0 == "/" || $0 == "\\" }.last.map(Bytes.init)
+    guard let name, name != ".", name != ".." else { return "curl_response" }
+    return name
+  }
+
   private static func lastSegment(of path: Bytes) -> Bytes {
     let name = path.cut(atLast: "/")?.after ?? path
     return name.cut(atLast: "\\")?.after ?? name
+  }
+}
+
+extension OutputSettings {
+  /// Makes the directories above the file, under `--create-dirs`.
+  func createDirectories(for path: Bytes) throws(Failure) {
+    guard createsDirectories, let parent = path.cut(atLast: "/")?.before, !parent.isEmpty else {
+      return
+    }
+    do {
+      try FileSystem.createDirectories(parent, permissions: 0o750)
+    } catch {
+      throw Failure(.writeError, "Cannot create the directory '\(parent)'", because: error)
+    }
   }
 }

@@ -18,6 +18,11 @@ final class ResponseWriter: TransferObserver {
   private let stylesHeaders: Bool
 
   private var shown = 0
+  /// Header lines for a file that `-J` has not named yet.
+  private var heldHeaders = Bytes()
+  private(set) var resumption = Resumption()
+  /// The request is a plain GET, so a later try may ask for the rest of its body.
+  var isResumable = false
 
   init(
     output: OutputFile, target: Target, batch: Batch, headerFile: File?, terminal: Terminal?,
@@ -43,14 +48,30 @@ final class ResponseWriter: TransferObserver {
       throw Failure(.writeError, "Failure writing the headers", because: error)
     }
     guard includesHeaders else { return }
+    guard !output.awaitsName else {
+      heldHeaders += headerLine
+      return
+    }
     try (isOnTerminal ? forTerminal(headerLine) : headerLine).withBuffer(output.write)
   }
 
   func received(head: ResponseHead, isFinal: Bool) throws(Failure) {
-    guard output.awaitsName else { return }
-    if let disposition = head.headers.values("Content-Disposition").first {
+    if output.awaitsName, let disposition = head.headers.values("Content-Disposition").first {
       output.adoptName(from: disposition)
     }
+    // A request for a login is followed by the response that names the file.
+    guard isFinal, head.status != 401, head.status != 407 else { return }
+    try writeHeldHeaders()
+    if isResumable { resumption.received(head, askedForRest: output.resumeOffset > 0) }
+    if resumption.needsRestart {
+      throw Failure(.cannotResume, "The server does not continue the same version of the file")
+    }
+  }
+
+  func writeHeldHeaders() throws(Failure) {
+    let held = heldHeaders
+    heldHeaders = ""
+    if !held.isEmpty { try held.withBuffer(output.write) }
   }
 
   func received(body: UnsafeRawBufferPointer) throws(Failure) {
@@ -60,14 +81,25 @@ final class ResponseWriter: TransferObserver {
         "Binary output can mess up your terminal. Use --output FILE, or '--output -' to show it anyway"
       )
     }
+    try writeHeldHeaders()
     shown += body.count
     checkRun?.received(body: body)
     try output.write(body)
   }
 
-  /// Prepares for a retry. As in curl, the headers of a try without a body stay in the output.
-  func rewind() throws(Failure) {
-    if shown > 0 { try output.rewind() }
+  /// Prepares for another try. As in curl, the headers of a try without a body stay in the output.
+  func prepareRetry() throws(Failure) {
+    let isKept =
+      resumption.keepsBody && !resumption.needsRestart && !includesHeaders && checkRun == nil
+      && output.canResume
+    if isKept {
+      output.keepWritten()
+    } else if shown > 0 || resumption.needsRestart {
+      try output.rewind(toStart: resumption.needsRestart)
+    }
+    resumption.tryEnded(isKept: isKept)
+    output.forgetName()
+    heldHeaders = ""
     shown = 0
   }
 

@@ -1,10 +1,12 @@
 import Base
+import Connect
 import Curl
 
 /// Writes `-v`, `--trace` and `--trace-ascii` in curl's layouts.
 final class Tracer {
   private let style: ConsoleSettings.Trace
   private let showsTime: Bool
+  private let showsIDs: Bool
   private let console: Console
   private let writer = QueuedWriter()
   private var file: File?
@@ -15,7 +17,8 @@ final class Tracer {
   init?(_ settings: ConsoleSettings, console: Console) throws(Failure) {
     guard let style = settings.trace else { return nil }
     self.style = style
-    showsTime = settings.tracesTime
+    showsTime = settings.tracesTime || settings.verbosity >= 2
+    showsIDs = settings.tracesIDs || settings.verbosity >= 2
     self.console = console
     mentionsData = !(File.standardOutput.isTerminal && console.file.isTerminal)
     guard case .dump(let path, _) = style, path != "%" else { return }
@@ -26,13 +29,17 @@ final class Tracer {
     }
   }
 
-  func record(_ kind: TraceKind, _ data: UnsafeRawBufferPointer) {
+  func record(_ kind: TraceKind, _ data: UnsafeRawBufferPointer, about subject: Log.Subject) {
     let time = Clock.wall
-    let stamp =
+    var stamp =
       showsTime
       ? Clock.format(Int(time), as: "%H:%M:%S.", local: true)
         + String(Int(time.truncatingRemainder(dividingBy: 1) * 1e6)).padded(left: 6, with: "0")
         + " " : ""
+    if showsIDs {
+      let numbers = [subject.transfer, subject.connection].map { $0.map(String.init) ?? "x" }
+      stamp += "[\(numbers.joined(separator: "-"))] "
+    }
     let text =
       if case .dump(_, let hex) = style { dump(kind, Bytes(data), hex: hex, stamp: stamp) } else {
         verbose(kind, data, stamp: stamp)

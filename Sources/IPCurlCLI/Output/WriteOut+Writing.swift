@@ -26,6 +26,10 @@ extension WriteOut {
       switch piece {
       case .text(let text): pending += text
       case .header(let name): pending += shown(variables.headers.values(name).first ?? "")
+      case .allHeaders(let name, let separator):
+        let headers = variables.record.hops.flatMap { $0.response?.headers ?? [] }
+        pending += headers.values(name).map(shown).joined(by: separator)
+      case .time(let format): pending += Self.time(Clock.wall, as: format)
       case .output(let name):
         let appended = name.removingPrefix(">>")
         guard let file = try? File(appended ?? name, appended == nil ? .truncate : .append) else {
@@ -43,10 +47,28 @@ extension WriteOut {
         switch variables.value(of: name) {
         case .text(let text)?: pending += name == "certs" ? text ?? "" : shown(text ?? "")
         case let value?: pending += value.plain
-        case nil: console.write("ipcurl: unknown --write-out variable: '\(name.printable)'\n")
+        case nil:
+          console.write(
+            "\(console.program.rawValue): unknown --write-out variable: '\(name.printable)'\n")
         }
       }
     }
     try flush(switchingTo: nil)
+  }
+
+  /// `strftime` in UTC. It has no `%f`, and would take `%s` and `%Z` from the local time zone.
+  private static func time(_ time: Seconds, as format: Bytes) -> Bytes {
+    let microseconds = String(Int(time.truncatingRemainder(dividingBy: 1) * 1e6))
+    let own: [Bytes: Bytes] = [
+      "%f": Bytes(microseconds.padded(left: 6, with: "0")), "%s": "\(Int(time))", "%Z": "UTC",
+    ]
+    var pattern = Bytes()
+    var index = 0
+    while index < format.count {
+      let item = format.slice(index..<min(index + (format[index] == "%" ? 2 : 1), format.count))
+      pattern += own[item] ?? item
+      index += item.count
+    }
+    return Bytes(Clock.format(Int(time), as: pattern.string))
   }
 }

@@ -35,27 +35,29 @@ struct WriteOutVariables {
   let target: Target
   let fileName: Bytes?
   let retries: Int
+  /// The bytes that went to the output.
+  let delivered: Int
   let keepsDotSegments: Bool
   /// Counts the transfers of the run.
   let serial: Int
 
   static let names: [String] =
     [
-      "certs", "content_type", "dns_addresses", "dns_resolver", "dns_source", "dns_ttl", "errormsg",
-      "exitcode",
-      "filename_effective", "ftp_entry_path", "http_cache", "http_code", "http_connect",
-      "http_version",
-      "local_ip", "local_port",
-      "method", "num_certs", "num_connects", "num_headers", "num_redirects", "num_retries",
-      "proxy_ssl_verify_result", "proxy_used", "redirect_url", "referer", "remote_ip",
-      "remote_port",
-      "response_code", "scheme", "size_download", "size_header", "size_request", "size_upload",
-      "speed_download",
-      "speed_upload", "ssl_verify_result", "time_appconnect", "time_connect", "time_namelookup",
-      "time_pretransfer",
-      "time_redirect", "time_starttransfer", "time_total", "url", "url_effective", "urlnum",
+      "certs", "conn_id", "content_type", "dns_addresses", "dns_resolver", "dns_source", "dns_ttl",
+      "errormsg", "exitcode", "filename_effective", "ftp_entry_path", "http_cache", "http_code",
+      "http_connect", "http_version", "local_ip", "local_port", "method", "num_certs",
+      "num_connects", "num_headers", "num_redirects", "num_retries", "proxy_ssl_verify_result",
+      "proxy_used", "redirect_url", "referer", "remote_ip", "remote_port", "response_code",
+      "scheme", "size_delivered", "size_download", "size_header", "size_request", "size_upload",
+      "speed_download", "speed_upload", "ssl_verify_result", "time_appconnect", "time_connect",
+      "time_namelookup", "time_posttransfer", "time_pretransfer", "time_queue", "time_redirect",
+      "time_starttransfer", "time_total", "tls_earlydata", "url", "url_effective", "urlnum",
       "xfer_id",
-    ]
+    ] + urlParts.map { "url.\($0)" } + urlParts.map { "urle.\($0)" }
+
+  private static let urlParts = [
+    "fragment", "host", "options", "password", "path", "port", "query", "scheme", "user", "zoneid",
+  ]
 
   private var last: HopRecord? { record.hops.last }
   private var info: TransferInfo { last?.info ?? TransferInfo() }
@@ -81,6 +83,7 @@ struct WriteOutVariables {
   func value(of name: String) -> Value? {
     switch name {
     case "certs": .text(info.certificateInfo.joined().map(Self.certificateLine).joined(by: ""))
+    case "conn_id": .number(last?.connectionNumber ?? -1)
     case "content_type": .text(headers.values("Content-Type").last)
     case "dns_addresses":
       .text(last.map { $0.addresses.map { Bytes($0.description) }.joined(by: ",") })
@@ -110,6 +113,7 @@ struct WriteOutVariables {
     case "remote_ip": .text(info.remoteAddress)
     case "remote_port": .number(info.remotePort)
     case "scheme": .text(last.map { Bytes($0.url.scheme.uppercased()) })
+    case "size_delivered": .number(delivered)
     case "size_download": .number(info.downloaded)
     case "size_header": .number(sum(\.headerSize))
     case "size_request": .number(sum(\.requestSize))
@@ -126,19 +130,26 @@ struct WriteOutVariables {
             ? $0.timestamps.connected : $0.timestamps.ready == nil ? nil : $0.timestamps.resolved
         })
     case "time_namelookup": .time(summed { $0.timestamps.resolved ?? $0.timestamps.ended })
+    case "time_posttransfer": .time(summed { $0.timestamps.sent ?? $0.timestamps.ready })
+    case "time_queue": .time(summed { $0.timestamps.admitted })
     case "time_pretransfer": .time(summed { $0.timestamps.ready })
     case "time_redirect": .time(since(last?.timestamps.started))
     case "time_starttransfer": .time(since(last?.timestamps.firstByte))
     case "time_total": .time(total)
+    case "tls_earlydata": .number(0)
     case "url": .text(target.url.text)
-    case "url_effective":
-      .text(
-        last.map { $0.url.international ?? $0.url.normalized(keepingDots: keepsDotSegments) }
-          ?? target.url.text)
+    case "url_effective": .text(last.map { effective($0.url) } ?? target.url.text)
     case "urlnum": .number(target.number)
     case "xfer_id": .number(serial)
     default: urlPart(Bytes(name))
     }
+  }
+
+  private func effective(_ url: URL) -> Bytes {
+    let text = url.international ?? url.normalized(keepingDots: keepsDotSegments)
+    // libcurl's parser drops the mark of an empty query.
+    guard url.text.upTo("#").hasSuffix("?"), !text.upTo("#").includes("?") else { return text }
+    return text.cut(at: "#").map { "\($0.before)?#\($0.after)" } ?? text + "?"
   }
 
   /// `url.host` and the like; `urle.` is the last URL's.
@@ -153,7 +164,7 @@ struct WriteOutVariables {
     case "password": .text(url?.password)
     case "options": .text(nil)
     case "host": .text(url?.host)
-    case "port": .number(url?.port)
+    case "port": .text(url.map { "\($0.port)" })
     case "path": .text(url?.path)
     case "query": .text(url?.query)
     case "fragment": .text(url?.fragment)

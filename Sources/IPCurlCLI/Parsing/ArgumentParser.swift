@@ -1,5 +1,6 @@
 import Base
 import Curl
+import IPDirect
 
 /// Reads flags in curl's spellings, from the command line and from config files.
 struct ArgumentParser {
@@ -8,19 +9,32 @@ struct ArgumentParser {
   /// A config that includes others many times over must end too.
   static let fileLimit = 1000
 
+  struct Warning {
+    let text: String
+    /// It is about how an argument was quoted, and `-s` had not been read by then. As in curl, a
+    /// later `-s` does not hide it.
+    var precedesSilence = false
+  }
+
   private(set) var settings = Settings()
-  private(set) var warnings: [String] = []
+  private(set) var warnings: [Warning] = []
   /// Positions on the command line that hold a secret.
   private(set) var secretPositions: [Int] = []
   private var depth = 0
   private var filesRead = 0
   private var hasPassedIncludeLimit = false
+  /// The config file that is being read, and the number of its line.
+  private var place: (path: Bytes, line: Int)?
+
+  init(for program: Program = .ipcurl) { settings.program = program }
 
   /// Reads the default config files, the environment and the arguments, in that order.
   mutating func read(_ arguments: [Bytes], environment: Environment) throws(Failure) {
     settings.variables.environment = environment
-    if !Self.disablesConfig(arguments) {
-      for (path, layer) in ConfigFile.defaults(environment) {
+    let skipsDefaults = Self.disablesConfig(arguments)
+    if !skipsDefaults || settings.program == .curl {
+      for (path, layer) in ConfigFile.defaults(environment) where !skipsDefaults || layer == .config
+      {
         settings.layer = layer
         try include(path)
       }
@@ -84,7 +98,7 @@ struct ArgumentParser {
     let attached = long.cut(at: "=")?.after
     let expanded = name.removingPrefix("expand-")
     let (option, isOn) = try OptionTable.option(long: expanded ?? name)
-    guard option.placeholder != nil || option.isRefused || (attached == nil && expanded == nil)
+    guard option.placeholder != nil || option.isUnsupported || (attached == nil && expanded == nil)
     else {
       throw Failure(.usage, "option --\(name): takes no value")
     }
@@ -108,6 +122,9 @@ struct ArgumentParser {
       }
       guard option.placeholder != nil else {
         try perform(option, spelled: spelled, isOn: true, value: nil, expands: false, next: next)
+        if letters[index] == "v" {
+          repeatVerbose(times: letters.taking(index + 1).count { $0 == "v" })
+        }
         continue
       }
       let isLast = index == letters.count - 1
@@ -118,13 +135,26 @@ struct ArgumentParser {
     return (false, false)
   }
 
+  /// Only the `v`s of one argument add up.
+  private mutating func repeatVerbose(times: Int) {
+    settings.console.verbosity = times
+    if times >= 3 { settings.console.trace = .dump(path: "%", hex: false) }
+  }
+
   private mutating func perform(
     _ option: Option, spelled: String, isOn: Bool, value: Bytes?, expands: Bool, next: Bytes?
   ) throws(Failure) {
+    guard !option.isRefused(by: settings.program) else {
+      throw Failure(.usage, "option \(spelled): is not supported: \(option.summary)")
+    }
     guard value != nil || option.placeholder == nil else {
       throw Failure(.usage, "option \(spelled): needs a value: <\(option.placeholder ?? "")>")
     }
     var text = value ?? ""
+    // U+2018 to U+201F are the typographic quotes.
+    if text.array.starts(with: [0xE2, 0x80]), (0x98...0x9F).contains(text.at(2) ?? 0) {
+      warnOfQuoting("the value of \(spelled) starts with a typographic quote; type ' or \"")
+    }
     do {
       if expands { text = try settings.variables.expand(text) }
       switch option.action {
@@ -140,13 +170,18 @@ struct ArgumentParser {
         settings.set(
           CurlOption(name, text.isEmpty ? .text(nil) : .file(try text.oneLine()), flag: spelled),
           scope)
-      case .refused: throw Failure(.usage, "is not supported: \(option.summary)")
+      case .refused, .ignored, .foreign: warn("\(spelled) is ignored: \(option.summary)")
       case .config: break
       }
     } catch {
       var failure = error as? Failure ?? Failure(.usage, "\(error)")
       failure.message = "option \(spelled): \(failure.message)"
       throw failure
+    }
+    if let place, settings.layer.isDefault {
+      settings.operation.origins.record(option.name, fromDefaultFile: place.path)
+    } else {
+      settings.operation.origins.recordTyped(option.name)
     }
     if case .config = option.action { try include(text) }
     if case .help(nil) = settings.infoCommand { settings.infoCommand = .help(topic: next) }
@@ -167,26 +202,51 @@ struct ArgumentParser {
   }
 
   mutating func read(config text: Bytes, named path: Bytes) throws(Failure) {
+    let outer = place
+    defer { place = outer }
     for (index, line) in text.fields("\n").enumerated() where settings.infoCommand == nil {
-      do throws(Failure) {
-        guard let entry = ConfigFile.Entry(line) else { continue }
-        let use = try apply(flag: entry.flag, next: entry.value)
-        if entry.hasExtraWords {
-          warnings.append(
-            "\(path):\(index + 1): only the first word is the value of \(entry.flag); put quotes around it"
-          )
-        }
-        if entry.value != nil, !use.tookNext, settings.infoCommand == nil {
-          throw Failure(.usage, "option \(entry.flag): takes no value")
-        }
+      guard let entry = ConfigFile.Entry(line) else { continue }
+      place = (path, index + 1)
+      do {
+        try apply(entry)
       } catch {
         // That error names its file already, and is never only a warning.
         if hasPassedIncludeLimit { throw error }
-        let message = "\(path):\(index + 1): \(error.message)"
         // curl's file is shared with curl, and may hold what only curl knows.
-        guard settings.layer == .curlrc else { throw Failure(error.code, message) }
-        warnings.append(message)
+        guard settings.layer == .curlrc else { throw Failure(error.code, located(error.message)) }
+        warn(error.message)
       }
     }
+  }
+
+  private mutating func apply(_ entry: ConfigFile.Entry) throws(Failure) {
+    let before = settings.layer.isDefault ? settings.operation.request : nil
+    let use = try apply(flag: entry.flag, next: entry.value)
+    if entry.hasExtraWords {
+      warnOfQuoting("only the first word is the value of \(entry.flag); put quotes around it")
+    } else if entry.hasSingleQuote {
+      warnOfQuoting("the single quote is part of the value of \(entry.flag); use double quotes")
+    }
+    if entry.value != nil, !use.tookNext, settings.infoCommand == nil {
+      throw Failure(.usage, "option \(entry.flag): takes no value")
+    }
+    guard let before else { return }
+    do {
+      try settings.operation.request.checkLibcurlAccepts(since: before)
+    } catch {
+      settings.operation.request = before
+      warn(error.message)
+    }
+  }
+
+  private mutating func warn(_ text: String) { warnings.append(Warning(text: located(text))) }
+
+  private mutating func warnOfQuoting(_ text: String) {
+    let precedesSilence = !settings.layer.isDefault && settings.console.showsMessages
+    warnings.append(Warning(text: located(text), precedesSilence: precedesSilence))
+  }
+
+  private func located(_ text: String) -> String {
+    place.map { "\($0.path):\($0.line): \(text)" } ?? text
   }
 }

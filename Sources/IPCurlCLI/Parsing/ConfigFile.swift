@@ -8,6 +8,8 @@ enum ConfigFile {
     private(set) var value: Bytes?
     /// More follows a value without quotes, and is ignored as curl ignores it.
     private(set) var hasExtraWords = false
+    /// The value starts with `'`, which quotes nothing here.
+    private(set) var hasSingleQuote = false
 
     /// `nil` for a blank line or a comment.
     init?(_ untrimmed: Bytes) {
@@ -27,6 +29,7 @@ enum ConfigFile {
       } else if !rest.isEmpty, !rest.hasPrefix("#") {
         let words = rest.words
         value = words.first
+        hasSingleQuote = rest.hasPrefix("'")
         hasExtraWords = words.count > 1 && !words[1].hasPrefix("#")
       }
     }

@@ -23,8 +23,6 @@ final class Batch {
   let body: BodyBuilder
   let writeOut: WriteOut?
   private let firstNumber: Int
-  /// The netrc file, if it had to be decoded. libcurl opens it by name on each request.
-  private var netrcCopy: File?
   /// Standard input, where a report sends it many times.
   private var heldInput: File?
 
@@ -39,7 +37,6 @@ final class Batch {
   )
     throws(Failure)
   {
-    try operation.checkForConflicts()
     self.operation = operation
     self.firstNumber = firstNumber
     let signs = operation.request.credentials.signingProvider != nil
@@ -51,13 +48,12 @@ final class Batch {
     if writeOut?.showsCertificates == true {
       options.passThrough.append(CurlOption(CURLOPT_CERTINFO, true))
     }
-    let netrc = operation.netrcFile ?? environment["HOME"].map { $0 + "/.netrc" }
+    let netrc =
+      operation.netrcFile ?? environment["NETRC"] ?? environment["HOME"].map { $0 + "/.netrc" }
     if options.usesNetrc, let netrc {
-      if FileSystem.status(of: netrc) != nil {
-        let text = try TextFile.read(netrc, purpose: "netrc file")
-        netrcCopy = try? File(holding: text)
-      }
-      options.netrcFile = netrcCopy?.reopeningPath ?? netrc
+      let exists = FileSystem.status(of: netrc) != nil
+      let text = exists ? try TextFile.read(netrc, purpose: "netrc file") : nil
+      options.netrcFile = try NetrcFile(text, at: netrc)
     }
     self.options = options
     for directory in operation.trust.caDirectory?.fields(":") ?? []
@@ -65,6 +61,11 @@ final class Batch {
       warn("--capath: there is no directory '\(directory)'")
     }
     operation.warnings.forEach(warn)
+    if let path = operation.etagToCompare, path != "-", operation.output.etagFile == nil,
+      FileSystem.status(of: path) == nil
+    {
+      warn("--etag-compare: there is no file '\(path)', so no ETag is compared")
+    }
     if operation.outputs.count > operation.urls.count {
       warn("there are more output options than URLs")
     }
@@ -84,11 +85,12 @@ final class Batch {
   func nextTarget() throws(Failure) -> Target? {
     guard urlIndex < operation.urls.count else { return nil }
     let (url, upload) = if let globs { globs } else { try globs(at: urlIndex) }
+    var match = url[position.url]
+    let uploaded = upload?[position.upload]
+    match.named += uploaded?.named ?? []
     let target = Target(
-      url: url[position.url],
-      place: urlIndex < operation.outputs.count
-        ? operation.outputs[urlIndex] : operation.output.defaultPlace,
-      upload: upload?[position.upload].text, number: firstNumber + urlIndex)
+      url: match, place: try place(ofURLAt: urlIndex, filledFrom: match), upload: uploaded?.text,
+      number: firstNumber + urlIndex)
     globs = (url, upload)
     position =
       position.url + 1 < url.count ? (position.url + 1, position.upload) : (0, position.upload + 1)
@@ -100,12 +102,30 @@ final class Batch {
     return target
   }
 
+  private func place(ofURLAt index: Int, filledFrom match: Glob.Match) throws(Failure)
+    -> OutputSettings.Place
+  {
+    guard index < operation.outputs.count else {
+      return operation.isListed(urlAt: index) ? .remoteName : operation.output.defaultPlace
+    }
+    guard case .file(let template) = operation.outputs[index] else {
+      return operation.outputs[index]
+    }
+    let name = try match.naming(template)
+    // A name that a glob has filled in is a file's, even if it is `-`.
+    return .file(name == "-" && template != "-" ? "./-" : name)
+  }
+
   private func globs(at index: Int) throws(Failure) -> (url: Glob, upload: Glob?) {
     func glob(_ text: Bytes) throws(Failure) -> Glob {
       operation.expandsGlobs ? try Glob(text) : Glob(literal: text)
     }
     let upload = index < operation.uploads.count ? operation.uploads[index] : ""
-    return (try glob(operation.urls[index]), upload.isEmpty ? nil : try glob(upload))
+    let url = operation.urls[index]
+    return (
+      operation.isListed(urlAt: index) ? Glob(literal: url) : try glob(url),
+      upload.isEmpty ? nil : try glob(upload)
+    )
   }
 
   func url(for target: Target) throws(Failure) -> URL {
@@ -126,7 +146,7 @@ final class Batch {
     request.url = url
     request.body = body
     if let path = operation.etagToCompare {
-      let isFirstRun = operation.output.etagFile != nil && FileSystem.status(of: path) == nil
+      let isFirstRun = path != "-" && FileSystem.status(of: path) == nil
       let tag =
         isFirstRun
         ? "" : try TextFile.read(path, purpose: "ETag file").replacing("\n", with: "").trimmed

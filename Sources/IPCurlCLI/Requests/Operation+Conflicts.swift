@@ -2,63 +2,84 @@ import Base
 import Diagnostics
 
 extension Operation {
-  /// Refuses flags that cannot be used together.
-  func checkForConflicts() throws(Failure) {
-    if let conflict { throw Failure(.usage, conflict) }
-    try diagnostics.validate()
-    guard diagnostics.mode != .transfer, let flag = outputFlag else { return }
-    throw Failure(
-      .usage,
-      "option \(flag): --\(diagnostics.mode.rawValue) keeps no reply; --report-file saves its report"
-    )
+  /// Drops each default that does not go with the command line or with the mode, and refuses typed
+  /// flags that do not go together.
+  mutating func settleConflicts(warn: (String) -> Void) throws(Failure) {
+    try settleWithMode()
+    let methods: [(Choice, String)] = [
+      (.post, "POST (-d, --json)"), (.form, "a form (-F)"), (.put, "PUT (-T)"),
+      (.head, "HEAD (-I)"),
+    ]
+    for (index, one) in methods.enumerated() {
+      for other in methods.dropFirst(index + 1) {
+        try settle(
+          one.0, other.0,
+          "A request has one method, but the options ask for \(one.1) and \(other.1)",
+          warn: warn)
+      }
+    }
+    try settle(.fail, .failWithBody, "--fail and --fail-with-body exclude each other", warn: warn)
+    try settle(
+      .nameFromHeader, .resume,
+      "--continue-at cannot know the file that --remote-header-name will pick", warn: warn)
+    try settle(.unixSocket, .address, "--ip has no meaning on a Unix socket", warn: warn)
   }
 
-  private var conflict: String? {
-    let methods = requestedMethods
-    if methods.count > 1 {
-      return
-        "A request has one method, but the options ask for \(methods.joined(separator: " and "))"
+  /// A default gives way to a typed flag without a word. Of two defaults the earlier gives way, with
+  /// a warning.
+  private mutating func settle(
+    _ one: Choice, _ other: Choice, _ message: @autoclosure () -> String, warn: (String) -> Void
+  ) throws(Failure) {
+    guard one.isMade(self), other.isMade(self) else { return }
+    switch (origins.file(of: one.flags), origins.file(of: other.flags)) {
+    case (nil, nil): throw Failure(.usage, message())
+    case (_?, nil): one.undo(&self)
+    case (nil, _?): other.undo(&self)
+    case (let first?, let second?):
+      let (choice, origin) = first.order < second.order ? (one, first) : (other, second)
+      choice.undo(&self)
+      warn("\(origin.path): --\(origin.flag) is not used: \(message())")
     }
-    if output.failsWithBody, request.failsOnErrorStatus {
-      return "--fail and --fail-with-body exclude each other"
-    }
-    if output.takesNameFromHeader, output.resume != nil {
-      return "--continue-at cannot know the file that --remote-header-name will pick"
-    }
-    if output.takesNameFromHeader, output.includesHeaders ?? request.wantsHeadOnly {
-      return "--remote-header-name names the file too late for --include or --head"
-    }
-    if diagnostics.mode == .lookup, retry.limit > 0 || !request.addresses.isEmpty {
-      return "\(retry.limit > 0 ? "--retry" : "--ip") is for a request, and --lookup makes none"
-    }
-    if request.unixSocket != nil, !request.addresses.isEmpty {
-      return "--ip has no meaning on a Unix socket"
-    }
-    if request.httpCache != nil, diagnostics.mode == .compare || diagnostics.mode == .probe {
-      return
-        "--\(diagnostics.mode.rawValue) measures the server, so it cannot be used with --http-cache"
-    }
-    return nil
   }
 
-  private var requestedMethods: [String] {
-    var methods: [String] = []
-    if !body.pieces.isEmpty, !body.goesInQuery { methods.append("POST (-d, --json)") }
-    if !body.formFields.isEmpty { methods.append("a form (-F)") }
-    if uploads.contains(where: { !$0.isEmpty }) { methods.append("PUT (-T)") }
-    if request.wantsHeadOnly { methods.append("HEAD (-I)") }
-    return methods
+  private mutating func settleWithMode() throws(Failure) {
+    let mode = diagnostics.mode
+    let repeats = mode == .compare || mode == .probe
+    if mode != .lookup { try drop(.asksAll, "option --all: it works only with --lookup") }
+    if mode != .compare { try drop(.runs, "option --runs: it works only with --compare") }
+    if !repeats, !diagnostics.asksAll {
+      try drop(
+        .baseline, "option --baseline: it works only with --compare, --probe or --lookup --all")
+    }
+    if !repeats {
+      try drop(.repeatsUnsafe, "option --repeat-unsafe: it works only with --compare or --probe")
+    }
+    guard mode != .transfer else { return }
+    try drop(.timing, "option --timing: it works only with an ordinary transfer")
+    if repeats {
+      try drop(
+        .httpCache, "--\(mode.rawValue) measures the server, so it cannot be used with --http-cache"
+      )
+    } else {
+      try drop(.retry, "--retry is for a request, and --lookup makes none")
+      try drop(.address, "--ip is for a request, and --lookup makes none")
+      let flag = diagnostics.checks.firstFlag ?? ""
+      try drop(.checks, "option \(flag): it works only with a request, and --lookup makes none")
+    }
+    for choice in Choice.outputs {
+      try drop(
+        choice,
+        "option --\(choice.flags[0]): --\(mode.rawValue) keeps no reply; --report-file saves its report"
+      )
+    }
+    if origins.file(of: ["write-out"]) != nil { output.writeOut = nil }
   }
 
-  /// A flag that saves part of a response. `--lookup`, `--compare` and `--probe` save none.
-  private var outputFlag: String? {
-    let places = outputs + [output.defaultPlace]
-    let discarding: [OutputSettings.Place] = [.standardOutput, .nowhere, .file("/dev/null")]
-    if places.contains(.remoteName) { return "--remote-name" }
-    if !places.allSatisfy(discarding.contains) { return "--output" }
-    if output.headerFile != nil { return "--dump-header" }
-    if output.etagFile != nil { return "--etag-save" }
-    if cookieJar != nil { return "--cookie-jar" }
-    return output.failsWithBody ? "--fail-with-body" : nil
+  /// For a choice that the mode has no use for. It is an error only if it was typed.
+  private mutating func drop(_ choice: Choice, _ message: @autoclosure () -> String) throws(Failure)
+  {
+    guard choice.isMade(self) else { return }
+    guard origins.file(of: choice.flags) != nil else { throw Failure(.usage, message()) }
+    choice.undo(&self)
   }
 }

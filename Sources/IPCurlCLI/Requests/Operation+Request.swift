@@ -14,15 +14,24 @@ extension Operation {
   ) throws(Failure) -> RequestOptions {
     var options = request
     try dns.apply(to: &options.dns, environment: environment)
-    options.userAgent = request.userAgent ?? "ipcurl/\(version)"
+    options.userAgent = request.userAgent ?? run.program.userAgent
     // The curl tool turns keepalive on. A flag's own value comes later, and so replaces it.
     options.passThrough =
       [CurlOption(CURLOPT_TCP_KEEPALIVE, true)] + request.passThrough + speedOptions
     if run.isParallel { options.passThrough.add(CURLOPT_PIPEWAIT, isOn: run.waitsToMultiplex) }
+    options.hostLimit = run.isParallel ? run.hostLimit : nil
+    options.recordsDetails = output.writeOut != nil || run.console.trace != nil
+    if options.socketOptions.usesMultipath, !SocketOptions.hasMultipath {
+      warn("--mptcp is not used: this system has no Multipath TCP")
+      options.socketOptions.usesMultipath = false
+    }
+    if !options.socketOptions.permitsPriority {
+      warn("--vlan-priority is not used: this process may not set that priority")
+    }
     options.timeCondition = parsedTimeCondition(warn: warn)
     options.redirects.schemes.removeAll { !request.schemes.contains($0) }
     options.recordsHeaders =
-      output.readsHeaders || request.httpCache != nil || retry.limit > 0
+      output.readsHeaders || request.maxFileSize > 0 || request.httpCache != nil || retry.limit > 0
       || diagnostics.mode != .transfer || !diagnostics.checks.isEmpty
     // Checks must see the server as it is now, so a stored response is always revalidated.
     options.alwaysRevalidates = !diagnostics.checks.isEmpty
@@ -45,7 +54,7 @@ extension Operation {
       Self.askForMissingPassword(in: &options.network.proxyLogin, of: "proxy")
     }
     try options.tls.clientCertificate.checkFiles()
-    try Self.checkLibcurlAccepts(options)
+    try options.checkLibcurlAccepts()
     return options
   }
 
@@ -82,15 +91,6 @@ extension Operation {
     guard let user = login, !user.isEmpty, !user.includes(":"), !user.hasPrefix(";") else { return }
     let prompt = "Enter \(kind) password for user '\(user.string.printable)':"
     login = user + ":" + Terminal.askForPassword(prompt)
-  }
-
-  /// Refuses a flag that this libcurl was built without, before any lookup.
-  private static func checkLibcurlAccepts(_ options: RequestOptions) throws(Failure) {
-    let all =
-      options.passThrough + options.credentials.passThrough + options.tls.passThrough
-      + options.network.proxyPassThrough
-    let named = all.filter { $0.flag != nil }
-    if !named.isEmpty { try EasyHandle().apply(named) }
   }
 }
 

@@ -15,7 +15,7 @@ struct DiagnosticRun {
   /// A URL that fails does not keep the later ones from being tried.
   func run(onFailure: (Failure) -> Void) {
     let mode = batch.operation.diagnostics.mode
-    // This is only a warning, because many config files set it for every transfer.
+    // This is only a warning, because many scripts set it for every call.
     if batch.operation.output.writeOut != nil {
       client.log.warn(
         "--write-out is not used by --\(mode.rawValue); --report json has the figures")

@@ -3,31 +3,6 @@ import Curl
 import Diagnostics
 import IPDirect
 
-/// What all the jobs of a run work with.
-final class JobContext {
-  let client: Client
-  let console: Console
-  let reporter: Reporter
-  let files: BatchFiles
-  /// Standard output, if it is a terminal.
-  let terminal: Terminal?
-  let stylesHeaders: Bool
-  /// Writes the output of `-w` and of `--etag-save -`, which no job waits for.
-  let summaryWriter = QueuedWriter()
-
-  init(
-    client: Client, console: Console, reporter: Reporter, files: BatchFiles, terminal: Terminal?,
-    stylesHeaders: Bool
-  ) {
-    self.client = client
-    self.console = console
-    self.reporter = reporter
-    self.files = files
-    self.terminal = terminal
-    self.stylesHeaders = stylesHeaders
-  }
-}
-
 /// Whoever runs the jobs. Both calls come from the loop, or from `Job.cancel`.
 protocol JobDelegate: AnyObject {
   /// Called before the job prints anything of its result.
@@ -110,6 +85,7 @@ final class Job {
   /// False if there is nothing to do.
   private func prepare() throws(Failure) -> Bool {
     var request = try batch.request(for: target)
+    request.serial = serial
     self.request = request
     let output = try OutputFile(for: target, url: request.url, settings: operation.output)
     writer = ResponseWriter(
@@ -122,6 +98,7 @@ final class Job {
     }
     try output.createDirectories()
     if let path = operation.output.etagFile, path != "-" {
+      try operation.output.createDirectories(for: path)
       do {
         _ = try File(path, .append)
       } catch {
@@ -134,6 +111,7 @@ final class Job {
     } else if output.resumeOffset > 0 {
       request.options.resumeOffset = output.resumeOffset
     }
+    writer?.isResumable = operation.retry.limit > 0 && request.isPlainGET
     self.request = request
     return true
   }
@@ -177,14 +155,8 @@ final class Job {
       lastProgress.downloadSize =
         info.announcedSize
     }
-    if record.failure == nil, operation.output.failsWithBody, let status = record.status,
-      status >= 400
-    {
-      record.failure = Failure(.httpError, "The requested URL returned error: \(status)")
-    }
-    if record.failure?.code == .httpError, let status = record.status {
-      record.failure?.message = "The requested URL returned error: \(status)"
-    }
+    if writer?.resumption.needsRestart == true, mayRetry { return restart(after: record) }
+    record.failure = failure(byStatusOf: record)
     let checks = writer?.checkRun?.results(for: record) ?? []
     record.failure = record.failure ?? checks.failure
     var policy = operation.retry
@@ -211,8 +183,39 @@ final class Job {
     end(record.failure, sent: record, checks: checks)
   }
 
+  /// Applies `--fail` and `--fail-with-body`. A 416 to a resumed download says that it is complete.
+  private func failure(byStatusOf record: TransferRecord) -> Failure? {
+    guard let status = record.status,
+      record.failure?.code == .httpError
+        || (record.failure == nil && operation.output.failsWithBody && status >= 400)
+    else { return record.failure }
+    if status == 416, writer?.output.resumeOffset ?? 0 > 0, request?.isPlainGET == true {
+      return nil
+    }
+    return Failure(.httpError, "The requested URL returned error: \(status)")
+  }
+
+  /// Downloads the file from its start, at once. It is no retry, and can only follow one.
+  private func restart(after record: TransferRecord) {
+    console.warn(
+      "\(record.failure?.message ?? "The file has changed"), so the download starts again")
+    do {
+      try prepareNextTry()
+      send()
+    } catch {
+      end(error, sent: record)
+    }
+  }
+
+  private func prepareNextTry() throws(Failure) {
+    guard let writer else { return }
+    try writer.prepareRetry()
+    let offset = writer.output.resumeOffset
+    if writer.isResumable { request?.options.resumeOffset = offset > 0 ? offset : nil }
+  }
+
   private func retry(after delay: Seconds, because record: TransferRecord) throws(Failure) {
-    try writer?.rewind()
+    try prepareNextTry()
     let cause =
       record.failure.map { "(\($0.code.rawValue)) \($0.message)" } ?? "HTTP \(record.status ?? 0)"
     let left = operation.retry.limit - retries
@@ -236,6 +239,7 @@ final class Job {
   /// Finishes the files of a transfer that succeeded. The ETag is written last, so that it is never
   /// saved without its body.
   private func finishFiles(_ record: TransferRecord) throws(Failure) {
+    try writer?.writeHeldHeaders()
     try writer?.output.finish(record.hops.last, warn: console.warn)
     guard let path = operation.output.etagFile, let response = record.hops.last?.response,
       (200..<400).contains(response.status)
@@ -270,7 +274,7 @@ final class Job {
       try batch.writeOut?.write(
         WriteOutVariables(
           record: record, target: target,
-          fileName: writer?.output.path, retries: retries,
+          fileName: writer?.output.path, retries: retries, delivered: writer?.output.delivered ?? 0,
           keepsDotSegments: batch.options.redirects.keepsDotSegments, serial: serial),
         with: context.summaryWriter, console: console)
     } catch {

@@ -31,7 +31,9 @@ final class Scheduler {
   /// The batches that still have transfers to give.
   private var waiting: ArraySlice<Batch>
   private var nextStart: Seconds = 0
-  private var isWaitingForInterval = false
+  private var intervalTimer: EventLoop.Token?
+
+  private var isWaitingForInterval: Bool { intervalTimer != nil }
 
   init(_ batches: [Batch], limit: Int, interval: Seconds?, loop: EventLoop) {
     waiting = batches[...]
@@ -65,6 +67,8 @@ final class Scheduler {
   /// Starts no further transfer and no retry. Those under way go on.
   func stop() {
     isStopped = true
+    loop.cancel(intervalTimer)
+    intervalTimer = nil
     for job in jobs { job.forbidRetries() }
   }
 
@@ -95,9 +99,8 @@ final class Scheduler {
 
   private func startWhenDue(_ target: Target, of batch: Batch) {
     guard nextStart > Clock.now else { return start(target, of: batch) }
-    isWaitingForInterval = true
-    loop.at(nextStart) { [self] in
-      isWaitingForInterval = false
+    intervalTimer = loop.at(nextStart) { [self] in
+      intervalTimer = nil
       start(target, of: batch)
       startJobs()
     }

@@ -44,7 +44,21 @@ struct Operation {
   /// Its own `--resolve` entries, without those from before a `--next`.
   private var resolveEntries: [ResolveTable.Entry] = []
 
-  var hasURL: Bool { !urls.isEmpty }
+  /// The places in `urls` of those that `--url @FILE` has given. An empty file gives an empty range.
+  private var listedURLs: [Range<Int>] = []
+  var origins = FlagOrigins()
+
+  var hasURL: Bool { !urls.isEmpty || !listedURLs.isEmpty }
+
+  func isListed(urlAt index: Int) -> Bool { listedURLs.contains { $0.contains(index) } }
+
+  mutating func addURLs(listedIn text: Bytes) {
+    let first = urls.count
+    urls += text.fields("\n").map(\.trimmed).filter { !$0.isEmpty && !$0.hasPrefix("#") }
+    listedURLs.append(first..<urls.count)
+  }
+
+  mutating func warn(_ text: String) { warnings.append(text) }
 
   mutating func add(_ entry: ResolveTable.Entry) {
     let replaced = request.resolveTable.add(entry)

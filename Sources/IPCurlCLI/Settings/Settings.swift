@@ -10,11 +10,16 @@ struct Settings {
     case help(topic: Bytes?)
     case manual, version
     case generate(Bytes)
+    /// `--dump-ca-embed`.
+    case embeddedAuthorities
   }
 
   /// Where flags are being read from. The resolvers of one replace those of the one before.
   enum Layer {
     case curlrc, config, environment, commandLine
+
+    /// A file that is read without being named.
+    var isDefault: Bool { self == .curlrc || self == .config }
   }
 
   /// Which connections a libcurl option reaches.
@@ -30,6 +35,7 @@ struct Settings {
     case proxy
   }
 
+  var program = Program.ipcurl
   var infoCommand: InfoCommand?
   var layer = Layer.commandLine
   var console = ConsoleSettings()
@@ -38,6 +44,8 @@ struct Settings {
   var failsEarly = false
   var isParallel = false
   var parallelLimit = 50
+  /// The most connections to one origin.
+  var hostLimit: Int?
   var waitsToMultiplex = true
   /// The least time between the starts of two transfers.
   var interval: Seconds?
@@ -89,4 +97,18 @@ struct ConsoleSettings {
   var errorFile: Bytes?
   var trace: Trace?
   var tracesTime = false
+  var tracesIDs = false
+  /// How many `v`s the last argument with a `-v` had.
+  var verbosity = 0
+  /// From `--trace-config`: the parts of libcurl that add to the trace.
+  var namedComponents: [Bytes] = []
+
+  var showsMessages: Bool { !isSilent || showsErrors }
+
+  /// What to pass to `Libcurl.trace`, if anything.
+  var traceComponents: Bytes? {
+    let levels: [Bytes] = ["protocol", "read,write,ssl", "network"]
+    let all = levels.prefix(max(0, verbosity - 1)) + namedComponents
+    return all.isEmpty ? nil : all.map { $0 }.joined(by: ",")
+  }
 }

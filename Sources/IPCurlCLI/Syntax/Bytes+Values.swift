@@ -65,10 +65,16 @@ extension Bytes {
 
   /// The header lines of `-H VALUE` or `-H @FILE`.
   func headerLines() throws(Failure) -> [Bytes] {
-    guard let path = removingPrefix("@") else { return [try oneLine()] }
-    return try TextFile.read(path, purpose: "header file").fields("\n").filter {
-      !$0.trimmed.isEmpty
+    let lines: [Bytes]
+    if let path = removingPrefix("@") {
+      lines = try TextFile.read(path, purpose: "header file").fields("\n").filter {
+        !$0.trimmed.isEmpty
+      }
+    } else {
+      lines = [try oneLine()]
     }
+    // libcurl 7.88 removes this header only if it is spelled so.
+    return lines.map { $0.equalsIgnoringCase("Host:") ? "Host:" : $0 }
   }
 
   /// Applies a `--proto` list such as `=https` or `-all,+http`. Other protocols are never allowed.

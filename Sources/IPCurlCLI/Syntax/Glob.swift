@@ -6,18 +6,28 @@ struct Glob {
   struct Match {
     var text = Bytes()
     var captures: [Bytes] = []
+    /// The same for the lists and ranges that start with `<NAME>`.
+    var named: [(name: Bytes, value: Bytes)] = []
 
-    /// Fills in `#1`, `#2` and so on.
-    func naming(_ template: Bytes) -> Bytes {
-      guard !captures.isEmpty else { return template }
+    /// Fills in `#1`, `#2` and so on, and `#<NAME>`.
+    func naming(_ template: Bytes) throws(Failure) -> Bytes {
       let pieces = template.fields("#")
-      return pieces.dropFirst().reduce(pieces[0]) { name, piece in
+      var result = pieces[0]
+      for piece in pieces.dropFirst() {
         let digits = Bytes(piece.array.prefix(while: \.isDigit))
-        guard let number = digits.wholeNumber, (1...captures.count).contains(number) else {
-          return name + "#" + piece
+        if let number = digits.wholeNumber, number >= 1, number <= captures.count {
+          result += captures[number - 1] + piece.dropping(digits.count)
+        } else if !named.isEmpty, let name = Glob.name(in: piece, at: 0) {
+          guard let value = named.first(where: { $0.name == name })?.value else {
+            throw Failure(
+              .badArgument, "No list or range is named '\(name)', as '\(template)' asks")
+          }
+          result += value + piece.dropping(name.count + 2)
+        } else {
+          result += "#" + piece
         }
-        return name + captures[number - 1] + piece.dropping(digits.count)
       }
+      return result
     }
   }
 
@@ -36,6 +46,8 @@ struct Glob {
   }
 
   private var parts: [Part] = []
+  /// For each list and range, in order.
+  private var names: [Bytes?] = []
   private(set) var count = 1
 
   init(literal text: Bytes) { parts = [.fixed(text)] }
@@ -49,23 +61,25 @@ struct Glob {
     while let byte = text.at(index) {
       var part: Part?
       var end = index
+      let name = byte == "{" || byte == "[" ? Self.name(in: text, at: index + 1) : nil
+      let start = index + 1 + (name.map { $0.count + 2 } ?? 0)
       switch byte {
       case "\\" where text.at(index + 1).map("{}[]".utf8.contains) == true:
         end += 1
         fixed.append(text[end])
       case "{":
-        guard let (items, close) = Self.list(in: text, from: index + 1) else {
+        guard let (items, close) = Self.list(in: text, from: start) else {
           throw syntaxError("Unmatched, nested or empty braces")
         }
         part = .list(items)
         end = close
       case "[":
-        guard let close = text.offset(of: "]", from: index) else {
+        guard let close = text.offset(of: "]", from: start) else {
           throw syntaxError("Unmatched bracket")
         }
-        let inside = text.slice(index + 1..<close)
+        let inside = text.slice(start..<close)
         end = close
-        if inside.isEmpty || IPAddress(inside.upTo("%"))?.family == .v6 {
+        if name == nil, inside.isEmpty || IPAddress(inside.upTo("%"))?.family == .v6 {
           fixed += text.slice(index..<close + 1)
         } else {
           part = Self.range(inside)
@@ -77,6 +91,10 @@ struct Glob {
       if let part {
         let (product, overflows) = count.multipliedReportingOverflow(by: part.count)
         guard !overflows else { throw syntaxError("Range overflow") }
+        guard name == nil || !names.contains(name) else {
+          throw syntaxError("A name is used twice")
+        }
+        names.append(name)
         parts += [.fixed(fixed), part]
         fixed = Bytes()
         count = product
@@ -103,7 +121,18 @@ struct Glob {
       }
       match.text += match.captures[match.captures.count - 1]
     }
+    match.named = zip(names, match.captures).compactMap { name, value in name.map { ($0, value) } }
     return match
+  }
+
+  /// The name in `<NAME>`, if that stands at the position.
+  private static func name(in text: Bytes, at start: Int) -> Bytes? {
+    let longest = 64
+    guard text.has("<", at: start),
+      let close = text.array[start...].prefix(longest + 2).firstIndex(where: { $0 == ">" }),
+      close > start + 1
+    else { return nil }
+    return text.slice(start + 1..<close)
   }
 
   private static func list(in text: Bytes, from start: Int) -> (items: [Bytes], close: Int)? {

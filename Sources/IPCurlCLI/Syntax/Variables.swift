@@ -5,6 +5,7 @@ import TLS
 struct Variables {
   /// Variables can be built from one another, and so double in size with each flag.
   static let sizeLimit = 10 << 20
+  private static let nameLengths = 1..<128
 
   var environment = Environment([:])
   private var values: [Bytes: Bytes] = [:]
@@ -14,7 +15,7 @@ struct Variables {
     let imported = text.removingPrefix("%")
     let spec = imported ?? text
     let name = Bytes(spec.array.prefix(while: Self.isNameByte))
-    guard (1..<128).contains(name.count) else {
+    guard Self.nameLengths.contains(name.count) else {
       throw Failure(.usage, "a name takes 1 to 127 letters, digits or '_'")
     }
     var rest = spec.dropping(name.count)
@@ -57,7 +58,7 @@ struct Variables {
       }
       guard let close = text.offset(of: "}}", from: open + 2) else { break }
       let parts = text.slice(open + 2..<close).fields(":")
-      if !parts[0].isEmpty, parts[0].allSatisfy(Self.isNameByte) {
+      if Self.nameLengths.contains(parts[0].count), parts[0].allSatisfy(Self.isNameByte) {
         var value = values[parts[0]] ?? ""
         for function in parts.dropFirst() where value.count <= Self.sizeLimit {
           value = try Self.apply(function, to: value)

@@ -6,6 +6,10 @@ struct WriteOut {
     case text(Bytes)
     case variable(String)
     case header(Bytes)
+    /// `%header{NAME:all:SEPARATOR}`.
+    case allHeaders(Bytes, separator: Bytes)
+    /// `%time{FORMAT}`.
+    case time(Bytes)
     /// `%output{FILE}`, or `%output{>>FILE}` to append.
     case output(Bytes)
   }
@@ -39,20 +43,31 @@ struct WriteOut {
   }
 
   private static func reference(in template: Bytes, at start: Int) -> (Piece, end: Int)? {
-    for opening: Bytes in ["{", "header{", "output{"]
+    for opening: Bytes in ["{", "header{", "output{", "time{"]
     where template.array.dropFirst(start).starts(with: opening.array) {
       let first = start + opening.count
       // Names are short, and a file's is no longer than a path.
-      guard let close = template.array[first...].prefix(4096).firstIndex(where: { $0 == "}" })
-      else { return nil }
-      let name = template.slice(first..<close)
-      return (
-        opening == "{"
-          ? .variable(name.lowercased.string)
-          : opening == "header{" ? .header(name) : .output(name), close
-      )
+      let close = template.array.indices[first...].prefix(4096).first {
+        template[$0] == "}" && (opening != "header{" || template[$0 - 1] != "\\")
+      }
+      return close.map { (piece(template.slice(first..<$0), after: opening), $0) }
     }
     return nil
+  }
+
+  private static func piece(_ text: Bytes, after opening: Bytes) -> Piece {
+    switch opening {
+    case "{": return .variable(text.lowercased.string)
+    case "output{": return .output(text)
+    case "time{": return .time(text)
+    default:
+      guard let (name, separator) = text.cut(at: ":all:") else { return .header(text) }
+      let escapes: KeyValuePairs<Bytes, Bytes> = [
+        "\\}": "}", "\\n": "\n", "\\r": "\r", "\\t": "\t",
+      ]
+      return .allHeaders(
+        name, separator: escapes.reduce(separator) { $0.replacing($1.key, with: $1.value) })
+    }
   }
 
   /// libcurl collects certificates only when asked beforehand.

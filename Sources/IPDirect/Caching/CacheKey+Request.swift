@@ -3,12 +3,13 @@ import CCurl
 import Connect
 import Curl
 import HTTPCache
+import HTTPDNS
 import TLS
 
 extension CacheKey {
   /// These options change neither who asks nor what comes back. Any other option may.
   private static let neutralOptions = [
-    CURLOPT_USERAGENT, CURLOPT_FAILONERROR, CURLOPT_MAXFILESIZE_LARGE, CURLOPT_BUFFERSIZE,
+    CURLOPT_USERAGENT, CURLOPT_FAILONERROR, CURLOPT_BUFFERSIZE,
     CURLOPT_MAX_RECV_SPEED_LARGE, CURLOPT_MAX_SEND_SPEED_LARGE, CURLOPT_LOW_SPEED_LIMIT,
     CURLOPT_LOW_SPEED_TIME, CURLOPT_PIPEWAIT, CURLOPT_CERTINFO, CURLOPT_TCP_KEEPALIVE,
     CURLOPT_TCP_KEEPIDLE, CURLOPT_TCP_KEEPINTVL, CURLOPT_TCP_NODELAY, CURLOPT_TCP_FASTOPEN,
@@ -16,7 +17,7 @@ extension CacheKey {
   ]
   /// The files of these options are hashed by their contents, and any other by its path.
   private static let optionsHashedByContents = [
-    CURLOPT_NETRC_FILE, CURLOPT_SSLCERT, CURLOPT_SSLKEY, CURLOPT_CRLFILE,
+    CURLOPT_SSLCERT, CURLOPT_SSLKEY, CURLOPT_CRLFILE,
   ]
 
   /// Throws for a hop that must not use the cache.
@@ -28,7 +29,7 @@ extension CacheKey {
     if let reason = Self.bypassReason(hop, lines: lines, options: options) {
       throw CacheBypass(reason: reason)
     }
-    var curlOptions = options.curlOptions + options.tls.curlOptions
+    var curlOptions = options.curlOptions + options.tls.curlOptions + Self.netrcOptions(options)
     if let socket = options.unixSocket { curlOptions.append(socket.curlOption) }
     if hop.sendsCredentials { curlOptions += options.credentials.curlOptions }
     if let proxy = hop.destination(for: context.prepared).proxy {
@@ -36,7 +37,7 @@ extension CacheKey {
     }
     // --location-trusted sends the first URL's login to every hop.
     let loginURL = options.redirects.trustsEveryOrigin ? request.url : hop.url
-    let requester: [Bytes?] = [
+    var requester: [Bytes?] = [
       options.redirects.keepsDotSegments ? hop.url.path : nil,
       hop.url.user, hop.url.password, loginURL.user, loginURL.password,
       Self.digest(identifyingHeaders: lines),
@@ -47,10 +48,40 @@ extension CacheKey {
       // A cache hit skips HSTS processing, so `--hsts` is part of the key.
       client.hsts == nil ? nil : "hsts",
     ]
+    // These are added only where they apply, so that other requests keep their stored entries.
+    if let pin = Self.pin(of: hop, options: options) { requester.append("pinned \(pin)") }
+    if request.trust.options.addsSystemAuthorities { requester.append("ca-native") }
+    if let list = options.tls.signatureAlgorithms?.list { requester.append("sigalgs \(list)") }
     let builtInHeaders: [Bytes] = [
       "user-agent:\(options.userAgent ?? "")", "referer:\(hop.referer ?? "")",
     ]
     self.init(url: hop.url, requester: requester, headerLines: lines + builtInHeaders)
+  }
+
+  /// Where the user has sent the hop, in place of where DNS would: such a server may be a staging one.
+  private static func pin(of hop: Hop, options: RequestOptions) -> String? {
+    let target = hop.connectToTarget(in: options)
+    let (host, port) = target ?? (hop.url.host, hop.url.port)
+    var addresses = hop.isOnFirstHost ? options.addresses : []
+    addresses += options.resolveTable.addresses(of: host, port: port) ?? []
+    for resolver in options.dns.resolvers {
+      guard case .hosts(let file) = resolver.kind, let name = try? Hostname(host) else { continue }
+      addresses += file.addresses(of: name)
+    }
+    guard target != nil || !addresses.isEmpty else { return nil }
+    return
+      "\(host.lowercased):\(port) \(addresses.map(\.description).sorted().joined(separator: " "))"
+  }
+
+  /// netrc is hashed under the numbers of libcurl's options for it, as stored entries have it.
+  private static func netrcOptions(_ options: RequestOptions) -> [CurlOption] {
+    var hashed: [CurlOption] = []
+    hashed.add(CURLOPT_NETRC, number: options.netrc?.rawValue)
+    if let file = options.netrcFile {
+      hashed.add(
+        CURLOPT_NETRC_FILE, text: file.text.map(CacheEntry.checksum) ?? "absent \(file.path)")
+    }
+    return hashed
   }
 
   private static func bypassReason(_ hop: Hop, lines: [Bytes], options: RequestOptions) -> String? {
@@ -68,7 +99,6 @@ extension CacheKey {
     if options.ignoresContentLength == true { return "--ignore-content-length is given" }
     if options.requestTarget?.isEmpty == false { return "--request-target is given" }
     if !options.authMethods.isDisjoint(with: [.negotiate, .ntlmWinbind])
-      || (options.usesNetrc && options.netrcFile == nil)
       || options.tls.clientCertificate.isInEngine
     {
       return "the system decides who logs in"

@@ -6,18 +6,30 @@ import HTTPCache
 /// Carries out one hop under `--http-cache`, by wrapping a `NetworkStage` and a `ReplayStage`.
 ///
 /// - A fresh stored response is replayed, with no lookup and no connection.
+/// - So is a stale one under `stale-while-revalidate`, while a `Revalidation` asks the server.
 /// - Otherwise the request is sent, with conditions if the stored response can be revalidated.
 /// - After a 304 the stored response is replayed. If the 304 was about another version, the request
 ///   is sent again without conditions.
+/// - After an error, a stale response under `stale-if-error` is replayed.
 /// - Any other response is passed on, and stored if it may be.
 ///
 /// A `Transfer` owns it, and it owns the stage that is running.
 final class CachingStage: HopStage {
+  /// The errors of RFC 5861, 4.
+  private static let errorStatuses = [500, 502, 503, 504]
+  /// A certificate that is refused is not among them, because the user must see that.
+  private static let outages: [Failure.Code] = [
+    .couldNotResolveProxy, .couldNotResolveHost, .couldNotConnect, .timedOut, .emptyResponse,
+    .sendError, .receiveError, .http2,
+  ]
+
   private let hop: Hop
   private let context: TransferContext
   private let observer: any TransferObserver
   private let directory: Bytes
   private let started: Seconds
+  /// No stored response is served without the server's word.
+  private let alwaysRevalidates: Bool
   /// The handle of the hop before, until the request takes it, and then the one that the request
   /// used.
   private var handle: ConfiguredHandle?
@@ -25,6 +37,8 @@ final class CachingStage: HopStage {
   /// `nil` if the hop bypasses the cache.
   private var key: CacheKey?
   private var stored: StoredResponse?
+  /// Set if the stored response may be served in place of an error.
+  private var ageOnError: Seconds?
   private var use = CacheUse.bypass
   private var current: (any HopStage)?
   private var completion: ((HopResult) -> Void)?
@@ -34,8 +48,9 @@ final class CachingStage: HopStage {
 
   init(
     _ hop: Hop, context: TransferContext, observer: any TransferObserver, directory: Bytes,
-    started: Seconds, inheriting handle: ConfiguredHandle?
+    started: Seconds, inheriting handle: ConfiguredHandle?, alwaysRevalidates: Bool = false
   ) {
+    self.alwaysRevalidates = alwaysRevalidates || context.options.alwaysRevalidates
     self.hop = hop
     self.context = context
     self.observer = observer
@@ -58,6 +73,11 @@ final class CachingStage: HopStage {
       use = .hit
       stored.noteUse()
       note("hit, \(Int(age)) s old with a lifetime of \(Int(stored.entry.lifetime)) s")
+      replayWithoutRequest(stored.entry.with(age: age), body: stored)
+    } else if case .serveWhileRevalidating(let age) = decision, let stored {
+      use = .stale
+      note("stale, \(Int(age)) s old, and served while the server is asked")
+      if !control.has("only-if-cached") { revalidateInBackground(key) }
       replayWithoutRequest(stored.entry.with(age: age), body: stored)
     } else if control.has("only-if-cached"), let timeout = CacheEntry.gatewayTimeout(at: now) {
       note("miss")
@@ -103,22 +123,31 @@ final class CachingStage: HopStage {
   {
     guard let stored, isSufficient(stored.entry) else { return .fetch }
     let decision = stored.entry.decision(
-      for: control, alwaysRevalidates: options.alwaysRevalidates, at: now)
-    return decision == .fetch || stored.verify() ? decision : .fetch
+      for: control, alwaysRevalidates: alwaysRevalidates, at: now)
+    let age = alwaysRevalidates ? nil : stored.entry.ageIfUsableOnError(for: control, at: now)
+    guard decision != .fetch || age != nil, stored.verify() else { return .fetch }
+    ageOnError = age
+    return decision
+  }
+
+  private func revalidateInBackground(_ key: CacheKey) {
+    Revalidation.start(for: key.whole, in: context) { observer in
+      CachingStage(
+        hop, context: context, observer: observer, directory: directory, started: Clock.now,
+        inheriting: nil, alwaysRevalidates: true)
+    }
   }
 
   /// Whether the entry holds all that this request would get from the server.
   private func isSufficient(_ entry: CacheEntry) -> Bool {
-    // libcurl's versions disagree on a body that exceeds --max-filesize without announcing its
-    // size.
-    (entry.hasBody || options.redirects.follows)
-      && (entry.announcedSize != nil || !options.refusesBody(ofSize: entry.wireSize))
+    // A body that passes --max-filesize without announcing that is output up to the limit, which a
+    // replay does not do.
+    let isRefusedAtOnce = options.refusesBody(ofSize: entry.announcedSize ?? 0)
+    return (entry.hasBody || options.redirects.follows)
+      && (isRefusedAtOnce || !options.refusesBody(ofSize: max(entry.wireSize, entry.bodySize)))
   }
 
   private func replayWithoutRequest(_ entry: CacheEntry, body: StoredResponse?) {
-    // This marks a `--resolve` entry for the host as used, so that it is not warned of.
-    let destination = hop.destination(for: context.prepared)
-    _ = options.resolveTable.addresses(of: destination.host, port: destination.port)
     var record = HopRecord(hop, started: started)
     record.timestamps.resolved = started
     record.timestamps.connected = started
@@ -131,7 +160,8 @@ final class CachingStage: HopStage {
   // MARK: The stages
 
   private func send(conditions: [Bytes]) {
-    let recorder = ResponseRecorder(observer: observer, isRevalidating: !conditions.isEmpty) {
+    let held = (conditions.isEmpty ? [] : [304]) + (ageOnError == nil ? [] : Self.errorStatuses)
+    let recorder = ResponseRecorder(observer: observer, holding: held) {
       [weak self] in self?.makePendingEntry($0)
     }
     let stage = NetworkStage(
@@ -169,10 +199,17 @@ final class CachingStage: HopStage {
   private func requestEnded(_ result: HopResult, recorder: ResponseRecorder) {
     handle = result.handle
     if let response = result.record.response { invalidate(after: response) }
-    if recorder.isHolding304, result.failure == nil, let stored {
+    if let age = ageOnError, let stored, let cause = outage(in: result, seenBy: recorder) {
+      use = .stale
+      log.warnOnce(
+        "using a stale reply for \(hop.url), \(Int(age)) s old (\(cause))",
+        topic: "stale \(hop.url.host) reply")
+      return replayWithoutRequest(stored.entry.with(age: age), body: stored)
+    }
+    if recorder.heldStatus == 304, result.failure == nil, let stored {
       return revalidated(stored, by: recorder.latest, record: result.record)
     }
-    if !recorder.isHolding304, result.failure == nil || result.failure?.code == .httpError {
+    if recorder.heldStatus == nil, result.failure == nil || result.failure?.code == .httpError {
       // The server has answered for the resource, so the stored response is out of date.
       if recorder.latest?.isTransientError == false { stored?.remove() }
       if result.failure == nil { commit(recorder.pendingEntry, record: result.record) }
@@ -180,11 +217,22 @@ final class CachingStage: HopStage {
     finish(result)
   }
 
+  /// Why the server gave no response, if nothing of one has been passed on.
+  private func outage(in result: HopResult, seenBy recorder: ResponseRecorder) -> String? {
+    if let failure = result.failure, [.interrupted, .aborted].contains(failure.code) { return nil }
+    if let status = recorder.heldStatus, status != 304 { return "HTTP \(status)" }
+    guard let failure = result.failure, Self.outages.contains(failure.code),
+      result.record.response == nil || recorder.heldStatus != nil
+    else { return nil }
+    return failure.message
+  }
+
   private func revalidated(_ stored: StoredResponse, by head: CacheEntry?, record: HopRecord) {
     guard let head, head.status == 304, let renewed = stored.entry.updated(by: head) else {
       note("the 304 does not confirm the stored reply")
       stored.remove()
       self.stored = nil
+      ageOnError = nil
       handle = nil
       // The 304 may have set a cookie, which is part of the key.
       key = try? CacheKey(hop, in: context)

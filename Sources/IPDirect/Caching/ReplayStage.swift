@@ -61,14 +61,12 @@ final class ReplayStage: HopStage {
 
   func cancel(_ failure: Failure) { finish(failure) }
 
-  /// `--fail` and `--max-filesize`, which libcurl applies to a response from the network.
+  /// `--fail` and `--max-filesize`, as they apply to a response from the network.
   private func applyLimits() throws(Failure) {
     if entry.status >= 400, context.options.failsOnErrorStatus {
       throw Failure(.httpError, "The requested URL returned error: \(entry.status)")
     }
-    if context.options.refusesBody(ofSize: entry.wireSize) {
-      throw Failure(.fileTooLarge, "Maximum file size exceeded")
-    }
+    if context.options.refusesBody(ofSize: entry.wireSize) { throw .tooLarge }
   }
 
   private func sendPiece() {

@@ -3,7 +3,8 @@ import Curl
 import HTTPCache
 
 /// Stands between a `NetworkStage` and the observer. It copies a response that can be stored, and
-/// holds back a 304 that answers the cache's own conditions, which the user did not ask for.
+/// holds back one that the stored response will replace: a 304 that answers the cache's own
+/// conditions, or a server's error.
 final class ResponseRecorder: TransferObserver {
   /// The last head. A hop has several if the server asks for a login.
   private(set) var latest: CacheEntry?
@@ -11,25 +12,27 @@ final class ResponseRecorder: TransferObserver {
   private(set) var pendingEntry: PendingEntry?
 
   private let observer: any TransferObserver
-  private let isRevalidating: Bool
+  private let heldStatuses: [Int]
   private let makePendingEntry: (CacheEntry) -> PendingEntry?
   private let started = Clock.now
   private var statusLine = Bytes()
   private var heldLines: [Bytes] = []
 
   init(
-    observer: any TransferObserver, isRevalidating: Bool,
+    observer: any TransferObserver, holding heldStatuses: [Int],
     makePendingEntry: @escaping (CacheEntry) -> PendingEntry?
   ) {
     self.observer = observer
-    self.isRevalidating = isRevalidating
+    self.heldStatuses = heldStatuses
     self.makePendingEntry = makePendingEntry
   }
 
   var writer: QueuedWriter? { observer.writer }
 
-  /// Whether the last response began as a 304, and has been kept from the observer.
-  var isHolding304: Bool { !heldLines.isEmpty }
+  /// The status with which the last response began, if it has been kept from the observer.
+  var heldStatus: Int? { heldLines.isEmpty ? nil : status }
+
+  private var status: Int? { statusLine.words.dropFirst().first?.wholeNumber }
 
   func received(headerLine: Bytes) throws(Failure) {
     if headerLine.taking(5).equalsIgnoringCase("HTTP/") {
@@ -37,19 +40,20 @@ final class ResponseRecorder: TransferObserver {
       statusLine = headerLine
     }
     heldLines.append(headerLine)
-    if !isRevalidating || statusLine.words.dropFirst().first != "304" { try releaseLines() }
+    if heldStatuses.isEmpty || !heldStatuses.contains(status ?? 0) { try releaseLines() }
   }
 
   func received(head: ResponseHead, isFinal: Bool) throws(Failure) {
     latest = CacheEntry(
       statusLine: statusLine, headers: head.headers, received: .init(), delay: Clock.now - started)
-    guard !isHolding304 else { return }
+    guard heldStatus == nil else { return }
     latest?.hasBody = isFinal || head.headers.values("Content-Length") == ["0"]
     pendingEntry = latest.flatMap(makePendingEntry)
     try observer.received(head: head, isFinal: isFinal)
   }
 
   func received(body: UnsafeRawBufferPointer) throws(Failure) {
+    guard heldStatus == nil else { throw Failure(.httpError, "HTTP \(status ?? 0)") }
     try observer.received(body: body)
     pendingEntry?.append(body)
   }

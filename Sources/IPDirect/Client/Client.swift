@@ -27,6 +27,10 @@ package final class Client {
 
   let share: ShareHandle
   let handlePool = HandlePool()
+  let connectionNumbers = ConnectionNumbers()
+  private(set) lazy var hostLimiter = HostLimiter(loop: loop)
+  /// The revalidations that go on after a stale response was served, by the digest of their key.
+  var revalidations: [Bytes: any Cancellable] = [:]
   private let defaults: ConnectionDefaults
   private var lastPrepared: PreparedOptions?
   private var running: [ObjectIdentifier: any Cancellable] = [:]
@@ -54,9 +58,13 @@ package final class Client {
     for work in running.values { work.cancel(failure) }
   }
 
-  /// Call at the end of the command. It lets refreshes end, and records which resolvers were
-  /// silent.
-  package func finish() { transport.finishLookups() }
+  /// Call at the end of the command. It lets revalidations and refreshes end, and records which
+  /// resolvers were silent.
+  package func finish() {
+    loop.run { revalidations.isEmpty }
+    for work in revalidations.values { work.cancel(.interruption) }
+    transport.finishLookups()
+  }
 
   /// Requests with the same options come one after another, so only the last is kept.
   func preparedOptions(for request: Request) -> PreparedOptions {

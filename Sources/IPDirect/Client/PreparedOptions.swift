@@ -51,13 +51,22 @@ extension Hop {
   func destination(for prepared: PreparedOptions) -> Destination {
     let altSvcFile = prepared.options.altSvcFile
     let isPinned = isOnFirstHost && !prepared.options.addresses.isEmpty
-    var server = prepared.options.connectTo.lazy.compactMap { $0.target(for: url) }.first
+    let server = connectToTarget(in: prepared.options)
+    var alternative: AltSvcFile.Alternative?
     if server == nil, !isPinned, let file = altSvcFile {
-      server = AltSvcFile.alternative(to: url, in: file)
+      let takesHTTP3 =
+        !prepared.options.hasChosenHTTPVersion && Libcurl.features.contains("HTTP3")
+        && prepared.profile.isDirect(to: url)
+      alternative = AltSvcFile.alternative(to: url, in: file, takesHTTP3: takesHTTP3)
     }
     return Destination(
-      url: url, server: server, profile: prepared.profile,
+      url: url, server: server ?? alternative?.server, profile: prepared.profile,
       verifyName: isOnFirstHost ? prepared.profile.trust.options.verifyName : nil,
-      overridesAltSvc: altSvcFile != nil)
+      overridesAltSvc: altSvcFile != nil, offersHTTP3: alternative?.isHTTP3 == true)
+  }
+
+  /// Where the first `--connect-to` rule that applies sends the hop.
+  func connectToTarget(in options: RequestOptions) -> (host: Bytes, port: Int)? {
+    options.connectTo.lazy.compactMap { $0.target(for: url) }.first
   }
 }

@@ -8,7 +8,9 @@ extension Hop {
   /// Sets the options that stay the same for all hops to one origin.
   func applyOriginOptions(to handle: EasyHandle, in context: TransferContext) throws(Failure) {
     let options = context.options
-    var curlOptions = context.prepared.curlOptions + loginOptions(for: context.request)
+    var curlOptions =
+      context.prepared.curlOptions + loginOptions(for: context.request)
+      + netrcOptions(for: context.request)
     // An empty name switches the cookie engine on. `CookieStore` has already read the files.
     if options.usesCookies { curlOptions.append(CurlOption(CURLOPT_COOKIEFILE, "")) }
     if options.redirects.follows, options.resumeOffset != nil, case .none = body,
@@ -70,5 +72,21 @@ extension Hop {
       ]
     }
     return curlOptions
+  }
+
+  /// The login from netrc, unless `-u` gives one, or the URL does under `--netrc-optional`.
+  private func netrcOptions(for request: Request) -> [CurlOption] {
+    let options = request.options
+    let inheritsLogin = options.redirects.trustsEveryOrigin && request.url.hasCredentials
+    let source = inheritsLogin ? request.url : url
+    guard options.usesNetrc, !sendsCredentials || options.credentials.login?.isEmpty != false,
+      options.netrc == .required || source.password == nil
+    else { return [] }
+    let user = source.user.flatMap { $0.isEmpty ? nil : Libcurl.unescape($0) }
+    guard let login = options.netrcFile?.login(for: url.host, user: user) else { return [] }
+    return [
+      CurlOption(CURLOPT_USERNAME, login.user ?? ""),
+      CurlOption(CURLOPT_PASSWORD, login.password ?? ""),
+    ]
   }
 }

@@ -5,9 +5,13 @@ import Curl
 
 /// Sends one hop's request and receives its response, on a connection that its `Connector` makes.
 ///
-/// It is connecting until the connector has a winner, then exchanging until libcurl ends the
+/// It may first wait for its turn at the host. It is connecting until the connector has a winner, then exchanging until libcurl ends the
 /// transfer, and then over. A `Transfer` owns it, directly or through a `CachingStage`.
 final class NetworkStage: HopStage, ConnectorDelegate {
+  /// How long to wait for the body of a redirect that is followed. Reading it only saves the
+  /// connection.
+  private static let redirectBodyWait: Seconds = 0.1
+
   private let hop: Hop
   private let context: TransferContext
   private let relay: ResponseRelay
@@ -19,6 +23,9 @@ final class NetworkStage: HopStage, ConnectorDelegate {
   private var connector: Connector?
   /// Made when the transfer first has to pause.
   private var flowControl: FlowControl?
+  private var redirectTimer: EventLoop.Token?
+  private var hasEnteredLimiter = false
+  private var uploadedCount = 0
   /// `nil` once the hop is over.
   private var completion: ((HopResult) -> Void)?
 
@@ -37,10 +44,7 @@ final class NetworkStage: HopStage, ConnectorDelegate {
     inherited = handle
     headers = hop.headers(from: context.options.headers) + conditions
     record = HopRecord(hop, started: started)
-    relay = ResponseRelay(
-      observer: observer, followsRedirects: context.options.redirects.follows,
-      recordsHeaders: context.options.recordsHeaders,
-      resendGuard: ResendGuard(negotiatesLogin: context.options.negotiatesLogin))
+    relay = ResponseRelay(observer: observer, options: context.options)
   }
 
   var progress: Progress? {
@@ -57,6 +61,17 @@ final class NetworkStage: HopStage, ConnectorDelegate {
   func start(completion: @escaping (HopResult) -> Void) {
     self.completion = completion
     guard !context.isPastDeadline else { return timeOut() }
+    guard let limit = context.options.hostLimit else { return connect() }
+    hasEnteredLimiter = true
+    let mayStart = client.hostLimiter.enter(self, at: hop.url.origin, limit: limit) { [weak self] in
+      self?.record.timestamps.admitted = Clock.now
+      self?.connect()
+    }
+    if mayStart { connect() }
+  }
+
+  private func connect() {
+    guard completion != nil else { return }
     do {
       try hop.checkAllowed(context.request, log: client.log)
       let connector = try Connector(
@@ -76,6 +91,8 @@ final class NetworkStage: HopStage, ConnectorDelegate {
       finish(context.timeoutFailure(received: handle.number(CURLINFO_SIZE_DOWNLOAD_T)))
     } else if let connector {
       connector.timeOut()
+    } else if hasEnteredLimiter {
+      finish(context.timeoutFailure(received: 0))
     } else {
       finish(.lookupTimedOut(hop.url.host, after: context.elapsedMilliseconds))
     }
@@ -95,6 +112,13 @@ final class NetworkStage: HopStage, ConnectorDelegate {
       lines.append("Alt-Used: \(destination.host):\(destination.port)")
     }
     try hop.applyHopOptions(to: configured.handle, headers: lines)
+    if destination.overridesAltSvc, !context.options.hasChosenHTTPVersion {
+      let version = destination.offersHTTP3 ? CURL_HTTP_VERSION_3 : CURL_HTTP_VERSION_NONE
+      try configured.handle.apply(CurlOption(CURLOPT_HTTP_VERSION, Int(version)))
+    }
+    if context.options.recordsDetails, hop.body.impliedMethod != "GET" {
+      configured.handle.reportUploadProgress()
+    }
     return configured
   }
 
@@ -110,7 +134,9 @@ final class NetworkStage: HopStage, ConnectorDelegate {
     let handle = try EasyHandle(share: client.share)
     try hop.applyOriginOptions(to: handle, in: context)
     if client.log.trace != nil { handle.enableTrace() }
-    if context.options.hasSingleLocalPort { handle.shareLocalPort() }
+    if context.options.socketOptions != SocketOptions() {
+      handle.use(context.options.socketOptions)
+    }
     return ConfiguredHandle(handle)
   }
 
@@ -124,6 +150,9 @@ final class NetworkStage: HopStage, ConnectorDelegate {
 
   func mayRequest() -> Bool {
     guard let handle, relay.abortCause == nil else { return false }
+    if context.options.recordsDetails {
+      record.connectionNumber = client.connectionNumbers.number(of: handle)
+    }
     // libcurl 7.88 drops an HTTP/2 response that arrives together with a reset without an error.
     if relay.resendGuard.permitsSending(hasResponse: handle.hasResponse(toRequest:)) {
       return true
@@ -135,7 +164,16 @@ final class NetworkStage: HopStage, ConnectorDelegate {
 
   func received(headerLine: Bytes) -> Bool {
     guard let handle else { return false }
-    return relay.received(headerLine: headerLine, on: handle)
+    guard relay.received(headerLine: headerLine, on: handle) else { return false }
+    if relay.isDiscarding, redirectTimer == nil {
+      redirectTimer = client.loop.afterWaiting(Self.redirectBodyWait) { [weak self] in
+        if self?.relay.isDiscarding == true { self?.finish(nil) }
+      }
+    }
+    if hasEnteredLimiter, handle.number(CURLINFO_HTTP_VERSION) >= Int(CURL_HTTP_VERSION_2_0) {
+      client.hostLimiter.noteMultiplexing(at: hop.url.origin)
+    }
+    return true
   }
 
   func received(body: UnsafeRawBufferPointer) -> Bool {
@@ -163,7 +201,15 @@ final class NetworkStage: HopStage, ConnectorDelegate {
 
   func rewindUpload(to offset: Int) -> Bool { hop.body.source?.rewind(to: offset) ?? true }
 
-  func trace(_ kind: TraceKind, _ data: UnsafeRawBufferPointer) { client.log.trace?(kind, data) }
+  func trace(_ kind: TraceKind, _ data: UnsafeRawBufferPointer) {
+    let subject = Log.Subject(transfer: context.request.serial, connection: record.connectionNumber)
+    client.log.trace?(kind, data, subject)
+  }
+
+  func uploaded(_ count: Int) {
+    if count != uploadedCount { record.timestamps.sent = Clock.now }
+    uploadedCount = count
+  }
 
   func transferEnded(on attempt: Attempt, failure: Failure?) {
     var failure = failure
@@ -184,6 +230,8 @@ final class NetworkStage: HopStage, ConnectorDelegate {
     guard let completion else { return }
     self.completion = nil
     flowControl?.stop()
+    client.loop.cancel(redirectTimer)
+    if hasEnteredLimiter { client.hostLimiter.leave(self, at: hop.url.origin) }
     record.timestamps.firstByte = relay.firstByte
     record.timestamps.ended = Clock.now
     record.setResponse(finalResponse, redirects: context.options.redirects)

@@ -20,16 +20,15 @@ final class ResponseRelay {
   private let recordsHeaders: Bool
   /// The bytes of a redirect's body so far; `nil` for any other response.
   private var discarded: Int?
+  private var sizeLimit: SizeLimit?
   private var isInHead = false
 
-  init(
-    observer: any TransferObserver, followsRedirects: Bool, recordsHeaders: Bool,
-    resendGuard: ResendGuard
-  ) {
-    self.resendGuard = resendGuard
+  init(observer: any TransferObserver, options: RequestOptions) {
     self.observer = observer
-    self.followsRedirects = followsRedirects
-    self.recordsHeaders = recordsHeaders
+    followsRedirects = options.redirects.follows
+    recordsHeaders = options.recordsHeaders
+    resendGuard = ResendGuard(negotiatesLogin: options.negotiatesLogin)
+    sizeLimit = SizeLimit(options)
   }
 
   var isDiscarding: Bool { discarded != nil }
@@ -67,7 +66,11 @@ final class ResponseRelay {
     }
     // HTTP/0.9 has no headers.
     if firstByte == nil { firstByte = Clock.now }
-    deliver { () throws(Failure) in try observer.received(body: body) }
+    let count = sizeLimit?.take(body.count) ?? body.count
+    deliver { () throws(Failure) in
+      try observer.received(body: UnsafeRawBufferPointer(rebasing: body[..<count]))
+      if count < body.count { throw .tooLarge }
+    }
     return abortCause == nil
   }
 
@@ -81,7 +84,10 @@ final class ResponseRelay {
     response = head
     resendGuard.receivedHead(status: head.status)
     discarded = isFinal ? nil : 0
-    deliver { () throws(Failure) in try observer.received(head: head, isFinal: isFinal) }
+    deliver { () throws(Failure) in
+      try observer.received(head: head, isFinal: isFinal)
+      if isFinal, sizeLimit?.refuses(head) == true { throw .tooLarge }
+    }
   }
 
   private func deliver(_ work: () throws(Failure) -> Void) {

@@ -3,10 +3,14 @@ import Base
 /// When a hop reached each stage, on `Clock.now`; `nil` if it never did.
 package struct Timestamps {
   package var started: Seconds
+  /// Its turn came under `--parallel-max-host`; `nil` if it did not have to wait.
+  package var admitted: Seconds?
   package var resolved: Seconds?
   package var connected: Seconds?
   /// The handshake, if there is one, is done, and the request can go.
   package var ready: Seconds?
+  /// The last byte of the request's body was sent. Set only under `recordsDetails`.
+  package var sent: Seconds?
   /// When the hop's last response began. `100 Continue` and a challenge for credentials do not
   /// count.
   package var firstByte: Seconds?

@@ -31,7 +31,7 @@ extension TransferErrorKind {
   fileprivate init(_ code: Failure.Code) {
     self =
       switch code {
-      case .usage, .optionSyntax: .usage
+      case .usage, .optionSyntax, .badArgument: .usage
       case .unsupportedProtocol, .malformedURL, .loginDenied: .url
       case .couldNotResolveHost: .dns
       case .couldNotConnect, .interfaceFailed: .connect

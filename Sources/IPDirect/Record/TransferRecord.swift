@@ -67,6 +67,8 @@ package struct HopRecord {
   package var response: ResponseHead?
   /// Where a 3xx response points, whether or not it was followed.
   package var redirectTarget: URL?
+  /// Counts the connections of the run from zero. Set only under `recordsDetails`.
+  package var connectionNumber: Int?
   package var info = TransferInfo()
   /// `nil` without `--http-cache`.
   package var cacheUse: CacheUse?

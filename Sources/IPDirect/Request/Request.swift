@@ -34,6 +34,8 @@ package struct Request {
   package var trust: TrustPolicy
   /// Where earlier tries under `--retry` went, the latest last. Other addresses go first.
   package var triedAddresses: [IPAddress] = []
+  /// Its number in the run, for a trace.
+  package var serial: Int?
   /// The options are boxed, because thousands of requests can share them and they have many fields.
   private var box: OptionsBox
 
@@ -58,6 +60,11 @@ package struct Request {
   /// Whether both were made from the same options, and neither has changed them since.
   func sharesOptions(with other: Request) -> Bool {
     box === other.box && trust === other.trust
+  }
+
+  /// A GET for a whole body, or for its rest.
+  package var isPlainGET: Bool {
+    body.impliedMethod == "GET" && method == "GET" && options.range == nil
   }
 
   /// The method of the first hop.

@@ -10,7 +10,7 @@ import HTTPDNS
 /// flag that ipcurl acts on too is a typed field, from which `curlOptions` makes libcurl's option.
 /// Such a field is `nil` until a flag sets it.
 package struct RequestOptions {
-  /// The raw values are libcurl's.
+  /// The raw values are part of the HTTP cache's keys.
   package enum NetrcUse: Int, Sendable { case ignored, optional, required }
 
   /// `-z`.
@@ -56,7 +56,8 @@ package struct RequestOptions {
   package var credentials = Credentials()
   package var authMethods: AuthMethods = []
   package var netrc: NetrcUse?
-  package var netrcFile: Bytes?
+  /// The file that `netrc` uses, unless there is no path at which to look for one.
+  package var netrcFile: NetrcFile?
   package var forbidsUserInURL: Bool?
 
   // MARK: The response
@@ -70,6 +71,8 @@ package struct RequestOptions {
   package var maxFileSize = 0
   /// False where nothing will read the headers of a 2xx response, which are then not parsed.
   package var recordsHeaders = true
+  /// Whether to number the connections and time the end of an upload, for `-w` and traces.
+  package var recordsDetails = false
   package var redirects = RedirectPolicy()
   /// The directory of the HTTP cache.
   package var httpCache: Bytes?
@@ -82,8 +85,11 @@ package struct RequestOptions {
   package var connectTimeout: Seconds?
   /// The time from the start of one address to the start of the next in the race.
   package var raceDelay: Seconds = 0.2
-  /// `--local-port` names one port, which all the attempts of a race then share.
-  package var hasSingleLocalPort = false
+  package var socketOptions = SocketOptions()
+  /// `--parallel-max-host`.
+  package var hostLimit: Int?
+  /// A flag such as `--http1.1` is in `passThrough`, so Alt-Svc does not choose HTTP/3.
+  package var hasChosenHTTPVersion = false
   /// From `--ip`.
   package var addresses: [IPAddress] = []
   package var resolveTable = ResolveTable()
@@ -104,6 +110,19 @@ package struct RequestOptions {
   /// By `--max-filesize`.
   func refusesBody(ofSize size: Int) -> Bool { maxFileSize > 0 && size > maxFileSize }
 
+  /// Refuses a flag that this libcurl was built without, before any lookup. Those that `earlier` has
+  /// too are not tried again.
+  package func checkLibcurlAccepts(since earlier: RequestOptions? = nil) throws(Failure) {
+    let known = earlier?.optionsOfFlags ?? []
+    let new = optionsOfFlags.filter { !known.contains($0) }
+    if !new.isEmpty { try EasyHandle().apply(new) }
+  }
+
+  private var optionsOfFlags: [CurlOption] {
+    (passThrough + credentials.passThrough + tls.passThrough + network.proxyPassThrough)
+      .filter { $0.flag != nil }
+  }
+
   /// libcurl's options for every hop. The credentials, the connection and the URL have their own.
   package var curlOptions: [CurlOption] {
     var options = passThrough
@@ -114,14 +133,11 @@ package struct RequestOptions {
     options.add(CURLOPT_TIMECONDITION, number: timeCondition?.kind.rawValue)
     options.add(CURLOPT_TIMEVALUE_LARGE, number: timeCondition?.time)
     options.add(CURLOPT_HTTPAUTH, number: authMethods.isEmpty ? nil : authMethods.rawValue)
-    options.add(CURLOPT_NETRC, number: netrc?.rawValue)
-    options.add(CURLOPT_NETRC_FILE, file: netrcFile)
     options.add(CURLOPT_DISALLOW_USERNAME_IN_URL, isOn: forbidsUserInURL)
     options.add(CURLOPT_HTTP_CONTENT_DECODING, isOn: isRaw.map(!))
     options.add(CURLOPT_HTTP_TRANSFER_DECODING, isOn: isRaw.map(!))
     options.add(CURLOPT_IGNORE_CONTENT_LENGTH, isOn: ignoresContentLength)
     options.add(CURLOPT_FAILONERROR, isOn: failsOnErrorStatus)
-    options.add(CURLOPT_MAXFILESIZE_LARGE, number: maxFileSize)
     return options
   }
 }

@@ -29,12 +29,14 @@ package struct RetryPolicy {
   }
 
   private func isTransient(_ record: TransferRecord) -> Bool {
-    let isBusy = [408, 429, 500, 502, 503, 504].contains(record.hops.last?.response?.status)
+    let isBusy = [408, 429, 500, 502, 503, 504, 522, 524].contains(
+      record.hops.last?.response?.status)
     switch record.failure?.code {
     case nil: return isBusy
     case .interrupted: return false
     case .timedOut, .couldNotResolveHost, .couldNotResolveProxy, .checkFailed: return true
-    case .httpError: return isBusy || includesAllErrors
+    // libcurl takes an error page for a response that ignores the range.
+    case .httpError, .cannotResume: return isBusy || includesAllErrors
     case .couldNotConnect
     where includesRefusals && record.hops.last?.attempts.contains(where: \.wasRefused) == true:
       return true

@@ -115,6 +115,10 @@ package final class Transfer: Cancellable {
   /// also remembers a `Host` header, as the host whose cookies it sends.
   private func reusesHandle(from hop: Hop, to next: Hop) -> Bool {
     let options = context.options
+    // Under netrc, the login depends on the host and on the user in the URL.
+    if options.usesNetrc, next.url.origin != hop.url.origin || next.url.user != hop.url.user {
+      return false
+    }
     if options.redirects.trustsEveryOrigin, options.headers.headerValue("host") == nil {
       return true
     }

@@ -32,8 +32,11 @@ package struct Peer {
 
   package var handshake: Handshake {
     let cipher = SSL_get_current_cipher(session)
+    // OpenSSL gives QUIC the number of its own version, and its handshake is that of TLS 1.3.
+    let isQUIC = Bytes(cString: SSL_get_version(session)).hasPrefix("QUIC")
     return Handshake(
-      version: SSL_version(session), versionName: String(cString: SSL_get_version(session)),
+      version: isQUIC ? TLS1_3_VERSION : SSL_version(session),
+      versionName: String(cString: SSL_get_version(session)),
       cipher: String(cString: SSL_CIPHER_get_name(cipher)),
       keyExchange: cipher.map(SSL_CIPHER_get_kx_nid) ?? NID_undef)
   }

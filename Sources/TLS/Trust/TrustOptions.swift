@@ -6,6 +6,8 @@ package struct TrustOptions: Equatable, Sendable {
   package var caFile: Bytes?
   package var caDirectory: Bytes?
   package var extraFiles: [Bytes] = []
+  /// `--ca-native`.
+  package var addsSystemAuthorities = false
   package var keyPins: Bytes?
   /// Each is `[HOST=]FILE`.
   package var certificatePins: [Bytes] = []

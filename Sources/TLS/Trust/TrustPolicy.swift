@@ -61,6 +61,7 @@ package final class TrustPolicy {
     if let added = options.caDirectory {
       store.directory = store.directory.map { "\(added):\($0)" } ?? added
     }
+    if options.addsSystemAuthorities { store.add(system: defaults.builtInStore) }
     try store.add(extra)
     resolved = store
     return store

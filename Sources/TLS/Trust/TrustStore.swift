@@ -52,6 +52,20 @@ package struct TrustStore {
       ? TrustStore(directory: directory, deferredBundle: bundle) : TrustStore(bundle: bundle)
   }
 
+  /// Adds the system's CAs to those that have replaced them.
+  package mutating func add(system: TrustStore) {
+    // With any directory, libcurl shares no parsed bundle that the system's could be added to.
+    let added = system.directory ?? "/dev/null/system"
+    directory = directory.map { "\($0):\(added)" } ?? added
+    deferredBundle = system.deferredBundle ?? system.bundle
+  }
+
+  package init(bundle: Bytes? = nil, directory: Bytes? = nil, deferredBundle: Bytes? = nil) {
+    self.bundle = bundle
+    self.directory = directory
+    self.deferredBundle = deferredBundle
+  }
+
   mutating func setBundle(_ path: Bytes, flag: String) throws(Failure) {
     let file = try CertificateFile(path, flag: flag)
     if file.isPlainPEM { bundle = path } else { try add(file.certificates()) }

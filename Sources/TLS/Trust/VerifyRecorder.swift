@@ -12,18 +12,24 @@ package final class VerifyRecorder {
   private(set) var failedCertificate: Certificate?
   /// Called with the CAs once they have been loaded.
   package var onLoad: ((LoadedAuthorities?) -> Void)?
+  /// The connection's `SSL`, from the start of its handshake until it is closed. For QUIC, libcurl
+  /// tells it only since 8.15.
+  package private(set) var session: OpaquePointer?
   private var deferredBundle: Bytes?
+  private let sendsServerName: Bool
 
   /// The `SSL_CTX` owns its recorder, because a connection outlives the transfer that opened it.
   private static let slot = CRYPTO_get_ex_new_index(
     CRYPTO_EX_INDEX_SSL_CTX, 0, nil, nil, nil
   ) { _, verifyRecorder, _, _, _, _ in
-    if let verifyRecorder { Unmanaged<VerifyRecorder>.fromOpaque(verifyRecorder).release() }
+    guard let verifyRecorder else { return }
+    Unmanaged<VerifyRecorder>.fromOpaque(verifyRecorder).takeRetainedValue().session = nil
   }
 
   /// `context` is the `SSL_CTX` that libcurl made for one connection.
   package init(context: OpaquePointer, deferredBundle: Bytes?, sendsServerName: Bool) {
     self.deferredBundle = deferredBundle
+    self.sendsServerName = sendsServerName
     let owned = Unmanaged.passRetained(self).toOpaque()
     SSL_CTX_set_ex_data(context, Self.slot, owned)
     SSL_CTX_set_cert_verify_callback(
@@ -33,11 +39,18 @@ package final class VerifyRecorder {
           Unmanaged<VerifyRecorder>.fromOpaque($0).takeUnretainedValue().verify(store)
         } ?? 0
       }, owned)
-    guard !sendsServerName else { return }
-    // libcurl has no option for this, and sets the name after the `SSL_CTX` callback.
     SSL_CTX_set_info_callback(context) { session, event, _ in
-      if event & SSL_CB_HANDSHAKE_START != 0 { _ = ipcurl_set_server_name(session, nil) }
+      guard event & SSL_CB_HANDSHAKE_START != 0,
+        let owned = SSL_CTX_get_ex_data(SSL_get_SSL_CTX(session), VerifyRecorder.slot)
+      else { return }
+      Unmanaged<VerifyRecorder>.fromOpaque(owned).takeUnretainedValue().handshakeStarts(session)
     }
+  }
+
+  private func handshakeStarts(_ session: OpaquePointer?) {
+    self.session = session
+    // libcurl has no option for this, and sets the name after the `SSL_CTX` callback.
+    if !sendsServerName { _ = ipcurl_set_server_name(session, nil) }
   }
 
   package var hasFailed: Bool { failedCertificate != nil }

@@ -21,6 +21,7 @@ struct CoverageTests {
         #expect(outcome.code == 2 && outcome.mentions("\(flag): is not supported: "), "\(outcome)")
         continue
       }
+      if entry.contains("Ignored: ") { continue }
       let synopsis = entry.prefix { $0 != "\n" }
       #expect(synopsis.split(separator: " <").first == "\(match.1 ?? "")\(flag)")
       // Its topic is optional.

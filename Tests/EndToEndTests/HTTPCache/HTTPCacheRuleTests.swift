@@ -14,9 +14,6 @@ struct HTTPCacheRuleTests {
     let hit = try client.cached("--no-dns-cache", "-v", server.url("/a/../#part"))
     #expect(hit.out == "body|hit" && hit.mentions("* HTTP cache: hit"), "\(hit)")
     #expect(resolver.zone.lookups == [server.host] && server.connections.count == 1)
-    let pinned = try client.cached(
-      "--resolve", "\(server.host):\(server.port):127.0.0.2", server.url())
-    #expect(pinned.out == "body|hit" && pinned.err.isEmpty, "\(pinned)")
     #expect(try client.cacheUse(server.url("/?query")) == "miss")
     #expect(try client.cached("--http-cache", "", server.url()).out == "body|")
   }

@@ -62,7 +62,8 @@ struct HelpTests {
     let object = try #require(try JSONSerialization.jsonObject(with: output) as? [String: Any])
     let terms = try lines("--help", "-w").filter { $0.prefix { $0 == " " }.count == 4 }
       .flatMap { $0.split { $0 == " " || $0 == "," }.map(String.init) }
-    #expect(Set(object.keys).subtracting(terms) == ["curl_version", "ipcurl_version"])
+    let names = object.keys.map { $0.replacing(#/\..*/#, with: ".PART") }
+    #expect(Set(names).subtracting(terms) == ["curl_version", "ipcurl_version"])
   }
 }
 

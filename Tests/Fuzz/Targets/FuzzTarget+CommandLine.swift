@@ -73,7 +73,7 @@ private var flagSeeds: [Bytes] {
   require(glob.count > 0, "a glob has a match")
   for position in [0, glob.count / 2, glob.count - 1] {
     require(glob[position].captures.count == glob[0].captures.count, "every match has each part")
-    _ = glob[position].naming(text)
+    _ = try? glob[position].naming(text)
   }
 }
 

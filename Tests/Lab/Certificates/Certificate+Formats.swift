@@ -40,4 +40,23 @@ extension Certificate {
     BIO_read(memory, &bytes, Int32(bytes.count))
     return Data(bytes)
   }
+
+  /// The path of a list from this CA that revokes those certificates.
+  package func revocationList(of revoked: Certificate...) throws -> String {
+    let directory = try Scratch()
+    let index = try directory.write("index", "")
+    let settings = try directory.write(
+      "ca.conf", "[ca]\ndefault_ca = lab\n[lab]\ndatabase = \(index)\ndefault_md = sha256\n")
+    let authority = ["openssl", "ca", "-config", settings, "-cert", file, "-keyfile", keyFile]
+    for certificate in revoked { try Command(authority, "-revoke", certificate.file).check() }
+    try Command(authority, "-gencrl", "-crldays", 1, "-out", directory["list"]).check()
+    return directory["list"]
+  }
+
+  /// The path of its key as `openssl pkey` writes it with these options.
+  package func keyFile(converted options: String...) throws -> String {
+    let path = try Scratch()["key"]
+    try Command("openssl", "pkey", "-in", keyFile, "-out", path, options).check()
+    return path
+  }
 }

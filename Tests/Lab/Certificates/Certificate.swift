@@ -74,7 +74,9 @@ package final class Certificate: @unchecked Sendable {
     let alternatives = names.map { (Endpoint.bytes(of: $0) == nil ? "DNS:" : "IP:") + $0 }
     switch role {
     case .authority:
-      return identifiers + [("basicConstraints", "critical,CA:TRUE"), ("keyUsage", "keyCertSign")]
+      return identifiers + [
+        ("basicConstraints", "critical,CA:TRUE"), ("keyUsage", "keyCertSign,cRLSign"),
+      ]
     case .client:
       return identifiers + [("extendedKeyUsage", "clientAuth")]
     case .server:

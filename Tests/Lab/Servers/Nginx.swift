@@ -9,6 +9,7 @@ import Foundation
 /// | `/echo` | The request's body, with `X-Method`, `X-Host`, `X-SNI` and `X-Cookie` headers |
 /// | `/login` | Sets a cookie for the domain, and redirects (307) to `/echo` on `cdn` |
 /// | `/redirect/STATUS?to=URL` | That redirect |
+/// | `/alt-svc` | Names this port as an HTTP/3 alternative |
 /// | `/cookie?NAME=VALUE` | Sets that cookie for the host |
 /// | `/gzip` | `Nginx.longText`, compressed on request |
 /// | `/files/NAME` | A file from `files` |
@@ -18,6 +19,9 @@ package final class Nginx: Sendable {
   /// Whose certificate a client gets without SNI.
   package static let defaultHost = "default.lab.example"
   package static let longText = String(repeating: "All work and no play.\n", count: 500)
+
+  /// Whether this nginx has HTTP/3, which it then speaks on the HTTPS port too.
+  package static let hasQUIC = (try? Command("nginx", "-V").run().err.contains("http_v3")) ?? false
 
   package let httpPort: Int
   package let httpsPort: Int
@@ -48,6 +52,7 @@ package final class Nginx: Sendable {
       let role = host == Self.defaultHost ? " default_server" : ""
       let listens = (Lab.hasIPv6 ? ["127.0.0.1", "[::1]"] : ["127.0.0.1"]).map {
         "listen \($0):\(httpPort)\(role); listen \($0):\(httpsPort) ssl http2\(role);"
+          + (Self.hasQUIC ? " listen \($0):\(httpsPort) quic\(role);" : "")
       }
       return """
         server {
@@ -117,6 +122,7 @@ package final class Nginx: Sendable {
       }
       \(redirects.joined(separator: "\n"))
       location = /cookie { add_header Set-Cookie "$args; Path=/"; return 200 "set\\n"; }
+      location = /alt-svc { add_header Alt-Svc 'h3=":\(httpsPort)"'; return 200 "ok"; }
       location = /gzip { gzip on; gzip_types text/plain; alias \(files["long.txt"]); }
       location /files/ { alias \(files.path)/; }
       location = /sink {

@@ -35,6 +35,6 @@ struct ConfigFileTests {
       try parser.read(config: "\nheader A: b\nmax-time = soon\n", named: "file")
     }
     #expect(failure?.message.hasPrefix("file:3: option --max-time") == true)
-    #expect(parser.warnings.map { $0.prefix(7) } == ["file:2:"])
+    #expect(parser.warnings.map { $0.text.prefix(7) } == ["file:2:"])
   }
 }

@@ -47,4 +47,13 @@ struct GlobTests {
       #expect(try matches(chosen.map(\.text).joined(by: "")) == expected)
     }
   }
+
+  @Test func namedListsAndRangesFillTheirNames() throws {
+    let match = try Glob("{<site>a,b}/[<day>1-2]/{<c}")[2]
+    #expect(match.text == "b/1/<c")
+    #expect(try match.naming("#<day>-#<site>-#1-#<") == "1-b-b-#<")
+    #expect(throws: Failure.self) { try match.naming("#<month>") }
+    #expect(throws: Failure.self) { try Glob("{<a>1}{<a>2}") }
+    #expect(try Glob("{a}")[0].naming("#<a>") == "#<a>")
+  }
 }

@@ -19,7 +19,8 @@ extension Option {
       case "file", "path", "[host=]file", "pins|file", "data|file", "date|file", "file[:password]":
         .file
       case "dir": .directory
-      case "data", "format", "header|@file", "name=content", "name=text|@file": .fileAfterAt
+      case "data", "format", "header|@file", "url|@file", "name=content", "name=text|@file":
+        .fileAfterAt
       default: .nothing
       }
     }

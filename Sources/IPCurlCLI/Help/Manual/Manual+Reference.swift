@@ -58,6 +58,7 @@ extension Manual {
       "28": "A time limit or --speed-limit ended the transfer.",
       "33": "The server cannot resume a download.",
       "35": "The TLS handshake failed.",
+      "43": "-o names a list or range that the URL does not have.",
       "45": "--interface or --local-port cannot be used.",
       "47": "There were more redirects than --max-redirs allows.",
       "49": "A --resolve or --connect-to entry is malformed.",
@@ -91,6 +92,7 @@ extension Manual {
       "CURL_CA_BUNDLE, SSL_CERT_FILE, SSL_CERT_DIR":
         "Certificates that stand in for the system's, for servers and for resolvers.",
       "CURL_HOME, XDG_CONFIG_HOME, XDG_CACHE_HOME, HOME": "Where the files below are looked for.",
+      "NETRC": "The file that -n reads in place of ~/.netrc.",
       "NO_COLOR": "Turns off colour and bold, as TERM=dumb does.",
       "COLUMNS": "The width of output that does not go to a terminal.",
     ])
@@ -105,7 +107,8 @@ extension Manual {
       """,
       "~/.config/ipcurl/config": """
       ipcurl's own config, in the syntax of -K, read after curl's and before the command line.
-      XDG_CONFIG_HOME moves it.
+      XDG_CONFIG_HOME moves it. A default from either file gives way to a flag or a mode on the
+      command line that it does not go with.
       """,
       "~/.cache/ipcurl/":
         "DNS answers, and what is known of resolvers and addresses. It is safe to delete.",

@@ -3,6 +3,7 @@ extension Manual {
   static var variables: [Block] {
     let meanings: KeyValuePairs = [
       "certs": "The server's certificates, each with its fields and in PEM.",
+      "conn_id": "The connection's number in the run, from 0; -1 if there was none.",
       "content_type": "The reply's Content-Type.",
       "dns_addresses": "All the addresses found for the host, with commas between them.",
       "dns_resolver": "The resolver that gave the address.",
@@ -13,11 +14,12 @@ extension Manual {
       "filename_effective": "The file that took the body.",
       "ftp_entry_path": "Always empty.",
       "header_json": "The reply's headers as JSON: a list of values for each lower-case name.",
-      "http_cache": "What --http-cache did for the last hop: hit, revalidated, miss or bypass.",
+      "http_cache":
+        "What --http-cache did for the last hop: hit, revalidated, stale, miss or bypass.",
       "http_code, response_code": "The reply's status, or 000 if none came.",
       "http_connect": "The status of a proxy's reply to CONNECT.",
       "http_version": "The version of HTTP that was spoken.",
-      "json": "The variables as one JSON object, without the headers and the parts of URLs.",
+      "json": "The variables as one JSON object, without the headers.",
       "local_ip, local_port": "This end of the connection.",
       "method": "The request's method.",
       "num_certs, num_headers": "How many certificates, and how many headers, the server sent.",
@@ -29,6 +31,8 @@ extension Manual {
       "referer": "The Referer that was sent.",
       "remote_ip, remote_port": "The other end of the connection.",
       "scheme": "HTTP or HTTPS.",
+      "size_delivered":
+        "The bytes that went to the output, decoded, and with the headers under -i.",
       "size_download, size_upload": "The bytes of body received, and sent.",
       "size_header, size_request": "The bytes of all reply headers, and of all requests.",
       "speed_download, speed_upload": "Bytes a second, over the whole transfer.",
@@ -38,11 +42,17 @@ extension Manual {
       "time_namelookup": "Seconds until the addresses were known. Every time includes this one.",
       "time_connect, time_appconnect": "Seconds until TCP, and then TLS, was set up.",
       "time_pretransfer": "Seconds until the request could be sent.",
+      "time_posttransfer": "Seconds until its last byte was sent.",
+      "time_queue": "Seconds spent waiting under --parallel-max-host.",
       "time_redirect": "Seconds spent before the last request began.",
       "time_starttransfer, time_total": "Seconds until the reply's first byte, and its last.",
+      "tls_earlydata": "Always 0.",
       "url, url_effective": "The URL as it was given, and the last one requested.",
       "url.PART, urle.PART":
-        "A part of either: scheme, user, password, host, port, path, query, fragment or zoneid.",
+        """
+      A part of either: scheme, user, password, options, host, port, path, query, fragment or
+      zoneid.
+      """,
       "urlnum, xfer_id":
         "The URL's place on the command line, and the transfer's in the run, from 0.",
     ]

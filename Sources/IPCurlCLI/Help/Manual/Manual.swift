@@ -53,11 +53,21 @@ enum Manual {
   }
 
   private static var refusals: [Block] {
-    let refused = refusedOptions + newerOptions
-    return [.paragraph("These options of curl's end the run with exit code 2.")]
-      + refused.map(\.summary.description).uniqued.map { reason in
-        let names = refused.filter { $0.summary.description == reason }.map { "--\($0.name)" }
-        return .paragraph("\(names.sorted().joined(separator: ", ")): \(reason).")
-      }
+    let kinds: [(String, (Option) -> Bool)] = [
+      ("These options of curl's end the run with exit code 2.", { $0.isRefused(by: .curl) }),
+      (
+        "So do these, but under the name curl they only draw a warning.",
+        { $0.isRefused(by: .ipcurl) && !$0.isRefused(by: .curl) }
+      ),
+      ("These do nothing in curl either, and draw a warning.", { !$0.isRefused(by: .ipcurl) }),
+    ]
+    return kinds.flatMap { lead, isOfKind -> [Block] in
+      let options = unsupportedOptions.filter(isOfKind)
+      return [.paragraph(lead)]
+        + options.map(\.summary.description).uniqued.map { reason in
+          let names = options.filter { $0.summary.description == reason }.map { "--\($0.name)" }
+          return .paragraph("\(names.sorted().joined(separator: ", ")): \(reason).")
+        }
+    }
   }
 }

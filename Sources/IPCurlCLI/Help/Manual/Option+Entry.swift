@@ -12,7 +12,8 @@ extension Option {
 
   /// The entry for `--help --FLAG`, with the list that the manual gives a section to.
   var entry: Block {
-    guard !isRefused else { return .term(synopsis, "Not supported: \(summary).") }
+    if case .ignored = action { return .term(synopsis, "Ignored: \(summary).") }
+    guard !isUnsupported else { return .term(synopsis, "Not supported: \(summary).") }
     let list =
       switch name {
       case "write-out": Manual.variables

@@ -22,8 +22,12 @@ extension OptionGroup {
         .toggle { try $0.operation.request.authMethods.set(.ntlm, $1, requiring: "NTLM") }),
       Option(
         "ntlm-wb", "Log in by NTLM through winbind",
-        .toggle { try $0.operation.request.authMethods.set(.ntlmWinbind, $1, requiring: "NTLM_WB") }
-      ),
+        .toggle { settings, isOn in
+          guard !isOn || Libcurl.features.contains("NTLM_WB") else {
+            return settings.operation.warn("--ntlm-wb is ignored: the linked libcurl lacks it")
+          }
+          settings.operation.request.authMethods.set(.ntlmWinbind, isOn)
+        }),
       Option(
         "negotiate", "Log in by Negotiate (SPNEGO)",
         .toggle { try $0.operation.request.authMethods.set(.negotiate, $1, requiring: "SPNEGO") }),
@@ -38,6 +42,12 @@ extension OptionGroup {
         }),
       Option(
         "aws-sigv4", "Sign the request with -u's key, by AWS SigV4",
+        detail: """
+          The value is PROVIDER1[:PROVIDER2[:REGION[:SERVICE]]]. A region and service that are left
+          out are taken from the host's name.
+
+            --aws-sigv4 aws:amz:eu-west-1:s3 -u "$KEY_ID:$SECRET"
+          """,
         .value("provider[:...]") {
           $0.operation.request.credentials.signingProvider = try $1.oneLine()
           $0.operation.request.authMethods.set(.sigV4, true)
@@ -45,7 +55,8 @@ extension OptionGroup {
       Option(
         "netrc", "n", "Take logins from ~/.netrc",
         detail: """
-          Each host, a redirect's too, gets the login of its own entry:
+          NETRC may name another file. Each host, a redirect's too, gets the login of its own entry.
+          If the URL names a user, only an entry for that user or without a login counts.
 
             machine example.com login ada password secret
           """,

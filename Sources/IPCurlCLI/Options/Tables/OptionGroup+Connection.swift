@@ -45,7 +45,7 @@ extension OptionGroup {
           let last = try text.cut(at: "-")?.after.trimmed.integer(in: first...65535) ?? first
           settings.set(CurlOption(CURLOPT_LOCALPORT, first))
           settings.set(CurlOption(CURLOPT_LOCALPORTRANGE, last - first + 1))
-          settings.operation.request.hasSingleLocalPort = first > 0 && first == last
+          settings.operation.request.socketOptions.sharesLocalPort = first > 0 && first == last
         }),
       Option(
         "unix-socket", "Connect to this Unix socket",
@@ -61,6 +61,22 @@ extension OptionGroup {
         "haproxy-protocol", "Begin with a PROXY protocol v1 line",
         .curlToggle(CURLOPT_HAPROXYPROTOCOL)),
       Option(
+        "haproxy-clientip", "Begin with such a line for this client address",
+        detail: "It needs libcurl 8.2.", needsWholeName: true,
+        .curlText("address", IPCURL_OPT_HAPROXY_CLIENT_IP)),
+      Option(
+        "ip-tos", "Set the packets' type of service or traffic class",
+        detail: """
+          The value is a number up to 255, or a name such as CS1, AF21, EF or LOWDELAY.
+          """, needsWholeName: true,
+        .value("class") { $0.operation.request.socketOptions.trafficClass = try $1.trafficClass() }),
+      Option(
+        "vlan-priority", "Set the packets' priority on a VLAN: 0 to 7", needsWholeName: true,
+        .value("num") { $0.operation.request.socketOptions.priority = try $1.integer(in: 0...7) }),
+      Option(
+        "mptcp", "Offer Multipath TCP", needsWholeName: true,
+        .toggle { $0.operation.request.socketOptions.usesMultipath = $1 }),
+      Option(
         "tcp-nodelay", "Send small packets at once (the default)", .curlToggle(CURLOPT_TCP_NODELAY)),
       Option("tcp-fastopen", "Use TCP Fast Open", .curlToggle(CURLOPT_TCP_FASTOPEN)),
       Option(
@@ -73,6 +89,13 @@ extension OptionGroup {
           for option in [CURLOPT_TCP_KEEPIDLE, CURLOPT_TCP_KEEPINTVL] {
             settings.set(CurlOption(option, time == 0 ? 60 : time))
           }
+        }),
+      Option(
+        "keepalive-cnt", "Give up after this many unanswered probes", needsWholeName: true,
+        .value("num") { settings, text in
+          // Linux takes 127 at most.
+          let count = min(try text.integer(), 127)
+          settings.operation.request.socketOptions.keepaliveProbes = count > 0 ? count : nil
         }),
     ])
 
@@ -92,8 +115,9 @@ extension OptionGroup {
       Option(
         "max-filesize", "Refuse a body larger than this",
         detail: """
-          K, M and G are powers of 1024. The exit code is 63. With libcurl before 8.4, only a
-          size that the server announces is checked.
+          K, M and G are powers of 1024. The exit code is 63. A body whose size is not announced is
+          cut off at the limit, and under --compressed the decoded bytes count too. The body of a
+          redirect that is followed does not count.
           """,
         .value("size") { $0.operation.request.maxFileSize = try $1.size() }),
       Option(
@@ -112,9 +136,10 @@ extension OptionGroup {
         "retry", "Try again this often after a transient failure",
         detail: """
           Those are a timeout, a failed lookup, a failed check, and the statuses 408, 429, 500, 502,
-          503 and 504. The wait starts at a second and doubles up to ten minutes, unless the server
-          sends Retry-After. What a failed try wrote is taken back from a file, but cannot be from
-          standard output.
+          503, 504, 522 and 524. The wait starts at a second and doubles up to ten minutes, unless
+          the server sends Retry-After. The next try starts with another address, if there is one.
+          What a failed try wrote is taken back from a file, but cannot be from standard output.
+          Under -C - it is kept, and the next try asks for the rest.
           """,
         .value("num") { $0.operation.retry.limit = try $1.integer() }),
       Option(
@@ -155,17 +180,22 @@ extension OptionGroup {
         detail: """
           Transfers to one host share one lookup, and over HTTP/2 one connection. Give each its own
           file, since bodies on standard output would mix.
-          @aws-sigv4
-          The value is PROVIDER1[:PROVIDER2[:REGION[:SERVICE]]]. A region and service that are left
-          out are taken from the host's name.
-
-            --aws-sigv4 aws:amz:eu-west-1:s3 -u "$KEY_ID:$SECRET"
           """, .toggle { $0.isParallel = $1 }),
       Option(
         "parallel-max", "At most this many at once (default 50, up to 300)",
         .value("num") { settings, text in
           let limit = try text.integer()
           settings.parallelLimit = limit == 0 ? 50 : min(limit, 300)
+        }),
+      Option(
+        "parallel-max-host", "At most this many connections to one host",
+        detail: """
+          The limit is for each scheme, host and port, and 0 is none. Transfers wait their turn,
+          unless they can share a connection over HTTP/2.
+          """, needsWholeName: true,
+        .value("num") { settings, text in
+          let limit = try text.integer()
+          settings.hostLimit = limit > 0 ? limit : nil
         }),
       Option(
         "parallel-immediate", "Open more connections rather than wait to share",

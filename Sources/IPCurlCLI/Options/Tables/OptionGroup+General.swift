@@ -1,4 +1,5 @@
 import Base
+import Curl
 
 extension OptionGroup {
   static let general = OptionGroup(
@@ -11,7 +12,15 @@ extension OptionGroup {
         .toggle { $0.console.showsErrors = $1 }),
       Option(
         "verbose", "v", "Show lookups, handshakes and headers",
-        .toggle { $0.console.trace = $1 ? .verbose : nil }),
+        detail: """
+          -vv adds --trace-time and --trace-ids, and -vvv the data, as --trace-ascii does. With
+          libcurl 8.3 or later, each further v adds more of its components. A later -v takes that
+          back.
+          """,
+        .toggle {
+          $0.console.trace = $1 ? .verbose : nil
+          $0.console.verbosity = $1 ? 1 : 0
+        }),
       Option(
         "trace", "Dump all that is sent and received, in hex",
         detail: """
@@ -25,6 +34,16 @@ extension OptionGroup {
       Option(
         "trace-time", "Put the time on each line of -v or a trace",
         .toggle { $0.console.tracesTime = $1 }),
+      Option(
+        "trace-ids", "Put [TRANSFER-CONNECTION] on each such line", needsWholeName: true,
+        .toggle { $0.console.tracesIDs = $1 }),
+      Option(
+        "trace-config", "Choose what a trace shows: ids, time, all, ...",
+        detail: """
+          Separate names with commas, and put - before one to leave it out. Any but these three names
+          a component of libcurl, such as http/2, and needs libcurl 8.3.
+          """, needsWholeName: true,
+        .value("list") { try $0.console.configureTrace($1) }),
       Option(
         "stderr", "Write messages to this file; - is stdout",
         .value("file") { $0.console.errorFile = try $1.nonEmpty() }),
@@ -49,7 +68,8 @@ extension OptionGroup {
       Option(
         "disable", "q", "Skip .curlrc and ipcurl's config file",
         detail: """
-          It may stand anywhere on the command line. Files named by -K are still read.
+          It may stand anywhere on the command line. Files named by -K are still read. Under the name
+          curl it skips only .curlrc, so that the user's resolver holds.
           """, .trigger { _ in }),
       Option(
         "next", ":", "Give the URLs that follow options of their own",
@@ -87,4 +107,20 @@ extension OptionGroup {
           """,
         .value("kind") { $0.infoCommand = .generate($1) }),
     ])
+}
+
+extension ConsoleSettings {
+  fileprivate mutating func configureTrace(_ list: Bytes) throws(Failure) {
+    for entry in list.fields(",").map(\.trimmed.lowercased) where !entry.isEmpty {
+      let isOn = !entry.hasPrefix("-")
+      let name = entry.removingPrefix("-") ?? entry.removingPrefix("+") ?? entry
+      if name == "ids" || name == "all" { tracesIDs = isOn }
+      if name == "time" || name == "all" { tracesTime = isOn }
+      guard name != "ids", name != "time" else { continue }
+      guard name == "all" || Libcurl.isAtLeast(8, 3) else {
+        throw Failure(.usage, "the linked libcurl cannot trace '\(name.taking(60))'")
+      }
+      namedComponents.append(entry)
+    }
+  }
 }

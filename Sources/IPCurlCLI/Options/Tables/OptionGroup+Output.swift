@@ -8,7 +8,8 @@ extension OptionGroup {
         "output", "o", "Write the body to this file",
         detail: """
           Each -o, -O or --out-null goes with one URL, in order. #1, #2 and so on stand for the
-          URL's lists and ranges. - is standard output, and lets binary data through to a terminal.
+          URL's lists and ranges, and #<NAME> for one of the URL or of -T that starts with <NAME>.
+          - is standard output, and lets binary data through to a terminal.
 
             -o 'day-#1.log' 'https://example.com/logs/[01-31]'
           """,
@@ -17,7 +18,8 @@ extension OptionGroup {
         "remote-name", "O", "Write the body to a file named as in the URL",
         detail: """
           The name is the last part of the URL's path, not decoded, and a redirect does not change
-          it. A file of that name is overwritten.
+          it. If the path ends in /, it is the last directory, or else curl_response. A file of that
+          name is overwritten.
           """,
         .toggle { settings, isOn in
           guard isOn || settings.operation.output.defaultPlace == .remoteName else { return }
@@ -39,6 +41,7 @@ extension OptionGroup {
         .value("dir") { $0.operation.output.directory = $1.isEmpty ? nil : $1 }),
       Option(
         "create-dirs", "Create the directories that a file needs",
+        detail: "It holds for -o, -O, -D and --etag-save.",
         .toggle { $0.operation.output.createsDirectories = $1 }),
       Option(
         "no-clobber", "Number a new file rather than overwrite",
@@ -65,7 +68,9 @@ extension OptionGroup {
         "continue-at", "C", "Resume at this byte; - is the file's size",
         detail: """
           The rest of a download is appended to the file. For an upload, the offset is how much of
-          the file to skip.
+          the file to skip. A file that is complete already is a success, also under -f. With - and
+          --retry, each try goes on where the last one ended, and the download starts again if the
+          server's ETag, Last-Modified or size has changed meanwhile.
 
             -C - -O https://example.com/large.iso
           """,
@@ -91,7 +96,8 @@ extension OptionGroup {
         detail: #"""
           %{NAME} is a variable, %header{NAME} a header of the reply, and %% a percent sign; \n, \r
           and \t work as in C. %output{FILE} sends what follows to a file, and %output{>>FILE}
-          appends. @FILE reads the format from a file.
+          appends. %header{NAME:all:SEPARATOR} is every such header of every hop. %time{FORMAT} is
+          the time in UTC by strftime, with %f for microseconds. @FILE reads the format from a file.
 
             -w '%{http_code} %{remote_ip} %{dns_source} %{time_total}\n'
           """#,

@@ -94,6 +94,24 @@ extension OptionGroup {
         "proxy-capath", "Trust this CA directory for an HTTPS proxy",
         .value("dir") { $0.operation.request.network.proxyCADirectory = try $1.oneLine() }),
       Option(
+        "proxy-ca-native", "Trust the system's CAs too for an HTTPS proxy", needsWholeName: true,
+        .toggle { $0.operation.request.network.addsSystemAuthoritiesForProxy = $1 }),
+      Option(
+        "proxy-http2", "Offer an HTTPS proxy HTTP/2", detail: "It needs libcurl 8.1.",
+        needsWholeName: true,
+        .toggle { settings, isOn in
+          let isKnown = Libcurl.isAtLeast(8, 1) && Libcurl.features.contains("HTTP2")
+          try settings.setHTTPSProxyType(IPCURL_PROXY_HTTPS2, isOn, isKnown: isKnown)
+        }),
+      Option(
+        "proxy-http3", "Offer an HTTPS proxy HTTP/3, if the linked libcurl can",
+        needsWholeName: true,
+        .toggle { settings, isOn in
+          let trial = CurlOption(CURLOPT_PROXYTYPE, IPCURL_PROXY_HTTPS3)
+          let isKnown = (try? EasyHandle().apply(trial)) != nil
+          try settings.setHTTPSProxyType(IPCURL_PROXY_HTTPS3, isOn, isKnown: isKnown)
+        }),
+      Option(
         "proxy-crlfile", "The revocation list for an HTTPS proxy",
         .curlFile("file", CURLOPT_PROXY_CRLFILE, .proxy)),
       Option(
@@ -160,6 +178,13 @@ extension Settings {
     var methods = operation.socksAuthMethods ?? []
     methods.set(method, isOn)
     operation.socksAuthMethods = methods
+  }
+
+  fileprivate mutating func setHTTPSProxyType(_ type: Int, _ isOn: Bool, isKnown: Bool)
+    throws(Failure)
+  {
+    guard isKnown || !isOn else { throw Failure(.usage, "the linked libcurl was built without it") }
+    operation.request.network.httpsProxyType = isOn ? type : nil
   }
 
   fileprivate mutating func useProxy(_ text: Bytes, _ kind: Proxy.Kind) {

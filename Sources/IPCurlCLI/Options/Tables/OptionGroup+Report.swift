@@ -67,7 +67,9 @@ extension OptionGroup {
 
 extension Settings {
   fileprivate mutating func choose(_ mode: DiagnosticOptions.Mode) throws(Failure) {
-    guard operation.diagnostics.mode == .transfer || operation.diagnostics.mode == mode else {
+    let earlier = operation.diagnostics.mode
+    let isDefault = !layer.isDefault && operation.origins.file(of: [earlier.rawValue]) != nil
+    guard earlier == .transfer || earlier == mode || isDefault else {
       throw Failure(.usage, "--lookup, --compare and --probe exclude each other")
     }
     operation.diagnostics.mode = mode

@@ -6,7 +6,19 @@ extension OptionGroup {
   static let request = OptionGroup(
     name: "http", title: "The request",
     options: [
-      Option("url", "A URL to fetch", .value("url") { $0.operation.urls.append($1) }),
+      Option(
+        "url", "A URL to fetch, or a file of URLs",
+        detail: """
+          @FILE reads a URL from each line, and @- from standard input. Those are not globbed, and
+          each is saved as by -O unless an output option goes with it. A line that starts with # is a
+          comment.
+          """,
+        .value("url|@file") { settings, text in
+          guard let path = text.removingPrefix("@") else {
+            return settings.operation.urls.append(text)
+          }
+          settings.operation.addURLs(listedIn: try TextFile.read(path, purpose: "URL file"))
+        }),
       Option(
         "request", "X", "Send this word as the method",
         detail: """
@@ -200,6 +212,11 @@ extension OptionGroup {
           set by hand, go only to the first URL's scheme, host and port.
           """,
         .toggle {
+          if $1, $0.operation.request.redirects.resetsCustomMethod,
+            $0.operation.origins.file(of: ["follow"]) == nil
+          {
+            $0.operation.warn("--location replaces --follow")
+          }
           $0.operation.request.redirects.follows = $1
           $0.operation.request.redirects.resetsCustomMethod = false
         }),
@@ -210,6 +227,12 @@ extension OptionGroup {
           said.
           """,
         .toggle {
+          let before = $0.operation.request.redirects
+          if $1, before.follows, !before.resetsCustomMethod, !before.trustsEveryOrigin,
+            $0.operation.origins.file(of: ["location"]) == nil
+          {
+            $0.operation.warn("--follow replaces --location")
+          }
           $0.operation.request.redirects.follows = $1
           $0.operation.request.redirects.resetsCustomMethod = $1
         }),
@@ -234,6 +257,7 @@ extension OptionGroup {
 extension Settings {
   fileprivate mutating func setHTTPVersion(_ version: Int, _ flag: String) {
     set(CurlOption(CURLOPT_HTTP_VERSION, .number(version), flag: flag))
+    operation.request.hasChosenHTTPVersion = true
   }
 
   fileprivate mutating func setKeepsPost(on status: Int, _ keeps: Bool) {

@@ -37,8 +37,8 @@ extension OptionGroup {
         detail: """
           A private cache for GET, after RFC 9111. A fresh reply is served with no lookup and no \
           connection, and a stale one is revalidated. Requests that differ in credentials, cookies \
-          or trust share nothing. %{http_cache} gives hit, revalidated, miss or bypass. An empty \
-          name turns the cache off.
+          or trust share nothing. %{http_cache} gives hit, revalidated, stale, miss or bypass. An \
+          empty name turns the cache off.
           """,
         .value("dir") { $0.operation.request.httpCache = $1.isEmpty ? nil : $1 }),
       Option(

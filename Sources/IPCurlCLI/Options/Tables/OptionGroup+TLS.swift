@@ -2,6 +2,7 @@ import Base
 import CCurl
 import Connect
 import Curl
+import TLS
 
 extension OptionGroup {
   static let tls = OptionGroup(
@@ -16,6 +17,13 @@ extension OptionGroup {
       Option(
         "capath", "Trust the CAs in this hashed directory too",
         .value("dir") { $0.operation.trust.caDirectory = try $1.nonEmpty() }),
+      Option(
+        "ca-native", "Trust the system's CAs too, beside --cacert",
+        detail: "It also adds them to those that CURL_CA_BUNDLE and its like name.",
+        needsWholeName: true, .toggle { $0.operation.trust.addsSystemAuthorities = $1 }),
+      Option(
+        "dump-ca-embed", "Print the CAs built into the program (none)", needsWholeName: true,
+        .trigger { $0.infoCommand = .embeddedAuthorities }),
       Option(
         "pinnedpubkey", "Require this key: sha256//..., or a file",
         detail: """
@@ -100,6 +108,20 @@ extension OptionGroup {
       Option(
         "curves", "Offer these key exchange groups", .curlText("list", CURLOPT_SSL_EC_CURVES, .tls)),
       Option(
+        "sigalgs", "Offer these signature algorithms",
+        detail: "Separate OpenSSL's names with colons: ECDSA+SHA256:ed25519.", needsWholeName: true,
+        .value("list") {
+          $0.operation.request.tls.signatureAlgorithms =
+            $1.isEmpty ? nil : try SignatureAlgorithms($1)
+        }),
+      Option(
+        "ech", "Encrypt the ClientHello, if the linked libcurl can",
+        detail: """
+          The value is false, grease, true, hard, pn:NAME, or ecl: and a configuration in base64 or
+          @FILE. ipcurl does not look the configuration up in DNS, so true and hard need an ecl:.
+          """, needsWholeName: true,
+        .value("config") { try $0.addECH($1) }),
+      Option(
         "no-alpn", "Send no ALPN, and so speak no HTTP/2",
         .toggle { $0.set(CurlOption(CURLOPT_SSL_ENABLE_ALPN, !$1), .tls) }),
       Option("no-npn", "Send no NPN (always so)", .trigger { _ in }),
@@ -127,4 +149,16 @@ extension OptionGroup {
             CurlOption(CURLOPT_TLSAUTH_TYPE, try $1.choice(["SRP": Bytes("SRP")])), .firstOrigin)
         }),
     ])
+}
+
+extension Settings {
+  /// libcurl's option is set once for the mode, once for `ecl:` and once for `pn:`.
+  fileprivate mutating func addECH(_ text: Bytes) throws(Failure) {
+    var value = try text.nonEmpty()
+    if let path = text.removingPrefix("ecl:@") {
+      value = "ecl:" + (try TextFile.read(path, purpose: "ECH file")).trimmed
+    }
+    operation.request.tls.passThrough.append(
+      CurlOption(IPCURL_OPT_ECH, .text(value), flag: "--ech"))
+  }
 }

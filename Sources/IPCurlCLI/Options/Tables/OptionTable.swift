@@ -19,14 +19,14 @@ enum OptionTable {
     if let option = first(where: { $0.isNamed(name) }) { return (option, true) }
     let opposite = name.removingPrefix("no-") ?? "no-" + name
     if let option = first(where: { $0.isNamed(opposite) }) {
-      guard option.isToggle || option.isRefused else {
+      guard option.isToggle || option.isUnsupported else {
         throw Failure(.usage, "option --\(typed): --\(option.name) has no opposite")
       }
       return (option, false)
     }
     // curl 7.88 takes any prefix that names one option, and scripts have come to use them.
-    let matches = (groups.filter { !$0.isOurs }.flatMap(\.options) + refusedOptions)
-      .filter { $0.name.utf8.starts(with: name) }
+    let matches = (groups.filter { !$0.isOurs }.flatMap(\.options) + unsupportedOptions)
+      .filter { !$0.needsWholeName && $0.name.utf8.starts(with: name) }
     if matches.count == 1, !name.isEmpty { return (matches[0], true) }
     guard matches.isEmpty || name.isEmpty else {
       let some = matches.prefix(3).map { "--\($0.name)" }.joined(separator: ", ")
@@ -41,7 +41,7 @@ enum OptionTable {
     for group in groups {
       if let option = group.options.first(where: matches) { return option }
     }
-    return refusedOptions.first(where: matches) ?? newerOptions.first(where: matches)
+    return unsupportedOptions.first(where: matches)
   }
 
   private static func nearest(to name: Bytes) -> String? {

@@ -1,0 +1,67 @@
+/// curl's flags that have no effect in ipcurl, each with the reason.
+let unsupportedOptions: [Option] = foreignOptions + ignoredOptions + refusedOptions
+
+private let foreignOptions: [Option] = [
+  list(
+    [
+      "disable-eprt", "disable-epsv", "ftp-create-dirs", "ftp-pasv", "ftp-pret", "ftp-skip-pasv-ip",
+      "ftp-ssl", "ftp-ssl-ccc", "ftp-ssl-control", "ftp-ssl-reqd", "eprt", "epsv",
+    ], "it is for FTP", .foreign(nil)),
+  list(
+    ["ftp-account", "ftp-alternative-to-user", "ftp-method", "ftp-ssl-ccc-mode"], "it is for FTP",
+    .foreign("value")),
+  list(["compressed-ssh"], "it is for SSH", .foreign(nil)),
+  list(["hostpubmd5", "hostpubsha256", "pubkey"], "it is for SSH", .foreign("value")),
+  list(["mail-rcpt-allowfails", "sasl-ir"], "it is for mail or LDAP", .foreign(nil)),
+  list(
+    ["login-options", "mail-auth", "mail-from", "mail-rcpt", "sasl-authzid"],
+    "it is for mail or LDAP", .foreign("value")),
+  [
+    Option("tftp-blksize", "it is for Telnet or TFTP", .foreign("value")),
+    Option("tftp-no-options", "it is for Telnet or TFTP", .foreign(nil)),
+    Option("telnet-option", "t", "it is for Telnet or TFTP", .foreign("value")),
+    Option("append", "a", "it is for FTP", .foreign(nil)),
+    Option("ftp-port", "P", "it is for FTP", .foreign("value")),
+    Option("list-only", "l", "it is for FTP", .foreign(nil)),
+    Option("quote", "Q", "it is for FTP", .foreign("value")),
+    Option("use-ascii", "B", "it is for FTP", .foreign(nil)),
+    Option("ipfs-gateway", "it is for IPFS", needsWholeName: true, .foreign("value")),
+    Option("knownhosts", "it is for SSH", needsWholeName: true, .foreign("value")),
+    Option("upload-flags", "it is for mail or LDAP", needsWholeName: true, .foreign("value")),
+  ],
+].flatMap { $0 }
+
+private let ignoredOptions: [Option] = [
+  list(["create-file-mode"], "it is for uploads by SSH or to file://", .ignored("mode")),
+  list(
+    ["ssl", "ssl-reqd"], "it is for FTP and mail; to require HTTPS, use --proto =https",
+    .ignored(nil)),
+  list(
+    ["false-start", "ssl-auto-client-cert", "proxy-ssl-auto-client-cert"],
+    "libcurl lacks it with OpenSSL", .ignored(nil)),
+  list(["egd-file", "random-file", "krb"], "curl no longer has it", .ignored("value")),
+  [
+    Option("metalink", "curl no longer has it", .ignored(nil)),
+    Option("sslv2", "2", "curl no longer has it", .ignored(nil)),
+    Option("sslv3", "3", "curl no longer has it", .ignored(nil)),
+  ],
+].flatMap { $0 }
+
+private let refusedOptions: [Option] =
+  list(
+    ["dns-interface", "dns-ipv4-addr", "dns-ipv6-addr", "dns-servers"],
+    "it needs c-ares; use --resolver udp://ADDRESS and --interface", .refused) + [
+    Option("libcurl", "no single libcurl handle does what ipcurl does; see --dry-run", .refused),
+    Option(
+      "tls-earlydata", "it would send the request before the address race is decided",
+      needsWholeName: true, .refused),
+    Option(
+      "ssl-sessions", "without early data, a saved TLS session saves no round trip",
+      needsWholeName: true, .refused),
+  ]
+
+private func list(_ names: [StaticString], _ reason: StaticString, _ action: Option.Action)
+  -> [Option]
+{
+  names.map { Option($0, reason, action) }
+}

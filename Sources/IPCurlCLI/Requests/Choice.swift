@@ -1,0 +1,89 @@
+import Diagnostics
+
+/// Something that flags ask of an operation, and that may not go together with something else.
+struct Choice: Sendable {
+  /// The long names of the flags that ask for it.
+  let flags: [String]
+  let isMade: @Sendable (Operation) -> Bool
+  let undo: @Sendable (inout Operation) -> Void
+
+  init(
+    _ flags: String..., isMade: @escaping @Sendable (Operation) -> Bool,
+    undo: @escaping @Sendable (inout Operation) -> Void
+  ) {
+    self.flags = flags
+    self.isMade = isMade
+    self.undo = undo
+  }
+}
+
+extension Choice {
+  static let post = Choice(
+    "data", "data-ascii", "data-binary", "data-raw", "data-urlencode", "json",
+    isMade: { !$0.body.pieces.isEmpty && !$0.body.goesInQuery }, undo: { $0.body.pieces = [] })
+  static let form = Choice(
+    "form", "form-string", isMade: { !$0.body.formFields.isEmpty },
+    undo: { $0.body.formFields = [] })
+  static let put = Choice(
+    "upload-file", isMade: { $0.uploads.contains { !$0.isEmpty } }, undo: { $0.uploads = [] })
+  static let head = Choice(
+    "head", isMade: { $0.request.wantsHeadOnly }, undo: { $0.request.wantsHeadOnly = false })
+
+  static let fail = Choice(
+    "fail", isMade: { $0.request.failsOnErrorStatus },
+    undo: { $0.request.failsOnErrorStatus = false })
+  static let failWithBody = Choice(
+    "fail-with-body", isMade: { $0.output.failsWithBody }, undo: { $0.output.failsWithBody = false }
+  )
+  static let nameFromHeader = Choice(
+    "remote-header-name", isMade: { $0.output.takesNameFromHeader },
+    undo: { $0.output.takesNameFromHeader = false })
+  static let resume = Choice(
+    "continue-at", isMade: { $0.output.resume != nil }, undo: { $0.output.resume = nil })
+  static let retry = Choice("retry", isMade: { $0.retry.limit > 0 }, undo: { $0.retry.limit = 0 })
+  static let address = Choice(
+    "ip", isMade: { !$0.request.addresses.isEmpty }, undo: { $0.request.addresses = [] })
+  static let unixSocket = Choice(
+    "unix-socket", "abstract-unix-socket", isMade: { $0.request.unixSocket != nil },
+    undo: { $0.request.unixSocket = nil })
+  static let httpCache = Choice(
+    "http-cache", isMade: { $0.request.httpCache != nil }, undo: { $0.request.httpCache = nil })
+
+  private static let discardingPlaces: [OutputSettings.Place] = [
+    .standardOutput, .nowhere, .file("/dev/null"),
+  ]
+
+  /// Each saves part of a response, and is named by its first flag.
+  static let outputs = [
+    Choice(
+      "remote-name", isMade: { $0.outputs.contains(.remoteName) },
+      undo: { $0.outputs.removeAll { $0 == .remoteName } }),
+    Choice(
+      "remote-name-all", isMade: { $0.output.defaultPlace == .remoteName },
+      undo: { $0.output.defaultPlace = .standardOutput }),
+    Choice(
+      "output",
+      isMade: { !$0.outputs.allSatisfy(discardingPlaces.contains) },
+      undo: { $0.outputs = [] }),
+    Choice(
+      "dump-header", isMade: { $0.output.headerFile != nil }, undo: { $0.output.headerFile = nil }),
+    Choice("etag-save", isMade: { $0.output.etagFile != nil }, undo: { $0.output.etagFile = nil }),
+    Choice("cookie-jar", isMade: { $0.cookieJar != nil }, undo: { $0.cookieJar = nil }),
+    failWithBody,
+  ]
+
+  static let asksAll = Choice(
+    "all", isMade: { $0.diagnostics.asksAll }, undo: { $0.diagnostics.asksAll = false })
+  static let runs = Choice(
+    "runs", isMade: { $0.diagnostics.runs != nil }, undo: { $0.diagnostics.runs = nil })
+  static let baseline = Choice(
+    "baseline", isMade: { $0.diagnostics.baseline != nil }, undo: { $0.diagnostics.baseline = nil })
+  static let repeatsUnsafe = Choice(
+    "repeat-unsafe", isMade: { $0.diagnostics.repeatsUnsafe },
+    undo: { $0.diagnostics.repeatsUnsafe = false })
+  static let timing = Choice(
+    "timing", isMade: { $0.diagnostics.showsTiming }, undo: { $0.diagnostics.showsTiming = false })
+  static let checks = Choice(
+    "expect-status", "expect-header", "expect-body", "expect-address", "expect-cert-days", "budget",
+    isMade: { !$0.diagnostics.checks.isEmpty }, undo: { $0.diagnostics.checks = Checks() })
+}
