@@ -40,10 +40,16 @@ package struct SocketOptions: Equatable, Sendable {
     let options: [((level: Int32, name: Int32), value: Int?)] = [
       ((SOL_SOCKET, SO_REUSEADDR), sharesLocalPort ? 1 : nil), (trafficOption, trafficClass),
       ((SOL_SOCKET, SO_PRIORITY), priority),
-      ((Int32(IPPROTO_TCP), TCP_KEEPCNT), isTCP ? keepaliveProbes : nil),
     ]
     for case (let option, let value?) in options { _ = Self.set(option, to: value, on: descriptor) }
     return descriptor
+  }
+
+  /// Sets what libcurl would overwrite if it were set when the socket is opened. A socket that is
+  /// not for TCP ignores it.
+  package func applyKeepalive(to descriptor: Int32) {
+    guard let keepaliveProbes else { return }
+    _ = Self.set((Int32(IPPROTO_TCP), TCP_KEEPCNT), to: keepaliveProbes, on: descriptor)
   }
 
   private static func set(

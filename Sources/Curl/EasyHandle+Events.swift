@@ -124,6 +124,13 @@ extension EasyHandle {
       return Unmanaged<EasyHandle>.fromOpaque(context).takeUnretainedValue().socketOptions
         .open(family: wanted.family, type: wanted.socktype, protocol: wanted.protocol)
     }
+    _ = ipcurl_set_pointer(raw, CURLOPT_SOCKOPTDATA, Unmanaged.passUnretained(self).toOpaque())
+    _ = ipcurl_set_socket_callback(raw, CURLOPT_SOCKOPTFUNCTION) { context, descriptor, _ in
+      guard let context else { return CURL_SOCKOPT_ERROR }
+      Unmanaged<EasyHandle>.fromOpaque(context).takeUnretainedValue().socketOptions
+        .applyKeepalive(to: descriptor)
+      return CURL_SOCKOPT_OK
+    }
   }
 
   /// Turns on the calls to `uploaded`.

@@ -25,8 +25,11 @@ import Testing
     arguments: ["--pin-cert", "--pinnedpubkey", "--verify-name", "--ats"],
     ["--http3", "--http3-only"])
   func trustRuleIsMetOnNewAndReusedConnections(flag: String, version: String) throws {
+    // On libcurl 8.14 about one request in 100 stalls on a reused QUIC connection, in curl too.
+    let retries = ["-m", "4", "--retry", "3"]
     let outcome = try client.fetch(
-      version, rule(flag, isMet: true), "--happy-eyeballs-timeout-ms", 5000, "--out-null", "-w",
+      version, rule(flag, isMet: true), retries, "--happy-eyeballs-timeout-ms", 5000, "--out-null",
+      "-w",
       "%{num_connects} ", nginx.url("/?[1-2]"))
     #expect(outcome.code == 0 && outcome.out == "1 0 ", "\(outcome)")
     let spoken = try client.fetch("--http3-only", rule(flag, isMet: true), nginx.url("/info"))

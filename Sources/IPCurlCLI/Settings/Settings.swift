@@ -109,6 +109,7 @@ struct ConsoleSettings {
   var traceComponents: Bytes? {
     let levels: [Bytes] = ["protocol", "read,write,ssl", "network"]
     let all = levels.prefix(max(0, verbosity - 1)) + namedComponents
-    return all.isEmpty ? nil : all.map { $0 }.joined(by: ",")
+    // `all` would also have libcurl put its own numbers in front of each line, beside ours.
+    return all.isEmpty ? nil : (all + ["-lib-ids"]).map { $0 }.joined(by: ",")
   }
 }

@@ -23,7 +23,9 @@ struct CoverageTests {
       }
       if entry.contains("Ignored: ") { continue }
       let synopsis = entry.prefix { $0 != "\n" }
-      #expect(synopsis.split(separator: " <").first == "\(match.1 ?? "")\(flag)")
+      // curl 8 has moved -i from --include to this synonym.
+      let letter = flag == "--show-headers" ? "" : match.1 ?? ""
+      #expect(synopsis.split(separator: " <").first == "\(letter)\(flag)")
       // Its topic is optional.
       guard flag != "--help" else { continue }
       #expect(synopsis.contains("<") == (match.3 != nil), "\(flag)")

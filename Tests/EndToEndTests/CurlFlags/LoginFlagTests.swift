@@ -82,9 +82,16 @@ struct LoginFlagTests {
     #expect(proxy.openings.first.map { Array($0.dropFirst(2)) } == methods)
   }
 
-  @Test(arguments: ["rcmd", "other"]) func socksProxyIsAskedAsTheNamedService(service: String)
-    throws
-  {
+  /// Debian 13's libcurl offers GSS-API to a SOCKS proxy and then refuses to use it.
+  private static func libcurlLogsInToSOCKSByGSSAPI() throws -> Bool {
+    let proxy = try Eavesdropper(replying: Data([5, 1]))
+    return try !Client(program: "curl")
+      .run("-sS", "--socks5-hostname", "127.0.0.1:\(proxy.port)", "http://a.example/")
+      .mentions("not supported")
+  }
+
+  @Test(.enabled(if: try libcurlLogsInToSOCKSByGSSAPI()), arguments: ["rcmd", "other"])
+  func socksProxyIsAskedAsTheNamedService(service: String) throws {
     let kerberos = try Self.kerberos.get()
     let client = try kerberos.client()
     let proxy = try Eavesdropper(replying: Data([5, 1]))

@@ -2,6 +2,7 @@ import Base
 import Connect
 import Curl
 import HTTPDNS
+import IPDirect
 
 @testable import TLS
 
@@ -30,6 +31,14 @@ extension FuzzTarget {
       (
         [#"FILE:h2 a.example 443 h2 ::1 8443 "20990101 00:00:00" 0 0"#],
         { _ in _ = try accepted(AltSvcFile.alternative(to: URL("https://a.example/"), in: "file")) }
+      ),
+      (
+        ["machine a.example login bob password \"b\\n\"\nmacdef m\nx\n\ndefault password d\n"],
+        { raw in
+          let netrc = try NetrcFile(try accepted(TextFile.decode(raw)), at: "netrc")
+          let login = try accepted(netrc.login(for: "a.example", user: "bob"))
+          require(login.user == "bob", "a named user gets no other user's login")
+        }
       ),
     ])
 
