@@ -21,6 +21,8 @@ struct Resumption {
       size = (head.status == 200 ? headers.values("Content-Length").last : total)?.wholeNumber
     }
 
+    var hasValidator: Bool { tag != nil || modified != nil }
+
     func hasOtherValidators(than other: Version) -> Bool {
       Self.differ(tag, other.tag) || Self.differ(modified, other.modified)
     }
@@ -43,9 +45,10 @@ struct Resumption {
   mutating func received(_ head: ResponseHead, askedForRest: Bool) {
     let version = Version(head)
     latest = version
-    let takesRanges = head.headers.values("Accept-Ranges").contains {
-      $0.equalsIgnoringCase("bytes")
-    }
+    // A server need not announce ranges. With a validator it is safe to try one.
+    let units = head.headers.values("Accept-Ranges")
+    let takesRanges =
+      units.isEmpty ? version.hasValidator : units.contains { $0.equalsIgnoringCase("bytes") }
     // A decoded body has other offsets than the server's.
     keepsBody =
       (askedForRest ? head.status == 206 : head.status == 200 && takesRanges)
@@ -57,8 +60,7 @@ struct Resumption {
         version.hasOtherValidators(than: kept) || Version.differ(version.size, kept.size)
     case 200:
       // The range was ignored. An error page with this status is not a reason to start again.
-      let hasValidator = version.tag != nil || version.modified != nil
-      needsRestart = hasValidator || version.size == kept.size
+      needsRestart = version.hasValidator || version.size == kept.size
     default: break
     }
   }

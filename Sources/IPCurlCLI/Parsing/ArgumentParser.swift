@@ -144,6 +144,8 @@ struct ArgumentParser {
   private mutating func perform(
     _ option: Option, spelled: String, isOn: Bool, value: Bytes?, expands: Bool, next: Bytes?
   ) throws(Failure) {
+    // To turn off what ipcurl never does asks for nothing.
+    if case .refused = option.action, !isOn, option.isNamed("tls-earlydata") { return }
     guard !option.isRefused(by: settings.program) else {
       throw Failure(.usage, "option \(spelled): is not supported: \(option.summary)")
     }

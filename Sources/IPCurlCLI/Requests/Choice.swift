@@ -49,6 +49,28 @@ extension Choice {
   static let httpCache = Choice(
     "http-cache", isMade: { $0.request.httpCache != nil }, undo: { $0.request.httpCache = nil })
 
+  static let customMethod = Choice(
+    "request", isMade: { $0.request.customMethod != nil }, undo: { $0.request.customMethod = nil })
+
+  static let insecure = Choice(
+    "insecure", isMade: { !$0.trust.verifies }, undo: { $0.trust.verifies = true })
+  /// ipcurl's own rules, which all depend on a verified chain.
+  static let trustRules = Choice(
+    "pin-cert", "ats", "verify-name", "trust",
+    isMade: {
+      let trust = $0.trust
+      return trust.needsFullHandshake || trust.verifyName != nil || !trust.extraFiles.isEmpty
+    }, undo: { _ in })
+  static let leastTLSVersion = Choice(
+    "tlsv1.1", "tlsv1.2", "tlsv1.3", isMade: { $0.request.tls.minVersion != nil },
+    undo: { $0.request.tls.minVersion = nil })
+  static let greatestTLSVersion = Choice(
+    "tls-max", isMade: { ($0.request.tls.maxVersion ?? .any) != .any },
+    undo: { $0.request.tls.maxVersion = nil })
+  static let family = Choice(
+    "ipv4", "ipv6", isMade: { $0.request.network.family != nil },
+    undo: { $0.request.network.family = nil })
+
   private static let discardingPlaces: [OutputSettings.Place] = [
     .standardOutput, .nowhere, .file("/dev/null"),
   ]

@@ -6,6 +6,8 @@ extension Operation {
   /// flags that do not go together.
   mutating func settleConflicts(warn: (String) -> Void) throws(Failure) {
     try settleWithMode()
+    dropDefaultsThatDefeatTypedFlags()
+    dropDefaultsWithoutFiles(warn: warn)
     let methods: [(Choice, String)] = [
       (.post, "POST (-d, --json)"), (.form, "a form (-F)"), (.put, "PUT (-T)"),
       (.head, "HEAD (-I)"),
@@ -23,6 +25,42 @@ extension Operation {
       .nameFromHeader, .resume,
       "--continue-at cannot know the file that --remote-header-name will pick", warn: warn)
     try settle(.unixSocket, .address, "--ip has no meaning on a Unix socket", warn: warn)
+  }
+
+  /// These pairs are not refused if both are typed, but one of them then has no effect or fails.
+  private mutating func dropDefaultsThatDefeatTypedFlags() {
+    drop(default: .insecure, for: .trustRules)
+    if request.tls.minVersion?.rawValue ?? 0 > request.tls.maxVersion?.rawValue ?? .max {
+      drop(default: .leastTLSVersion, for: .greatestTLSVersion)
+      drop(default: .greatestTLSVersion, for: .leastTLSVersion)
+    }
+    if !request.addresses.contains(where: { $0.family == request.network.family }) {
+      drop(default: .family, for: .address)
+    }
+  }
+
+  private mutating func drop(default choice: Choice, for typed: Choice) {
+    guard choice.isMade(self), origins.file(of: choice.flags) != nil, typed.isMade(self),
+      origins.file(of: typed.flags) == nil
+    else { return }
+    choice.undo(&self)
+  }
+
+  /// A pin whose file is missing stays an error, because to drop it would accept other servers.
+  private mutating func dropDefaultsWithoutFiles(warn: (String) -> Void) {
+    func isDropped(_ flag: String, _ path: Bytes?) -> Bool {
+      guard let path, !path.isEmpty, !path.lowercased.hasPrefix("pkcs11:"),
+        let origin = origins.file(of: [flag]), FileSystem.status(of: path) == nil
+      else { return false }
+      warn("\(origin.path): --\(flag) is not used: there is no file '\(path)'")
+      return true
+    }
+    if isDropped("cacert", trust.caFile) { trust.caFile = nil }
+    trust.extraFiles = trust.extraFiles.filter { !isDropped("trust", $0) }
+    let certificate = request.tls.clientCertificate
+    guard !certificate.isInEngine, certificate.keyType?.lowercased != "eng" else { return }
+    if isDropped("cert", certificate.file) { request.tls.clientCertificate.file = nil }
+    if isDropped("key", certificate.key) { request.tls.clientCertificate.key = nil }
   }
 
   /// A default gives way to a typed flag without a word. Of two defaults the earlier gives way, with
@@ -56,6 +94,12 @@ extension Operation {
     }
     guard mode != .transfer else { return }
     try drop(.timing, "option --timing: it works only with an ordinary transfer")
+    if repeats, !diagnostics.repeatsUnsafe {
+      for method in [Choice.post, .form, .put, .customMethod]
+      where origins.file(of: method.flags) != nil {
+        method.undo(&self)
+      }
+    }
     if repeats {
       try drop(
         .httpCache, "--\(mode.rawValue) measures the server, so it cannot be used with --http-cache"

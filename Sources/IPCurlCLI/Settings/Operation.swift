@@ -44,11 +44,11 @@ struct Operation {
   /// Its own `--resolve` entries, without those from before a `--next`.
   private var resolveEntries: [ResolveTable.Entry] = []
 
-  /// The places in `urls` of those that `--url @FILE` has given. An empty file gives an empty range.
+  /// The places in `urls` of those that `--url @FILE` has given.
   private var listedURLs: [Range<Int>] = []
   var origins = FlagOrigins()
 
-  var hasURL: Bool { !urls.isEmpty || !listedURLs.isEmpty }
+  var hasURL: Bool { !urls.isEmpty }
 
   func isListed(urlAt index: Int) -> Bool { listedURLs.contains { $0.contains(index) } }
 

@@ -28,7 +28,6 @@ struct Curl8Tests {
     #expect(try ["a", "[1-2]"].map { try client.home.read($0).text } == ["/a", "/[1-2]"])
     let piped = try client.fetch("--url", "@-", "-o", "-", input: .pipe(Data(server.url("/d"))))
     #expect(piped.out == "/d", "\(piped)")
-    #expect(try client.fetch("--url", "@/dev/null").code == 0)
     #expect(try client.fetch("--url", "@missing").code == 26)
   }
 
@@ -139,5 +138,15 @@ struct Curl8Tests {
   @Test func helpOfAFlagIsItsOwn() throws {
     #expect(try !client.run("--help", "--parallel").out.contains("PROVIDER"))
     #expect(try client.run("--help", "--aws-sigv4").out.contains("PROVIDER1"))
+  }
+
+  @Test(arguments: ["--npn", "--no-ssl-no-revoke", "--no-tls-earlydata"])
+  func oppositeThatChangesNothingIsTaken(flag: String) throws {
+    #expect(try client.fetch(flag, server.url()).code == 0)
+  }
+
+  @Test func emptyListIsNoURL() throws {
+    let outcome = try client.fetch("--url", "@/dev/null")
+    #expect(outcome.code == 2 && outcome.mentions("No URL"), "\(outcome)")
   }
 }

@@ -60,4 +60,33 @@ struct DefaultTests {
     let outcome = try client.fetch(server.url())
     #expect(outcome.out == "GET" && outcome.mentions(".curlrc:1: option --http3"), "\(outcome)")
   }
+
+  @Test func insecureGivesWayToATypedTrustRule() throws {
+    try client.home.write(".curlrc", "insecure\n")
+    let pinned = try client.fetch(
+      "--pin-cert", Certificate.authority.file, WebServer(tls: .valid).url())
+    #expect(pinned.out == "ok", "\(pinned)")
+    let stranger = try WebServer(tls: TLS(.selfSigned))
+    #expect(try client.fetch("--ats", stranger.url()).code == 60)
+    #expect(try client.fetch(stranger.url()).out == "ok")
+  }
+
+  @Test(arguments: [
+    ("tls-max = 1.2", ["--tlsv1.3"]), ("tlsv1.3", ["--tls-max", "1.2"]),
+    ("ipv6", ["--ip", "127.0.0.1"]), ("request = POST", ["--probe", "--ip", "127.0.0.1"]),
+    ("data = a", ["--probe", "--ip", "127.0.0.1"]),
+  ])
+  func defaultDoesNotMakeATypedFlagFail(line: String, flags: [String]) throws {
+    try client.home.write(".curlrc", line)
+    let secure = try WebServer(tls: .valid)
+    let outcome = try client.fetch(flags, secure.url())
+    #expect(outcome.code == 0 && secure.requests.map(\.method) == ["GET"], "\(outcome)")
+  }
+
+  @Test(arguments: ["cacert", "trust", "cert", "key"])
+  func defaultWhoseFileIsMissingIsAWarning(flag: String) throws {
+    try client.home.write(".curlrc", "\(flag) = missing.pem")
+    let outcome = try client.run("-sS", server.url())
+    #expect(outcome.out == "GET" && outcome.mentions(".curlrc: --\(flag) is not used"))
+  }
 }

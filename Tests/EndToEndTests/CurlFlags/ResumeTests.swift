@@ -12,9 +12,10 @@ struct ResumeTests {
   init() throws { client = try Client() }
 
   /// Sends four bytes at most of the version that each request gets, and then hangs up.
-  private func server(versions: [(body: String, header: String)], takesRanges: Bool = true) throws
-    -> WebServer
-  {
+  private func server(
+    versions: [(body: String, header: String)], takesRanges: Bool = true,
+    announcement: String = "Accept-Ranges: bytes"
+  ) throws -> WebServer {
     let count = Locked(0)
     return try WebServer { request in
       let index = count.update { count in
@@ -26,7 +27,7 @@ struct ResumeTests {
       let rest = body.dropFirst(start ?? 0)
       let lines =
         [
-          "HTTP/1.1 \(start == nil ? 200 : 206) Lab", "Accept-Ranges: bytes", header,
+          "HTTP/1.1 \(start == nil ? 200 : 206) Lab", announcement, header,
           "Content-Length: \(rest.count)",
         ] + (start.map { ["Content-Range: bytes \($0)-\(body.count - 1)/\(body.count)"] } ?? [])
       let sent = takesRanges || index == 0 ? rest.prefix(4) : rest
@@ -34,8 +35,9 @@ struct ResumeTests {
     }
   }
 
-  @Test func eachTryGoesOnWhereTheLastEnded() throws {
-    let server = try server(versions: [("0123456789", "ETag: 1")])
+  @Test(arguments: ["Accept-Ranges: bytes", "X-Ranges: not announced"])
+  func eachTryGoesOnWhereTheLastEnded(announcement: String) throws {
+    let server = try server(versions: [("0123456789", "ETag: 1")], announcement: announcement)
     #expect(try client.fetch(flags, server.url("/file")).code == 0)
     #expect(try client.home.read("file").text == "0123456789")
     #expect(server.requests.map { $0["Range"] } == [nil, "bytes=4-", "bytes=8-"])

@@ -70,7 +70,8 @@ extension OptionGroup {
           The rest of a download is appended to the file. For an upload, the offset is how much of
           the file to skip. A file that is complete already is a success, also under -f. With - and
           --retry, each try goes on where the last one ended, and the download starts again if the
-          server's ETag, Last-Modified or size has changed meanwhile.
+          server's ETag, Last-Modified or size has changed meanwhile. If the server sends neither
+          header, a new version of the same size cannot be noticed.
 
             -C - -O https://example.com/large.iso
           """,

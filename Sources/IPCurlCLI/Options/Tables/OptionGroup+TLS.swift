@@ -124,7 +124,7 @@ extension OptionGroup {
       Option(
         "no-alpn", "Send no ALPN, and so speak no HTTP/2",
         .toggle { $0.set(CurlOption(CURLOPT_SSL_ENABLE_ALPN, !$1), .tls) }),
-      Option("no-npn", "Send no NPN (always so)", .trigger { _ in }),
+      Option("no-npn", "Send no NPN (always so)", .toggle { _, _ in }),
       Option(
         "no-sessionid", "Resume no TLS sessions",
         .toggle { $0.set(CurlOption(CURLOPT_SSL_SESSIONID_CACHE, !$1), .tls) }),
@@ -133,9 +133,9 @@ extension OptionGroup {
         .toggle {
           $0.set(CurlOption(CURLOPT_SSL_OPTIONS, $1 ? Int(CURLSSLOPT_ALLOW_BEAST) : 0), .tls)
         }),
-      Option("ssl-no-revoke", "Fetch no revocation lists (always so)", .trigger { _ in }),
+      Option("ssl-no-revoke", "Fetch no revocation lists (always so)", .toggle { _, _ in }),
       Option(
-        "ssl-revoke-best-effort", "Bear missing revocation lists (always so)", .trigger { _ in }),
+        "ssl-revoke-best-effort", "Bear missing revocation lists (always so)", .toggle { _, _ in }),
       Option(
         "tlsuser", "The TLS-SRP user", isSecret: true,
         .curlText("name", CURLOPT_TLSAUTH_USERNAME, .firstOrigin)),
