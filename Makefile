@@ -27,7 +27,7 @@ ISOLATED := IPCURL_BINARY="$(CURDIR)/$(BINARY)" scripts/isolate
 BUILD_PACKAGES := binutils ca-certificates libcurl4-openssl-dev libidn2-dev libjansson-dev \
 	libpsl-dev libssl-dev pkg-config
 LAB_PACKAGES := curl dnsdist iproute2 krb5-admin-server krb5-kdc krb5-user nginx-light openssl \
-	strace time unbound
+	prometheus strace time unbound
 
 # What the binary and the tests load. The tree's own curl brings libcurl.
 RUN_PACKAGES := ca-certificates libjansson4 libxml2

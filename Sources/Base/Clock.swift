@@ -18,6 +18,13 @@ package enum Clock {
     return Seconds(time.tv_sec) + Seconds(time.tv_nsec) / 1e9
   }
 
+  /// Seconds since 1970 as RFC 3339 writes them, in UTC and with milliseconds.
+  package static func timestamp(_ time: Seconds) -> String {
+    let milliseconds = Int(time * 1000)
+    let fraction = String(milliseconds % 1000).padded(left: 3, with: "0")
+    return format(milliseconds / 1000, as: "%Y-%m-%dT%H:%M:%S") + ".\(fraction)Z"
+  }
+
   /// Formats seconds since 1970 with `strftime`.
   package static func format(_ time: Int, as pattern: String, local: Bool = false) -> String {
     var seconds = time_t(time)

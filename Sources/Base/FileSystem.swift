@@ -76,12 +76,14 @@ package enum FileSystem {
   }
 
   /// Like `replace`, for a file that the user named. It follows a link, writes into a device, and
-  /// keeps the permissions of an existing file.
-  package static func save(_ contents: Bytes, to path: Bytes) throws(SystemError) {
+  /// keeps the permissions of an existing file. `permissions` are for a new one, less the umask.
+  package static func save(_ contents: Bytes, to path: Bytes, permissions: Int = 0o600)
+    throws(SystemError)
+  {
     let target = resolved(path)
     let status = status(of: target)
     guard status?.isRegular != false else { return try File(path, .truncate).write(contents) }
-    try replace(target, with: contents, permissions: status?.permissions ?? 0o600)
+    try replace(target, with: contents, permissions: status?.permissions ?? permissions)
   }
 
   /// Creates the directory and any missing parents.

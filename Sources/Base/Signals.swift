@@ -27,6 +27,9 @@ package enum Signals {
     }
   }
 
+  /// For a mode of which Ctrl-C is the normal end. Another one still ends the process.
+  package static func forgetInterruption() { caught = 0 }
+
   /// Raises the caught signal again, if there was one, so that a calling shell loop stops too.
   package static func reraise() {
     if caught != 0 { raise(caught) }

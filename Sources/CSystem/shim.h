@@ -4,6 +4,7 @@
 #include <idn2.h>
 #include <jansson.h>
 #include <libpsl.h>
+#include <regex.h>
 #include <stdio.h>
 #include <sys/syscall.h>
 #include <sys/xattr.h>

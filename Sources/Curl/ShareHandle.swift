@@ -7,7 +7,10 @@ import CCurl
 package final class ShareHandle {
   let raw = curl_share_init()
 
-  package init(withHSTS: Bool) {
+  /// - Parameter ownsConnections: The handles' connections are kept here and not on the loop, and
+  ///   so are closed with the share.
+  package init(withHSTS: Bool, ownsConnections: Bool = false) {
+    if ownsConnections { _ = ipcurl_share(raw, CURL_LOCK_DATA_CONNECT) }
     // These fail only for what this libcurl was built without, which then has nothing to share.
     _ = ipcurl_share(raw, CURL_LOCK_DATA_SSL_SESSION)
     _ = ipcurl_share(raw, CURL_LOCK_DATA_PSL)

@@ -26,6 +26,8 @@ package struct Answer: Equatable, Sendable {
   package var detail: String?
   /// The targets of the CNAMEs that lead from the name to the addresses, in order.
   package var aliases: [String] = []
+  /// `0.0.0.0` or `::`, if a blocked answer gives that in place of an address.
+  package var nullAddress: IPAddress?
   /// The resolver refused the client subnet and was asked without it, so this is not cached.
   package var lacksClientSubnet = false
 

@@ -3,7 +3,9 @@ import Base
 /// Why one source gave no address for a name.
 package enum LookupCause: Equatable, Sendable, CustomStringConvertible {
   /// The resolver replied, without an address.
-  case noAddress(resolver: String, Answer.Outcome, isCached: Bool, detail: String? = nil)
+  case noAddress(
+    resolver: String, Answer.Outcome, isCached: Bool, detail: String? = nil,
+    nullAddress: IPAddress? = nil)
   /// The resolver gave no usable reply. `proxy` is the one that it was asked through.
   case failed(resolver: String, proxy: String?, LookupError)
   /// These resolvers were down in a recent lookup, and have not answered within the short wait.
@@ -15,17 +17,24 @@ package enum LookupCause: Equatable, Sendable, CustomStringConvertible {
 
   package init(_ verdict: Answer, from resolver: String, isCached: Bool) {
     self = .noAddress(
-      resolver: resolver, verdict.outcome, isCached: isCached, detail: verdict.detail)
+      resolver: resolver, verdict.outcome, isCached: isCached, detail: verdict.detail,
+      nullAddress: verdict.nullAddress)
   }
 
   /// What the resolver replied, if it did.
   package var outcome: Answer.Outcome? {
-    if case .noAddress(_, let outcome, _, _) = self { outcome } else { nil }
+    if case .noAddress(_, let outcome, _, _, _) = self { outcome } else { nil }
+  }
+
+  /// `0.0.0.0` or `::`, if that was the resolver's reply.
+  package var nullAddress: IPAddress? {
+    if case .noAddress(_, _, _, _, let address) = self { address } else { nil }
   }
 
   package var description: String {
     switch self {
-    case .noAddress(let resolver, _, _, _), .failed(let resolver, nil, _): "\(resolver): \(reason)"
+    case .noAddress(let resolver, _, _, _, _), .failed(let resolver, nil, _):
+      "\(resolver): \(reason)"
     case .failed(let resolver, let proxy?, let error):
       "\(resolver) through the proxy \(proxy): \(error)"
     case .stillDown(let resolvers): "\(resolvers.joined(separator: ", ")): \(reason)"
@@ -37,7 +46,7 @@ package enum LookupCause: Equatable, Sendable, CustomStringConvertible {
   /// The description for a report that already names the source.
   package var reason: String {
     switch self {
-    case .noAddress(_, let outcome, let isCached, let detail):
+    case .noAddress(_, let outcome, let isCached, let detail, _):
       outcome.meaning + (detail.map { " (\($0))" } ?? "") + (isCached ? ", cached" : "")
     case .failed(_, nil, let error): error.description
     case .failed: description
@@ -50,9 +59,9 @@ package enum LookupCause: Equatable, Sendable, CustomStringConvertible {
 
   package var kind: LookupErrorKind {
     switch self {
-    case .noAddress(_, .nxdomain, _, _): .nxdomain
-    case .noAddress(_, .nodata, _, _), .wrongFamily: .nodata
-    case .noAddress(_, .blocked, _, _): .blocked
+    case .noAddress(_, .nxdomain, _, _, _): .nxdomain
+    case .noAddress(_, .nodata, _, _, _), .wrongFamily: .nodata
+    case .noAddress(_, .blocked, _, _, _): .blocked
     case .noAddress, .system: .noAnswer
     case .failed(_, _, let error): error.kind
     case .stillDown: .timeout

@@ -59,8 +59,15 @@ package enum Command {
     if let components = settings.console.traceComponents { Libcurl.trace(components: components) }
     var batches: [Batch] = []
     var urls = 0
-    for var operation in settings.operations {
+    let operations = settings.operations
+    let hasOrdinaryTransfers = operations.contains(where: \.diagnostics.isOrdinary)
+    for var operation in operations {
       try operation.settleConflicts(warn: console.warn)
+      guard operation.diagnostics.watchInterval == nil || operations.count == 1 else {
+        throw Failure(.usage, "option --watch: it cannot be used with --next")
+      }
+      IdleFlags.warnings(for: operation, runHasOrdinaryTransfers: hasOrdinaryTransfers).forEach(
+        console.warn)
       batches.append(
         try Batch(
           operation, firstNumber: urls, run: settings, environment: environment, warn: console.warn)

@@ -5,7 +5,8 @@ import IPDirect
 enum Check {
   /// The raw value is its name in reports.
   enum Kind: String {
-    case status, header, body, address, budget
+    case status, header, body, address, budget, json, match, sha256, same
+    case noMatch = "no-match"
     case certificateDays = "cert-days"
   }
 
@@ -13,6 +14,13 @@ enum Check {
   case status([String])
   case header(name: Bytes, text: Bytes)
   case body(Bytes)
+  case json(JSONExpectation)
+  /// `isWanted` is false for `--expect-no-match`.
+  case pattern(RegularExpression, text: Bytes, isWanted: Bool)
+  /// In lower-case hexadecimal.
+  case digest(String)
+  /// A probe judges this one itself, from the responses of all the addresses.
+  case same
   case address([Subnet])
   case certificateDays(Int)
   case budget(Budget)
@@ -22,6 +30,10 @@ enum Check {
     case .status: .status
     case .header: .header
     case .body: .body
+    case .json: .json
+    case .pattern(_, _, let isWanted): isWanted ? .match : .noMatch
+    case .digest: .sha256
+    case .same: .same
     case .address: .address
     case .certificateDays: .certificateDays
     case .budget: .budget
@@ -30,12 +42,19 @@ enum Check {
 
   var flag: String { if case .budget = self { "--budget" } else { "--expect-\(kind.rawValue)" } }
 
+  /// Whether the whole body has to be in memory.
+  var holdsBody: Bool { kind == .json || kind == .match || kind == .noMatch }
+
   private var expected: String {
     switch self {
     case .status(let patterns): patterns.joined(separator: ",")
     case .header(let name, let text):
-      "\(name.excerpt): \(text.isEmpty ? "(any value)" : Self.show(text, of: name))"
+      "\(name.excerpt): \(text.isEmpty ? "(any value)" : text.masked(as: name).excerpt)"
     case .body(let text): "'\(text.excerpt)'"
+    case .json(let expectation): expectation.description
+    case .pattern(_, let text, let isWanted): "\(isWanted ? "" : "nothing like ")'\(text.excerpt)'"
+    case .digest(let digest): digest
+    case .same: "the same status and body at every address"
     case .address(let subnets): subnets.map(\.description).joined(separator: ",")
     case .certificateDays(let days): "at least \(days.counting("day"))"
     case .budget(let budget): "\(budget.phase.rawValue) at most \(budget.limit.inMilliseconds)"
@@ -45,12 +64,19 @@ enum Check {
   func result(_ actual: String, passed: Bool) -> CheckResult {
     CheckResult(kind: kind, expected: expected, actual: actual, passed: passed)
   }
+}
 
-  /// Masks the values of cookies and credentials, because reports are shared.
-  static func show(_ value: Bytes, of header: Bytes) -> String {
-    let secret: [Bytes] = ["set-cookie", "authorization", "authentication-info"]
-    guard secret.contains(header.lowercased) else { return value.excerpt }
-    return (value.cut(at: "=").map { $0.before.excerpt + "=" } ?? "") + "***"
+extension Bytes {
+  /// This value of a header. Cookies and credentials are masked, because reports are shared.
+  func masked(as header: Bytes) -> Bytes {
+    let secret: [Bytes] = [
+      "set-cookie", "cookie", "authorization", "proxy-authorization", "authentication-info",
+      "proxy-authentication-info",
+    ]
+    guard secret.contains(header.lowercased) else { return self }
+    // Base64 ends in `=` too, so only a cookie's name is shown.
+    let name = header.lowercased.hasSuffix("cookie") ? cut(at: "=")?.before : nil
+    return (name.map { $0 + "=" } ?? "") + "***"
   }
 }
 

@@ -12,18 +12,6 @@ package struct CheckResult: Equatable {
   var name: String { kind.rawValue }
   var title: String { subject.map { "\(name) (\($0))" } ?? name }
   var outcome: String { "expected \(expected), got \(actual)" }
-
-  var json: JSON {
-    let members: [(String, JSON)] = [
-      ("check", .string(name)), ("expected", .string(expected)), ("actual", .string(actual)),
-      ("passed", .bool(passed)),
-    ]
-    return .object(members + (subject.map { [("subject", .string($0))] } ?? []))
-  }
-
-  var testCase: TestCase {
-    TestCase(name: "\(title): \(expected)", failure: passed ? nil : outcome)
-  }
 }
 
 extension [CheckResult] {
@@ -43,29 +31,34 @@ extension [CheckResult] {
     }
   }
 
-  /// The failed checks in one CSV field.
-  var failedSummary: String {
-    filter { !$0.passed }.map { "\($0.name): \($0.outcome)" }.joined(separator: "; ")
-  }
+  /// Whether the body is not the one of `--expect-sha256`, or is not known to be.
+  package var lackDigest: Bool { contains { $0.kind == .sha256 && !$0.passed } }
 }
 
-extension Page {
+/// The results of the same checks over many runs. A check passes only if it passed in every run.
+struct CheckTally {
+  /// For each check, its first failure or else its first result.
+  private var firsts: [CheckResult] = []
+  private var failures: [Int] = []
+  private var runs = 0
+
   mutating func add(_ results: [CheckResult]) {
-    for result in results {
-      let label = result.passed ? Span("PASS", .good) : Span("FAIL", .bad)
-      add("\(result.title): \(result.outcome)", label: label)
+    if runs == 0 {
+      firsts = results
+      failures = results.map { _ in 0 }
+    }
+    runs += 1
+    for (index, result) in results.enumerated() where !result.passed {
+      if failures[index] == 0 { firsts[index] = result }
+      failures[index] += 1
     }
   }
 
-  /// For many routes or addresses: the checks that failed, and a count of the rest.
-  mutating func addSummary(of results: [CheckResult]) {
-    guard !results.isEmpty else { return }
-    skipLine()
-    let failed = results.filter { !$0.passed }
-    add(failed)
-    guard failed.count < results.count else { return }
-    add(
-      "\(results.count - failed.count) of \(results.count.counting("check"))",
-      label: Span("PASS", .good))
+  var results: [CheckResult] {
+    zip(firsts, failures).map { first, count in
+      var result = first
+      if count > 0, runs > 1 { result.actual += " (\(count) of \(runs) runs)" }
+      return result
+    }
   }
 }

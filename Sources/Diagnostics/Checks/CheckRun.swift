@@ -5,26 +5,66 @@ import TLS
 
 /// Applies the checks to one try of a transfer. A check fails if its subject was never received.
 package final class CheckRun {
+  /// The largest body that `--expect-json`, `--expect-match` and `--expect-no-match` hold.
+  static let bodyLimit = 8 << 20
+
   private let checks: [Check]
   private var searches: [(text: Bytes, search: StreamSearch)] = []
+  private let hash: SHA256?
+  /// `nil` if no check needs it, or once it has passed the limit.
+  private var heldBody: Bytes?
   private(set) var bodySize = 0
+  /// The body was too large to hold, so the transfer was stopped.
+  package private(set) var hasStoppedTransfer = false
 
-  package init(_ checks: Checks) {
+  /// In hexadecimal. Read it only after the last piece of the body.
+  private(set) lazy var bodyDigest = hash?.finish().hex
+  private lazy var text = heldBody.map { TextFile.decode($0) ?? $0 }
+  private lazy var document = text.flatMap(JSONDocument.init)
+
+  package init(_ checks: Checks, alwaysHashes: Bool = false) {
     self.checks = checks.all
+    hash = alwaysHashes || checks.all.contains { $0.kind == .sha256 } ? SHA256() : nil
+    heldBody = checks.all.contains(where: \.holdsBody) ? Bytes() : nil
     for case .body(let text) in checks.all { searches.append((text, StreamSearch(for: text))) }
   }
 
-  package func received(body: UnsafeRawBufferPointer) {
+  package var checksDigest: Bool { checks.contains { $0.kind == .sha256 } }
+
+  /// Whether a check looks at the body.
+  package var readsBody: Bool { checksDigest || heldBody != nil || !searches.isEmpty }
+
+  /// Throws once a body that has to be held is too large.
+  package func received(body: UnsafeRawBufferPointer) throws(Failure) {
     bodySize += body.count
+    hash?.update(body)
     for index in searches.indices { searches[index].search.scan(body) }
+    guard heldBody != nil, bodySize > Self.bodyLimit else {
+      heldBody?.array += body
+      return
+    }
+    heldBody = nil
+    hasStoppedTransfer = true
+    let flag = checks.first(where: \.holdsBody)?.flag ?? ""
+    throw Failure(
+      .checkFailed, "The body is larger than \(Self.bodyLimit >> 20) MiB, the limit for \(flag)")
   }
 
-  /// One result for each check, in the order of the flags.
+  /// One result for each check but `--expect-same`, in the order of the flags.
   package func results(for record: TransferRecord) -> [CheckResult] {
-    checks.map { judge($0, record) }
+    checks.compactMap { judge($0, record) }
   }
 
-  private func judge(_ check: Check, _ record: TransferRecord) -> CheckResult {
+  /// Why the body cannot be judged as a whole, if it cannot.
+  func reasonBodyIsUnknown(in record: TransferRecord) -> String? {
+    if hasStoppedTransfer { return "a body of more than \(Self.bodyLimit >> 20) MiB, the limit" }
+    guard let hop = record.hops.last, let response = hop.response else { return "no reply" }
+    if record.failure != nil { return "a failed transfer" }
+    if hop.method == "HEAD" { return "no body, as the request was HEAD" }
+    return response.status == 304 ? "no body, as the status was 304" : nil
+  }
+
+  private func judge(_ check: Check, _ record: TransferRecord) -> CheckResult? {
     let hop = record.hops.last
     func missing(_ what: String) -> CheckResult { check.result(what, passed: false) }
     switch check {
@@ -37,23 +77,35 @@ package final class CheckRun {
       guard let values = hop?.response?.headers.values(name) else { return missing("no reply") }
       guard !values.isEmpty else { return missing("no such header") }
       let match = values.first { $0.includes(text) }
-      let shown = (match.map { [$0] } ?? values).prefix(3).map { Check.show($0, of: name) }
+      let shown = (match.map { [$0] } ?? values).prefix(3).map { $0.masked(as: name).excerpt }
       return check.result(shown.joined(separator: ", "), passed: match != nil)
     case .body(let text):
       guard hop?.response != nil || bodySize > 0 else { return missing("no reply") }
       let isFound = searches.contains { $0.text == text && $0.search.isFound }
-      return check.result(
-        "\(isFound ? "a match" : "no match") in \(bodySize.counting("byte"))", passed: isFound)
+      return check.result(describe(isFound: isFound), passed: isFound)
+    case .json(let expectation):
+      if let reason = reasonBodyIsUnknown(in: record) { return missing(reason) }
+      guard let document else { return missing("a body that is not JSON") }
+      let (actual, passed) = expectation.judge(document)
+      return check.result(actual, passed: passed)
+    case .pattern(let expression, _, let isWanted):
+      if let reason = reasonBodyIsUnknown(in: record) { return missing(reason) }
+      guard let isFound = text.flatMap(expression.matches) else { return missing("no memory") }
+      return check.result(describe(isFound: isFound), passed: isFound == isWanted)
+    case .digest(let expected):
+      if let reason = reasonBodyIsUnknown(in: record) { return missing(reason) }
+      return check.result(bodyDigest ?? "", passed: bodyDigest == expected)
+    case .same: return nil
     case .address(let subnets):
       guard let hop, hop.timestamps.ready != nil else { return missing("no connection") }
       guard let address = hop.candidate?.address else { return missing("the proxy's choice") }
       return check.result(address.description, passed: subnets.contains { $0.contains(address) })
     case .certificateDays(let least):
-      guard let certificate = hop?.certificate else { return missing("no certificate") }
-      guard hop?.timestamps.ready != nil else { return missing("a refused certificate") }
-      guard Seconds(certificate.notBefore) <= Clock.wall else { return missing("not yet valid") }
-      let days = certificate.daysLeft
-      return check.result(days < 0 ? "expired" : days.counting("day"), passed: days >= least)
+      guard hop?.url.isHTTPS == true else { return missing("no certificate") }
+      let hops = record.hops.filter(\.url.isHTTPS)
+      guard let worst = hops.map(Validity.init).min(by: { $0.days < $1.days }) else { return nil }
+      let place = hops.count > 1 ? " at \(worst.host.excerpt)" : ""
+      return check.result(worst.description + place, passed: worst.days >= least)
     case .budget(let budget):
       // A failed transfer can be quick, so it never meets a budget.
       guard let length = record.phases[budget.phase], record.failure != nil else {
@@ -62,4 +114,37 @@ package final class CheckRun {
       return missing("\(length.inMilliseconds) in a failed transfer")
     }
   }
+
+  private func describe(isFound: Bool) -> String {
+    "\(isFound ? "a match" : "no match") in \(bodySize.counting("byte"))"
+  }
+}
+
+/// How much longer the certificate of one hop is valid.
+private struct Validity {
+  let host: Bytes
+  /// Negative if it is not valid now, or was not seen.
+  private(set) var days = -1
+  let description: String
+
+  init(_ hop: HopRecord) {
+    host = hop.url.host
+    guard let certificate = hop.certificate else {
+      description = "no certificate"
+      return
+    }
+    if hop.timestamps.ready == nil {
+      description = "a refused certificate"
+    } else if Seconds(certificate.notBefore) > Clock.wall {
+      description = "not yet valid"
+    } else {
+      days = certificate.daysLeft
+      description = days < 0 ? "expired" : days.counting("day")
+    }
+  }
+}
+
+extension Certificate {
+  /// Whole days; negative once it has expired.
+  var daysLeft: Int { Int(((Seconds(notAfter) - Clock.wall) / 86400).rounded(.down)) }
 }

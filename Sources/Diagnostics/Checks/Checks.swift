@@ -15,6 +15,8 @@ package struct Checks {
 
   package var expectsStatus: Bool { all.contains { $0.kind == .status } }
 
+  package var expectsSameResponses: Bool { all.contains { $0.kind == .same } }
+
   /// `200,3xx`.
   package mutating func expectStatus(_ text: Bytes) throws(Failure) {
     let patterns = text.fields(",").map(\.trimmed.lowercased)
@@ -37,6 +39,35 @@ package struct Checks {
   package mutating func expectBody(_ text: Bytes) throws(Failure) {
     guard !text.isEmpty else { throw Failure(.usage, "the text is empty, so any body would pass") }
     all.append(.body(text))
+  }
+
+  /// `PATH=VALUE` or `PATH!=VALUE`.
+  package mutating func expectJSON(_ text: Bytes) throws(Failure) {
+    all.append(.json(try JSONExpectation(text)))
+  }
+
+  /// A POSIX extended expression.
+  package mutating func expect(pattern text: Bytes, isWanted: Bool) throws(Failure) {
+    guard !text.isEmpty else {
+      throw Failure(.usage, "the pattern is empty, so it matches any body")
+    }
+    do {
+      all.append(.pattern(try RegularExpression(text), text: text, isWanted: isWanted))
+    } catch {
+      throw Failure(.usage, "'\(text.excerpt)' cannot be used: \(error.message)")
+    }
+  }
+
+  package mutating func expectDigest(_ text: Bytes) throws(Failure) {
+    guard let digest = Bytes(hex: text.trimmed), digest.count == 32 else {
+      throw usageError(text, "a SHA-256 digest of 64 hexadecimal digits")
+    }
+    replace(.digest(digest.hex))
+  }
+
+  package mutating func expectSameResponses(_ isOn: Bool) {
+    all.removeAll { $0.kind == .same }
+    if isOn { all.append(.same) }
   }
 
   /// `CIDR[,CIDR...]`.

@@ -14,6 +14,7 @@ extension Answer {
     }
     if let first = listed.first ?? nil, listed.allSatisfy({ $0?.isUnspecified == true }) {
       self.init(family: family, outcome: .blocked, timeToLive: nil, detail: "it answers \(first)")
+      nullAddress = first
       return
     }
     let usable = listed.compactMap { $0 }.filter { $0.family == family && $0.isUnicast }

@@ -43,7 +43,11 @@ struct RecordSet {
   func answer(for name: Hostname, family: IPAddress.Family) throws(LookupError) -> Answer {
     // Any address in such a reply is that of the filter's own page.
     if let reason = status.blockReason {
-      return Answer(family: family, outcome: .blocked, timeToLive: nil, detail: reason)
+      var answer = Answer(family: family, outcome: .blocked, timeToLive: nil, detail: reason)
+      for case .address(let address?) in answers.map(\.content) where address.isUnspecified {
+        answer.nullAddress = address
+      }
+      return answer
     }
     let asked = name.bytes
     guard answers.isEmpty || answers.contains(where: { $0.owner == asked }) else {

@@ -157,6 +157,32 @@ final class OutputFile {
     }
   }
 
+  /// Passes on what the file holds from before this try, piece by piece.
+  func readKeptBytes(_ take: (UnsafeRawBufferPointer) throws(Failure) -> Void) throws(Failure) {
+    guard resumeOffset > 0, let path, FileSystem.status(of: path)?.isRegular == true else { return }
+    let buffer = UnsafeMutableRawBufferPointer.allocate(byteCount: 1 << 16, alignment: 1)
+    defer { buffer.deallocate() }
+    let kept = try? File(path, .read)
+    while !Signals.wasInterrupted {
+      guard let count = try? kept?.read(into: buffer) else {
+        throw Failure(.readError, "Cannot read '\(path)' to check the part that it has already")
+      }
+      guard count > 0 else { return }
+      try take(UnsafeRawBufferPointer(rebasing: buffer[..<count]))
+    }
+  }
+
+  /// Removes a file that does not hold the expected body. One whose download broke off is kept under
+  /// `-C`, and one that this transfer never came to is not touched.
+  func removeAsWrong(isComplete: Bool) {
+    if isComplete, path != nil { _ = try? open() }
+    guard isOurs, isComplete || settings.resume == nil, let path, file?.status?.isRegular == true
+    else { return }
+    // The path may be a link, which would leave the contents behind.
+    _ = file?.truncate(to: 0)
+    FileSystem.remove(path)
+  }
+
   /// Only a regular file that this transfer wrote to is removed.
   func abandon() {
     if settings.removesOnError, isOurs, let path, file?.status?.isRegular == true {

@@ -4,6 +4,9 @@ import IPDirect
 
 /// One line on stderr for the transfer under way, or for all of them under `-Z`.
 final class ProgressMeter {
+  /// After this long without a new byte, the line says what is being waited for.
+  private static let stallTime: Seconds = 1.5
+
   private let console: Console
   private let loop: EventLoop
   private let environment: Environment
@@ -14,6 +17,8 @@ final class ProgressMeter {
   private var started: Seconds = 0
   /// The totals of the last five seconds, from which the current rate is computed.
   private var samples: [(time: Seconds, bytes: Int)] = []
+
+  private var lastMovement: Seconds = 0
 
   init(console: Console, loop: EventLoop, environment: Environment, isBarOnly: Bool) {
     self.console = console
@@ -28,6 +33,7 @@ final class ProgressMeter {
   /// `state` gives the bytes so far, and a remark to end the line with.
   func start(_ state: @escaping () -> (Progress, String)) {
     started = Clock.now
+    lastMovement = started
     samples = [(started, 0)]
     schedule(state)
   }
@@ -54,14 +60,19 @@ final class ProgressMeter {
       guard let self else { return }
       let (progress, remark) = state()
       let moved = progress.downloaded + progress.uploaded
+      if moved != samples.last?.bytes { lastMovement = Clock.now }
       samples =
         samples.filter { Clock.now - $0.time < 5 && $0.bytes <= moved } + [(Clock.now, moved)]
       let rate = Double(moved - samples[0].bytes) / max(Clock.now - samples[0].time, 0.001)
       let left = progress.total.flatMap { rate > 0 ? Double(max(0, $0 - moved)) / rate : nil }
-      let reading = MeterReading(
+      var reading = MeterReading(
         moved: moved, total: progress.total, rate: rate,
         time: left.map { Self.duration($0) + " left" } ?? Self.duration(Clock.now - started),
         remark: remark)
+      if Clock.now - lastMovement >= Self.stallTime {
+        reading.stall =
+          "waiting \(Self.duration(Clock.now - lastMovement)) for \(progress.wait.rawValue)"
+      }
       console.draw(progress: reading.line(width: width, isBarOnly: isBarOnly), isFinal: false)
       schedule(state)
     }
@@ -83,6 +94,8 @@ private struct MeterReading {
   let rate: Double
   let time: String
   let remark: String
+  /// It takes the place of the rate and the time.
+  var stall: String?
 
   /// On a narrow terminal the bar is dropped first, and then the figures from the right.
   func line(width: Int, isBarOnly: Bool) -> String {
@@ -98,10 +111,9 @@ private struct MeterReading {
       let size =
         Self.size(Double(moved))
         + (total.flatMap { $0 > moved ? " of " + Self.size(Double($0)) : nil } ?? "")
-      figures += [
-        size.padded(left: remark.isEmpty && share != nil ? 22 : 9),
-        (Self.size(rate) + "/s").padded(left: 11), time.padded(left: 10),
-      ]
+      figures.append(size.padded(left: remark.isEmpty && share != nil ? 22 : 9))
+      figures +=
+        stall.map { [$0] } ?? [(Self.size(rate) + "/s").padded(left: 11), time.padded(left: 10)]
       if !remark.isEmpty { figures.append(remark) }
     }
     while figures.count > 1, figures.joined(separator: "  ").count > width { figures.removeLast() }

@@ -83,19 +83,23 @@ final class ResponseWriter: TransferObserver {
     }
     try writeHeldHeaders()
     shown += body.count
-    checkRun?.received(body: body)
+    try checkRun?.received(body: body)
     try output.write(body)
   }
 
   /// Prepares for another try. As in curl, the headers of a try without a body stay in the output.
-  func prepareRetry() throws(Failure) {
+  ///
+  /// - Parameter failedCheck: The body was whole and wrong, so no part of it is kept.
+  func prepareRetry(failedCheck: Bool) throws(Failure) {
     let isKept =
-      resumption.keepsBody && !resumption.needsRestart && !includesHeaders && checkRun == nil
+      resumption.keepsBody && !resumption.needsRestart && !includesHeaders && !failedCheck
       && output.canResume
+    let isWrongFile =
+      failedCheck && checkRun?.checksDigest == true && isResumable && output.resumeOffset > 0
     if isKept {
       output.keepWritten()
-    } else if shown > 0 || resumption.needsRestart {
-      try output.rewind(toStart: resumption.needsRestart)
+    } else if shown > 0 || resumption.needsRestart || isWrongFile {
+      try output.rewind(toStart: resumption.needsRestart || isWrongFile)
     }
     resumption.tryEnded(isKept: isKept)
     output.forgetName()

@@ -183,7 +183,7 @@ struct ArgumentParser {
     if let place, settings.layer.isDefault {
       settings.operation.origins.record(option.name, fromDefaultFile: place.path)
     } else {
-      settings.operation.origins.recordTyped(option.name)
+      settings.operation.origins.recordTyped(option.long, isOn: isOn)
     }
     if case .config = option.action { try include(text) }
     if case .help(nil) = settings.infoCommand { settings.infoCommand = .help(topic: next) }

@@ -159,7 +159,7 @@ final class Batch {
     guard path == "-" || path == "." else {
       return UploadSource(try BodyBuilder.open(upload: path))
     }
-    guard operation.diagnostics.mode != .transfer else {
+    guard !operation.diagnostics.isOrdinary else {
       return UploadSource(.standardInput, announcesSize: false)
     }
     if heldInput == nil {

@@ -99,13 +99,24 @@ extension Choice {
   static let runs = Choice(
     "runs", isMade: { $0.diagnostics.runs != nil }, undo: { $0.diagnostics.runs = nil })
   static let baseline = Choice(
-    "baseline", isMade: { $0.diagnostics.baseline != nil }, undo: { $0.diagnostics.baseline = nil })
+    "baseline", isMade: { $0.diagnostics.baseline != .system },
+    undo: { $0.diagnostics.baseline = .system })
   static let repeatsUnsafe = Choice(
     "repeat-unsafe", isMade: { $0.diagnostics.repeatsUnsafe },
     undo: { $0.diagnostics.repeatsUnsafe = false })
   static let timing = Choice(
     "timing", isMade: { $0.diagnostics.showsTiming }, undo: { $0.diagnostics.showsTiming = false })
+  static let watch = Choice(
+    "watch", isMade: { $0.diagnostics.watchInterval != nil },
+    undo: { $0.diagnostics.watchInterval = nil })
+  static let sameResponses = Choice(
+    "expect-same", isMade: { $0.diagnostics.checks.expectsSameResponses },
+    undo: { $0.diagnostics.checks.expectSameResponses(false) })
+  static let reportedHeaders = Choice(
+    "report-header", isMade: { !$0.diagnostics.reportedHeaders.isEmpty },
+    undo: { $0.diagnostics.reportedHeaders = [] })
   static let checks = Choice(
     "expect-status", "expect-header", "expect-body", "expect-address", "expect-cert-days", "budget",
+    "expect-json", "expect-match", "expect-no-match", "expect-sha256", "expect-same",
     isMade: { !$0.diagnostics.checks.isEmpty }, undo: { $0.diagnostics.checks = Checks() })
 }

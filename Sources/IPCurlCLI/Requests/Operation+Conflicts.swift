@@ -5,7 +5,7 @@ extension Operation {
   /// Drops each default that does not go with the command line or with the mode, and refuses typed
   /// flags that do not go together.
   mutating func settleConflicts(warn: (String) -> Void) throws(Failure) {
-    try settleWithMode()
+    try settleWithMode(warn: warn)
     dropDefaultsThatDefeatTypedFlags()
     dropDefaultsWithoutFiles(warn: warn)
     let methods: [(Choice, String)] = [
@@ -78,52 +78,5 @@ extension Operation {
       choice.undo(&self)
       warn("\(origin.path): --\(origin.flag) is not used: \(message())")
     }
-  }
-
-  private mutating func settleWithMode() throws(Failure) {
-    let mode = diagnostics.mode
-    let repeats = mode == .compare || mode == .probe
-    if mode != .lookup { try drop(.asksAll, "option --all: it works only with --lookup") }
-    if mode != .compare { try drop(.runs, "option --runs: it works only with --compare") }
-    if !repeats, !diagnostics.asksAll {
-      try drop(
-        .baseline, "option --baseline: it works only with --compare, --probe or --lookup --all")
-    }
-    if !repeats {
-      try drop(.repeatsUnsafe, "option --repeat-unsafe: it works only with --compare or --probe")
-    }
-    guard mode != .transfer else { return }
-    try drop(.timing, "option --timing: it works only with an ordinary transfer")
-    if repeats, !diagnostics.repeatsUnsafe {
-      for method in [Choice.post, .form, .put, .customMethod]
-      where origins.file(of: method.flags) != nil {
-        method.undo(&self)
-      }
-    }
-    if repeats {
-      try drop(
-        .httpCache, "--\(mode.rawValue) measures the server, so it cannot be used with --http-cache"
-      )
-    } else {
-      try drop(.retry, "--retry is for a request, and --lookup makes none")
-      try drop(.address, "--ip is for a request, and --lookup makes none")
-      let flag = diagnostics.checks.firstFlag ?? ""
-      try drop(.checks, "option \(flag): it works only with a request, and --lookup makes none")
-    }
-    for choice in Choice.outputs {
-      try drop(
-        choice,
-        "option --\(choice.flags[0]): --\(mode.rawValue) keeps no reply; --report-file saves its report"
-      )
-    }
-    if origins.file(of: ["write-out"]) != nil { output.writeOut = nil }
-  }
-
-  /// For a choice that the mode has no use for. It is an error only if it was typed.
-  private mutating func drop(_ choice: Choice, _ message: @autoclosure () -> String) throws(Failure)
-  {
-    guard choice.isMade(self) else { return }
-    guard origins.file(of: choice.flags) != nil else { throw Failure(.usage, message()) }
-    choice.undo(&self)
   }
 }

@@ -32,7 +32,8 @@ extension Operation {
     options.redirects.schemes.removeAll { !request.schemes.contains($0) }
     options.recordsHeaders =
       output.readsHeaders || request.maxFileSize > 0 || request.httpCache != nil || retry.limit > 0
-      || diagnostics.mode != .transfer || !diagnostics.checks.isEmpty
+      || !diagnostics.isOrdinary || !diagnostics.checks.isEmpty
+      || !diagnostics.reportedHeaders.isEmpty
     // Checks must see the server as it is now, so a stored response is always revalidated.
     options.alwaysRevalidates = !diagnostics.checks.isEmpty
     options.usesCookies = !cookieFiles.isEmpty || cookieJar != nil

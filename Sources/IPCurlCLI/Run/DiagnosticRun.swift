@@ -3,35 +3,36 @@ import Connect
 import Diagnostics
 import IPDirect
 
-/// Runs an operation under `--lookup`, `--compare` or `--probe`.
+/// Runs an operation under `--lookup`, `--compare`, `--probe` or `--watch`.
 struct DiagnosticRun {
   private static let nameLimit = 100_000
+  private static let watchLimit = 1000
 
   let batch: Batch
-  let reporter: Reporter
-  /// The client of the ordinary transfers, whose cookies apply here too.
-  let client: Client
+  /// Its client is that of the ordinary transfers, whose cookies apply here too.
+  let context: JobContext
+  let pacer: Pacer
+  let failsEarly: Bool
 
-  /// A URL that fails does not keep the later ones from being tried.
+  private var client: Client { context.client }
+
+  /// A URL that fails does not keep the later ones from being tried, except under `--fail-early`.
   func run(onFailure: (Failure) -> Void) {
-    let mode = batch.operation.diagnostics.mode
-    // This is only a warning, because many scripts set it for every call.
-    if batch.operation.output.writeOut != nil {
-      client.log.warn(
-        "--write-out is not used by --\(mode.rawValue); --report json has the figures")
-    }
-    let context = DiagnosticContext(
-      options: batch.operation.diagnostics, retry: batch.operation.retry, reporter: reporter,
-      log: client.log, makeClient: makeClient)
+    let options = batch.operation.diagnostics
+    let modeContext = DiagnosticContext(
+      options: options, retry: batch.operation.retry, failsEarly: failsEarly, pacer: pacer,
+      reporter: context.reporter, log: client.log, makeClient: makeClient)
     do throws(Failure) {
       try client.loadFiles(of: batch.operation)
-      guard mode != .lookup else { return try lookUp(context) }
+      guard options.mode != .lookup else { return try lookUp(modeContext) }
+      guard options.watchInterval == nil else { return try watch(modeContext) }
       while !Signals.wasInterrupted, let target = try batch.nextTarget() {
         do throws(Failure) {
-          let run = mode == .compare ? CompareCommand.run : ProbeCommand.run
-          try run(context) { () throws(Failure) in try batch.request(for: target) }
+          let run = options.mode == .compare ? CompareCommand.run : ProbeCommand.run
+          try run(modeContext, subject(for: target))
         } catch {
           onFailure(error)
+          if failsEarly { return }
         }
       }
     } catch {
@@ -39,15 +40,38 @@ struct DiagnosticRun {
     }
   }
 
-  private func lookUp(_ context: DiagnosticContext) throws(Failure) {
-    var names: [Bytes] = []
-    while !Signals.wasInterrupted, let target = try batch.nextTarget() {
-      names.append(target.url.text)
-      guard names.count <= Self.nameLimit else {
-        throw Failure(.usage, "--lookup takes at most 100,000 names")
-      }
+  private func subject(for target: Target) -> Subject {
+    Subject(isBareName: !target.url.text.includes("://")) { () throws(Failure) in
+      try batch.request(for: target)
     }
-    try LookupCommand(context, options: batch.options, trust: batch.trust.options).run(names: names)
+  }
+
+  private func allTargets(limit: Int, else message: String) throws(Failure) -> [Target] {
+    var targets: [Target] = []
+    while !Signals.wasInterrupted, let target = try batch.nextTarget() {
+      targets.append(target)
+      guard targets.count <= limit else { throw Failure(.usage, message) }
+    }
+    return targets
+  }
+
+  private func lookUp(_ modeContext: DiagnosticContext) throws(Failure) {
+    let targets = try allTargets(
+      limit: Self.nameLimit, else: "--lookup takes at most 100,000 names")
+    try LookupCommand(modeContext, options: batch.options, trust: batch.trust.options)
+      .run(names: targets.map(\.url.text))
+  }
+
+  private func watch(_ modeContext: DiagnosticContext) throws(Failure) {
+    let targets = try allTargets(limit: Self.watchLimit, else: "--watch takes at most 1,000 URLs")
+    try WatchCommand(modeContext, on: targets.map(subject)) {
+      index, record, bodySize throws(Failure) in
+      try batch.writeOut?.write(
+        WriteOutVariables(
+          record: record, target: targets[index], fileName: nil, retries: 0, delivered: bodySize,
+          keepsDotSegments: batch.options.redirects.keepsDotSegments, serial: index),
+        with: context.summaryWriter, console: context.console)
+    }.run()
   }
 
   private func makeClient(on transport: Transport, log: Log) throws(Failure) -> Client {

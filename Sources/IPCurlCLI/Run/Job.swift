@@ -52,6 +52,7 @@ final class Job {
   /// It includes the bytes that a resumed download already had.
   var progress: Progress {
     var progress = transfer?.progress ?? lastProgress
+    if transfer == nil, retries > 0 { progress.wait = .retry }
     if let offset = writer?.output.resumeOffset, let size = progress.downloadSize,
       offset < Int.max - size
     {
@@ -120,6 +121,14 @@ final class Job {
     guard let request, let writer else { return }
     let checks = operation.diagnostics.checks
     writer.checkRun = checks.isEmpty ? nil : CheckRun(checks)
+    do {
+      // The checks of a resumed download are about the whole file.
+      if let run = writer.checkRun, run.readsBody, request.isPlainGET {
+        try writer.output.readKeptBytes(run.received)
+      }
+    } catch {
+      return endSoon(error)
+    }
     transfer = context.client.start(request, observer: writer) { [self] in transferEnded($0) }
   }
 
@@ -173,7 +182,13 @@ final class Job {
         record.failure = error
       }
     }
-    if record.failure == nil || record.failure?.code == .checkFailed {
+    let isComplete =
+      record.failure == nil
+      || (record.failure?.code == .checkFailed && writer?.checkRun?.hasStoppedTransfer == false)
+    if checks.lackDigest {
+      let hasBody = record.status != 304 && record.hops.last?.method != "HEAD"
+      writer?.output.removeAsWrong(isComplete: isComplete && hasBody)
+    } else if isComplete {
       do {
         try finishFiles(record)
       } catch {
@@ -200,22 +215,22 @@ final class Job {
     console.warn(
       "\(record.failure?.message ?? "The file has changed"), so the download starts again")
     do {
-      try prepareNextTry()
+      try prepareNextTry(failedCheck: false)
       send()
     } catch {
       end(error, sent: record)
     }
   }
 
-  private func prepareNextTry() throws(Failure) {
+  private func prepareNextTry(failedCheck: Bool) throws(Failure) {
     guard let writer else { return }
-    try writer.prepareRetry()
+    try writer.prepareRetry(failedCheck: failedCheck)
     let offset = writer.output.resumeOffset
     if writer.isResumable { request?.options.resumeOffset = offset > 0 ? offset : nil }
   }
 
   private func retry(after delay: Seconds, because record: TransferRecord) throws(Failure) {
-    try prepareNextTry()
+    try prepareNextTry(failedCheck: record.failure?.code == .checkFailed)
     let cause =
       record.failure.map { "(\($0.code.rawValue)) \($0.message)" } ?? "HTTP \(record.status ?? 0)"
     let left = operation.retry.limit - retries
@@ -267,7 +282,9 @@ final class Job {
       sent ?? TransferRecord(url: request?.url ?? (try? batch.url(for: target)), failure: failure)
     // A URL that was skipped has nothing to report; one that could not be sent has.
     if sent != nil || failure != nil {
-      context.reporter.report(record, checks: checks, options: operation.diagnostics)
+      context.reporter.report(
+        record, checks: checks, options: operation.diagnostics,
+        verifiesName: operation.trust.verifiesOwnName)
     }
     if let failure, failure.code != .interrupted { console.report(failure) }
     do {

@@ -7,6 +7,7 @@ final class RunProgress {
   private let scheduler: Scheduler
   private let isParallel: Bool
   private var finishedBytes = 0
+  private var failedJobs = 0
 
   init(meter: ProgressMeter, scheduler: Scheduler, isParallel: Bool) {
     self.meter = meter
@@ -23,6 +24,7 @@ final class RunProgress {
   func jobIsEnding(_ job: Job, succeeded: Bool) {
     if isParallel {
       finishedBytes += job.progress.downloaded + job.progress.uploaded
+      if !succeeded { failedJobs += 1 }
     } else {
       meter.stop(job.progress, remark: "", succeeded: succeeded)
     }
@@ -32,7 +34,8 @@ final class RunProgress {
 
   private var jobCounts: String {
     let live = scheduler.jobs.count
-    return "\(scheduler.startedJobs - live) done" + (live == 0 ? "" : ", \(live) live")
+    return "\(scheduler.startedJobs - live - failedJobs) done"
+      + (failedJobs == 0 ? "" : ", \(failedJobs) failed") + (live == 0 ? "" : ", \(live) live")
   }
 
   private var total: Progress {
@@ -40,8 +43,11 @@ final class RunProgress {
     let parts = scheduler.jobs.map(\.progress)
     var total = Progress()
     total.downloaded = parts.reduce(finishedBytes) { $0 &+ $1.downloaded &+ $1.uploaded }
-    // The total size is known only once every transfer has begun and announced its own.
-    if scheduler.nextBatch == nil, parts.allSatisfy({ $0.total != nil }) {
+    total.wait =
+      Progress.Wait.allCases.first { wait in parts.contains { $0.wait == wait } } ?? .turn
+    // The total size is known only once every transfer has begun and announced its own. What a
+    // failed one lacks will never come, so there is then no share to show.
+    if failedJobs == 0, scheduler.nextBatch == nil, parts.allSatisfy({ $0.total != nil }) {
       total.downloadSize = parts.reduce(finishedBytes) { $0 &+ ($1.total ?? 0) }
     }
     return total

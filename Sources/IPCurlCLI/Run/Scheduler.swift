@@ -80,7 +80,7 @@ final class Scheduler {
 
   func startJobs() {
     while jobs.count < limit, !isStopped, !isWaitingForInterval, let batch = waiting.first,
-      batch.operation.diagnostics.mode == .transfer
+      batch.operation.diagnostics.isOrdinary
     {
       do {
         try delegate?.prepare(batch)

@@ -26,8 +26,10 @@ final class Session: SchedulerDelegate, JobDelegate {
       usesHSTS: batches.contains { $0.operation.hstsFile != nil })
     let showsProgress = settings.console.showsMeter && !settings.console.isSilent
     let reporter = try Reporter(
-      format: settings.reportFormat, file: settings.reportFile, standardError: console.file,
-      environment: environment, showsProgress: showsProgress,
+      settings.reports,
+      isWatching: batches.contains { $0.operation.diagnostics.watchInterval != nil },
+      standardError: console.file,
+      environment: environment, log: log, showsProgress: showsProgress,
       showsErrors: !settings.console.isSilent || settings.console.showsErrors)
     let terminal =
       File.standardOutput.isTerminal ? Terminal(.standardOutput, environment: environment) : nil
@@ -49,12 +51,13 @@ final class Session: SchedulerDelegate, JobDelegate {
   /// Returns the failure that is the exit code. Each has been reported already.
   func run() -> Failure? {
     Signals.catchInterrupts()
+    let pacer = Pacer(interval: settings.interval)
     while !scheduler.isStopped, !Signals.wasInterrupted, let batch = scheduler.nextBatch {
-      if batch.operation.diagnostics.mode == .transfer {
+      if batch.operation.diagnostics.isOrdinary {
         scheduler.runTransfers()
       } else {
         scheduler.skipBatch()
-        DiagnosticRun(batch: batch, reporter: context.reporter, client: context.client)
+        DiagnosticRun(batch: batch, context: context, pacer: pacer, failsEarly: settings.failsEarly)
           .run(onFailure: report)
       }
     }

@@ -9,15 +9,20 @@ struct FlagOrigins {
 
   private var origins: [String: Origin] = [:]
   private var count = 0
+  /// The flags that were given anywhere but in a default file, and not as their opposites.
+  private var typed: [StaticString] = []
+
+  var typedFlags: [String] { typed.map(\.description).uniqued }
 
   mutating func record(_ flag: String, fromDefaultFile path: Bytes) {
     count += 1
     origins[flag] = .file(path, order: count)
   }
 
-  /// The default files are read first, so without any nothing has to be recorded.
-  mutating func recordTyped(_ flag: @autoclosure () -> String) {
-    if count > 0 { origins[flag()] = .typed }
+  /// The default files are read first, so without any no origin has to be recorded.
+  mutating func recordTyped(_ flag: StaticString, isOn: Bool) {
+    if isOn { typed.append(flag) }
+    if count > 0 { origins[flag.description] = .typed }
   }
 
   /// The last of these flags that a default file has given. `nil` if any of them was typed.

@@ -78,10 +78,15 @@ struct DNSSettings {
     case dohURL(Bytes)
   }
 
+  private static let regionLimit = 256
+
   private(set) var sources: [Source] = []
   /// The layer that `sources` came from.
   var layer: Settings.Layer?
   private var isTyped = false
+  /// From `--client-subnet`, and the layer that they came from.
+  private(set) var regions: [DiagnosticOptions.Region] = []
+  var regionLayer: Settings.Layer?
   var usesCache = true
   var cacheDirectory: Bytes?
   /// From `--fallback` and `--no-fallback`. Without either, the fallback is on unless `--doh-url`
@@ -97,7 +102,17 @@ struct DNSSettings {
     if source != .dohURL("") { sources.append(source) }
   }
 
+  mutating func add(_ region: DiagnosticOptions.Region, in layer: Settings.Layer) throws(Failure) {
+    if regionLayer != layer { regions = [] }
+    regionLayer = layer
+    regions = regions.filter { $0 != region } + [region]
+    guard regions.count <= Self.regionLimit else {
+      throw Failure(.usage, "there may be at most \(Self.regionLimit) networks")
+    }
+  }
+
   func apply(to options: inout DNSOptions, environment: Environment) throws(Failure) {
+    options.clientSubnet = regions.last?.subnet
     options.isDefaultChain = sources.isEmpty
     options.isChainTyped = isTyped && !sources.isEmpty
     options.resolvers = sources.isEmpty ? Resolver.defaultChain : []

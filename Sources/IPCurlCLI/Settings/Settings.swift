@@ -49,8 +49,9 @@ struct Settings {
   var waitsToMultiplex = true
   /// The least time between the starts of two transfers.
   var interval: Seconds?
-  var reportFormat: ReportFormat?
-  var reportFile: Bytes?
+  var reports = ReportSettings()
+  /// The layer that the report files came from.
+  private var reportLayer: Layer?
   /// The part of the command line since the last `--next`.
   var operation = Operation()
   private(set) var earlierOperations: [Operation] = []
@@ -68,7 +69,15 @@ struct Settings {
     next.request.resolveTable = operation.request.resolveTable
     next.dns = operation.dns
     next.dns.layer = nil
+    next.dns.regionLayer = nil
     operation = next
+  }
+
+  /// The files of one layer replace those of the one before.
+  mutating func addReportFile(_ path: Bytes) {
+    if reportLayer != layer { reports.files = [] }
+    reportLayer = layer
+    reports.files.append(path)
   }
 
   /// Sets a libcurl option that ipcurl itself need not know of, for this operation.

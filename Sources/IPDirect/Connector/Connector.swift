@@ -84,6 +84,12 @@ final class Connector: RaceDelegate {
   /// The attempt that has connected, if one has.
   var winner: Attempt? { race.winner }
 
+  /// How far the best of the attempts that are under way has come.
+  var wait: Progress.Wait {
+    let open = race.attempts.filter { $0.failure == nil }
+    return open.isEmpty ? .lookup : open.contains { $0.connected != nil } ? .handshake : .connection
+  }
+
   /// The delegate may get its result before this returns.
   func start(for delegate: any ConnectorDelegate) {
     self.delegate = delegate

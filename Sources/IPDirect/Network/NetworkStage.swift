@@ -48,9 +48,14 @@ final class NetworkStage: HopStage, ConnectorDelegate {
   }
 
   var progress: Progress? {
-    guard let handle, !relay.isDiscarding else { return nil }
-    func size(_ info: CURLINFO) -> Int? { handle.number(info) > 0 ? handle.number(info) : nil }
     var progress = Progress()
+    guard let handle else {
+      progress.wait = connector?.wait ?? .turn
+      return progress
+    }
+    guard !relay.isDiscarding else { return nil }
+    func size(_ info: CURLINFO) -> Int? { handle.number(info) > 0 ? handle.number(info) : nil }
+    if relay.firstByte == nil { progress.wait = .response }
     progress.downloaded = handle.number(CURLINFO_SIZE_DOWNLOAD_T)
     progress.uploaded = handle.number(CURLINFO_SIZE_UPLOAD_T)
     progress.downloadSize = size(CURLINFO_CONTENT_LENGTH_DOWNLOAD_T)

@@ -14,11 +14,19 @@ package final class Transport {
   let dialer: Dialer
   private let system: SystemLookups
   private let resolverTrust: ResolverTrust
+  private let isolatesClients: Bool
   private var share: ShareHandle?
   private var nameServices: [(key: ResolverAccess.Key, service: NameService)] = []
 
-  /// - Parameter parallelism: The most transfers that will run at once.
-  package init(parallelism: Int = 1, resolverTrust: ResolverTrust = ResolverTrust()) {
+  /// - Parameters:
+  ///   - parallelism: The most transfers that will run at once.
+  ///   - isolatesClients: A client inherits the connections to resolvers, but no connection to a
+  ///     site and no TLS session with one.
+  package init(
+    parallelism: Int = 1, resolverTrust: ResolverTrust = ResolverTrust(),
+    isolatesClients: Bool = false
+  ) {
+    self.isolatesClients = isolatesClients
     loop = EventLoop(idleConnections: 2 * parallelism + 8)
     system = SystemLookups(loop: loop)
     dialer = Dialer(loop: loop, translator: NAT64(loop: loop, system: system))
@@ -49,6 +57,7 @@ package final class Transport {
   /// A share without cookies or HSTS hosts. It keeps the TLS sessions of the client before, unless
   /// that client or one of its handles is still alive.
   func shareForNewClient(withHSTS: Bool) -> ShareHandle {
+    if isolatesClients { return ShareHandle(withHSTS: withHSTS, ownsConnections: true) }
     if isKnownUniquelyReferenced(&share), let share, share.resetClientData(withHSTS: withHSTS) {
       return share
     }

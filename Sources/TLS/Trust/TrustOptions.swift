@@ -17,6 +17,9 @@ package struct TrustOptions: Equatable, Sendable {
 
   package init() {}
 
+  /// Whether a certificate has to be valid for the URL's own name.
+  package var verifiesOwnName: Bool { verifies && verifyName == nil }
+
   /// A resumed handshake shows no verified chain, and these rules are about that chain.
   package var needsFullHandshake: Bool { appliesATS || !certificatePins.isEmpty }
 }

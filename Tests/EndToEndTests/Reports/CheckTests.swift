@@ -80,6 +80,18 @@ struct CheckTests {
     ["--budget", "total=nans"], ["--budget", "speed=1s"], ["--budget", "1s"], ["--runs", "5"],
     ["--runs", "0", "--compare"], ["--all"], ["--baseline", "system"], ["--repeat-unsafe"],
     ["--timing", "--probe"], ["--expect-status", "200", "--lookup"], ["--report", "yaml"],
+    ["--expect-json", ".a"], ["--expect-json", "=1"], ["--expect-json", ".a = 1"],
+    ["--expect-json", ".a[x]=1"], ["--expect-json", ".a..b=1"], ["--expect-json", #".["a=1"#],
+    ["--expect-match", ""], ["--expect-match", "(a"], ["--expect-match", "a)"],
+    ["--expect-match", "[a"],
+    ["--expect-match", #"(a*)*\1"#], ["--expect-no-match", #"\d+ errors"#],
+    ["--expect-match", "((a{200}){200}){200}"], ["--expect-sha256", "abc"], ["--expect-same"],
+    ["--watch", "1", "--lookup"], ["--watch", "1", "--compare"], ["--watch", "soon"],
+    ["--watch", "1", "-d", "a"], ["--watch", "1", "-O"],
+    ["--watch", "1", "a.lab.example", "--next"],
+    ["--runs", "10001", "--probe"], ["--baseline", "none", "--compare"],
+    ["--report-header", "A: b"],
+    ["--report-header", "A", "--lookup"], ["--client-subnet", "=10.0.0.0/8"],
   ])
   func badOrIdleFlagIsRefusedByName(arguments: [String]) throws {
     let server = try WebServer()

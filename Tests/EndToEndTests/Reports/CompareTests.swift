@@ -26,7 +26,7 @@ struct CompareTests {
     let report = try outcome.report()
     #expect(outcome.code == 0 && outcome.err == "", "\(outcome)")
     #expect([report["version"], report["runs"], report["same_reply"]] == [1, 4, true])
-    for name in ["direct", "httpdns", "cached"] {
+    for name in ["direct", "httpdns", "cached", "kept"] {
       let route = report["routes"][name]
       #expect([route["addresses"], route["failures"]] == [["127.0.0.1"], 0])
       let totals = route["samples"].array.compactMap { $0["total"].number }
@@ -35,9 +35,9 @@ struct CompareTests {
       #expect(route["phases"]["total"]["max"].number == totals.max())
     }
     // One more of each for the warm-up.
-    #expect(baseline.zone.lookups.count == 5 && resolver.zone.lookups.count == 5)
+    #expect(baseline.zone.lookups.count == 5 && resolver.zone.lookups.count == 10)
     #expect(resolver.server.connections.count >= 5)
-    #expect(server.connections.map(\.isResumed) == Array(repeating: false, count: 15))
+    #expect(server.connections.map(\.isResumed) == Array(repeating: false, count: 20))
   }
 
   @Test func slowBaselineMakesTheOtherRoutesFaster() throws {
@@ -53,11 +53,11 @@ struct CompareTests {
   @Test func roundsAreShuffled() throws {
     let order = Locked<[String]>([])
     let server = try WebServer { [baseline, resolver] _ in
-      order.update { $0.append("\(baseline.zone.lookups.count - resolver.zone.lookups.count)") }
+      order.update { $0.append("\(baseline.zone.lookups.count * 2 - resolver.zone.lookups.count)") }
       return .text("ok")
     }
     #expect(try compare(runs: 15, server.url()).code == 0)
-    let leaders = stride(from: 3, to: 48, by: 3).map { order.value[$0] }
+    let leaders = stride(from: 4, to: 64, by: 4).map { order.value[$0] }
     #expect(Set(leaders).count > 1)
   }
 
@@ -65,11 +65,11 @@ struct CompareTests {
     let count = Locked(0)
     let server = try WebServer { _ in
       count.update { $0 += 1 }
-      return (4...6).contains(count.value) ? .hangUp : .text("ok")
+      return (5...8).contains(count.value) ? .hangUp : .text("ok")
     }
     let outcome = try compare(server.url())
     #expect(outcome.code == 0)
-    for name in ["direct", "httpdns", "cached"] {
+    for name in ["direct", "httpdns", "cached", "kept"] {
       let route = try outcome.report()["routes"][name]
       #expect(route["failures"] == 1 && route["samples"].array.count == 3)
     }
@@ -118,7 +118,7 @@ struct CompareTests {
     }
     let spec = resolver.spec.replacing(Certificate.authority.file, with: file)
     let outcome = try compare("--cacert", file, "--resolver", spec, server.url())
-    #expect(outcome.code == 0 && server.requests.count == 15, "\(outcome)")
+    #expect(outcome.code == 0 && server.requests.count == 20, "\(outcome)")
   }
 
   @Test func answerWithoutATTLHasNoCachedRoute() throws {
@@ -131,11 +131,12 @@ struct CompareTests {
   @Test func cachedRouteNeedsNoCacheOnDisk() throws {
     let report = try compare("--no-dns-cache", WebServer().url()).report()
     #expect(report["routes"]["cached"]["samples"].array.count == 4)
-    #expect(resolver.zone.lookups.count == 5 && client.home.files().isEmpty)
+    #expect(resolver.zone.lookups.count == 10 && client.home.files().isEmpty)
   }
 
   @Test(arguments: [
-    (["--ip", "127.0.0.1"], "--ip"), (["--resolver", "system"], "system"),
+    (["--resolve", "*:1:127.0.0.1", "--connect-to", ":::1"], "--resolve"),
+    (["--resolver", "system"], "system"),
     (["--httpdns-skip", "*"], "filter"), (["-x", "127.0.0.1:1"], "--tunnel-ip"),
     (["--connect-to", "::127.0.0.1:"], "no lookup"), (["-d", "a"], "--repeat-unsafe"),
     (["-X", "DELETE"], "--repeat-unsafe"), (["--repeat-unsafe", "-T", "/dev/null"], "twice"),
@@ -153,7 +154,7 @@ struct CompareTests {
     let server = try WebServer()
     try client.home.write("body", "payload")
     #expect(try compare(runs: 1, "--repeat-unsafe", arguments, server.url()).code == 0)
-    #expect(server.requests.map(\.body.text) == Array(repeating: "payload", count: 6))
+    #expect(server.requests.map(\.body.text) == Array(repeating: "payload", count: 8))
   }
 
   @Test func budgetJudgesTheMedianAndOtherChecksEverySample() throws {
@@ -171,16 +172,80 @@ struct CompareTests {
     let count = Locked(0)
     let server = try WebServer { _ in
       count.update { $0 += 1 }
-      return count.value > 9 ? .stall : .text("ok")
+      return count.value > 12 ? .stall : .text("ok")
     }
     let process = try client.command(
       "--compare", "--baseline", "udp://\(baseline.endpoint)", "--report", "json", server.url()
     ).start()
-    #expect(eventually { count.value == 10 })
+    #expect(eventually { count.value == 13 })
     process.signal(SIGTERM)
     let outcome = try process.wait()
     let report = try outcome.report()
     #expect(outcome.code == -Int(SIGTERM) && [report["runs"], report["interrupted"]] == [2, true])
     #expect(report["routes"]["direct"]["failures"] == 0)
+  }
+
+  @Test func keptRouteReusesOnlyTheConnectionToTheResolver() throws {
+    let network = try Network.shared()
+    let relay = try Relay(to: network.nginx.httpsPort, roundTrip: 0)
+    let resolver = try MockResolver()
+    let outcome = try compare(
+      runs: 8, "-4", "--resolver", resolver.spec, "https://www.lab.example:\(relay.port)/")
+    #expect(outcome.code == 0 && relay.connectionCount == 36, "\(outcome)")
+    #expect(resolver.zone.lookups.count == 18 && resolver.server.connections.count == 9 + 1)
+  }
+
+  @Test func givenAddressesAndEachResolverGetARoute() throws {
+    let server = try WebServer()
+    _ = try WebServer(address: "127.0.0.2", port: server.port)
+    _ = try WebServer(address: "127.0.0.3", port: server.port)
+    let second = try MockResolver(zone: Zone(["*": ["127.0.0.3"]]), name: "second")
+    let routes = try compare(
+      runs: 1, "--all", "--ip", "127.0.0.2", "--resolver", resolver.spec, "--resolver", second.spec,
+      server.url()
+    ).report()["routes"]
+    #expect(
+      ["direct", "pinned", "httpdns:mock", "httpdns:second"].map { routes[$0]["addresses"][0] }
+        == ["127.0.0.1", "127.0.0.2", "127.0.0.1", "127.0.0.3"])
+  }
+
+  @Test func underAHijackTheConclusionIsAboutSuccess() throws {
+    let server = try WebServer(tls: .valid)
+    try FaultyAddress(.wrongCertificate, port: server.port)
+    baseline.zone["*"] = ["127.0.0.2"]
+    let report = try compare(server.url()).report()
+    #expect(
+      [report["routes"]["direct"]["success_rate"], report["routes"]["httpdns"]["success_rate"]] == [
+        0, 1,
+      ])
+    let ending =
+      try compare(as: "text", server.url()).out.components(separatedBy: "\n\n").last ?? ""
+    #expect(
+      ending.hasPrefix("Conclusion:") && ending.contains("direct failed 4 of 4, HTTPDNS none"),
+      "\(ending)")
+  }
+
+  @Test func breakEvenRateFollowsFromTheMedians() throws {
+    baseline.zone.delay(by: 0.15)
+    resolver.zone.delay(by: 0.6)
+    let report = try compare(runs: 3, WebServer().url()).report()
+    let medians = try ["direct", "httpdns", "cached"].map {
+      try #require(report["routes"][$0]["phases"]["total"]["median"].number)
+    }
+    let expected = max(0, (medians[1] - medians[0]) / (medians[1] - medians[2]))
+    #expect(try abs(#require(report["break_even_hit_rate"].number) - expected) < 0.002)
+    #expect(report["ttl"] == 600 && report["conclusion"].string?.contains("TTL is 600 s") == true)
+  }
+
+  @Test func routeThatOnlyTimesOutIsCutShort() throws {
+    let server = try WebServer()
+    try FaultyAddress(.silent, port: server.port)
+    baseline.zone["*"] = ["127.0.0.2"]
+    let outcome = try compare(runs: 6, "--connect-timeout", "2", server.url())
+    let report = try outcome.report()
+    #expect(
+      outcome.code == 28
+        && [report["routes"]["direct"]["runs"], report["routes"]["httpdns"]["runs"]] == [2, 6])
+    #expect(report["notes"].strings.contains { $0.contains("cut short after 2 of 6 runs") })
   }
 }

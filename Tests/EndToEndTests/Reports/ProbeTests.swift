@@ -47,8 +47,9 @@ struct ProbeTests {
   }
 
   @Test(arguments: [
-    ([1], [2], "hijack-suspected"), ([1, 2], [2], "degraded"), ([2], [1], "degraded"),
-    ([2], [2], "down"), ([3], [2], "down"), ([], [2], "down"), ([1], [3], "degraded"),
+    ([1], [2], "hijack-suspected"), ([1, 2], [2], "degraded"), ([2], [1], "hijack-suspected"),
+    ([2], [2], "down"), ([3], [2], "down"), ([], [2], "down"), ([1], [3], "hijack-suspected"),
+    ([3], [1], "degraded"), ([1, 3], [3], "degraded"),
   ])
   func hijackNeedsEvidence(httpdns: [Int], lies: [Int], verdict: String) throws {
     let server = try WebServer(tls: .valid)

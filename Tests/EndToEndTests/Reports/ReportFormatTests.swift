@@ -6,6 +6,7 @@ import Testing
 struct ReportFormatTests {
   static let modes = [
     ["--timing"], ["--compare", "--runs", "4"], ["--probe"], ["--lookup", "--all"],
+    ["--watch", "0", "--runs", "1"],
   ]
 
   let resolver: MockResolver
@@ -21,16 +22,21 @@ struct ReportFormatTests {
   func run(_ mode: [String], _ arguments: String...) throws -> Outcome {
     let certificate = try Certificate("=cmd|\u{1B}[2J<&\">", "*.lab.example")
     let server = try WebServer(tls: TLS(certificate)) { _ in
-      .text("ok", headers: ["X-A: \u{1B}[31m]]><&\",\u{9B}", "Set-Cookie: id=hunter2"])
+      .text("ok", headers: ["X-A: \u{1B}[31m]]><&\"\\},\u{9B}", "Set-Cookie: id=hunter2"])
     }
     let host = "user:hunter2@" + String(repeating: "long", count: 15) + ".lab.example"
     let urls = ["/a", "/b"].map { server.url($0 + String(repeating: "x", count: 90), host: host) }
-    let baseline = mode == ["--timing"] ? [] : ["--baseline", "udp://\(try DNSServer().endpoint)"]
-    let checks = ["--expect-header", "X-A: b", "--expect-header", "Set-Cookie: other"]
+    let baseline =
+      ["--timing", "--watch"].contains(mode[0])
+      ? [] : ["--baseline", "udp://\(try DNSServer().endpoint)"]
+    let checks = [
+      "--expect-header", "X-A: b", "--expect-header", "Set-Cookie: other", "--report-header", "X-A",
+      "--report-header", "Set-Cookie",
+    ]
     return try client.fetch(mode, baseline, mode[0] == "--lookup" ? [] : checks, arguments, urls)
   }
 
-  @Test(arguments: modes, ["text", "json", "csv", "junit"])
+  @Test(arguments: modes, ["text", "json", "csv", "junit", "prometheus"])
   func reportIsWellFormedAndKeepsSecrets(mode: [String], format: String) throws {
     let outcome = try run(mode, "--report", format, "--report-file", "report")
     let data = try client.home.read("report")
@@ -39,6 +45,9 @@ struct ReportFormatTests {
     for text in [data.text, outcome.err] {
       #expect(!text.contains("hunter2") && !text.contains("\u{1B}") && !text.contains("\u{9B}"))
     }
+    if ["json", "csv", "junit"].contains(format) {
+      #expect(data.text.matches(of: /20\d\d-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z/).count >= 2)
+    }
     switch format {
     case "text": #expect(lines.count > 3 && lines.allSatisfy { $0.count <= 80 }, "\(data.text)")
     case "json": #expect(try lines.map { try JSON(parsing: Data($0))["version"] } == [1, 1])
@@ -46,11 +55,18 @@ struct ReportFormatTests {
       let rows = lines.map { $0.replacing(/"[^"]*"/, with: "").filter { $0 == "," }.count }
       #expect(Set(rows).count == 1 && lines.filter { $0.hasPrefix("version,") }.count == 1)
       #expect(lines.count >= 3 && !data.text.contains(/,"?=/))
+    case "prometheus":
+      var check = Command("promtool", "check", "metrics")
+      check.input = .pipe(data)
+      try check.check()
+      #expect(lines.contains { $0.hasPrefix("ipcurl_success{url=") })
+      #expect(mode[0] == "--lookup" || data.text.contains(#"value="\\x1b[31m]]><&\"\\},\\x9b"} 1"#))
     default:
       let document = try XMLDocument(data: data)
       #expect(try document.nodes(forXPath: "/testsuites/testsuite").count == 2)
       let failures = try document.nodes(forXPath: "//testcase/failure").count
-      #expect(document.rootElement()?.attribute(forName: "failures")?.stringValue == "\(failures)")
+      let total = document.rootElement()?.attribute(forName: "failures")?.stringValue
+      #expect(total == (mode[0] == "--watch" ? nil : "\(failures)"))
       #expect((failures > 0) == (outcome.code != 0))
     }
   }
@@ -78,5 +94,48 @@ struct ReportFormatTests {
     let outcome = try client.run("-qec", line, "/dev/null")
     #expect(outcome.out.contains("127.0.0.1"))
     #expect(outcome.out.contains("\u{1B}[") == (noColor == nil))
+  }
+
+  @Test func eachFileHasTheFormatOfItsEnding() throws {
+    let files = ["r.json", "r.xml", "r.prom", "r.out"].flatMap { ["--report-file", $0] }
+    #expect(try client.fetch("--report", "csv", files, WebServer().url()).code == 0)
+    for (name, start) in [
+      ("r.json", "{"), ("r.xml", "<?xml"), ("r.prom", "# HELP"), ("r.out", "version,"),
+    ] {
+      #expect(try client.home.read(name).text.hasPrefix(start))
+    }
+  }
+
+  @Test func casesOfARepeatedURLHaveDistinctKeysAndClassNamesHaveNoDot() throws {
+    let url = try WebServer().url("/v1.2")
+    _ = try client.fetch(
+      "--expect-body", "ok", "--expect-body", "ok", "--report-file", "r.xml", url, url)
+    let cases = try XMLDocument(data: client.home.read("r.xml")).nodes(forXPath: "//testcase")
+    let keys = cases.map { node in
+      ["classname", "name"].map {
+        (node as? XMLElement)?.attribute(forName: $0)?.stringValue ?? "."
+      }
+    }
+    #expect(Set(keys).count == 6 && !keys.contains { $0[0].contains(".") })
+  }
+
+  @Test(arguments: [
+    (
+      ["--timing"],
+      "version,url,exit_code,error,status,hops,address,dns_source,resolver,failed_checks,dns_ms"
+    ),
+    (
+      ["--probe"],
+      "version,url,verdict,address,resolvers,result,status,body_sha256,cert_days,error,failed_checks,dns_ms"
+    ),
+    (
+      ["--compare", "--runs", "1"], "version,url,route,run,address,status,body_sha256,error,dns_ms"
+    ),
+  ])
+  func newColumnsComeLast(mode: [String], start: String) throws {
+    _ = try run(mode, "--report-file", "r.csv")
+    #expect(
+      try client.home.read("r.csv").text.hasPrefix(
+        start + ",connect_ms,tls_ms,wait_ms,transfer_ms,ttfb_ms,total_ms,time,"))
   }
 }

@@ -14,6 +14,8 @@ extension FuzzTarget {
           "--budget\0ttfb=300ms\0--expect-status\0200,3xx\0--expect-address\0192.0.2.0/24",
           "--rate\010/2m\0--limit-rate\01.5K\0--local-port\01-9\0-m\00.5\0--proto\0-all,+http",
           "--variable\0a=b\0--expand-data\0{{a}}\0-H\0@headersFILE:A: b\r\n",
+          "--expect-json\0.a[0].\"b\"[\"c\"]!=1\0--expect-match\0^(a|[[:digit:]]){1,3}\\.*$",
+          "--ip\0@listFILE:192.0.2.1 # a\n::1\n", "--client-subnet\0a=192.0.2.0/24",
           "-K\0configFILE:url = a.example\n",
         ],
         { text in

@@ -33,6 +33,7 @@ package final class Zone: Sendable {
     var failing: Set<RecordType> = []
     var codeForUnknownNames = 3
     var refusesSubnets = false
+    var regional: [String: [String]] = [:]
     var queries: [Query] = []
   }
 
@@ -72,6 +73,11 @@ package final class Zone: Sendable {
   /// Answers REFUSED to every query that has a client subnet.
   package func refuseSubnets() { state.update { $0.refusesSubnets = true } }
 
+  /// Gives these addresses for every name to a query whose client subnet starts with `prefix`.
+  package func serve(_ addresses: [String], toSubnet prefix: String) {
+    state.update { $0.regional[prefix] = addresses }
+  }
+
   package var queries: [Query] { state.value.queries }
 
   /// The names in the A queries: one entry for each ordinary lookup.
@@ -83,7 +89,8 @@ package final class Zone: Sendable {
     let name = (asked.hasSuffix(".") ? String(asked.dropLast()) : asked).lowercased()
     let (answer, delay) = state.update { state in
       state.queries.append(Query(name: name, type: type, subnet: subnet))
-      let known = state.records[state.aliases[name] ?? name] ?? state.records["*"]
+      let regional = state.regional.first { subnet?.hasPrefix($0.key) == true }?.value
+      let known = regional ?? state.records[state.aliases[name] ?? name] ?? state.records["*"]
       var code = state.failing.contains(type) ? 2 : known == nil ? state.codeForUnknownNames : 0
       if state.refusesSubnets, subnet != nil { code = 5 }
       let addresses = (known ?? []).filter { code == 0 && $0.contains(":") == (type == .aaaa) }

@@ -30,7 +30,6 @@ struct LayoutTests {
   }
 
   @Test func textStaysTextInXML() {
-    let document = TestSuite.document([TestSuite(name: "<a&\"\u{1B}\u{FFFF}>", cases: [])])
-    #expect(document.contains("name=\"&lt;a&amp;&quot;\\x1b\u{FFFD}&gt;\""))
+    #expect("<a&\"\u{1B}\u{FFFF}>".xmlEscaped == "&lt;a&amp;&quot;\\x1b\u{FFFD}&gt;")
   }
 }

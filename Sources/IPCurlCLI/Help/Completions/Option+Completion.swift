@@ -1,3 +1,4 @@
+import Diagnostics
 import HTTPDNS
 
 extension Option {
@@ -19,7 +20,8 @@ extension Option {
       case "file", "path", "[host=]file", "pins|file", "data|file", "date|file", "file[:password]":
         .file
       case "dir": .directory
-      case "data", "format", "header|@file", "url|@file", "name=content", "name=text|@file":
+      case "data", "format", "header|@file", "url|@file", "name=content", "name=text|@file",
+        "addresses|@file":
         .fileAfterAt
       default: .nothing
       }
@@ -30,13 +32,13 @@ extension Option {
   private var choices: [String]? {
     switch name {
     case "resolver", "baseline":
-      Resolver.defaultNames + [
+      Resolver.defaultNames + (name == "baseline" ? ["none"] : []) + [
         "system", "emas,account=", "tencent,account=", "json,url=", "hosts,file=", "https://",
         "tls://", "tcp://", "udp://",
       ]
     case "help": OptionTable.helpTopics
     case "generate": GeneratedFile.allCases.map(\.rawValue)
-    case "report": ["text", "json", "csv", "junit"]
+    case "report": ReportFormat.all.map(\.name)
     case "budget": ["dns=", "connect=", "tls=", "wait=", "transfer=", "ttfb=", "total="]
     case "request": ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]
     case "proto-default": ["http", "https"]

@@ -1,4 +1,5 @@
 import Base
+import Diagnostics
 import HTTPDNS
 import IPDirect
 
@@ -20,17 +21,12 @@ extension OptionGroup {
         detail: """
           Separate addresses with commas, or repeat the flag. They hold on any port and through any
           proxy, and no lookup is made. The Host header, SNI and the certificate check keep the
-          URL's name. A redirect to another host is resolved as usual.
+          URL's name. A redirect to another host is resolved as usual. @FILE reads addresses from a
+          file, one a line, where # starts a comment.
 
             --ip 192.0.2.7,2001:db8::7
           """,
-        .value("addresses") { settings, list in
-          for text in list.fields(",").map(\.trimmed) {
-            guard let address = IPAddress(text) else { throw text.usageError("an IP address") }
-            settings.operation.request.addresses =
-              (settings.operation.request.addresses + [address]).uniqued
-          }
-        }),
+        .value("addresses|@file") { try $0.operation.pin(to: $1) }),
       Option(
         "tunnel-ip", "Give a proxy the address in place of the name",
         detail: """
@@ -72,15 +68,18 @@ extension OptionGroup {
         "client-subnet", "Ask as a client in that network",
         detail: """
           A CDN then answers as it would for users there. Answers are cached apart for each network.
-          A resolver is free to ignore it.
+          A resolver is free to ignore it. Under --probe and --lookup, repeat the flag to ask for
+          several regions; the report then says which of them get each address.
 
-            --client-subnet 203.0.113.0/24
+            --client-subnet north=203.0.113.0/24
           """,
-        .value("cidr") { settings, text in
-          guard let subnet = Subnet(text) else {
+        .value("[name=]cidr") { settings, text in
+          let named = text.cut(atLast: "=")
+          guard let subnet = Subnet(named?.after ?? text), named?.before.isEmpty != true else {
             throw text.usageError("a network such as 203.0.113.0/24")
           }
-          settings.operation.request.dns.clientSubnet = subnet
+          try settings.operation.dns.add(
+            .init(name: named?.before, subnet: subnet), in: settings.layer)
         }),
       Option(
         "resolver-timeout", "Time limit for the whole chain (default 3)",
@@ -143,6 +142,51 @@ extension OptionGroup {
         "doh-cert-status", "Require OCSP stapling of the --doh-url server",
         .toggle { $0.operation.request.dns.checksDoHStatus = $1 }),
     ])
+}
+
+extension Operation {
+  private static let addressLimit = 4096
+
+  /// Takes the value of `--ip`.
+  fileprivate mutating func pin(to value: Bytes) throws(Failure) {
+    let added =
+      if let path = value.removingPrefix("@") {
+        try addresses(listedIn: path)
+      } else {
+        try value.fields(",").map(\.trimmed).map { text throws(Failure) in
+          guard let address = IPAddress(text) else { throw text.usageError("an IP address") }
+          return address
+        }
+      }
+    request.addresses = (request.addresses + added).uniqued
+    guard request.addresses.count <= Self.addressLimit else {
+      throw Failure(.usage, "there may be at most \(Self.addressLimit) addresses")
+    }
+  }
+
+  /// It stops reading once there are too many.
+  private mutating func addresses(listedIn path: Bytes) throws(Failure) -> [IPAddress] {
+    var addresses: [IPAddress] = []
+    var known: Set<IPAddress> = []
+    var skipped = SkippedLines(of: path)
+    for line in TextLines(try TextFile.read(path, purpose: "address file")) {
+      let words = line.text.upTo("#").replacing(",", with: " ").wordsBetweenAnySpaces
+      let found = words.compactMap(IPAddress.init)
+      if found.count == words.count {
+        addresses += found.filter { known.insert($0).inserted }
+      } else {
+        skipped.add(line, because: "it is not an IP address")
+      }
+      if addresses.count > Self.addressLimit { break }
+    }
+    // Without any address the request would go wherever DNS says.
+    guard !addresses.isEmpty else {
+      throw Failure(
+        .usage, "'\(path)' holds no IP address" + (skipped.warnings.first.map { " (\($0))" } ?? ""))
+    }
+    for warning in skipped.warnings { warn(warning) }
+    return addresses
+  }
 }
 
 extension Bytes {

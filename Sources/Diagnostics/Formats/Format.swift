@@ -1,0 +1,79 @@
+import Base
+
+/// Turns records into text. It runs nothing and opens no file.
+///
+/// To add a format, write one type like these and list it in `ReportFormat.all`.
+protocol Format {
+  init(_ setting: FormatSetting)
+  /// The text to write for the record now. A format may also keep the record for `finish`.
+  mutating func add(_ record: Record) -> String
+  /// The text that ends the report.
+  mutating func finish() -> String
+  /// What the user must be told, because the format leaves out part of the record.
+  func omissions(in record: Record) -> [String]
+}
+
+extension Format {
+  func finish() -> String { "" }
+  func omissions(in record: Record) -> [String] { [] }
+}
+
+/// What a format may depend on besides its records.
+struct FormatSetting {
+  var usesColour = false
+  /// Under `--watch` there is no limit to the records, so a format must not keep them.
+  var isWatching = false
+}
+
+/// The value of `--report`.
+package struct ReportFormat: Sendable, Equatable {
+  package static let all = [
+    text,
+    ReportFormat("json", endings: ["json", "jsonl"]) { JSONFormat($0) },
+    ReportFormat("csv", endings: ["csv"]) { CSVFormat($0) },
+    ReportFormat("junit", endings: ["xml"]) { JUnitFormat($0) },
+    ReportFormat("hosts", isSnapshot: true) { HostsFormat($0) },
+    ReportFormat("prometheus", endings: ["prom"], isSnapshot: true) { PrometheusFormat($0) },
+  ]
+  static let text = ReportFormat("text") { TextFormat($0) }
+
+  package let name: String
+  private let endings: [String]
+  /// It describes the present state, so each round of `--watch` replaces the one before. It does
+  /// not name failed checks.
+  let isSnapshot: Bool
+  let make: @Sendable (FormatSetting) -> any Format
+
+  private init(
+    _ name: String, endings: [String] = [], isSnapshot: Bool = false,
+    make: @escaping @Sendable (FormatSetting) -> any Format
+  ) {
+    self.name = name
+    self.endings = endings
+    self.isSnapshot = isSnapshot
+    self.make = make
+  }
+
+  /// The format that a file's ending names, if it names one.
+  static func named(byEndingOf path: Bytes) -> ReportFormat? {
+    let ending = path.cut(atLast: ".")?.after.lowercased.string ?? ""
+    return all.first { $0.endings.contains(ending) }
+  }
+
+  package static func == (left: ReportFormat, right: ReportFormat) -> Bool {
+    left.name == right.name
+  }
+}
+
+extension JSON {
+  /// The version of the JSON and CSV reports. It changes when a field goes or changes its meaning.
+  static let reportVersion = JSON.integer(1)
+
+  init(milliseconds time: Seconds?) { self = time.map { .decimal($0 * 1000, places: 3) } ?? .null }
+
+  init(_ number: Double?, places: Int) {
+    self = number.map { .decimal($0, places: places) } ?? .null
+  }
+
+  init(_ texts: [String]) { self = .array(texts.map(JSON.string)) }
+}

@@ -1,0 +1,180 @@
+import Base
+import Curl
+import HTTPDNS
+import IPDirect
+import TLS
+
+/// One line of JSON for each URL, name or round.
+struct JSONFormat: Format {
+  init(_ setting: FormatSetting) {}
+
+  func add(_ record: Record) -> String {
+    let objects: [JSON] =
+      switch record.content {
+      case .transfer(let transfer): [JSON(transfer)]
+      case .lookups(let results): results.map(JSON.init)
+      case .probe(let judged): [JSON(judged)]
+      case .comparison(let comparison): [JSON(comparison)]
+      case .summary: []
+      }
+    var ending: [(key: String, value: JSON)] = [("time", .string(record.timestamp))]
+    if let round = record.round {
+      ending += [
+        ("round", .integer(round.number)), ("changes", JSON(round.changes.map(\.rawValue))),
+      ]
+    }
+    return objects.map { object in
+      JSON.object([("version", .reportVersion)] + (object.members ?? []) + ending).text + "\n"
+    }.joined()
+  }
+}
+
+extension JSON {
+  fileprivate init(_ transfer: TransferResult) {
+    let record = transfer.record
+    self = [
+      "url": .string(record.title), "exit_code": .integer(transfer.exitCode),
+      "error": JSON(record.failure?.message), "status": JSON(record.status),
+      "phases": JSON(record.phases), "hops": .array(record.hops.map(JSON.init)),
+      "checks": .array(transfer.checks.map(JSON.init)),
+      "error_kind": JSON(record.errorKind?.rawValue), "headers": JSON(headers: transfer.headers),
+    ]
+  }
+
+  private init(_ hop: HopRecord) {
+    let attempts: [JSON] = hop.attempts.map {
+      ["address": JSON($0.candidate.address?.description), "error": JSON($0.failure?.message)]
+    }
+    let lookups: [JSON] = hop.lookups.map {
+      [
+        "resolver": .string($0.resolver), "time_ms": JSON(milliseconds: $0.time),
+        "error_kind": JSON($0.errorKind?.rawValue), "error": JSON($0.error),
+      ]
+    }
+    self = [
+      "url": .string(hop.url.description), "method": .string(hop.method.string),
+      "status": JSON(hop.response?.status), "address": JSON(hop.candidate?.address?.description),
+      "dns_source": JSON(hop.candidate?.source.rawValue), "resolver": JSON(hop.candidate?.resolver),
+      "phases": JSON(hop.phases), "certificate": hop.certificate.map(JSON.init) ?? .null,
+      "attempts": .array(attempts), "cnames": JSON(hop.candidate?.aliases ?? []),
+      "lookups": .array(lookups),
+    ]
+  }
+
+  fileprivate init(_ lookup: LookupResult) {
+    let answers: [JSON] = lookup.answers.map {
+      [
+        "resolver": JSON($0.resolver), "source": JSON($0.source?.rawValue),
+        "addresses": JSON($0.addresses), "ttl": JSON($0.timeToLive),
+        "time_ms": JSON(milliseconds: $0.time), "error": JSON($0.error),
+        "baseline": .bool($0.isBaseline), "cnames": JSON($0.aliases), "region": JSON($0.region),
+      ]
+    }
+    let addresses: [JSON] = AddressOrigin.all(in: lookup.answers.filter { $0.error == nil }).map {
+      [
+        "address": .string($0.address.description), "resolvers": JSON($0.resolvers),
+        "regions": JSON($0.regions),
+      ]
+    }
+    self = [
+      "name": .string(lookup.name), "answers": .array(answers), "addresses": .array(addresses),
+    ]
+  }
+
+  fileprivate init(_ judged: ProbeVerdict) {
+    let probe = judged.probe
+    let command = judged.avoidingCommand?.map(\.shellQuoted).joined(separator: " ")
+    self = [
+      "url": .string(probe.url.description), "verdict": JSON(judged.reachedKind?.rawValue),
+      "addresses": .array(probe.results.map(JSON.init)),
+      "evidence": JSON(judged.reachedKind == nil ? [] : judged.evidence),
+      "skipped": JSON(probe.skipped), "invented_addresses": JSON(probe.invented),
+      "checks": .array(probe.checkResults.map(JSON.init)), "notes": JSON(judged.notes),
+      "interrupted": .bool(probe.wasInterrupted), "suspects": JSON(judged.suspectLabels),
+      "command": JSON(command), "runs": .integer(probe.runs),
+    ]
+  }
+
+  private init(_ result: AddressResult) {
+    self = [
+      "address": .string(result.address.description), "resolvers": JSON(result.origin.resolvers),
+      "status": JSON(result.sample.status), "body_sha256": JSON(result.sample.bodyDigest),
+      "phases": JSON(result.phases), "certificate": result.certificate.map(JSON.init) ?? .null,
+      "result": .string(result.finding.rawValue), "error": JSON(result.error),
+      "failed_phase": JSON(result.failedPhase?.rawValue), "runs": .integer(result.runs),
+      "failures": .integer(result.failures), "regions": JSON(result.origin.regions),
+      "speed_download": JSON(result.bytesPerSecond, places: 0),
+      "cut_by_name": .bool(result.isCutByName), "headers": JSON(headers: result.sample.headers),
+    ]
+  }
+
+  fileprivate init(_ comparison: Comparison) {
+    let agreement = comparison.agreement
+    let differences = comparison.alternatives.map {
+      ($0.name, JSON(difference: comparison.difference(of: $0)))
+    }
+    self = [
+      "url": .string(comparison.url.description), "runs": .integer(comparison.runs),
+      "same_reply": agreement == .unknown ? .null : .bool(agreement != .different),
+      "routes": .object(comparison.series.map { ($0.name, JSON($0)) }),
+      "differences": .object(differences), "checks": .array(comparison.results.map(JSON.init)),
+      "notes": JSON(comparison.notes), "interrupted": .bool(comparison.wasInterrupted),
+      "break_even_hit_rate": JSON(comparison.breakEvenHitRate, places: 3),
+      "ttl": JSON(comparison.timeToLive), "conclusion": .string(comparison.conclusion),
+    ]
+  }
+
+  private init(_ route: Series) {
+    self = [
+      "addresses": JSON(route.addresses), "resolvers": JSON(route.resolvers),
+      "failures": .integer(route.failures.count),
+      "error": JSON(route.skipReason ?? route.failures.first?.message),
+      "samples": .array(route.successes.map { JSON($0.record.phases) }),
+      "phases": .object(
+        Phase.allCases.map { ($0.rawValue, JSON(times: route.distribution(of: $0))) }),
+      "runs": .integer(route.samples.count), "success_rate": JSON(route.successRate, places: 4),
+      "headers": JSON(headers: route.headers),
+    ]
+  }
+
+  private init(times: Distribution?) {
+    self = [
+      "min": JSON(milliseconds: times?.least), "median": JSON(milliseconds: times?.median),
+      "p90": JSON(milliseconds: times?.quantile(0.9)), "max": JSON(milliseconds: times?.greatest),
+    ]
+  }
+
+  private init(difference: Difference?) {
+    self = [
+      "median_ms": JSON(milliseconds: difference?.median),
+      "low_ms": JSON(milliseconds: difference?.interval?.lowerBound),
+      "high_ms": JSON(milliseconds: difference?.interval?.upperBound),
+      "verdict": .string((difference?.verdict ?? .unavailable).rawValue),
+    ]
+  }
+
+  private init(_ check: CheckResult) {
+    let members: [(String, JSON)] = [
+      ("check", .string(check.name)), ("expected", .string(check.expected)),
+      ("actual", .string(check.actual)), ("passed", .bool(check.passed)),
+    ]
+    self = .object(members + (check.subject.map { [("subject", .string($0))] } ?? []))
+  }
+
+  private init(headers: [ReportedHeader]) {
+    self = .object(headers.map { ($0.name, JSON($0.value)) })
+  }
+
+  private init(_ phases: Phases) {
+    self = .object(Phase.allCases.map { ($0.rawValue, JSON(milliseconds: phases[$0])) })
+  }
+
+  private init(_ certificate: Certificate) {
+    self = [
+      "subject": .string(certificate.subject), "issuer": .string(certificate.issuer),
+      "names": JSON(certificate.names),
+      "not_after": .string(Clock.format(certificate.notAfter, as: "%Y-%m-%dT%H:%M:%SZ")),
+      "days_left": .integer(certificate.daysLeft), "sha256": .string(certificate.sha256),
+    ]
+  }
+}

@@ -1,0 +1,185 @@
+import Base
+import Connect
+import HTTPDNS
+import IPDirect
+import Resolve
+import TLS
+
+/// Runs `--compare` on one URL. Each sample has a client of its own, and inherits no connection to
+/// the site, TLS session or cookie from another.
+package final class CompareCommand {
+  private let context: DiagnosticContext
+  private let subject: Subject
+  private let status: StatusLine
+  private let resolverTrust = ResolverTrust(keepsAuthorities: true)
+  private let notes = Notes()
+  /// What the `httpdns` route last learned, for the `cached` route to start from.
+  private var answers: [Hostname: Resolution] = [:]
+  /// It holds the connections to the resolvers for all samples of the `kept` route.
+  private lazy var keptTransport = Transport(resolverTrust: resolverTrust, isolatesClients: true)
+
+  private var diagnostics: DiagnosticOptions { context.options }
+
+  private init(_ context: DiagnosticContext, on subject: Subject, status: StatusLine) {
+    self.context = context
+    self.subject = subject
+    self.status = status
+  }
+
+  /// Throws if a route never worked, or a check failed.
+  package static func run(_ context: DiagnosticContext, on subject: Subject) throws(Failure) {
+    try context.runWithRetries { status throws(Failure) in
+      let comparison = try CompareCommand(context, on: subject, status: status).compare()
+      return DiagnosticContext.Try(
+        content: .comparison(comparison), failure: comparison.failure,
+        failedRecord: comparison.failedRecord)
+    }
+  }
+
+  private func compare() throws(Failure) -> Comparison {
+    let request = try subject.makeRequest()
+    try request.checkRepeatable(by: "--compare", allowsUnsafe: diagnostics.repeatsUnsafe)
+    guard let baseline = try diagnostics.baseline.resolver() else {
+      throw Failure(.usage, "--compare has nothing to compare with under --baseline none")
+    }
+    var series = try routes(for: request).map(Series.init)
+    // The warm-up loads the CAs for all samples. Otherwise `httpdns` would load them twice, and
+    // that time would count as its lookup.
+    let trust = request.trust
+    trust.keepsAuthorities = true
+    let runs = diagnostics.runs ?? DiagnosticOptions.defaultRuns
+    var completed = 0
+    // Round 0 is the warm-up. It goes in order, since `cached` needs an answer from `httpdns`.
+    for round in 0...runs {
+      for index in round == 0 ? Array(series.indices) : series.indices.shuffled() {
+        let route = series[index].route
+        if round == 0, route == .cached { series[index].skipReason = reasonCachingIsSkipped }
+        guard series[index].needsMoreRuns, !Signals.wasInterrupted else { continue }
+        var request = try subject.makeRequest()
+        request.trust = trust
+        request.options = Self.options(request.options, for: route, baseline, isWarmUp: round == 0)
+        let sample = try take(request, on: route) {
+          status.show("Comparing", done: completed, of: runs)
+        }
+        if let sample { series[index].add(sample, isWarmUp: round == 0) }
+      }
+      if Signals.wasInterrupted { break }
+      completed = round
+    }
+    let ending = "Interrupted after \(completed) of \(runs.counting("round"))."
+    return Comparison(
+      url: request.url, runs: completed, series: series, checks: diagnostics.checks,
+      extraNotes: (Signals.wasInterrupted ? [ending] : []) + notes.all,
+      wasInterrupted: Signals.wasInterrupted)
+  }
+
+  /// Throws if all the routes would be the same, so that any difference would be noise.
+  private func routes(for request: Request) throws(Failure) -> [Series.Route] {
+    var unpinned = request
+    unpinned.options.addresses = []
+    let hop = try context.makeClient(Transport(), Log()).firstHop(of: unpinned)
+    let pinned: [Series.Route] = request.options.addresses.isEmpty ? [] : [.pinned]
+    let cause: String
+    switch hop.route {
+    case .httpdns:
+      if let proxy = hop.proxy { notes.add("Every route goes through the proxy \(proxy).") }
+      let singles = diagnostics.asksAll ? Self.singleRoutes(of: request.options.dns.resolvers) : []
+      return [.direct, .httpdns, .cached, .kept] + pinned + singles
+    case .system(_, let reason): cause = "\(hop.host) is left to system DNS (\(reason))"
+    case .known(_, .pinned):
+      cause = "--resolve gives every route the same address (--ip adds a route for given addresses)"
+    case .known(_, .proxy):
+      cause =
+        hop.proxy.map { "the proxy \($0) resolves the name (add --tunnel-ip, or --noproxy '*')" }
+        ?? "a Unix socket needs no address"
+    case .known: cause = "\(hop.host) needs no lookup"
+    }
+    guard !pinned.isEmpty else {
+      throw Failure(.usage, "--compare has nothing to compare: \(cause)")
+    }
+    notes.add("No route uses HTTPDNS: \(cause).")
+    return [.direct, .pinned]
+  }
+
+  /// A label that several resolvers have is numbered.
+  private static func singleRoutes(of resolvers: [Resolver]) -> [Series.Route] {
+    var counts: [String: Int] = [:]
+    return resolvers.filter { !$0.isSystem }.map { resolver in
+      let count = counts[resolver.label, default: 0] + 1
+      counts[resolver.label] = count
+      return .single(resolver, label: resolver.label + (count == 1 ? "" : "#\(count)"))
+    }
+  }
+
+  private var reasonCachingIsSkipped: String? {
+    answers.first { $0.value.timeToLive == 0 }.map {
+      "the answer for \($0.key) has a TTL of 0, so it is never cached"
+    }
+  }
+
+  private static func options(
+    _ given: RequestOptions, for route: Series.Route, _ baseline: Resolver, isWarmUp: Bool
+  ) -> RequestOptions {
+    var options = given
+    if route != .pinned { options.addresses = [] }
+    guard route != .direct else {
+      options.dns = given.dns.asBaseline(baseline)
+      return options
+    }
+    options.dns.refreshes = true
+    options.dns.fallsBack = false
+    options.dns.allowsExpired = false
+    // The warm-up leaves on disk which resolvers and addresses work. Timed samples only read that.
+    // The options of `kept` must not change, because its connections would not be reused.
+    options.dns.writesCache = isWarmUp && route != .kept
+    if case .single(let resolver, _) = route {
+      options.dns.resolvers = [resolver]
+      options.dns.isDefaultChain = false
+    }
+    return options
+  }
+
+  /// `nil` if Ctrl-C cut it short.
+  private func take(_ request: Request, on route: Series.Route, progress: () -> Void)
+    throws(Failure) -> Sample?
+  {
+    context.pacer.waitForTurn()
+    let transport = route == .kept ? keptTransport : Transport(resolverTrust: resolverTrust)
+    let client = try context.makeClient(transport, notes.log(tracingTo: context.log))
+    defer { client.finish() }
+    transport.forgetAnswers()
+    // This reads /etc/hosts before the clock starts.
+    _ = try client.firstHop(of: request)
+    let names = client.nameService(for: request.options, trust: request.trust.options)
+    if route == .cached {
+      for (name, resolution) in answers {
+        names.answers.remember(resolution, for: name, at: Clock.now)
+      }
+    }
+    guard var sample = try client.takeSample(request, options: diagnostics, progress: progress)
+    else {
+      return nil
+    }
+    if route == .httpdns { answers.merge(names.answers.remembered) { _, new in new } }
+    sample.record.failure = sample.record.failure ?? routeMismatch(of: sample.record, from: route)
+    // Thousands of samples are kept, and nothing reads these once the checks have.
+    for index in sample.record.hops.indices {
+      sample.record.hops[index].attempts.removeAll { !$0.wasRefused }
+      sample.record.hops[index].certificate = nil
+      sample.record.hops[index].response?.headers = []
+    }
+    return sample
+  }
+
+  /// The failure for a sample whose address did not come from its route's source.
+  private func routeMismatch(of record: TransferRecord, from route: Series.Route) -> Failure? {
+    guard route != .direct, let first = record.hops.first?.candidate else { return nil }
+    // The fallback is off here, so this is the answer of a `system` resolver in the chain.
+    if first.source == .system {
+      return Failure(.couldNotResolveHost, "The lookup fell back to system DNS")
+    }
+    // A hosts file has no TTL, and is never cached.
+    guard route == .cached, first.source == .httpdns, first.timeToLive != nil else { return nil }
+    return Failure(.couldNotResolveHost, "No cached address served, so it was looked up again")
+  }
+}

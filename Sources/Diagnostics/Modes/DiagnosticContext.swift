@@ -1,0 +1,91 @@
+import Base
+import Connect
+import Curl
+import IPDirect
+
+/// One URL that a mode requests many times.
+package struct Subject {
+  /// The URL was typed without a scheme.
+  let isBareName: Bool
+  /// Each request needs a body of its own to read.
+  let makeRequest: () throws(Failure) -> Request
+
+  package init(isBareName: Bool, makeRequest: @escaping () throws(Failure) -> Request) {
+    self.isBareName = isBareName
+    self.makeRequest = makeRequest
+  }
+}
+
+/// What `--lookup`, `--compare`, `--probe` and `--watch` are given to run with.
+package struct DiagnosticContext {
+  /// One try of a mode that `--retry` can repeat.
+  struct Try {
+    let content: Record.Content
+    /// What sets the exit code.
+    let failure: Failure?
+    /// The request that the failure is about, if it is about one.
+    var failedRecord: TransferRecord?
+  }
+
+  let options: DiagnosticOptions
+  let retry: RetryPolicy
+  /// `--fail-early`.
+  let failsEarly: Bool
+  let pacer: Pacer
+  let reporter: Reporter
+  let log: Log
+  /// Makes a client with the command's cookies and HSTS hosts. The modes use transports of their
+  /// own, so that no earlier connection is measured.
+  let makeClient: (Transport, Log) throws(Failure) -> Client
+
+  package init(
+    options: DiagnosticOptions, retry: RetryPolicy, failsEarly: Bool, pacer: Pacer,
+    reporter: Reporter, log: Log, makeClient: @escaping (Transport, Log) throws(Failure) -> Client
+  ) {
+    self.options = options
+    self.retry = retry
+    self.failsEarly = failsEarly
+    self.pacer = pacer
+    self.reporter = reporter
+    self.log = log
+    self.makeClient = makeClient
+  }
+
+  /// Under `--watch` it shows nothing, because each round has a line.
+  func makeStatusLine() -> StatusLine {
+    reporter.makeStatusLine(isShown: options.watchInterval == nil)
+  }
+
+  /// Runs a mode until it passes or `--retry` gives up, and reports the last try.
+  func runWithRetries(_ run: (StatusLine) throws(Failure) -> Try) throws(Failure) {
+    var policy = retry
+    // Checks with --retry are used to wait for a deployment, whose port may not be open yet.
+    if !options.checks.isEmpty { policy.includesRefusals = true }
+    let started = Clock.now
+    for retries in 0... {
+      let time = Clock.wall
+      let status = makeStatusLine()
+      defer { status.clear() }
+      let result = try run(status)
+      status.clear()
+      if let failure = result.failure, !Signals.wasInterrupted,
+        let delay = policy.delay(
+          after: result.failedRecord ?? TransferRecord(url: nil, failure: failure),
+          retries: retries,
+          elapsed: Clock.now - started)
+      {
+        log.warn("(\(failure.code.rawValue)) \(failure.message). Will retry in \(delay.fixed(1)) s")
+        EventLoop.sleep(for: delay)
+        if !Signals.wasInterrupted { continue }
+      }
+      reporter.report(Record(result.content, at: time))
+      return try conclude(result.failure)
+    }
+  }
+
+  /// Throws the failure that sets the exit code. Ctrl-C comes before any other.
+  func conclude(_ failure: Failure?) throws(Failure) {
+    if Signals.wasInterrupted { throw .interruption }
+    if let failure { throw failure }
+  }
+}

@@ -1,0 +1,22 @@
+import Base
+import Curl
+
+/// Applies `--rate` to the requests and lookups of the diagnostic modes. A run has one.
+package final class Pacer {
+  private let interval: Seconds
+  private var nextStart: Seconds = 0
+
+  /// `interval` is the least time from one start to the next.
+  package init(interval: Seconds?) { self.interval = interval ?? 0 }
+
+  /// Zero if the next one may start now.
+  var timeToWait: Seconds { max(0, nextStart - Clock.now) }
+
+  func noteStart() { nextStart = Clock.now + interval }
+
+  /// Returns when the next one may start, or after Ctrl-C. It counts as started.
+  func waitForTurn() {
+    EventLoop.sleep(for: timeToWait)
+    noteStart()
+  }
+}

@@ -1,0 +1,250 @@
+import Base
+import Connect
+import Curl
+import HTTPDNS
+import IPDirect
+import TLS
+
+/// Runs `--probe` on one URL: it gathers the host's addresses once, and sends the request to each in
+/// every round.
+package final class ProbeCommand {
+  /// The delay between two starts. One thread computes every handshake, so if they began together
+  /// each would be timed with the work of all the others.
+  private static let spacing: Seconds = 0.02
+
+  private let context: DiagnosticContext
+  private let subject: Subject
+  private let status: StatusLine
+  private let request: Request
+  private let hop: FirstHop
+  private let lookup: NameLookup
+  private let notes: Notes
+
+  private var diagnostics: DiagnosticOptions { context.options }
+
+  /// Throws if an address is bad, or a check failed.
+  package static func run(_ context: DiagnosticContext, on subject: Subject) throws(Failure) {
+    try context.runWithRetries { status throws(Failure) in
+      let judged = try ProbeCommand(context, on: subject, status: status).probe(
+        rounds: context.options.runs ?? 1)
+      return DiagnosticContext.Try(content: .probe(judged), failure: judged.failure)
+    }
+  }
+
+  init(_ context: DiagnosticContext, on subject: Subject, status: StatusLine) throws(Failure) {
+    var request = try subject.makeRequest()
+    try request.checkRepeatable(by: "--probe", allowsUnsafe: context.options.repeatsUnsafe)
+    guard request.options.unixSocket == nil else {
+      throw Failure(.usage, "--probe has nothing to probe: a Unix socket has no address")
+    }
+    // A proxy is given each address, as under --ip.
+    request.options.dns.tunnelsAddress = true
+    self.context = context
+    self.subject = subject
+    self.status = status
+    self.request = request
+    notes = Notes()
+    let client = try context.makeClient(Transport(), notes.log(tracingTo: context.log))
+    hop = try client.firstHop(of: request)
+    lookup = try NameLookup(
+      client: client, options: request.options, trust: request.trust.options,
+      diagnostics: context.options)
+  }
+
+  func probe(rounds: Int) throws(Failure) -> ProbeVerdict {
+    defer { lookup.client.finish() }
+    var probe = makeProbe()
+    probe.answers = try ask { lookup.askEveryone(hop.route, completion: $0) }
+    var origins = originsToTry(for: &probe)
+    var samples = try send(to: origins)
+    let asksResolvers =
+      entryOfEtcHostsFails(samples, in: probe) && request.options.dns.hasChosenResolver
+    if asksResolvers, !Signals.wasInterrupted {
+      probe.answers += try ask { lookup.askResolvers(about: hop.host, completion: $0) }
+      let known = Dictionary(uniqueKeysWithValues: samples.map { ($0.address, $1) })
+      origins = originsToTry(for: &probe)
+      samples =
+        origins.compactMap { origin in known[origin.address].map { (origin, $0) } }
+        + (try send(to: origins.filter { known[$0.address] == nil }))
+    }
+    probe.add(round: samples)
+    for round in 1..<rounds where !origins.isEmpty {
+      let hasFailed = probe.results.contains { $0.failures > 0 }
+      guard !Signals.wasInterrupted, !(context.failsEarly && hasFailed) else { break }
+      probe.add(round: try send(to: origins, progress: (round, rounds)))
+    }
+    try runControls(of: &probe)
+    probe.wasInterrupted = Signals.wasInterrupted
+    probe.extraNotes = remarks(on: probe, origins: origins, askedResolvers: asksResolvers)
+    let judged = ProbeVerdict(probe)
+    if !probe.wasInterrupted { rememberRanking(of: judged) }
+    return judged
+  }
+
+  private func makeProbe() -> Probe {
+    let trust = request.trust.options
+    var probe = Probe(
+      url: request.url, isVerified: request.url.isHTTPS && trust.verifies,
+      checks: diagnostics.checks)
+    probe.verifiesName = trust.verifyName == nil
+    probe.commandFlags.isChainTyped = request.options.dns.isChainTyped
+    probe.commandFlags.words =
+      (request.options.dns.skipsEtcHosts ? ["--no-etc-hosts"] : [])
+      + (trust.caFile.map { ["--cacert", $0.string] } ?? [])
+      + trust.extraFiles.flatMap { ["--trust", $0.string] }
+    return probe
+  }
+
+  private func ask(_ start: (@escaping ([LookupAnswer]) -> Void) -> Void) throws(Failure)
+    -> [LookupAnswer]
+  {
+    try lookup.client.loop.runOne(
+      progress: { status.show("Looking up", done: 0, of: 1) }, start: start) ?? []
+  }
+
+  /// One round. It has a transport of its own, so that it inherits no connection or TLS session.
+  private func send(to origins: [AddressOrigin], progress: (round: Int, of: Int)? = nil)
+    throws(Failure) -> [(AddressOrigin, Sample)]
+  {
+    let client = try context.makeClient(Transport(), lookup.client.log)
+    defer {
+      client.cancelTransfers(.interruption)
+      client.finish()
+    }
+    let samples: [Sample?] = try client.loop.runBatch(
+      of: origins.count, spacing: Self.spacing, pacer: context.pacer,
+      progress: {
+        status.show("Probing", done: progress?.round ?? $0, of: progress?.of ?? origins.count)
+      },
+      start: { index, done throws(Failure) in
+        let address = origins[index].address
+        let pinned = try Self.pin(try subject.makeRequest(), at: hop, to: address)
+        guard address.isUnspecified, !isGivenByUser else {
+          return client.sample(pinned, options: diagnostics, completion: done)
+        }
+        done(sample(ofNull: address))
+      })
+    return zip(origins, samples).compactMap { origin, sample in sample.map { (origin, $0) } }
+  }
+
+  private var isGivenByUser: Bool { if case .known = hop.route { true } else { false } }
+
+  /// A connection to such an address would reach this machine, so none is made.
+  private func sample(ofNull address: IPAddress) -> Sample {
+    let failure = Failure(
+      .couldNotResolveHost, "\(address) is no server's address, so it was not tried")
+    let record = TransferRecord(url: request.url, failure: failure)
+    return Sample(
+      record: record, reasonBodyIsUnknown: "no reply",
+      checks: CheckRun(diagnostics.checks).results(for: record),
+      headers: diagnostics.reportedHeaders.map { ReportedHeader($0, in: record) })
+  }
+
+  private func entryOfEtcHostsFails(_ samples: [(AddressOrigin, Sample)], in probe: Probe) -> Bool {
+    guard hop.route.reasonResolversAreSkipped == .hostsFile else { return false }
+    var trial = probe
+    trial.add(round: samples)
+    return !trial.bad.isEmpty
+  }
+
+  /// The further requests and lookups that tell what a finding means.
+  private func runControls(of probe: inout Probe) throws(Failure) {
+    if let control = ProbeVerdict(probe).control,
+      let again = try send(to: [control.origin]).first?.1
+    {
+      probe.bodyVaries = again.bodyDigest != control.sample.bodyDigest
+    }
+    if hop.proxy == nil, request.url.address == nil, request.trust.options.sendsServerName {
+      let failed = probe.results.filter {
+        $0.failedPhase == .tls && $0.finding == .unreachable && !$0.hasServed
+      }
+      let test = ServerNameTest(context, request: request, port: hop.port)
+      let cut = try test.addressesThatCutName(among: failed.map(\.address))
+      for index in probe.results.indices where cut.contains(probe.results[index].address) {
+        probe.results[index].isCutByName = true
+      }
+    }
+    if probe.answers.contains(where: { $0.isBaseline && !$0.addresses.isEmpty }) {
+      probe.invented = try inventedAddresses()
+    }
+  }
+
+  private func remarks(on probe: Probe, origins: [AddressOrigin], askedResolvers: Bool) -> [String]
+  {
+    var remarks: [String] = []
+    if probe.wasInterrupted {
+      let finished = Set(probe.results.map(\.address))
+      let rest = origins.map(\.address).filter { !finished.contains($0) }
+      remarks.append(
+        "Interrupted." + (rest.isEmpty ? "" : " No result yet for \(rest.summarized)."))
+    }
+    if subject.isBareName, !request.url.isHTTPS {
+      remarks.append(
+        "A bare name is probed by http://, which checks no certificate. Write https:// before it to"
+          + " find out whose servers these are.")
+    }
+    remarks += notes.all
+    let reason = hop.route.reasonResolversAreSkipped
+    if let reason, !askedResolvers {
+      remarks.append("Only system DNS was asked for \(hop.host): \(reason).")
+    }
+    if let proxy = hop.proxy {
+      remarks.append("Each address was reached through the proxy \(proxy).")
+    }
+    if reason == .hostsFile,
+      probe.bad.contains(where: { $0.origin.resolvers.contains(LookupAnswer.etcHosts) })
+    {
+      remarks.append(
+        "The address that /etc/hosts gives \(hop.host) fails. If that line is out of date, add"
+          + " --no-etc-hosts.")
+    }
+    return remarks
+  }
+
+  /// Later requests to the name try the fastest good one of their own addresses first.
+  private func rememberRanking(of judged: ProbeVerdict) {
+    guard judged.probe.results.count > 1, IPAddress(hop.host) == nil else { return }
+    lookup.client.nameService(for: request.options, trust: request.trust.options).addressHealth
+      .record(ranking: judged.fastestGood.map(\.address), of: "\(hop.host.lowercased):\(hop.port)")
+  }
+
+  /// All the addresses of the probe's answers, less those that it marks as skipped.
+  private func originsToTry(for probe: inout Probe) -> [AddressOrigin] {
+    let origins = AddressOrigin.all(in: probe.answers)
+    guard hop.proxy == nil, probe.answers.first?.source != .pinned else { return origins }
+    probe.skipped = Self.ofMissingFamily(origins.map(\.address).filter { !$0.isUnspecified })
+    return origins.filter { !probe.skipped.contains($0.address) }
+  }
+
+  /// The addresses of a family that this machine has no route for, which would all look broken.
+  /// Connecting a UDP socket asks the kernel for a route and sends nothing.
+  private static func ofMissingFamily(_ addresses: [IPAddress]) -> [IPAddress] {
+    let routable = addresses.filter {
+      (try? DatagramSocket(to: $0, port: 9, interface: nil)) != nil
+    }
+    guard !routable.isEmpty else { return [] }
+    return addresses.filter { address in !routable.contains { $0.family == address.family } }
+  }
+
+  private static func pin(_ request: Request, at hop: FirstHop, to address: IPAddress)
+    throws(Failure) -> Request
+  {
+    var request = request
+    if hop.host == request.url.host {
+      request.options.addresses = [address]
+    } else {
+      // --connect-to has named another host, and --ip is only about the URL's.
+      let rule: Bytes = "\(request.url.host):\(request.url.port):\(address.bracketed):\(hop.port)"
+      request.options.connectTo.insert(try ConnectTo(rule), at: 0)
+    }
+    return request
+  }
+
+  /// Asks the baseline alone for a random name that cannot exist (RFC 6761). The name holds no part
+  /// of the URL, and its final dot turns the search domains off.
+  private func inventedAddresses() throws(Failure) -> [IPAddress] {
+    let name: Bytes = "x\(String(UInt64.random(in: 0...UInt64.max), radix: 36)).invalid."
+    return try lookup.client.loop.runOne { lookup.askBaseline(about: name, completion: $0) }?
+      .addresses ?? []
+  }
+}

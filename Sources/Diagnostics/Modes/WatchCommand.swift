@@ -1,0 +1,113 @@
+import Base
+import Connect
+import Curl
+import IPDirect
+import TLS
+
+/// Runs `--watch`: it repeats a transfer or a probe of each URL at an interval, until Ctrl-C or the
+/// last of `--runs`.
+///
+/// Each round is reported at once and only counted afterwards, so memory does not grow. Each has a
+/// transport of its own, so that it notices a new address or certificate.
+package final class WatchCommand {
+  /// Hears of each round's transfer: which URL it was of, its record, and its body's size.
+  package typealias TransferListener = (Int, TransferRecord, Int) throws(Failure) -> Void
+
+  private struct Watched {
+    let subject: Subject
+    var summary: WatchSummary
+    var detector = ChangeDetector()
+  }
+
+  private let context: DiagnosticContext
+  private let onTransfer: TransferListener
+  private var watched: [Watched]
+  private var rounds = 0
+  private var failedRounds = 0
+  private var lastFailure: Failure?
+
+  package init(
+    _ context: DiagnosticContext, on subjects: [Subject], onTransfer: @escaping TransferListener
+  )
+    throws(Failure)
+  {
+    self.context = context
+    self.onTransfer = onTransfer
+    watched = try subjects.map { subject throws(Failure) in
+      let request = try subject.makeRequest()
+      try request.checkRepeatable(by: "--watch", allowsUnsafe: context.options.repeatsUnsafe)
+      return Watched(subject: subject, summary: WatchSummary(title: request.url.description))
+    }
+  }
+
+  /// Throws if any round failed. Ctrl-C is the normal end, once there has been a round.
+  package func run() throws(Failure) {
+    let interval = context.options.watchInterval ?? 0
+    var due = Clock.now
+    while rounds < context.options.runs ?? .max, !mustStop {
+      EventLoop.sleep(for: due - Clock.now)
+      guard !Signals.wasInterrupted else { break }
+      // After a round that took too long, the next starts at once and none is made up for.
+      due = max(due, Clock.now - interval / 10) + interval
+      try runRound()
+    }
+    guard rounds > 0 else { return try context.conclude(nil) }
+    Signals.forgetInterruption()
+    for entry in watched where entry.summary.rounds > 0 {
+      context.reporter.report(Record(.summary(entry.summary), at: Clock.wall))
+    }
+    guard let lastFailure else { return }
+    throw Failure(
+      .checkFailed,
+      "\(failedRounds) of \(rounds.counting("round")) failed. The last failure: \(lastFailure.message)"
+    )
+  }
+
+  private var mustStop: Bool {
+    Signals.wasInterrupted || context.reporter.failure != nil
+      || (context.failsEarly && lastFailure != nil)
+  }
+
+  private func runRound() throws(Failure) {
+    let number = rounds + 1
+    var hasFailed = false
+    defer { if hasFailed { failedRounds += 1 } }
+    for index in watched.indices {
+      guard let (record, observation) = try observe(index) else { return }
+      rounds = number
+      hasFailed = hasFailed || observation.failure != nil
+      lastFailure = observation.failure ?? lastFailure
+      watched[index].summary.add(observation)
+      let round = WatchRound(
+        number: number, position: watched.count > 1 ? index + 1 : nil,
+        changes: watched[index].detector.changes(in: observation))
+      context.reporter.report(
+        Record(record.content, at: record.time, round: round),
+        showsTiming: context.options.showsTiming)
+    }
+    context.reporter.endRound()
+  }
+
+  /// `nil` if Ctrl-C cut it short.
+  private func observe(_ index: Int) throws(Failure) -> (Record, Observation)? {
+    let subject = watched[index].subject
+    guard context.options.mode == .transfer else {
+      let time = Clock.wall
+      let judged = try ProbeCommand(context, on: subject, status: context.makeStatusLine()).probe(
+        rounds: 1)
+      return Signals.wasInterrupted ? nil : (Record(.probe(judged), at: time), Observation(judged))
+    }
+    context.pacer.waitForTurn()
+    let time = Clock.wall
+    let request = try subject.makeRequest()
+    let client = try context.makeClient(Transport(), context.log)
+    defer { client.finish() }
+    guard var sample = try client.takeSample(request, options: context.options) else { return nil }
+    sample.record.failure = sample.record.failure ?? sample.checks.failure
+    try onTransfer(index, sample.record, sample.bodySize)
+    let transfer = TransferResult(
+      record: sample.record, checks: sample.checks, headers: sample.headers,
+      verifiesName: request.trust.options.verifiesOwnName)
+    return (Record(.transfer(transfer), at: time), Observation(transfer))
+  }
+}

@@ -1,0 +1,150 @@
+import Base
+import Connect
+import IPDirect
+
+/// What `--report` and `--report-file` ask for.
+package struct ReportSettings {
+  package var format: ReportFormat?
+  package var files: [Bytes] = []
+
+  package init() {}
+
+  /// Each report's format and path. Without a path it goes to the console.
+  ///
+  /// `--report` is the format of a lone file, or else of the files whose endings name none. If there
+  /// is no such file, it is the format of the console.
+  var outputs: [(format: ReportFormat, path: Bytes?)] {
+    let paths = files.uniqued
+    if paths.count == 1, let format { return [(format, paths[0])] }
+    let named = paths.map(ReportFormat.named(byEndingOf:))
+    let usesConsole = paths.isEmpty || (format != nil && !named.contains(nil))
+    return zip(named, paths).map { ($0 ?? format ?? .text, $1) }
+      + (usesConsole ? [(format ?? .text, nil)] : [])
+  }
+}
+
+/// Passes every record of one command to each of its reports, and says on stderr what the user
+/// would otherwise miss. It runs nothing. The `Session` owns it.
+package final class Reporter {
+  private let outputs: [ReportOutput]
+  /// `--report` or `--report-file` was given, so that ordinary transfers are reported too.
+  private let reportsTransfers: Bool
+  private let standardError: File
+  private let environment: Environment
+  private let log: Log
+  private let showsProgress: Bool
+  private let showsErrors: Bool
+  private let writer = QueuedWriter()
+  private var hasWrittenPage = false
+  private var writeError: SystemError?
+
+  /// Opens the files at once, so that a bad path stops the run before any traffic.
+  package init(
+    _ settings: ReportSettings, isWatching: Bool, standardError: File, environment: Environment,
+    log: Log, showsProgress: Bool, showsErrors: Bool
+  ) throws(Failure) {
+    reportsTransfers = settings.format != nil || !settings.files.isEmpty
+    self.standardError = standardError
+    self.environment = environment
+    self.log = log
+    self.showsProgress = showsProgress
+    self.showsErrors = showsErrors
+    outputs = try settings.outputs.map { output throws(Failure) in
+      try ReportOutput(
+        output.format, path: output.path, isWatching: isWatching, environment: environment)
+    }
+  }
+
+  /// Whether an ordinary transfer's report goes to stderr in a format that a program will read.
+  package var writesDataToStandardError: Bool { console.map { $0.kind != .text } ?? false }
+
+  /// Set once a report could not be written.
+  var failure: Failure? {
+    outputs.lazy.compactMap(\.failure).first
+      ?? (writeError ?? writer.failure).map {
+        Failure(.writeError, "Cannot write the report", because: $0)
+      }
+  }
+
+  /// Reports an ordinary transfer, after its last try.
+  package func report(
+    _ record: TransferRecord, checks: [CheckResult], options: DiagnosticOptions, verifiesName: Bool
+  ) {
+    let headers = options.reportedHeaders.map { ReportedHeader($0, in: record) }
+    guard reportsTransfers || options.showsTiming || !checks.isEmpty || !headers.isEmpty else {
+      return
+    }
+    let transfer = TransferResult(
+      record: record, checks: checks, headers: headers, verifiesName: verifiesName)
+    if reportsTransfers {
+      let started = Clock.wall - (record.hops.first.map { Clock.now - $0.timestamps.started } ?? 0)
+      write(Record(.transfer(transfer), at: started), console: standardError)
+      guard !consoleShowsAll else { return }
+    }
+    let showsChecks = !checks.isEmpty && (checks.failure == nil ? showsProgress : showsErrors)
+    if options.showsTiming {
+      show(transfer.page(showsFailure: false), isSeparated: true)
+    } else if showsChecks || (!headers.isEmpty && !reportsTransfers) {
+      show(transfer.shortPage(showsFailure: false))
+    }
+  }
+
+  /// Reports a record of a diagnostic mode.
+  func report(_ record: Record, showsTiming: Bool = false) {
+    write(record, console: .standardOutput)
+    if showsTiming, case .transfer(let transfer) = record.content {
+      return show(transfer.page(showsFailure: true), isSeparated: true)
+    }
+    guard showsErrors, !consoleShowsAll else { return }
+    switch record.content {
+    case .transfer(let transfer) where transfer.record.failure != nil:
+      show(transfer.shortPage(showsFailure: true))
+    case .probe(let judged) where judged.failure != nil: show(judged.failurePage)
+    case .comparison(let comparison) where comparison.results.failure != nil:
+      show(comparison.failurePage)
+    default: break
+    }
+  }
+
+  /// Call after each whole round of `--watch`. It waits for the readers of pipes, so that reports
+  /// do not pile up in memory.
+  func endRound() {
+    for output in outputs { output.endRound() }
+    WriteQueue.drainAll()
+  }
+
+  /// Call at the end of the run, also after Ctrl-C.
+  package func finish() throws(Failure) {
+    for output in outputs { output.finish() }
+    if !writer.isDrained { WriteQueue.drainAll() }
+    if let failure { throw failure }
+  }
+
+  /// The line would be mixed with the trace of `-v`, so it then shows nothing.
+  func makeStatusLine(isShown: Bool) -> StatusLine {
+    let isShown = isShown && showsProgress && log.trace == nil
+    return StatusLine(on: isShown ? standardError : nil, environment: environment)
+  }
+
+  private var console: ReportOutput? { outputs.first(where: \.isConsole) }
+
+  /// Whether a report on the console has the times and the checks, so that no page need repeat them.
+  private var consoleShowsAll: Bool { console?.kind.isSnapshot == false }
+
+  private func write(_ record: Record, console: File) {
+    for output in outputs {
+      for omission in output.add(record, console: console) { log.warnOnce(omission) }
+    }
+  }
+
+  /// `isSeparated` puts an empty line between this page and the one before.
+  private func show(_ page: Page, isSeparated: Bool = false) {
+    let text = page.text(inColour: Terminal(standardError, environment: environment).usesColour)
+    do {
+      try writer.write(Bytes((hasWrittenPage && isSeparated ? "\n" : "") + text), to: standardError)
+    } catch {
+      writeError = error
+    }
+    hasWrittenPage = true
+  }
+}

@@ -1,0 +1,92 @@
+import Base
+import HTTPDNS
+import IPDirect
+
+/// The samples of one route of a comparison.
+struct Series {
+  enum Route: Equatable {
+    /// The baseline resolver, which is system DNS unless `--baseline` names another.
+    case direct
+    /// A fresh lookup on a fresh connection.
+    case httpdns
+    /// The answer is known already.
+    case cached
+    /// A fresh lookup on a connection that is open already.
+    case kept
+    /// The addresses of `--ip`.
+    case pinned
+    /// Like `httpdns`, with one resolver in place of the chain.
+    case single(Resolver, label: String)
+  }
+
+  /// A route that has timed out in the warm-up and in this many runs, and never done otherwise, gets
+  /// no further run.
+  private static let timeoutLimit = 2
+
+  let route: Route
+  /// In the order taken, failures included.
+  private(set) var samples: [Sample] = []
+  /// Why the route cannot be measured at all.
+  var skipReason: String?
+  private var hasOnlyTimedOut = true
+
+  init(route: Route) { self.route = route }
+
+  mutating func add(_ sample: Sample, isWarmUp: Bool) {
+    hasOnlyTimedOut = hasOnlyTimedOut && sample.record.failure != nil && sample.timedOut
+    if !isWarmUp { samples.append(sample) }
+  }
+
+  var name: String {
+    switch route {
+    case .direct: "direct"
+    case .httpdns: "httpdns"
+    case .cached: "cached"
+    case .kept: "kept"
+    case .pinned: "pinned"
+    case .single(_, let label): "httpdns:\(label)"
+    }
+  }
+
+  var needsMoreRuns: Bool {
+    skipReason == nil && !(hasOnlyTimedOut && samples.count >= Self.timeoutLimit)
+  }
+
+  var successes: [Sample] { samples.filter { $0.record.failure == nil } }
+  var failures: [Failure] { samples.compactMap(\.record.failure) }
+
+  /// `nil` without a sample.
+  var successRate: Double? {
+    samples.isEmpty ? nil : 1 - Double(failures.count) / Double(samples.count)
+  }
+
+  /// Those of the first hop, which is the one to the URL's host.
+  var addresses: [IPAddress] { candidates.compactMap(\.address).uniqued }
+  var resolvers: [String] { candidates.compactMap(\.resolver).uniqued }
+
+  /// The longest that its answers had. A resolver's own cache counts it down.
+  var timeToLive: Int? { candidates.compactMap(\.timeToLive).max() }
+
+  /// Those of its first response.
+  var headers: [ReportedHeader] { (successes.first ?? samples.first)?.headers ?? [] }
+
+  private var candidates: [Candidate] { successes.compactMap { $0.record.hops.first?.candidate } }
+
+  func distribution(of phase: Phase) -> Distribution? {
+    Distribution(successes.compactMap { $0.record.phases[phase] })
+  }
+
+  /// A budget judges the median. Any other check must hold for every sample.
+  func results(of checks: Checks) -> [CheckResult] {
+    guard skipReason == nil else { return [] }
+    var tally = CheckTally()
+    for sample in samples { tally.add(sample.checks) }
+    let tallied = tally.results
+    return checks.all.enumerated().map { index, check in
+      if case .budget(let budget) = check {
+        return budget.judge(distribution(of: budget.phase)?.median, remark: " (median)")
+      }
+      return samples.isEmpty ? check.result("no sample", passed: false) : tallied[index]
+    }.about(name)
+  }
+}

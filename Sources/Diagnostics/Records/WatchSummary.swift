@@ -1,0 +1,121 @@
+import Base
+
+/// All the rounds of a `--watch` on one URL, in a size that does not grow with their number.
+struct WatchSummary {
+  /// The rounds in which one address was used.
+  struct Row {
+    /// `nil` for the rounds without an address, and for the addresses past the limit.
+    let address: IPAddress?
+    fileprivate(set) var rounds = 0
+    fileprivate(set) var failures = 0
+    fileprivate(set) var times = Histogram()
+    fileprivate(set) var lastError: String?
+    /// In order of time. Each covers `WatchSummary.roundsPerSpan` rounds.
+    fileprivate(set) var spans = [TimeSpan](repeating: TimeSpan(), count: WatchSummary.spanLimit)
+  }
+
+  /// Some rounds that follow each other.
+  struct TimeSpan {
+    fileprivate(set) var successes = 0
+    fileprivate(set) var failures = 0
+    fileprivate var totalTime: Seconds = 0
+
+    var meanTime: Seconds? { successes > 0 ? totalTime / Seconds(successes) : nil }
+
+    fileprivate static func + (left: TimeSpan, right: TimeSpan) -> TimeSpan {
+      TimeSpan(
+        successes: left.successes + right.successes, failures: left.failures + right.failures,
+        totalTime: left.totalTime + right.totalTime)
+    }
+  }
+
+  static let addressLimit = 64
+  static let spanLimit = 24
+
+  let title: String
+  private(set) var rounds = 0
+  private(set) var failedRounds = 0
+  /// The requests that passed with a status of 400 or more.
+  private(set) var errorStatuses = 0
+  private(set) var rows: [Row] = []
+  private(set) var roundsPerSpan = 1
+  /// There were more addresses than rows.
+  private(set) var hasMergedAddresses = false
+
+  init(title: String) { self.title = title }
+
+  mutating func add(_ round: Observation) {
+    if rounds / roundsPerSpan == Self.spanLimit { halveResolution() }
+    let span = rounds / roundsPerSpan
+    rounds += 1
+    if round.failure != nil { failedRounds += 1 }
+    for entry in round.addresses {
+      let index = row(for: entry.address)
+      rows[index].rounds += 1
+      guard let time = entry.time else {
+        rows[index].failures += 1
+        rows[index].spans[span].failures += 1
+        rows[index].lastError = entry.error
+        continue
+      }
+      if entry.status ?? 0 >= 400 { errorStatuses += 1 }
+      rows[index].times.add(time)
+      rows[index].spans[span].successes += 1
+      rows[index].spans[span].totalTime += time
+    }
+  }
+
+  private mutating func row(for address: IPAddress?) -> Int {
+    if let index = rows.firstIndex(where: { $0.address == address }) { return index }
+    guard address == nil || rows.count < Self.addressLimit else {
+      hasMergedAddresses = true
+      return row(for: nil)
+    }
+    rows.append(Row(address: address))
+    return rows.count - 1
+  }
+
+  private mutating func halveResolution() {
+    roundsPerSpan *= 2
+    for index in rows.indices {
+      let spans = rows[index].spans
+      rows[index].spans = spans.indices.map {
+        2 * $0 < spans.count ? spans[2 * $0] + spans[2 * $0 + 1] : TimeSpan()
+      }
+    }
+  }
+}
+
+/// Times counted in buckets that are less than 1% wide, for their quantiles.
+struct Histogram {
+  /// A bucket holds the times that agree in their exponent and in 7 bits after it.
+  private static let ignoredBits = UInt64(Double.significandBitCount - 7)
+
+  private var buckets: [UInt64: (count: Int, sum: Seconds)] = [:]
+  private var count = 0
+
+  mutating func add(_ time: Seconds) {
+    let key = time.magnitude.bitPattern >> Self.ignoredBits
+    let bucket = buckets[key] ?? (0, 0)
+    buckets[key] = (bucket.count + 1, bucket.sum + time)
+    count += 1
+  }
+
+  /// Like `Distribution.quantile`, with each time taken as the mean of its bucket.
+  func quantile(_ fraction: Double) -> Seconds? {
+    let position = fraction * Double(count - 1)
+    guard count > 0, let below = time(ranked: Int(position)),
+      let above = time(ranked: Int(position.rounded(.up)))
+    else { return nil }
+    return below + (above - below) * (position - position.rounded(.down))
+  }
+
+  private func time(ranked rank: Int) -> Seconds? {
+    var passed = 0
+    for (_, bucket) in buckets.sorted(by: { $0.key < $1.key }) {
+      passed += bucket.count
+      if rank < passed { return bucket.sum / Seconds(bucket.count) }
+    }
+    return nil
+  }
+}
