@@ -19,7 +19,11 @@ package final class CheckRun {
 
   /// In hexadecimal. Read it only after the last piece of the body.
   private(set) lazy var bodyDigest = hash?.finish().hex
-  private lazy var text = heldBody.map { TextFile.decode($0) ?? $0 }
+  private lazy var text = heldBody.map { body in
+    // Without a byte order mark, a body with NUL bytes is binary data and not UTF-16.
+    let isBinary = body.at(0) ?? 0 < 0xFE && body.array.contains(0)
+    return isBinary ? body : TextFile.decode(body) ?? body
+  }
   private lazy var document = text.flatMap(JSONDocument.init)
 
   package init(_ checks: Checks, alwaysHashes: Bool = false) {

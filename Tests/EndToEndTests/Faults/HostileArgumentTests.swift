@@ -41,7 +41,9 @@ struct HostileArgumentTests {
 
   @Test(arguments: numbers) func extremeNumberDoesNotOverflow(flag: String, form: String) throws {
     for number in ["0", "\(Int32.max)", "999999999999999", "\(Int.max)", "\(UInt64.max)0"] {
-      expectOrderlyEnd(try client.fetch(flag, form.replacing("N", with: number), server.url()))
+      let ending = flag == "--watch" ? ["--runs", "1"] : []
+      expectOrderlyEnd(
+        try client.fetch(flag, form.replacing("N", with: number), ending, server.url()))
     }
   }
 

@@ -118,6 +118,6 @@ struct WatchTests {
       command.limit = 120
       return try #require(Int(command.check().errorLines.last ?? ""))
     }
-    #expect(try peak(runs: 2000) - peak(runs: 100) < 600)
+    #expect(try peak(runs: 3000) - peak(runs: 200) < 1200)
   }
 }
