@@ -24,13 +24,13 @@ ASAN_BUILD := .build/asan
 LAB_TOOL := .build/debug/LabTool
 ISOLATED := IPCURL_BINARY="$(CURDIR)/$(BINARY)" scripts/isolate
 
-BUILD_PACKAGES := binutils ca-certificates libcurl4-openssl-dev libidn2-dev libjansson-dev \
-	libpsl-dev libssl-dev pkg-config
-LAB_PACKAGES := curl dnsdist iproute2 krb5-admin-server krb5-kdc krb5-user nginx-light openssl \
-	prometheus strace time unbound
+BUILD_PACKAGES := binutils ca-certificates libcurl4-openssl-dev libhttp-parser-dev libidn2-dev \
+	libjansson-dev libpsl-dev libssl-dev pkg-config
+LAB_PACKAGES := curl dnsdist git iproute2 krb5-admin-server krb5-kdc krb5-user nginx-light openssl \
+	prometheus python3-pip strace time tinyproxy-bin unbound wget
 
 # What the binary and the tests load. The tree's own curl brings libcurl.
-RUN_PACKAGES := ca-certificates libjansson4 libxml2
+RUN_PACKAGES := ca-certificates libhttp-parser2.9 libjansson4 libxml2
 DEBIAN13_TREE := .build/debian13
 
 BIN_DIR = $(DESTDIR)$(PREFIX)/bin

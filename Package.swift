@@ -35,6 +35,7 @@ let package = Package(
   name: "ipcurl",
   targets: [
     .systemLibrary(name: "CCurl"),
+    .systemLibrary(name: "CHTTPParser"),
     .systemLibrary(name: "COpenSSL"),
     .systemLibrary(name: "CResolv"),
     .systemLibrary(name: "CSystem"),
@@ -52,8 +53,15 @@ let package = Package(
       "Diagnostics", uses: ["Base", "Curl", "TLS", "HTTPDNS", "Connect", "Resolve", "IPDirect"],
       small),
     module(
+      "ProxyServer",
+      uses: ["Base", "CHTTPParser", "Curl", "TLS", "HTTPDNS", "Connect", "IPDirect"],
+      small),
+    module(
       "IPCurlCLI",
-      uses: ["Base", "CCurl", "Curl", "TLS", "HTTPDNS", "Connect", "IPDirect", "Diagnostics"],
+      uses: [
+        "Base", "CCurl", "Curl", "TLS", "HTTPDNS", "Connect", "IPDirect", "Diagnostics",
+        "ProxyServer",
+      ],
       small),
     .executableTarget(
       name: "ipcurl", dependencies: ["Base", "IPCurlCLI"], swiftSettings: lean,

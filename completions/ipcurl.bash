@@ -7,30 +7,31 @@ _ipcurl_flags='
   --cookie --cookie-jar --create-dirs --crlf --crlfile --curves --data --data-ascii --data-binary
   --data-raw --data-urlencode --delegation --digest --disable --disallow-username-in-url
   --dns-cache --doh-cert-status --doh-insecure --doh-url --dry-run --dump-ca-embed --dump-header
-  --ech --engine --etag-compare --etag-save --expect-address --expect-body --expect-cert-days
-  --expect-header --expect-json --expect-match --expect-no-match --expect-same --expect-sha256
-  --expect-status --expect100-timeout --fail --fail-early --fail-with-body --follow --form
-  --form-escape --form-string --generate --get --globoff --happy-eyeballs-timeout-ms
-  --haproxy-clientip --haproxy-protocol --head --header --help --hsts --http-cache --http0.9
-  --http1.0 --http1.1 --http2 --http2-prior-knowledge --http3 --http3-only --httpdns-only
-  --httpdns-skip --ignore-content-length --include --insecure --interface --ip --ip-tos --ipv4
-  --ipv6 --json --junk-session-cookies --keepalive-cnt --keepalive-time --key --key-type
-  --limit-rate --local-port --location --location-trusted --lookup --manual --max-filesize
-  --max-redirs --max-stale --max-time --mptcp --negotiate --netrc --netrc-file --netrc-optional
-  --next --no-alpn --no-buffer --no-clobber --no-dns-cache --no-etc-hosts --no-fallback
-  --no-keepalive --no-npn --no-progress-meter --no-sessionid --no-sni --noproxy --ntlm --ntlm-wb
-  --oauth2-bearer --out-null --output --output-dir --parallel --parallel-immediate --parallel-max
-  --parallel-max-host --pass --path-as-is --pin-cert --pinnedpubkey --post301 --post302 --post303
-  --preproxy --probe --progress-bar --proto --proto-default --proto-redir --proxy --proxy-anyauth
-  --proxy-basic --proxy-ca-native --proxy-cacert --proxy-capath --proxy-cert --proxy-cert-type
-  --proxy-ciphers --proxy-crlfile --proxy-digest --proxy-header --proxy-http2 --proxy-http3
-  --proxy-insecure --proxy-key --proxy-key-type --proxy-negotiate --proxy-ntlm --proxy-pass
-  --proxy-pinnedpubkey --proxy-service-name --proxy-ssl-allow-beast --proxy-tls13-ciphers
-  --proxy-tlsauthtype --proxy-tlspassword --proxy-tlsuser --proxy-tlsv1 --proxy-user --proxy1.0
-  --proxytunnel --range --rate --raw --referer --refresh --remote-header-name --remote-name
-  --remote-name-all --remote-time --remove-on-error --repeat-unsafe --report --report-file
-  --report-header --request --request-target --resolve --resolver --resolver-timeout --retry
-  --retry-all-errors --retry-connrefused --retry-delay --retry-max-time --runs --service-name
+  --ech --engine --etag-compare --etag-save --exec --expect-address --expect-body
+  --expect-cert-days --expect-header --expect-json --expect-match --expect-no-match --expect-same
+  --expect-sha256 --expect-status --expect100-timeout --fail --fail-early --fail-with-body
+  --follow --form --form-escape --form-string --generate --get --globoff
+  --happy-eyeballs-timeout-ms --haproxy-clientip --haproxy-protocol --head --header --help --hsts
+  --http-cache --http0.9 --http1.0 --http1.1 --http2 --http2-prior-knowledge --http3 --http3-only
+  --httpdns-only --httpdns-skip --ignore-content-length --include --insecure --interface --ip
+  --ip-tos --ipv4 --ipv6 --json --junk-session-cookies --keepalive-cnt --keepalive-time --key
+  --key-type --limit-rate --local-port --location --location-trusted --lookup --manual
+  --max-filesize --max-redirs --max-stale --max-time --mptcp --negotiate --netrc --netrc-file
+  --netrc-optional --next --no-alpn --no-buffer --no-clobber --no-dns-cache --no-etc-hosts
+  --no-fallback --no-keepalive --no-npn --no-progress-meter --no-sessionid --no-sni --noproxy
+  --ntlm --ntlm-wb --oauth2-bearer --out-null --output --output-dir --parallel
+  --parallel-immediate --parallel-max --parallel-max-host --pass --path-as-is --pin-cert
+  --pinnedpubkey --post301 --post302 --post303 --preproxy --probe --progress-bar --proto
+  --proto-default --proto-redir --proxy --proxy-anyauth --proxy-basic --proxy-ca-native
+  --proxy-cacert --proxy-capath --proxy-cert --proxy-cert-type --proxy-ciphers --proxy-crlfile
+  --proxy-digest --proxy-header --proxy-http2 --proxy-http3 --proxy-insecure --proxy-key
+  --proxy-key-type --proxy-negotiate --proxy-ntlm --proxy-pass --proxy-pinnedpubkey
+  --proxy-service-name --proxy-ssl-allow-beast --proxy-tls13-ciphers --proxy-tlsauthtype
+  --proxy-tlspassword --proxy-tlsuser --proxy-tlsv1 --proxy-user --proxy1.0 --proxytunnel --range
+  --rate --raw --referer --refresh --remote-header-name --remote-name --remote-name-all
+  --remote-time --remove-on-error --repeat-unsafe --report --report-file --report-header --request
+  --request-target --resolve --resolver --resolver-timeout --retry --retry-all-errors
+  --retry-connrefused --retry-delay --retry-max-time --runs --serve-proxy --service-name
   --show-error --show-headers --sigalgs --silent --skip-existing --socks4 --socks4a --socks5
   --socks5-basic --socks5-gssapi --socks5-gssapi-nec --socks5-gssapi-service --socks5-hostname
   --speed-limit --speed-time --ssl-allow-beast --ssl-no-revoke --ssl-revoke-best-effort --stderr
@@ -114,7 +115,7 @@ _ipcurl() {
     --tlsauthtype | --proxy-tlsauthtype)
       _ipcurl_words "$word" 'SRP' ;;
     -h | --help)
-      _ipcurl_words "$word" 'all category dns trust report http post output redirect cookie cache auth connection limit tls proxy general' ;;
+      _ipcurl_words "$word" 'all category dns trust report programs http post output redirect cookie cache auth connection limit tls proxy general' ;;
     --generate)
       _ipcurl_words "$word" 'man bash zsh fish' ;;
   esac

@@ -15,6 +15,16 @@ package struct Bytes: Hashable, Sendable {
     self.init(UnsafeRawBufferPointer(start: cString, count: strlen(cString)))
   }
 
+  /// `fill` returns how many bytes it has written, or `nil` for no result.
+  package init?<Thrown: Error>(
+    upTo limit: Int, filledBy fill: (UnsafeMutableRawBufferPointer) throws(Thrown) -> Int?
+  ) throws(Thrown) {
+    let buffer = UnsafeMutableRawBufferPointer.allocate(byteCount: limit, alignment: 1)
+    defer { buffer.deallocate() }
+    guard let count = try fill(buffer) else { return nil }
+    self.init(UnsafeRawBufferPointer(rebasing: buffer[..<count]))
+  }
+
   /// The bytes as UTF-8, with U+FFFD for whatever is not.
   package var string: String { String(decoding: array, as: UTF8.self) }
 

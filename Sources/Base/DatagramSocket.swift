@@ -26,13 +26,8 @@ package struct DatagramSocket {
 
   /// The next datagram, or `nil` if none is waiting.
   package func receive() throws(SystemError) -> Bytes? {
-    let buffer = UnsafeMutableRawBufferPointer.allocate(byteCount: 65535, alignment: 1)
-    defer { buffer.deallocate() }
-    do {
-      return Bytes(UnsafeRawBufferPointer(rebasing: buffer[..<(try file.read(into: buffer))]))
-    } catch {
-      guard error == .wouldBlock else { throw error }
-      return nil
+    try Bytes(upTo: 65535) { buffer throws(SystemError) in
+      try SystemError.unlessBlocking { read(file.descriptor, buffer.baseAddress, buffer.count) }
     }
   }
 

@@ -3,6 +3,8 @@ import Glibc
 /// Environment variables, passed in so that decisions can be tested.
 package struct Environment: Sendable {
   private let fixed: [String: Bytes]?
+  /// These count as unset.
+  package var hidden: [String] = []
 
   /// The variables of this process.
   package init() { fixed = nil }
@@ -10,6 +12,7 @@ package struct Environment: Sendable {
 
   /// The variable's value, even if it is empty.
   package func value(_ name: String) -> Bytes? {
+    guard !hidden.contains(name) else { return nil }
     if let fixed { return fixed[name] }
     return getenv(name).map { Bytes(cString: $0) }
   }

@@ -11,6 +11,7 @@ package struct Failure: Error, Equatable, Sendable {
     package static let couldNotResolveProxy = Code(rawValue: 5)
     package static let couldNotResolveHost = Code(rawValue: 6)
     package static let couldNotConnect = Code(rawValue: 7)
+    package static let badResponse = Code(rawValue: 8)
     package static let http2 = Code(rawValue: 16)
     package static let httpError = Code(rawValue: 22)
     package static let writeError = Code(rawValue: 23)
@@ -40,6 +41,9 @@ package struct Failure: Error, Equatable, Sendable {
     package static let badCertificateStatus = Code(rawValue: 91)
     package static let proxyHandshake = Code(rawValue: 97)
     package static let checkFailed = Code(rawValue: 110)
+    /// A shell's codes for a command that cannot be run, and for one that does not exist.
+    package static let cannotRunCommand = Code(rawValue: 126)
+    package static let commandNotFound = Code(rawValue: 127)
     /// What a shell reports for a process that Ctrl-C ended.
     package static let interrupted = Code(rawValue: 130)
 

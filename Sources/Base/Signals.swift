@@ -1,6 +1,7 @@
 import Glibc
 
 nonisolated(unsafe) private var caught: sig_atomic_t = 0
+nonisolated(unsafe) private var newlyIgnored: [Int32] = []
 
 /// Catches the signals that would end the process in the middle of a write, so that it can finish
 /// its files first.
@@ -9,8 +10,12 @@ package enum Signals {
 
   /// A closed pipe or a file size limit becomes a write error.
   package static func ignoreWriteSignals() {
-    signal(SIGPIPE, SIG_IGN)
-    signal(SIGXFSZ, SIG_IGN)
+    newlyIgnored = [SIGPIPE, SIGXFSZ].filter { !isIgnoring(signal($0, SIG_IGN)) }
+  }
+
+  /// Undoes `ignoreWriteSignals`, because a program that this process becomes would inherit it.
+  static func restoreWriteSignals() {
+    for number in newlyIgnored { signal(number, SIG_DFL) }
   }
 
   /// The first Ctrl-C or SIGTERM sets `wasInterrupted`; the second ends the process.
@@ -22,8 +27,7 @@ package enum Signals {
       var previous = sigaction()
       sigaction(number, &action, &previous)
       // A shell ignores SIGINT for its background jobs, and that must stay so.
-      let handler = unsafeBitCast(previous.__sigaction_handler.sa_handler, to: Int.self)
-      if handler == unsafeBitCast(SIG_IGN, to: Int.self) { sigaction(number, &previous, nil) }
+      if isIgnoring(previous.__sigaction_handler.sa_handler) { sigaction(number, &previous, nil) }
     }
   }
 
@@ -33,5 +37,9 @@ package enum Signals {
   /// Raises the caught signal again, if there was one, so that a calling shell loop stops too.
   package static func reraise() {
     if caught != 0 { raise(caught) }
+  }
+
+  private static func isIgnoring(_ handler: sig_t?) -> Bool {
+    unsafeBitCast(handler, to: Int.self) == unsafeBitCast(SIG_IGN, to: Int.self)
   }
 }

@@ -52,7 +52,7 @@ package struct SocketOptions: Equatable, Sendable {
     _ = Self.set((Int32(IPPROTO_TCP), TCP_KEEPCNT), to: keepaliveProbes, on: descriptor)
   }
 
-  private static func set(
+  static func set(
     _ option: (level: Int32, name: Int32), to value: Int, on descriptor: Int32
   )
     -> Bool

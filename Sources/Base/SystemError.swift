@@ -9,6 +9,7 @@ package struct SystemError: Error, Equatable, CustomStringConvertible {
   package static let exists = SystemError(number: EEXIST)
   package static let isDirectory = SystemError(number: EISDIR)
   package static let refused = SystemError(number: ECONNREFUSED)
+  package static let reset = SystemError(number: ECONNRESET)
   package static let tooLarge = SystemError(number: EFBIG)
   package static let brokenPipe = SystemError(number: EPIPE)
   package static let wouldBlock = SystemError(number: EAGAIN)
@@ -30,6 +31,18 @@ package struct SystemError: Error, Equatable, CustomStringConvertible {
       let result = call()
       if result >= 0 { return result }
       if errno != EINTR || Signals.wasInterrupted { throw .last }
+    }
+  }
+
+  /// Like `retrying`, but returns `nil` if the call would block.
+  static func unlessBlocking<Result: BinaryInteger>(_ call: () -> Result) throws(SystemError)
+    -> Result?
+  {
+    do {
+      return try retrying(call)
+    } catch {
+      guard error == .wouldBlock else { throw error }
+      return nil
     }
   }
 }

@@ -3,9 +3,18 @@ import Base
 /// A file in the format of `/etc/hosts`.
 package struct HostsFile: Sendable {
   private let text: Bytes
+  package let path: Bytes
 
   /// Takes text that `TextFile` has decoded.
-  package init(text: Bytes) { self.text = text.lowercased }
+  package init(text: Bytes, at path: Bytes = "/etc/hosts") {
+    self.text = text.lowercased
+    self.path = path
+  }
+
+  /// A file that the user has named.
+  package init(reading path: Bytes) throws(Failure) {
+    self.init(text: try TextFile.read(path, purpose: "hosts file", code: .usage), at: path)
+  }
 
   /// `/etc/hosts`, which counts as empty if it cannot be read.
   package static func ofSystem() -> HostsFile {

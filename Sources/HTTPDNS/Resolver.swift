@@ -23,6 +23,8 @@ package struct Resolver: Sendable {
   package var isDoHURL = false
 
   package var isSystem: Bool { if case .system = kind { true } else { false } }
+
+  package var hostsFile: HostsFile? { if case .hosts(let file) = kind { file } else { nil } }
 }
 
 extension Resolver: Equatable {

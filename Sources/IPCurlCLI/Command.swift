@@ -40,8 +40,13 @@ package enum Command {
     throws(Failure) -> Failure?
   {
     if let infoCommand = settings.infoCommand {
-      return try show(
+      try Console.show(
         try Help.text(for: infoCommand, of: settings.program, environment: environment))
+      return nil
+    }
+    if let mode = settings.proxyMode {
+      try ProxyRun(mode, settings: settings, console: console, environment: environment).run()
+      return nil
     }
     guard settings.operation.hasURL || (settings.isDryRun && settings.operations.count == 1) else {
       let mistookJSON =
@@ -77,7 +82,8 @@ package enum Command {
     if settings.isDryRun {
       let client = Client(
         transport: Transport(), environment: environment, log: Log(warn: console.warn))
-      return try show(try DryRun(client: client).describe(batches))
+      try Console.show(try DryRun(client: client).describe(batches))
+      return nil
     }
     let transport = Transport(parallelism: settings.transferLimit)
     let session = try Session(
@@ -86,17 +92,5 @@ package enum Command {
     // connections.
     _ = Unmanaged.passRetained(session)
     return session.run()
-  }
-
-  private static func show(_ text: String) throws(Failure) -> Failure? {
-    do {
-      try File.standardOutput.write(Bytes(text))
-    } catch {
-      // A reader such as `head` may close the pipe early, which is not an error.
-      guard error == .brokenPipe else {
-        throw Failure(.writeError, "Failure writing output", because: error)
-      }
-    }
-    return nil
   }
 }

@@ -27,6 +27,12 @@ package enum Lab {
   /// A host that no other test uses, and that `Certificate.valid` covers.
   package static func uniqueName() -> String { "host-\(nextNumber()).lab.example" }
 
+  /// A loopback address that no other test uses, for a server on a fixed port such as 443.
+  package static func uniqueAddress() -> String {
+    let number = nextNumber()
+    return "127.44.\(number / 250 % 250).\(1 + number % 250)"
+  }
+
   /// A port that is this caller's on every loopback address. It lies below the kernel's range
   /// for outgoing connections, and an abstract Unix socket keeps other labs off it.
   package static func freePort() throws -> Int {

@@ -34,6 +34,7 @@ struct Demo {
     try askForSecondOpinion()
     try compare()
     try probe()
+    try cloneThroughExec()
     say("\nEvery step had the expected outcome.")
   }
 
@@ -103,6 +104,17 @@ struct Demo {
       outcome.code == 110 && outcome.out.contains(Hijacker.address), "a finding on the hijacker")
     let report = try client.run(arguments, "--report", "json").report()
     try require(report["verdict"] == "hijack-suspected", "the verdict hijack-suspected")
+  }
+
+  private func cloneThroughExec() throws {
+    heading("7. Other programs get the same protection. Here git clones past the lying DNS server")
+    let earlierQueries = liar.queries.count
+    var user = client
+    user.environment["GIT_SSL_CAINFO"] = Certificate.authority.file
+    let url = site.url(try site.publishGitRepository(readme: "hello"))
+    _ = try show(["-v", "--exec", "git", "clone", url, "copy"], as: user)
+    try require((try? user.home.read("copy/README").text) == "hello", "a clone")
+    try require(liar.queries.count == earlierQueries, "no query to the lying DNS server")
   }
 
   private func heading(_ text: String) { say("\n\(text)") }

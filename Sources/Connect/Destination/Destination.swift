@@ -18,12 +18,17 @@ package final class Destination {
   package let overridesAltSvc: Bool
   /// An Alt-Svc entry says that the server speaks HTTP/3.
   package let offersHTTP3: Bool
+  /// Another program's bytes will pass untouched. Whatever the URL's scheme, it takes the proxy for
+  /// HTTPS, and a tunnel through it.
+  private let isTunnel: Bool
   let key: ConnectionKey
 
   package init(
     url: URL, server: (host: Bytes, port: Int)? = nil, profile: ConnectionProfile,
-    verifyName: Bytes? = nil, overridesAltSvc: Bool = false, offersHTTP3: Bool = false
+    verifyName: Bytes? = nil, overridesAltSvc: Bool = false, offersHTTP3: Bool = false,
+    isTunnel: Bool = false
   ) {
+    self.isTunnel = isTunnel
     self.offersHTTP3 = offersHTTP3
     let origin = url.origin
     self.url = url
@@ -32,9 +37,10 @@ package final class Destination {
     self.profile = profile
     self.verifyName = verifyName
     self.overridesAltSvc = overridesAltSvc
+    let proxied = isTunnel ? URL.Origin(scheme: "https", host: url.host, port: url.port) : origin
     proxy =
       profile.unixSocket == nil
-      ? Proxy(for: origin, options: profile.network, variables: profile.defaults.proxies) : nil
+      ? Proxy(for: proxied, options: profile.network, variables: profile.defaults.proxies) : nil
     key = ConnectionKey(
       origin: origin, server: server, proxy: proxy, network: profile.networkKey,
       handshake: profile.handshakeKey, checksHostName: verifyName == nil)
@@ -78,6 +84,7 @@ package final class Destination {
         CurlOption(CURLOPT_PROXY_CAPATH, store.directory),
       ]
     }
+    if isTunnel { options.append(CurlOption(CURLOPT_HTTPPROXYTUNNEL, true)) }
     options.add(CURLOPT_INTERFACE, text: network.interface)
     let family = network.family.map { Int($0 == .v4 ? CURL_IPRESOLVE_V4 : CURL_IPRESOLVE_V6) }
     options.add(CURLOPT_IPRESOLVE, number: family)

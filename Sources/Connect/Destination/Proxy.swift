@@ -55,6 +55,15 @@ package struct Proxy: Equatable {
   /// Whether the proxy is given the server's name, and looks it up itself.
   package var resolvesNames: Bool { kind != .socks4 && kind != .socks5 }
 
+  /// Whether it speaks HTTP, and so can be given whole requests.
+  package var takesRequests: Bool { kind == .http || kind == .http10 || kind == .https }
+
+  /// `USER:PASSWORD` from its URL, still percent-encoded.
+  package var login: Bytes? {
+    guard let url, url.hasCredentials else { return nil }
+    return "\(url.user ?? ""):\(url.password ?? "")"
+  }
+
   private var port: Int { url?.explicitPort ?? (kind == .https ? 443 : 1080) }
 
   /// Without credentials.

@@ -1,4 +1,5 @@
 import Base
+import Curl
 import IPDirect
 
 /// One thing that must hold of a transfer.
@@ -73,7 +74,10 @@ extension Bytes {
       "set-cookie", "cookie", "authorization", "proxy-authorization", "authentication-info",
       "proxy-authentication-info",
     ]
-    guard secret.contains(header.lowercased) else { return self }
+    guard secret.contains(header.lowercased) else {
+      let url = includes("//") ? try? URL(hasPrefix("//") ? "https:" + self : self) : nil
+      return url?.hasCredentials == true ? Bytes(url?.description ?? "") : self
+    }
     // Base64 ends in `=` too, so only a cookie's name is shown.
     let name = header.lowercased.hasSuffix("cookie") ? cut(at: "=")?.before : nil
     return (name.map { $0 + "=" } ?? "") + "***"

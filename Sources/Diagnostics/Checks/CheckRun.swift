@@ -15,6 +15,7 @@ package final class CheckRun {
   private var heldBody: Bytes?
   private(set) var bodySize = 0
   /// The body was too large to hold, so the transfer was stopped.
+  private let seesDecodedBody: Bool
   package private(set) var hasStoppedTransfer = false
 
   /// In hexadecimal. Read it only after the last piece of the body.
@@ -28,6 +29,7 @@ package final class CheckRun {
 
   package init(_ checks: Checks, alwaysHashes: Bool = false) {
     self.checks = checks.all
+    seesDecodedBody = checks.seeDecodedBody
     hash = alwaysHashes || checks.all.contains { $0.kind == .sha256 } ? SHA256() : nil
     heldBody = checks.all.contains(where: \.holdsBody) ? Bytes() : nil
     for case .body(let text) in checks.all { searches.append((text, StreamSearch(for: text))) }
@@ -68,6 +70,14 @@ package final class CheckRun {
     return response.status == 304 ? "no body, as the status was 304" : nil
   }
 
+  private func reasonTextIsUnknown(in record: TransferRecord) -> String? {
+    let codings = record.hops.last?.response?.headers.values("Content-Encoding") ?? []
+    let isEncoded =
+      !seesDecodedBody && codings.contains { !$0.isEmpty && $0.lowercased != "identity" }
+    return reasonBodyIsUnknown(in: record)
+      ?? (isEncoded ? "a compressed body; add --compressed" : nil)
+  }
+
   private func judge(_ check: Check, _ record: TransferRecord) -> CheckResult? {
     let hop = record.hops.last
     func missing(_ what: String) -> CheckResult { check.result(what, passed: false) }
@@ -88,12 +98,12 @@ package final class CheckRun {
       let isFound = searches.contains { $0.text == text && $0.search.isFound }
       return check.result(describe(isFound: isFound), passed: isFound)
     case .json(let expectation):
-      if let reason = reasonBodyIsUnknown(in: record) { return missing(reason) }
+      if let reason = reasonTextIsUnknown(in: record) { return missing(reason) }
       guard let document else { return missing("a body that is not JSON") }
       let (actual, passed) = expectation.judge(document)
       return check.result(actual, passed: passed)
     case .pattern(let expression, _, let isWanted):
-      if let reason = reasonBodyIsUnknown(in: record) { return missing(reason) }
+      if let reason = reasonTextIsUnknown(in: record) { return missing(reason) }
       guard let isFound = text.flatMap(expression.matches) else { return missing("no memory") }
       return check.result(describe(isFound: isFound), passed: isFound == isWanted)
     case .digest(let expected):

@@ -6,6 +6,9 @@ import IPDirect
 package struct Checks {
   private(set) var all: [Check] = []
 
+  /// Whether a compressed body is decoded before the checks get it.
+  package var seeDecodedBody = false
+
   package init() {}
 
   package var isEmpty: Bool { all.isEmpty }

@@ -11,11 +11,14 @@ struct HostsFormat: Format {
   private struct Entry {
     let host: Bytes
     var addresses: [IPAddress] = []
+    /// These get no line, even if they are good for another URL of the host.
+    var failed: [IPAddress] = []
     /// Why there is no address, if there is none.
     let reason: String
   }
 
   private var lines: [String] = []
+  private var barredLines: Set<String> = []
 
   init(_ setting: FormatSetting) {}
 
@@ -23,11 +26,12 @@ struct HostsFormat: Format {
     for entry in Self.entries(in: record) {
       guard let name = Self.name(entry.host) else { continue }
       lines += entry.addresses.map { "\($0) \(name)\n" }
+      barredLines.formUnion(entry.failed.map { "\($0) \(name)\n" })
     }
     return ""
   }
 
-  func finish() -> String { lines.uniqued.joined() }
+  func finish() -> String { lines.uniqued.filter { !barredLines.contains($0) }.joined() }
 
   func omissions(in record: Record) -> [String] {
     Self.entries(in: record).filter { $0.addresses.isEmpty || Self.name($0.host) == nil }.map {
@@ -46,7 +50,8 @@ struct HostsFormat: Format {
     case .transfer(let transfer):
       let host = transfer.record.url?.host ?? ""
       guard transfer.record.failure == nil else {
-        return [Entry(host: host, reason: "the transfer failed")]
+        let failed = transfer.address.map { [$0] } ?? []
+        return [Entry(host: host, failed: failed, reason: "the transfer failed")]
       }
       guard transfer.verifiesName, transfer.record.hops.first?.url.isHTTPS == true else {
         return [Entry(host: host, reason: unverified)]
@@ -67,10 +72,9 @@ struct HostsFormat: Format {
       guard judged.probe.isVerified, judged.probe.verifiesName else {
         return [Entry(host: host, reason: unverified)]
       }
-      return [
-        Entry(
-          host: host, addresses: judged.fastestGood.map(\.address), reason: "no address is good")
-      ]
+      let failed = judged.probe.results.filter { $0.failures > 0 }.map(\.address)
+      let good = judged.fastestGood.map(\.address)
+      return [Entry(host: host, addresses: good, failed: failed, reason: "no address is good")]
     case .comparison(let comparison):
       return [Entry(host: comparison.url.host, reason: "--compare judges no address; use --probe")]
     case .summary: return []

@@ -5,8 +5,8 @@ import HTTPDNS
 import IPDirect
 import TLS
 
-/// Runs `--probe` on one URL: it gathers the host's addresses once, and sends the request to each in
-/// every round.
+/// Runs `--probe` on one URL: in each round it gathers the host's addresses, and sends the request to
+/// all that have been given so far.
 package final class ProbeCommand {
   /// The delay between two starts. One thread computes every handshake, so if they began together
   /// each would be timed with the work of all the others.
@@ -27,6 +27,10 @@ package final class ProbeCommand {
     try context.runWithRetries { status throws(Failure) in
       let judged = try ProbeCommand(context, on: subject, status: status).probe(
         rounds: context.options.runs ?? 1)
+      if judged.failure == nil, !context.options.checks.isEmpty, !judged.probe.lookupErrors.isEmpty
+      {
+        context.log.warn("the checks may have missed addresses: \(judged.probe.lookupErrors)")
+      }
       return DiagnosticContext.Try(content: .probe(judged), failure: judged.failure)
     }
   }
@@ -71,6 +75,12 @@ package final class ProbeCommand {
     for round in 1..<rounds where !origins.isEmpty {
       let hasFailed = probe.results.contains { $0.failures > 0 }
       guard !Signals.wasInterrupted, !(context.failsEarly && hasFailed) else { break }
+      // A resolver may give only some of a name's addresses at a time.
+      if case .httpdns = hop.route {
+        lookup.client.transport.forgetAnswers()
+        probe.add(answers: try ask { lookup.askEveryone(hop.route, completion: $0) })
+        origins = originsToTry(for: &probe)
+      }
       probe.add(round: try send(to: origins, progress: (round, rounds)))
     }
     try runControls(of: &probe)
@@ -90,7 +100,9 @@ package final class ProbeCommand {
     probe.commandFlags.isChainTyped = request.options.dns.isChainTyped
     probe.commandFlags.words =
       (request.options.dns.skipsEtcHosts ? ["--no-etc-hosts"] : [])
-      + (trust.caFile.map { ["--cacert", $0.string] } ?? [])
+    if !trust.verifies { probe.commandFlags.words.append("-k") }
+    probe.commandFlags.words +=
+      (trust.caFile.map { ["--cacert", $0.string] } ?? [])
       + trust.extraFiles.flatMap { ["--trust", $0.string] }
     return probe
   }

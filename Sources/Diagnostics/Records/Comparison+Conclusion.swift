@@ -3,6 +3,9 @@ import IPDirect
 
 /// The answer to "should we adopt HTTPDNS?".
 extension Comparison {
+  /// A difference in success rates from which the times no longer matter. One run in twenty is less.
+  private static let decisiveSuccessMargin = 0.075
+
   /// The share of cache hits from which `httpdns` and `cached` together take less time than
   /// `direct`, by their medians. It is 0 if they always do, and `nil` if they never do.
   var breakEvenHitRate: Double? {
@@ -46,6 +49,12 @@ extension Comparison {
     case (false, true): return "So \(name) is of no use here until that is mended."
     case (false, false): break
     }
+    let advantage = (other.successRate ?? 0) - (direct.successRate ?? 0)
+    guard abs(advantage) < Self.decisiveSuccessMargin else {
+      return advantage > 0
+        ? "So \(name) pays at any speed, since it fails less often."
+        : "So \(name) does not pay at any speed until that is mended."
+    }
     guard agreement != .different else {
       return "But the routes got different replies, so their times do not compare; --probe tells"
         + " whether DNS lies."
@@ -61,6 +70,13 @@ extension Comparison {
       let cause =
         series(on: .cached)?.medianTotal == nil ? "it is slower" : "not even a cache hit is faster"
       return "HTTPDNS saves no time at any cache hit rate, since \(cause) than direct; \(lifetime)."
+    }
+    let differences = [Series.Route.httpdns, .cached].compactMap(series(on:)).compactMap(
+      difference(of:))
+    guard differences.contains(where: { $0.verdict == .faster || $0.interval == nil }) else {
+      return
+        "HTTPDNS saves no time that can be measured, since not even a cache hit is clearly faster"
+        + " than direct; \(lifetime)."
     }
     guard rate > 0 else {
       return "HTTPDNS pays at any cache hit rate, since even a fresh lookup is no slower than"

@@ -33,6 +33,24 @@ struct Probe {
     var isChainTyped = false
   }
 
+  /// Adds what the same sources have given in a later round. They come in the same order.
+  mutating func add(answers later: [LookupAnswer]) {
+    for (index, answer) in zip(answers.indices, later) where !answer.addresses.isEmpty {
+      let known = answers[index].addresses
+      if known.isEmpty { answers[index] = answer }
+      answers[index].addresses = (known + answer.addresses).uniqued
+    }
+  }
+
+  /// Of several regions, those for which no resolver gave an address.
+  var unansweredRegions: [String] {
+    let regions = answers.compactMap(\.region).uniqued
+    guard regions.count > 1 else { return [] }
+    return regions.filter { region in
+      !answers.contains { $0.region == region && !$0.addresses.isEmpty }
+    }
+  }
+
   /// Judges the samples of one round against each other, and adds them to the results.
   mutating func add(round samples: [(AddressOrigin, Sample)]) {
     var round = samples.map { AddressResult($0, sample: $1) }
@@ -51,8 +69,10 @@ struct Probe {
   var checkResults: [CheckResult] { results.flatMap(\.checks) }
 
   var lookupErrors: String {
-    answers.compactMap { answer in answer.error.map { "\(answer.resolver ?? "given"): \($0)" } }
-      .uniqued.joined(separator: "; ")
+    answers.compactMap { answer in
+      let region = answer.region.map { " for \($0)" } ?? ""
+      return answer.error.map { "\(answer.resolver ?? "given")\(region): \($0)" }
+    }.uniqued.joined(separator: "; ")
   }
 
   /// A 4xx that every address gives is caused by the request, so it does not count against them.

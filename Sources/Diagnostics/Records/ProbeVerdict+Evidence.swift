@@ -11,7 +11,7 @@ extension ProbeVerdict {
     let sentences =
       switch kind {
       case .hijackSuspected: suspects.flatMap(evidence(against:)) + [evidenceOfWitnesses]
-      case .down: [evidenceForDown]
+      case .down: [evidenceForDown] + evidenceBesideErrors
       case .degraded: [evidenceForDegraded]
       case .ok: evidenceForOK
       }
@@ -76,6 +76,16 @@ extension ProbeVerdict {
     guard !probe.results.allSatisfy(\.isNull) else { return "There is no address to try." }
     let condition = probe.checks.expectsStatus ? " with an expected status" : ""
     return "No address served the request\(condition)."
+  }
+
+  /// The site's own servers may answer with an error while a source lies.
+  private var evidenceBesideErrors: [String] {
+    let genuine = probe.results.filter { probe.isVerified && $0.sample.status != nil }
+    guard !genuine.isEmpty else { return [] }
+    return probe.results.filter(\.showsWrongCertificate).prefix(4).map { result in
+      "\(result.address) (from \(result.origin.resolvers.joined(separator: ", "))) shows a wrong"
+        + " certificate and \(genuine.map(\.address).summarized) a valid one, so DNS may be lying too."
+    }
   }
 
   private var evidenceForDegraded: String {

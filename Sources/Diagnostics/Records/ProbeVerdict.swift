@@ -136,6 +136,9 @@ struct ProbeVerdict {
     }
     let failed = kind == .hijackSuspected ? suspectAddresses : probe.bad.map(\.address)
     guard !failed.isEmpty else {
+      if let region = probe.unansweredRegions.first, probe.checkResults.failure == nil {
+        return Failure(.couldNotResolveHost, "The region \(region) was not probed (\(errors))")
+      }
       let doubt = "The probe cannot tell whether DNS lies: HTTPDNS gave no address (\(errors))"
       return probe.checkResults.failure
         ?? (isUnproven && !errors.isEmpty ? Failure(.couldNotResolveHost, doubt) : nil)

@@ -21,7 +21,6 @@ extension Service {
   static let system = Service(name: "system", fields: []) { _ in .system }
 
   static let hosts = Service(name: "hosts", fields: ["file", "name"]) { spec throws(Failure) in
-    let path = spec.expandingHome(try spec.required("file"))
-    return .hosts(HostsFile(text: try TextFile.read(path, purpose: "hosts file", code: .usage)))
+    .hosts(try HostsFile(reading: spec.expandingHome(try spec.required("file"))))
   }
 }

@@ -11,7 +11,7 @@ enum Help {
   /// What the first screen has room for.
   private static let firstFlags: [Bytes] = [
     "data", "header", "output", "location", "fail", "silent", "verbose", "resolver", "ip", "trust",
-    "lookup", "timing", "compare", "probe",
+    "lookup", "timing", "compare", "probe", "exec",
   ]
 
   static func text(

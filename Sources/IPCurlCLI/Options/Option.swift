@@ -19,6 +19,8 @@ struct Option: Sendable {
     case curlFile(StaticString, CURLoption, Settings.Scope)
     /// Reads a config file, which the parser does itself.
     case config
+    /// Takes all the words that follow, which the parser does itself.
+    case command
     /// curl has it and we do not. The summary is the reason.
     case refused
     /// curl takes it and does nothing. The summary is the reason, and the name is its value's.
@@ -70,6 +72,7 @@ struct Option: Sendable {
     case .value(let name, _), .curlText(let name, _, _), .curlFile(let name, _, _): name.description
     case .ignored(let name), .foreign(let name): name?.description
     case .config: "file"
+    case .command: "command"
     default: nil
     }
   }

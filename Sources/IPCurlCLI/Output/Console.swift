@@ -28,6 +28,18 @@ final class Console {
     if let problem { warn(problem) }
   }
 
+  /// Writes a command's result to standard output.
+  static func show(_ text: String) throws(Failure) {
+    do {
+      try File.standardOutput.write(Bytes(text))
+    } catch {
+      // A reader such as `head` may close the pipe early, which is not an error.
+      guard error == .brokenPipe else {
+        throw Failure(.writeError, "Failure writing output", because: error)
+      }
+    }
+  }
+
   func warn(_ text: String) { warn(text, despiteSilence: false) }
 
   func warn(_ text: String, despiteSilence: Bool) {

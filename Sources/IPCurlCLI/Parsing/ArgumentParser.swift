@@ -49,6 +49,8 @@ struct ArgumentParser {
       let word = arguments[position]
       if takesFlags, word == "--" {
         takesFlags = false
+      } else if takesFlags, Self.startsCommand(word) {
+        return try read(command: word, arguments.dropFirst(position + 1))
       } else if takesFlags, word.hasPrefix("-") {
         let next = position + 1 < arguments.count ? arguments[position + 1] : nil
         let use = try apply(flag: word, next: next)
@@ -65,6 +67,20 @@ struct ArgumentParser {
     }
   }
 
+  private static func startsCommand(_ word: Bytes) -> Bool {
+    word.upTo("=").equalsIgnoringCase("--exec")
+  }
+
+  /// Some people put `--` before a command.
+  private mutating func read(command flag: Bytes, _ rest: ArraySlice<Bytes>) throws(Failure) {
+    let attached = flag.cut(at: "=").map { [$0.after] } ?? []
+    let words = attached + rest.dropFirst(attached.isEmpty && rest.first == "--" ? 1 : 0)
+    guard words.first?.isEmpty == false else {
+      throw Failure(.usage, "option --exec: needs a value: <command>")
+    }
+    try settings.choose(.exec(command: words))
+  }
+
   /// curl heeds `-q` only as the first argument. Anywhere else it would be accepted and do nothing.
   private static func disablesConfig(_ arguments: [Bytes]) -> Bool {
     var isValue = false
@@ -73,6 +89,7 @@ struct ArgumentParser {
         isValue = false
         continue
       }
+      guard !startsCommand(word) else { return false }
       if let name = word.removingPrefix("--") {
         if name == "disable" { return true }
         isValue =
@@ -174,6 +191,7 @@ struct ArgumentParser {
           scope)
       case .refused, .ignored, .foreign: warn("\(spelled) is ignored: \(option.summary)")
       case .config: break
+      case .command: throw Failure(.usage, "it works only on the command line, and as --exec")
       }
     } catch {
       var failure = error as? Failure ?? Failure(.usage, "\(error)")

@@ -47,7 +47,7 @@ extension Operation {
   }
 
   /// A pin whose file is missing stays an error, because to drop it would accept other servers.
-  private mutating func dropDefaultsWithoutFiles(warn: (String) -> Void) {
+  mutating func dropDefaultsWithoutFiles(warn: (String) -> Void) {
     func isDropped(_ flag: String, _ path: Bytes?) -> Bool {
       guard let path, !path.isEmpty, !path.lowercased.hasPrefix("pkcs11:"),
         let origin = origins.file(of: [flag]), FileSystem.status(of: path) == nil

@@ -7,6 +7,7 @@ extension Operation {
   mutating func settleWithMode(warn: (String) -> Void) throws(Failure) {
     try settleDiagnosticFlags()
     settleRegions(warn: warn)
+    if request.isRaw == true { diagnostics.checks.seeDecodedBody = false }
     guard !diagnostics.isOrdinary else { return }
     let flag = diagnostics.modeFlag
     if diagnostics.mode == .lookup {
@@ -60,9 +61,12 @@ extension Operation {
     }
   }
 
-  private mutating func settleRegions(warn: (String) -> Void) {
+  mutating func settleRegions(warn: (String) -> Void) {
     if diagnostics.mode == .lookup || diagnostics.mode == .probe {
       diagnostics.regions = dns.regions
+      if !request.addresses.isEmpty, dns.regionLayer == .commandLine {
+        warn("--client-subnet is not used for the URL's host, whose addresses --ip gives")
+      }
     } else if let last = dns.regions.last, dns.regions.count > 1, dns.regionLayer == .commandLine {
       warn("--client-subnet: only \(last.subnet) is used; --probe and --lookup ask for several")
     }

@@ -17,7 +17,7 @@ struct DryRun {
     var shown: DNSOptions?
     var count = 0
     for batch in batches {
-      if shown != batch.options.dns { lines += describe(batch.options.dns) }
+      if shown != batch.options.dns { lines += Self.describe(batch.options.dns) }
       shown = batch.options.dns
 
       while count < Self.requestLimit, let target = try batch.nextTarget() {
@@ -32,7 +32,7 @@ struct DryRun {
     return lines.map { $0.printable + "\n" }.joined()
   }
 
-  private func describe(_ dns: DNSOptions) -> [String] {
+  static func describe(_ dns: DNSOptions) -> [String] {
     let chain = dns.resolvers.enumerated().map { index, resolver in
       var line = "  \(index + 1). \(resolver.maskedSpec)"
       if case .network(let provider) = resolver.kind, case let endpoint = provider.endpoint {

@@ -14,6 +14,14 @@ struct Settings {
     case embeddedAuthorities
   }
 
+  /// A way to be a proxy for other programs, in place of making transfers.
+  enum ProxyMode {
+    case exec(command: [Bytes])
+    case serve(port: UInt16)
+
+    var flag: String { if case .exec = self { "--exec" } else { "--serve-proxy" } }
+  }
+
   /// Where flags are being read from. The resolvers of one replace those of the one before.
   enum Layer {
     case curlrc, config, environment, commandLine
@@ -37,6 +45,7 @@ struct Settings {
 
   var program = Program.ipcurl
   var infoCommand: InfoCommand?
+  private(set) var proxyMode: ProxyMode?
   var layer = Layer.commandLine
   var console = ConsoleSettings()
   var variables = Variables()
@@ -60,6 +69,13 @@ struct Settings {
 
   /// The most transfers that run at once.
   var transferLimit: Int { isParallel ? parallelLimit : 1 }
+
+  mutating func choose(_ mode: ProxyMode) throws(Failure) {
+    guard proxyMode?.flag ?? mode.flag == mode.flag else {
+      throw Failure(.usage, "--exec and --serve-proxy exclude each other")
+    }
+    proxyMode = mode
+  }
 
   mutating func startNextOperation() {
     guard operation.hasURL else { return }

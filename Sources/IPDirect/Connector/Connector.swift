@@ -48,9 +48,11 @@ final class Connector: RaceDelegate {
   ///   - requestHeaders: For the advice in an error.
   ///   - tried: The addresses that earlier tries of the request went to.
   ///   - started: When the transfer started, and when this hop did.
+  ///   - chosen: Takes the place of the router's route.
   init(
     to destination: Destination, isFirstHost: Bool, requestHeaders: [Bytes], tried: [IPAddress],
-    prepared: PreparedOptions, client: Client, started: (transfer: Seconds, hop: Seconds)
+    prepared: PreparedOptions, client: Client, started: (transfer: Seconds, hop: Seconds),
+    route chosen: Route? = nil
   ) throws(Failure) {
     let options = prepared.options
     self.client = client
@@ -58,7 +60,11 @@ final class Connector: RaceDelegate {
     transferStarted = started.transfer
     self.prepared = prepared
     self.isFirstHost = isFirstHost
-    route = try client.router.route(to: destination, options: options, isFirstHost: isFirstHost)
+    if let chosen {
+      route = chosen
+    } else {
+      route = try client.router.route(to: destination, options: options, isFirstHost: isFirstHost)
+    }
 
     let names = prepared.nameService
     let rules = FallbackState.Rules(
@@ -119,7 +125,13 @@ final class Connector: RaceDelegate {
     fail(connectFailure.explained(timedOutAfter: elapsed))
   }
 
-  /// Ends every attempt, the winner's too, and writes what is known of them into the hop's record.
+  /// Ends every attempt, the winner's too.
+  func close() {
+    end()
+    race.stop()
+  }
+
+  /// The same, and writes what is known of the attempts into the hop's record.
   func close(into record: inout HopRecord) {
     end()
     record.addresses = search.offered
@@ -245,19 +257,19 @@ final class Connector: RaceDelegate {
       command: SuggestedCommand(prepared.options, isFirstHost: isFirstHost))
   }
 
-  private var attemptRecords: [AttemptRecord] {
+  var attemptRecords: [AttemptRecord] {
     race.attempts.map { attempt in
       let failure = attempt.failure
       return AttemptRecord(
         candidate: candidate(of: attempt), failure: failure?.failure,
         wasRefused: failure?.wasRefused ?? false,
         wasRefusedByProxy: failure?.wasRefusedByProxy ?? false, certificate: attempt.certificate,
-        problems: failure?.problems ?? [])
+        problems: failure?.problems ?? [], hasConnected: attempt.connected != nil)
     }
   }
 
   /// Every entry of the race was made from a candidate, and no address is offered twice.
-  private func candidate(of attempt: Attempt) -> Candidate {
+  func candidate(of attempt: Attempt) -> Candidate {
     candidates.first { $0.address == attempt.entry.address } ?? candidates[0]
   }
 }

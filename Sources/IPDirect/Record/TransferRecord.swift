@@ -37,6 +37,8 @@ package struct AttemptRecord {
   package let wasRefusedByProxy: Bool
   package let certificate: Certificate?
   package let problems: [TrustProblem]
+  /// TCP connected, whether or not a handshake then failed.
+  package let hasConnected: Bool
 }
 
 /// A response's status and headers.

@@ -42,6 +42,11 @@ package final class Transport {
   /// Waits for the refreshes of `--allow-expired`, and ends all other lookups.
   func finishLookups() {
     loop.run { !nameServices.contains(where: \.service.hasPendingRefresh) }
+    abandonLookups()
+  }
+
+  /// Ends all lookups, and records which resolvers were silent.
+  package func abandonLookups() {
     for entry in nameServices { entry.service.abandonLookups() }
     system.abandonLookups()
   }

@@ -94,7 +94,8 @@ import Testing
 
   @Test(.ipv6) func ipv4AddressesWithoutARouteGoThroughNAT64() throws {
     let (real, mapped) = ("192.0.2.64", "64:ff9b::c000:240")
-    try Command("ip", "address", "add", "\(mapped)/128", "dev", "lo", "nodad").check()
+    // A route and not an address, because a new address would be another network for every test.
+    try Command("ip", "route", "add", "local", "\(mapped)/128", "dev", "lo").check()
     let site = try WebServer(address: mapped)
     let dns = try DNSServer(Zone(["*": [real]]), address: mapped)
     let files = try SystemFiles(Zone(["ipv4only.arpa": ["64:ff9b::c000:aa"]]))

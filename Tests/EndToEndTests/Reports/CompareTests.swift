@@ -248,4 +248,24 @@ struct CompareTests {
         && [report["routes"]["direct"]["runs"], report["routes"]["httpdns"]["runs"]] == [2, 6])
     #expect(report["notes"].strings.contains { $0.contains("cut short after 2 of 6 runs") })
   }
+
+  @Test func worseSuccessRateDecidesTheConclusion() throws {
+    let (server, count) = (try WebServer(), Locked(0))
+    _ = try WebServer(address: "127.0.0.2", port: server.port) { _ in
+      count.update { $0 += 1 }
+      return count.value % 4 == 0 ? .text("ok") : .hangUp
+    }
+    resolver.zone["*"] = ["127.0.0.2"]
+    let conclusion = try compare(runs: 30, server.url()).report()["conclusion"].string ?? ""
+    #expect(
+      conclusion.contains("does not pay") || conclusion.contains("of no use"), "\(conclusion)")
+  }
+
+  @Test func noGainIsClaimedUnlessARouteIsClearlyFaster() throws {
+    let report = try compare(runs: 8, WebServer().url()).report()
+    let isFaster = ["httpdns", "cached"].contains {
+      report["differences"][$0]["verdict"] == "faster"
+    }
+    #expect(report["conclusion"].string?.contains("HTTPDNS pays") == isFaster)
+  }
 }

@@ -179,4 +179,13 @@ struct GateTests {
       outcome.code == 110 && failures.contains("first") && failures.contains(".second"),
       "\(outcome)")
   }
+
+  @Test(arguments: [
+    (["-H", "Accept-Encoding: gzip"], "--compressed"), (["--compressed"], "a match"),
+  ])
+  func patternNeverPassesACompressedBody(flags: [String], cause: String) throws {
+    let outcome = try client.fetch(
+      "--out-null", "--expect-no-match", "work", flags, Network.shared().nginx.url("/gzip"))
+    #expect(outcome.code == 110 && outcome.mentions(cause), "\(outcome)")
+  }
 }

@@ -33,7 +33,8 @@ struct ModeFlagTests {
   /// are built as a transfer's is.
   static func partsRead(by mode: String) -> [String] {
     let common = [
-      "console", "variables", "isDryRun", "failsEarly", "interval", "report", "operation.urls",
+      "console", "variables", "isDryRun", "failsEarly", "interval", "report",
+      "operation.urls",
       "operation.dns",
       "operation.expandsGlobs", "operation.diagnostics", "operation.warnings",
     ]

@@ -197,4 +197,70 @@ struct ProbeSourceTests {
     #expect(try abs(#require(row["speed_download"].number) - expected) <= 1)
     #expect(try probe().out.contains(" speed "))
   }
+
+  @Test func eachRoundLooksTheNameUpAgain() throws {
+    let zone = honest.zone
+    let current = try WebServer(tls: .valid, address: "127.0.0.5") { _ in
+      zone["*"] = ["127.0.0.6"]
+      return .text("new")
+    }
+    _ = try WebServer(tls: .valid, address: "127.0.0.6", port: current.port) { _ in .text("old") }
+    zone["*"] = ["127.0.0.5"]
+    let outcome = try Client(honest).fetch(
+      "--probe", "--baseline", "none", "--runs", "3", "--expect-body", "new", "--report", "json",
+      current.url())
+    #expect(outcome.code == 110)
+    #expect(
+      try outcome.report()["addresses"].array.map { [$0["runs"], $0["failures"]] } == [
+        [3, 0], [2, 2],
+      ])
+  }
+
+  @Test func regionWithoutAnAddressFailsTheProbe() throws {
+    for resolver in [honest, other] { resolver.zone.serve([], toSubnet: "198.51.100.") }
+    let outcome = try probe(
+      "--client-subnet", "eu=203.0.113.0/24", "--client-subnet", "us=198.51.100.0/24")
+    #expect(outcome.code == 6 && outcome.mentions("region us"), "\(outcome)")
+  }
+
+  @Test func checksThatPassWithoutAResolverSaySo() throws {
+    other.zone.fail()
+    let outcome = try probe("--expect-status", "200")
+    #expect(
+      outcome.code == 0 && outcome.warnings.count == 1 && outcome.mentions("other"), "\(outcome)")
+  }
+
+  @Test func hostsReportLeavesOutAnAddressThatFailsForAnyURL() throws {
+    _ = try WebServer(tls: .valid, address: "127.0.0.5", port: server.port) {
+      Reply(status: $0.path == "/b" ? 500 : 200)
+    }
+    let outcome = try probe(
+      "--ip", "127.0.0.1,127.0.0.5", "--report", "hosts", url: server.url("/{a,b}"))
+    #expect(outcome.out == "127.0.0.1 \(server.host)\n")
+  }
+
+  @Test func liarIsNamedWhileTheSiteAnswersWithAnError() throws {
+    baseline.zone[server.host] = ["127.0.0.2"]
+    let report = try probe("--expect-status", "204", "--report", "json").report()
+    #expect(report["verdict"] == "down")
+    #expect(report["evidence"][1].string?.hasPrefix("127.0.0.2 (from isp)") == true)
+  }
+
+  @Test func suggestedCommandKeepsInsecure() throws {
+    baseline.zone[server.host] = ["127.0.0.3"]
+    #expect(
+      try probe("-k", "--report", "json").report()["command"].string?.contains(" -k ") == true)
+  }
+
+  @Test func regionBesideGivenAddressesIsWarnedOf() throws {
+    let outcome = try probe("--ip", "127.0.0.1", "--client-subnet", "203.0.113.0/24")
+    #expect(outcome.warnings.count == 1 && outcome.mentions("--client-subnet"))
+  }
+
+  @Test func loginInAReportedURLIsLeftOut() throws {
+    let moved = try WebServer { _ in .redirect(to: "https://ada:hunter2@a.lab.example/x") }
+    let report = try client.fetch("--report-header", "location", "--report", "json", moved.url())
+      .report()
+    #expect(report["headers"]["location"] == "https://a.lab.example/x")
+  }
 }

@@ -89,6 +89,7 @@ package final class Nginx: Sendable {
       http {
         \(temporary.map { "\($0)_temp_path \($0);" }.joined(separator: "\n"))
         access_log off;
+        types { text/html html; }
         default_type text/plain;
         client_max_body_size 0;
         keepalive_requests 10000000;

@@ -17,6 +17,9 @@ package struct SystemFiles: Sendable {
     try directory.write("hosts", "127.0.0.1 localhost\n\(hosts)\n")
   }
 
+  /// What is written into this file is seen at once in `/etc/hosts`.
+  package var hostsFile: String { directory["hosts"] }
+
   /// The same user, whose runs alone see these files.
   package func applied(to client: Client) -> Client {
     // Nothing can be mounted on the files that `scripts/isolate` has mounted and removed.

@@ -64,6 +64,8 @@ final class Socket: Sendable {
     let endpoint = try Endpoint(address, port: port)
     let socket = try Socket(family: endpoint.family, type: type)
     if type == SOCK_STREAM { socket.enable(SOL_SOCKET, SO_REUSEADDR) }
+    // IPv6 otherwise refuses an address that only a local route covers.
+    if Lab.isIsolated, address != "::1" { socket.enable(Int32(IPPROTO_IP), IP_FREEBIND) }
     guard endpoint.pass(to: { Glibc.bind(socket.descriptor, $0, $1) }) == 0 else {
       throw LabError.system("bind to \(address) port \(port)")
     }

@@ -18,6 +18,17 @@ package final class Subprocess {
 
   package func signal(_ number: Int32) { kill(id, number) }
 
+  /// Takes the next line of its standard output, without the line end.
+  package func readLine() throws -> String {
+    var watched = pollfd(fd: outputs[0], events: Int16(POLLIN), revents: 0)
+    var (line, byte) = (Data(), UInt8(0))
+    while poll(&watched, 1, Int32(command.limit * 1000)) > 0, read(outputs[0], &byte, 1) == 1 {
+      guard byte != 10 else { return line.text }
+      line.append(byte)
+    }
+    throw LabError("no line came from \(command): \(try wait())")
+  }
+
   /// Collects the output until the program ends. Throws if it outlasts its limit.
   package func wait() throws -> Outcome {
     defer { for end in outputs { close(end) } }

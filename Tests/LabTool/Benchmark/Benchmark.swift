@@ -15,6 +15,7 @@ struct Benchmark {
     "distant": { try $0.distantRequest() },
     "bulk": { try $0.bulkTransfers() },
     "many": { try $0.manyURLs() },
+    "proxy": { try $0.proxies() },
     "faults": {
       try $0.addressFaults()
       try $0.resolverFaults()

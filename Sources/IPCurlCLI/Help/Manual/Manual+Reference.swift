@@ -74,6 +74,7 @@ extension Manual {
       "91": "The stapled OCSP reply is missing or bad.",
       "97": "A SOCKS proxy refused the request.",
       "110": "A check or a budget failed, or a probe found a bad address.",
+      "126, 127": "The command of --exec cannot be run (126) or does not exist (127).",
       "130": "Ctrl-C ended the run.",
     ]
     return Block.prose(

@@ -5,7 +5,14 @@ enum Manual {
   static var sections: [Block] {
     [
       .section("Name", [.paragraph("ipcurl - fetch URLs from addresses that HTTPDNS gives")]),
-      .section("Synopsis", [.example(["ipcurl [options] URL...", "ipcurl --lookup NAME..."])]),
+      .section(
+        "Synopsis",
+        [
+          .example([
+            "ipcurl [options] URL...", "ipcurl --lookup NAME...",
+            "ipcurl [options] --exec COMMAND [ARGUMENT...]",
+          ])
+        ]),
       .section("Description", description),
       .section("Where an address comes from", addressRules),
       .section("Resolvers", resolverChain + resolverSpecs),

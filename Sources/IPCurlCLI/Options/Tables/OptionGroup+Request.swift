@@ -58,7 +58,10 @@ extension OptionGroup {
         }),
       Option(
         "compressed", "Ask for a compressed reply, and decode it",
-        .toggle { $0.set(CurlOption(CURLOPT_ACCEPT_ENCODING, $1 ? "" : nil)) }),
+        .toggle {
+          $0.set(CurlOption(CURLOPT_ACCEPT_ENCODING, $1 ? "" : nil))
+          $0.operation.diagnostics.checks.seeDecodedBody = $1
+        }),
       Option(
         "tr-encoding", "Ask for a compressed Transfer-Encoding",
         .curlToggle(CURLOPT_TRANSFER_ENCODING)),

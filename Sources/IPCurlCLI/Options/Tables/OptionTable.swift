@@ -3,7 +3,8 @@ import Base
 /// Every flag. A plain array: searching it costs less than indexing it would on every run.
 enum OptionTable {
   static let groups: [OptionGroup] = [
-    .resolvers, .trust, .reports, .request, .body, .output, .redirects, .cookies, .caching, .auth,
+    .resolvers, .trust, .reports, .programs, .request, .body, .output, .redirects, .cookies,
+    .caching, .auth,
     .connection, .limits, .tls, .proxy, .general,
   ]
 

@@ -1,0 +1,30 @@
+import Base
+
+extension OptionGroup {
+  static let programs = OptionGroup(
+    name: "programs", title: "Other programs", isOurs: true,
+    options: [
+      Option(
+        "exec", "Run a command whose requests go by HTTPDNS",
+        detail: """
+          All the words that follow are the command and its arguments. It runs with http_proxy,
+          https_proxy and their upper-case forms set to a private proxy on loopback, and without
+          no_proxy. Its streams, signals and exit status are its own, and the proxy ends when it does.
+          A config file cannot hold this flag.
+
+            --resolver cloudflare --exec git clone https://example.com/repo.git
+          """, .command),
+      Option(
+        "serve-proxy", "Be that proxy on 127.0.0.1 until stopped",
+        detail: """
+          It prints its URL on standard output when it is ready. Port 0 takes a free one. It has no
+          password, so any user of this machine can use it.
+          """,
+        .value("port") { settings, text in
+          guard !settings.layer.isDefault else {
+            throw Failure(.usage, "it cannot be a default, since no transfer could then be made")
+          }
+          try settings.choose(.serve(port: UInt16(try text.integer(in: 0...65535))))
+        }),
+    ])
+}

@@ -1,0 +1,96 @@
+import Base
+import Connect
+import Curl
+import ProxyServer
+import TLS
+
+/// Runs `--exec` or `--serve-proxy`.
+///
+/// Under `--exec` this process becomes the command, so its streams, terminal, signals and exit status
+/// need no passing on. The proxy runs in a detached copy, which ends when the command does.
+struct ProxyRun {
+  private static let proxyVariables = ["http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"]
+
+  private let mode: Settings.ProxyMode
+  private let settings: Settings
+  private let console: Console
+  private let proxySettings: ProxySettings
+
+  init(_ mode: Settings.ProxyMode, settings: Settings, console: Console, environment: Environment)
+    throws(Failure)
+  {
+    self.mode = mode
+    self.settings = settings
+    self.console = console
+    try Libcurl.start()
+    proxySettings = try settings.operation.proxySettings(
+      for: mode, run: settings, environment: environment, warn: console.warn)
+  }
+
+  func run() throws(Failure) {
+    guard !settings.isDryRun else { return try describe() }
+    switch mode {
+    case .serve(let port): try serve(on: port)
+    case .exec(let command): try execute(command)
+    }
+  }
+
+  private func describe() throws(Failure) {
+    let plan =
+      switch mode {
+      case .serve(let port): "serve a proxy on 127.0.0.1 port \(port)"
+      // Its arguments may hold secrets.
+      case .exec(let command): "run \(command.first ?? "") with a private proxy"
+      }
+    let lines = DryRun.describe(proxySettings.dns) + ["", plan]
+    try Console.show(lines.map { $0.printable + "\n" }.joined())
+  }
+
+  private func makeServer(port: UInt16, login: Bytes?) throws(Failure) -> ProxyServer {
+    let trace = try Tracer(settings.console, console: console)?.record
+    return try ProxyServer(
+      port: port, login: login, settings: proxySettings,
+      makeLog: { Log(warn: console.warn, trace: trace) }, onFailure: { console.report($0) })
+  }
+
+  /// Ctrl-C or SIGTERM is its normal end.
+  private func serve(on port: UInt16) throws(Failure) {
+    let server = try makeServer(port: port, login: nil)
+    Signals.catchInterrupts()
+    try Console.show("\(server.url)\n")
+    try server.run(whileAlive: nil)
+    WriteQueue.drainAll()
+    Signals.forgetInterruption()
+  }
+
+  private func execute(_ command: [Bytes]) throws(Failure) {
+    guard let password = Bytes(randomCount: 16)?.hex else {
+      throw Failure(.outOfMemory, "Cannot make a password for the proxy")
+    }
+    let server = try makeServer(port: 0, login: "ipcurl:\(password)")
+    let original = ProcessWatch()
+    WriteQueue.drainAll()
+    let isCopy: Bool
+    do {
+      isCopy = try Process.forkDetached()
+    } catch {
+      throw Failure(.cannotRunCommand, "Cannot start the proxy", because: error)
+    }
+    guard !isCopy else { return try serveInCopy(server, whileAlive: original) }
+    // The hosts in `no_proxy` skip the upstream proxy, and still need ours.
+    let variables =
+      Self.proxyVariables.map { ($0, server.url) } + [("no_proxy", nil), ("NO_PROXY", nil)]
+    let error = Process.replace(with: command, setting: variables)
+    throw Failure(
+      error == .missing ? .commandNotFound : .cannotRunCommand,
+      "Cannot run '\(command.first ?? "")'", because: error)
+  }
+
+  private func serveInCopy(_ server: ProxyServer, whileAlive original: ProcessWatch) throws(Failure)
+  {
+    var streams = [console.file, .standardError]
+    if case .dump("-", _) = settings.console.trace { streams.append(.standardOutput) }
+    Process.releaseInheritedDescriptors(keeping: streams)
+    try server.run(whileAlive: original)
+  }
+}

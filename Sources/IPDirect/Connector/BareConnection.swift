@@ -1,0 +1,131 @@
+import Base
+import CCurl
+import Connect
+import Curl
+import HTTPDNS
+
+/// A connection on which ipcurl sends no request of its own. It is found as a transfer's is, by a
+/// `Connector`: to an HTTPS URL it is a verified handshake, and to an HTTP URL plain TCP.
+///
+/// Whoever starts it owns it, and calls `close` or `takeStream` when it has ended.
+package final class BareConnection: ConnectorDelegate {
+  private let loop: EventLoop
+  private let connector: Connector
+  private let network: NetworkOptions
+  private var completion: ((Result<Candidate, Failure>) -> Void)?
+
+  /// `completion` runs from the loop, with the address that has connected.
+  ///
+  /// - Parameters:
+  ///   - isTunnel: False if plain HTTP requests will follow, which a proxy can take as they are.
+  ///   - route: Takes the place of the routing rules.
+  package init(
+    for request: Request, isTunnel: Bool, route: Route? = nil, client: Client,
+    completion: @escaping (Result<Candidate, Failure>) -> Void
+  ) throws(Failure) {
+    let prepared = client.preparedOptions(for: request)
+    loop = client.loop
+    network = prepared.options.network
+    self.completion = completion
+    connector = try Connector(
+      to: Destination(url: request.url, profile: prepared.profile, isTunnel: isTunnel),
+      isFirstHost: true, requestHeaders: [], tried: [], prepared: prepared, client: client,
+      started: (Clock.now, Clock.now), route: route)
+    connector.start(for: self)
+  }
+
+  /// Every address that has been tried.
+  package var attempts: [AttemptRecord] { connector.attemptRecords }
+
+  /// The proxy that is at the other end in place of the server, and so must be given whole URLs.
+  package var forwardingProxy: Proxy? {
+    guard let proxy = connector.destination.proxy, proxy.takesRequests,
+      connector.winner?.handle.number(CURLINFO_HTTP_CONNECTCODE) == 0
+    else { return nil }
+    return proxy
+  }
+
+  /// Fails with what is known so far.
+  package func timeOut() { connector.timeOut() }
+
+  /// `completion` does not run afterwards.
+  package func close() {
+    completion = nil
+    connector.close()
+  }
+
+  /// Hands the open connection over.
+  package func takeStream() throws(Failure) -> any ByteStream {
+    let socket: StreamSocket
+    do {
+      socket = try StreamSocket(duplicating: connector.winner?.handle.socket ?? -1)
+    } catch {
+      close()
+      throw Failure(.couldNotConnect, "Cannot keep the connection", because: error)
+    }
+    guard connector.destination.proxy?.kind == .https, let handle = connector.winner?.handle else {
+      close()
+      return socket
+    }
+    return ProxyTLSStream(of: handle, on: socket, connection: self)
+  }
+
+  // MARK: From the connector
+
+  package func makeHandle(for destination: Destination) throws(Failure) -> ConfiguredHandle {
+    let handle = try EasyHandle()
+    try handle.apply([
+      CurlOption(CURLOPT_URL, destination.url.text), CurlOption(CURLOPT_CONNECT_ONLY, true),
+      // libcurl would otherwise begin to speak HTTP/2.
+      CurlOption(CURLOPT_HTTP_VERSION, Int(CURL_HTTP_VERSION_1_1)),
+      // Only libcurl can log in to a proxy by more than Basic, and here it does so only for a tunnel.
+      CurlOption(CURLOPT_HTTPPROXYTUNNEL, !network.proxyAuthMethods.isSubset(of: .basic)),
+    ])
+    return ConfiguredHandle(handle)
+  }
+
+  func connected(by attempt: Attempt) {}
+
+  func connectFailed(_ failure: Failure) { loop.soon { self.finish(.failure(failure)) } }
+
+  package func transferEnded(on attempt: Attempt, failure: Failure?) {
+    finish(failure.map(Result.failure) ?? .success(connector.candidate(of: attempt)))
+  }
+
+  private func finish(_ result: Result<Candidate, Failure>) {
+    let completion = completion
+    self.completion = nil
+    withExtendedLifetime(self) { completion?(result) }
+  }
+}
+
+/// A stream inside the TLS connection to an HTTPS proxy, which only libcurl can read and write.
+private final class ProxyTLSStream: ByteStream {
+  let socket: StreamSocket
+  private let handle: EasyHandle
+  private let connection: BareConnection
+
+  init(of handle: EasyHandle, on socket: StreamSocket, connection: BareConnection) {
+    self.handle = handle
+    self.socket = socket
+    self.connection = connection
+  }
+
+  deinit { connection.close() }
+
+  func read(into buffer: UnsafeMutableRawBufferPointer) throws(SystemError) -> Int? {
+    do {
+      return try handle.read(into: buffer)
+    } catch {
+      throw .reset
+    }
+  }
+
+  func write(_ buffer: UnsafeRawBufferPointer) throws(SystemError) -> Int {
+    do {
+      return try handle.write(buffer)
+    } catch {
+      throw .brokenPipe
+    }
+  }
+}

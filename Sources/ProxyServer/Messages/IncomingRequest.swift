@@ -1,0 +1,30 @@
+import Base
+
+/// A request whose head has been read, while the rest may still be on its way.
+struct IncomingRequest {
+  let request: ProxyRequest
+  /// As much of the body as came with the head.
+  var firstOfBody = Bytes()
+  /// For the rest of the body; `nil` if there is none.
+  var reader: MessageReader?
+}
+
+extension MessageReader.Fault: CustomStringConvertible {
+  var description: String {
+    switch self {
+    case .headTooLarge: "its head is larger than \(MessageReader.headLimit >> 10) KiB"
+    case .malformed(let cause): "it is not HTTP (\(cause))"
+    }
+  }
+}
+
+extension Refusal {
+  /// For a request that cannot be read.
+  init(_ fault: MessageReader.Fault) {
+    if case .headTooLarge = fault {
+      self.init(.headTooLarge, fault.description)
+    } else {
+      self.init(.badRequest, fault.description)
+    }
+  }
+}

@@ -1,0 +1,84 @@
+import Base
+import Curl
+import HTTPDNS
+import IPDirect
+import TLS
+
+/// What the flags ask of the proxy.
+package struct ProxySettings {
+  /// A program may have no time limit of its own.
+  private static let defaultConnectTimeout: Seconds = 30
+
+  /// Each connection is made as for this request, with another URL.
+  var template: Request
+  private(set) var environment: Environment
+  /// From `--proxy-header`.
+  let proxyHeaders: [Bytes]
+
+  /// Of a request's options it takes only those that say how to reach a host, and of the trust
+  /// options only the CAs.
+  package init(
+    options given: RequestOptions, trust givenTrust: TrustOptions, proxyHeaders: [Bytes],
+    environment: Environment
+  ) throws(Failure) {
+    var options = RequestOptions()
+    options.dns = given.dns
+    options.network = given.network
+    options.resolveTable = given.resolveTable
+    options.raceDelay = given.raceDelay
+    options.connectTimeout = given.connectTimeout ?? Self.defaultConnectTimeout
+    var trust = TrustOptions()
+    trust.caFile = givenTrust.caFile
+    trust.caDirectory = givenTrust.caDirectory
+    trust.extraFiles = givenTrust.extraFiles
+    trust.addsSystemAuthorities = givenTrust.addsSystemAuthorities
+    template = Request(url: try URL("localhost"), options: options, trust: try TrustPolicy(trust))
+    self.proxyHeaders = proxyHeaders
+    self.environment = environment
+  }
+
+  package var dns: DNSOptions { template.options.dns }
+
+  /// The files of the `hosts` resolvers.
+  var hostsFiles: [Bytes] {
+    dns.resolvers.compactMap(\.hostsFile?.path).filter {
+      FileSystem.status(of: $0)?.isRegular == true
+    }
+  }
+
+  /// Reads those files again. One that cannot be read keeps its earlier lines.
+  mutating func rereadHostsFiles(warn: (String) -> Void) {
+    let paths = hostsFiles
+    for (index, resolver) in dns.resolvers.enumerated() {
+      guard let path = resolver.hostsFile?.path, paths.contains(path) else { continue }
+      do {
+        template.options.dns.resolvers[index].kind = .hosts(try HostsFile(reading: path))
+      } catch {
+        warn(error.message)
+      }
+    }
+  }
+
+  /// Drops each upstream proxy that is this proxy itself, as after `export https_proxy` in a profile.
+  mutating func dropUpstreamProxies(atOwnPort port: Int, warn: (String) -> Void) {
+    func isDropped(_ proxy: Bytes?, from origin: String) -> Bool {
+      guard let proxy, let url = try? URL(proxy), url.explicitPort ?? 1080 == port,
+        Self.isOwnAddress(url.host)
+      else { return false }
+      warn("\(origin) names this proxy itself, so it is not used")
+      return true
+    }
+    environment.hidden = ["http_proxy", "https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"]
+      .filter { [environment] in isDropped(environment[$0], from: $0) }
+    if isDropped(template.options.network.proxy, from: "--proxy") {
+      template.options.network.proxy = nil
+    }
+  }
+
+  private static func isOwnAddress(_ host: Bytes) -> Bool {
+    if (try? Hostname(host))?.isWithin("localhost") == true { return true }
+    let addresses =
+      IPAddress(host).map { [$0] } ?? (try? SystemResolver.addresses(of: host, family: nil).get())
+    return addresses?.contains { $0.isUnspecified || $0.octets.suffix(4) == [127, 0, 0, 1] } == true
+  }
+}
