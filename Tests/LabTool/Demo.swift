@@ -108,13 +108,15 @@ struct Demo {
 
   private func cloneThroughExec() throws {
     heading("7. Other programs get the same protection. Here git clones past the lying DNS server")
-    let earlierQueries = liar.queries.count
+    // git asks system DNS for this machine's own name.
+    func queries() -> Int { liar.queries.count { $0.name == Nginx.www } }
+    let earlierQueries = queries()
     var user = client
     user.environment["GIT_SSL_CAINFO"] = Certificate.authority.file
     let url = site.url(try site.publishGitRepository(readme: "hello"))
     _ = try show(["-v", "--exec", "git", "clone", url, "copy"], as: user)
     try require((try? user.home.read("copy/README").text) == "hello", "a clone")
-    try require(liar.queries.count == earlierQueries, "no query to the lying DNS server")
+    try require(queries() == earlierQueries, "no query about the site to the lying DNS server")
   }
 
   private func heading(_ text: String) { say("\n\(text)") }
