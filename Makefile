@@ -49,7 +49,10 @@ ZSH_COMPLETION = $(SHARE_DIR)/zsh/$(ZSH_FUNCTIONS)/_ipcurl
 
 build:
 	@scripts/install-packages $(BUILD_PACKAGES)
-	swift build -c release --product ipcurl --static-swift-stdlib $(LIBCURL_FLAGS) $(SWIFT_FLAGS)
+	for product in ipcurl ipcurl-warm; do \
+		swift build -c release --product $$product --static-swift-stdlib $(LIBCURL_FLAGS) \
+			$(SWIFT_FLAGS) || exit; \
+	done
 
 test: lab-packages build
 	swift build --build-tests $(SWIFT_FLAGS)

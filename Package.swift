@@ -56,15 +56,21 @@ let package = Package(
       "ProxyServer",
       uses: ["Base", "CHTTPParser", "Curl", "TLS", "HTTPDNS", "Connect", "IPDirect"],
       small),
+    module("WarmLink", uses: ["Base"]),
+    module(
+      "Warm", uses: ["Base", "CCurl", "Curl", "TLS", "Connect", "IPDirect", "WarmLink"], small),
     module(
       "IPCurlCLI",
       uses: [
         "Base", "CCurl", "Curl", "TLS", "HTTPDNS", "Connect", "IPDirect", "Diagnostics",
-        "ProxyServer",
+        "ProxyServer", "WarmLink", "Warm",
       ],
       small),
     .executableTarget(
       name: "ipcurl", dependencies: ["Base", "IPCurlCLI"], swiftSettings: lean,
+      linkerSettings: quickToLoad),
+    .executableTarget(
+      name: "ipcurl-warm", dependencies: ["Base", "WarmLink"], swiftSettings: lean,
       linkerSettings: quickToLoad),
 
     .target(name: "Lab", dependencies: ["COpenSSL"], path: "Tests/Lab"),

@@ -18,7 +18,9 @@ package enum Arguments {
 
   /// Overwrites an argument, so that other users no longer see it in the process list.
   package static func conceal(at position: Int) {
-    guard let word = CommandLine.unsafeArgv[position + 1] else { return }
+    guard (0..<Int(CommandLine.argc) - 1).contains(position),
+      let word = CommandLine.unsafeArgv[position + 1]
+    else { return }
     word.update(repeating: CChar(UInt8(ascii: "*")), count: strlen(word))
   }
 }

@@ -1,20 +1,43 @@
+import CSystem
 import Glibc
 
 /// Environment variables, passed in so that decisions can be tested.
 package struct Environment: Sendable {
-  private let fixed: [String: Bytes]?
-  /// These count as unset.
-  package var hidden: [String] = []
+  /// `nil` for those of this process.
+  private var given: [Bytes]?
+  private var isOfRealUser = true
 
   /// The variables of this process.
-  package init() { fixed = nil }
-  package init(_ variables: [String: Bytes]) { fixed = variables }
+  package init() {}
+
+  /// Those of another process of this user, each as `NAME=VALUE`.
+  package init(entries: [Bytes]) { given = entries }
+
+  /// Those of a user who has no account.
+  package init(_ variables: [String: Bytes]) {
+    given = variables.map { "\($0)=\($1)" }
+    isOfRealUser = false
+  }
+
+  /// Each variable as `NAME=VALUE`.
+  package var entries: [Bytes] {
+    if let given { return given }
+    var entries: [Bytes] = []
+    while let entry = ipcurl_environment()?[entries.count] { entries.append(Bytes(cString: entry)) }
+    return entries
+  }
 
   /// The variable's value, even if it is empty.
   package func value(_ name: String) -> Bytes? {
-    guard !hidden.contains(name) else { return nil }
-    if let fixed { return fixed[name] }
-    return getenv(name).map { Bytes(cString: $0) }
+    guard let given else { return getenv(name).map { Bytes(cString: $0) } }
+    let start = Bytes(name) + "="
+    return given.first { $0.hasPrefix(start) }?.dropping(start.count)
+  }
+
+  /// `nil` removes the variable.
+  package mutating func set(_ name: String, to value: Bytes?) {
+    let start = Bytes(name) + "="
+    given = entries.filter { !$0.hasPrefix(start) } + (value.map { [start + $0] } ?? [])
   }
 
   /// The variable's value. Empty counts as unset.
@@ -28,6 +51,6 @@ package struct Environment: Sendable {
 
   /// The home directory in the account database.
   package var accountHome: Bytes? {
-    fixed == nil ? getpwuid(geteuid())?.pointee.pw_dir.map { Bytes(cString: $0) } : nil
+    isOfRealUser ? getpwuid(geteuid())?.pointee.pw_dir.map { Bytes(cString: $0) } : nil
   }
 }

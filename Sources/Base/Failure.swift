@@ -41,6 +41,8 @@ package struct Failure: Error, Equatable, Sendable {
     package static let badCertificateStatus = Code(rawValue: 91)
     package static let proxyHandshake = Code(rawValue: 97)
     package static let checkFailed = Code(rawValue: 110)
+    /// The worker of `ipcurl-warm` ended in the middle of a call.
+    package static let workerLost = Code(rawValue: 111)
     /// A shell's codes for a command that cannot be run, and for one that does not exist.
     package static let cannotRunCommand = Code(rawValue: 126)
     package static let commandNotFound = Code(rawValue: 127)

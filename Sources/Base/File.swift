@@ -40,8 +40,15 @@ package final class File: Sendable {
 
   deinit { close(descriptor) }
 
+  /// Another descriptor for the same open file.
+  package func duplicate() throws(SystemError) -> File { try Self.duplicate(descriptor) }
+
+  static func duplicate(_ descriptor: Int32) throws(SystemError) -> File {
+    File(descriptor: try SystemError.retrying { fcntl(descriptor, F_DUPFD_CLOEXEC, 0) })
+  }
+
   /// A path that opens this file again while this object lives.
-  package var reopeningPath: Bytes { "/proc/self/fd/\(descriptor)" }
+  package var reopeningPath: Bytes { "/proc/self/fd/\(Int(descriptor))" }
 
   package var isTerminal: Bool { isatty(descriptor) == 1 }
 

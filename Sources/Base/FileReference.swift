@@ -16,8 +16,9 @@ package struct FileReference: Equatable, Sendable {
       identity = "missing-\(path.hex)"
       return
     }
-    identity =
-      "\(status.st_dev)-\(status.st_ino)-\(status.st_ctim.tv_sec).\(status.st_ctim.tv_nsec)"
+    let file: Bytes =
+      "\(Int(truncatingIfNeeded: status.st_dev))-\(Int(truncatingIfNeeded: status.st_ino))"
+    identity = "\(file)-\(status.st_ctim.tv_sec).\(status.st_ctim.tv_nsec)"
   }
 
   package static func == (left: FileReference, right: FileReference) -> Bool {

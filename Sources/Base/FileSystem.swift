@@ -46,6 +46,15 @@ package enum FileSystem {
     return Bytes(cString: real)
   }
 
+  /// What the symbolic link holds.
+  package static func target(ofLink path: Bytes) -> Bytes? {
+    Bytes(upTo: Int(PATH_MAX)) { buffer in
+      let text = buffer.bindMemory(to: CChar.self).baseAddress.unsafelyUnwrapped
+      let count = path.withCString { readlink($0, text, buffer.count) }
+      return count < 0 ? nil : count
+    }
+  }
+
   /// A name beside `path` that no other process will pick.
   package static func temporaryName(beside path: Bytes) -> Bytes {
     let directory = path.cut(atLast: "/").map { $0.before + "/" } ?? ""

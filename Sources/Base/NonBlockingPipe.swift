@@ -48,8 +48,7 @@ struct NonBlockingPipe {
       file = File(descriptor: reopened)
       method = .reopened
     } else {
-      let copy = try SystemError.retrying { fcntl(given.descriptor, F_DUPFD_CLOEXEC, 0) }
-      file = File(descriptor: copy)
+      file = try given.duplicate()
       method = identity.isSocket ? .socket : .smallWrites
     }
   }

@@ -26,20 +26,29 @@ package enum Process {
   }
 
   /// Turns the process into another program, which is searched for in `PATH`. It returns only if that
-  /// fails. A variable without a value is removed from the environment.
-  package static func replace(with words: [Bytes], setting variables: [(String, Bytes?)] = [])
+  /// fails.
+  ///
+  /// - Parameter words: Its command line, from the name that it is called by.
+  package static func replace(with program: Bytes, words: [Bytes], environment: Environment)
     -> SystemError
   {
-    for (name, value) in variables {
-      _ = value?.withCString { setenv(name, $0, 1) } ?? unsetenv(name)
+    func list(_ items: [Bytes]) -> [UnsafeMutablePointer<CChar>?] {
+      items.map { $0.withCString { strdup($0) } } + [nil]
     }
-    let arguments = words.map { $0.withCString { strdup($0) } }
-    guard let program = arguments.first ?? nil else { return .missing }
     Signals.restoreWriteSignals()
-    execvp(program, arguments + [nil])
+    _ = program.withCString { ipcurl_execute($0, list(words), list(environment.entries)) }
     defer { Signals.ignoreWriteSignals() }
     return .last
   }
+
+  package static var number: Int32 { getpid() }
+
+  package static var userNumber: Int { Int(geteuid()) }
+
+  /// The file of the program that is running.
+  package static var programPath: Bytes? { FileSystem.target(ofLink: "/proc/self/exe") }
+
+  package static func kill(_ process: Int32) { if process > 0 { Glibc.kill(process, SIGKILL) } }
 
   /// Gives up the descriptors that the process inherited, but for those streams. Otherwise it would
   /// keep its caller's pipes open. ipcurl's own descriptors are all close-on-exec.

@@ -20,15 +20,31 @@ package enum Signals {
 
   /// The first Ctrl-C or SIGTERM sets `wasInterrupted`; the second ends the process.
   package static func catchInterrupts() {
-    var action = sigaction()
-    action.__sigaction_handler.sa_handler = { caught = $0 }
-    action.sa_flags = Int32(bitPattern: SA_RESETHAND)
     for number in [SIGINT, SIGTERM] {
-      var previous = sigaction()
-      sigaction(number, &action, &previous)
-      // A shell ignores SIGINT for its background jobs, and that must stay so.
-      if isIgnoring(previous.__sigaction_handler.sa_handler) { sigaction(number, &previous, nil) }
+      handle(number, flags: Int32(bitPattern: SA_RESETHAND)) { caught = $0 }
     }
+  }
+
+  /// Gives every signal its default action, and blocks none.
+  package static func restoreDefaults() {
+    for number in 1..<Int32(32) { signal(number, SIG_DFL) }
+    var none = sigset_t()
+    sigprocmask(SIG_SETMASK, &none, nil)
+  }
+
+  /// Undoes `catchInterrupts`.
+  package static func stopCatchingInterrupts() {
+    for number in [SIGINT, SIGTERM] { signal(number, SIG_DFL) }
+  }
+
+  /// A signal that is ignored stays so, as SIGINT is for a shell's background jobs.
+  static func handle(_ number: Int32, flags: Int32, with handler: @escaping sig_t) {
+    var action = sigaction()
+    sigaction(number, nil, &action)
+    guard !isIgnoring(action.__sigaction_handler.sa_handler) else { return }
+    action.__sigaction_handler.sa_handler = handler
+    action.sa_flags = flags
+    sigaction(number, &action, nil)
   }
 
   /// For a mode of which Ctrl-C is the normal end. Another one still ends the process.

@@ -30,7 +30,7 @@ package final class StreamSocket: ByteStream {
 
   /// The connection stays open when a library closes its own descriptor.
   package convenience init(duplicating descriptor: Int32) throws(SystemError) {
-    self.init(File(descriptor: try SystemError.retrying { fcntl(descriptor, F_DUPFD_CLOEXEC, 0) }))
+    self.init(try File.duplicate(descriptor))
   }
 
   package var socket: StreamSocket { self }
@@ -85,7 +85,7 @@ package struct LoopbackListener {
 
   /// `nil` if no connection is waiting.
   package func accept() throws(SystemError) -> StreamSocket? {
-    try SystemError.unlessBlocking { ipcurl_accept(file.descriptor) }.map {
+    try SystemError.unlessBlocking { ipcurl_accept(file.descriptor, O_NONBLOCK) }.map {
       StreamSocket(File(descriptor: $0))
     }
   }

@@ -49,6 +49,9 @@ package final class WriteQueue {
     return queue
   }
 
+  /// Whether any queue still holds its pipe open.
+  package static var isAnyOpen: Bool { known.contains { $0.queue != nil } }
+
   /// Blocks until every queue is written. Each writer learns of its own failure.
   package static func drainAll() {
     for queue in backlogged { try? queue.drain() }

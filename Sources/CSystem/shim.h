@@ -1,6 +1,7 @@
 // libidn2, Jansson, libpsl, and the libc calls that Swift's Glibc module lacks. Only Base imports
 // this.
 #pragma once
+#include <fcntl.h>
 #include <idn2.h>
 #include <jansson.h>
 #include <libpsl.h>
@@ -8,6 +9,7 @@
 #include <regex.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
@@ -26,8 +28,8 @@ static inline int ipcurl_open_process(pid_t process) {
   return (int)syscall(SYS_pidfd_open, process, 0);
 }
 
-static inline int ipcurl_accept(int listener) {
-  return (int)syscall(SYS_accept4, listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+static inline int ipcurl_accept(int listener, int flags) {
+  return (int)syscall(SYS_accept4, listener, NULL, NULL, flags | SOCK_CLOEXEC);
 }
 
 // The bytes that the peer has not acknowledged yet.
@@ -36,6 +38,59 @@ static inline int ipcurl_unacknowledged(int socket) {
   ioctl(socket, SIOCOUTQ, &count);
   return count;
 }
+
+enum { IPCURL_PASSED_LIMIT = 4 };
+typedef union {
+  struct cmsghdr header;
+  char space[CMSG_SPACE(IPCURL_PASSED_LIMIT * sizeof(int))];
+} ipcurl_passed;
+
+// Swift cannot import the macros that build and read the descriptors of a message.
+static inline ssize_t ipcurl_send_passing(int socket, const void *bytes, size_t size,
+                                          const int *descriptors, size_t count) {
+  ipcurl_passed passed = {.space = {0}};
+  struct iovec data = {(void *)bytes, size};
+  struct msghdr message = {.msg_iov = &data, .msg_iovlen = 1};
+  if (count > 0 && count <= IPCURL_PASSED_LIMIT) {
+    message.msg_control = &passed;
+    message.msg_controllen = CMSG_SPACE(count * sizeof(int));
+    passed.header.cmsg_len = CMSG_LEN(count * sizeof(int));
+    passed.header.cmsg_level = SOL_SOCKET;
+    passed.header.cmsg_type = SCM_RIGHTS;
+    memcpy(CMSG_DATA(&passed.header), descriptors, count * sizeof(int));
+  }
+  return sendmsg(socket, &message, MSG_NOSIGNAL);
+}
+
+// It fills the first places of the descriptors, and leaves the others as they are.
+static inline ssize_t ipcurl_receive_passed(int socket, void *bytes, size_t size, int *descriptors) {
+  ipcurl_passed passed;
+  struct iovec data = {bytes, size};
+  struct msghdr message = {
+      .msg_iov = &data, .msg_iovlen = 1, .msg_control = &passed, .msg_controllen = sizeof passed};
+  ssize_t count = recvmsg(socket, &message, MSG_CMSG_CLOEXEC);
+  struct cmsghdr *header = count < 0 ? NULL : CMSG_FIRSTHDR(&message);
+  if (header && header->cmsg_type == SCM_RIGHTS) {
+    memcpy(descriptors, CMSG_DATA(header), header->cmsg_len - CMSG_LEN(0));
+  }
+  return count;
+}
+
+// glibc declares these only for _GNU_SOURCE.
+typedef struct {
+  pid_t process;
+  uid_t user;
+  gid_t group;
+} ipcurl_credentials;
+enum { IPCURL_SET_SIGNAL = __F_SETSIG, IPCURL_OPEN_PATH = __O_PATH };
+
+int execvpe(const char *file, char *const arguments[], char *const environment[]);
+static inline int ipcurl_execute(const char *file, char *const *arguments, char *const *environment) {
+  return execvpe(file, arguments, environment);
+}
+
+extern char **environ;
+static inline char **ipcurl_environment(void) { return environ; }
 
 // epoll's events are packed on some processors, and Swift cannot read such a struct.
 static inline int ipcurl_poller_change(int poller, int operation, int descriptor, uint64_t number) {

@@ -116,6 +116,19 @@ package final class EventLoop {
     }
   }
 
+  /// Drops the timers and the watches. Returns false if a transfer or a watch was still under way.
+  package func dropPendingWork() -> Bool {
+    let wasIdle = transfers.isEmpty && watches.isEmpty
+    // What their closures hold may cancel others when it is released.
+    withExtendedLifetime((timers, waitedTimers, drains, watches)) {
+      timers = TimerList()
+      waitedTimers = TimerList()
+      drains = []
+      watches = []
+    }
+    return wasIdle
+  }
+
   /// Drives everything until `isFinished`, or until a signal asks us to stop.
   package func run(until isFinished: () -> Bool) {
     while !isFinished(), !Signals.wasInterrupted {

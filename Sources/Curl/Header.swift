@@ -31,3 +31,8 @@ extension [Bytes] {
     first { $0.headerName == name }.map { $0.cut(at: ":")?.after.trimmed ?? "" }
   }
 }
+
+extension Bytes {
+  /// Whether a request with this method changes nothing on the server, and so may be repeated.
+  package var isSafeMethod: Bool { self == "GET" || self == "HEAD" || self == "OPTIONS" }
+}

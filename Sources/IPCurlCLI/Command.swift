@@ -2,6 +2,8 @@ import Base
 import Connect
 import Curl
 import IPDirect
+import Warm
+import WarmLink
 
 /// The whole program, short of exiting.
 package enum Command {
@@ -11,7 +13,11 @@ package enum Command {
   )
     -> Int32
   {
-    defer { WriteQueue.drainAll() }
+    if name == WorkerLaunch.programName, let worker = Worker(arguments: arguments, prepare: prepare)
+    {
+      worker.run()
+      return 0
+    }
     let program = Program(calledAs: name)
     var parser = ArgumentParser(for: program)
     do {
@@ -19,16 +25,48 @@ package enum Command {
     } catch {
       // As in curl, -s does not hide what is wrong with the command line itself.
       Console(ConsoleSettings(), of: program).report(error)
+      WriteQueue.drainAll()
       return error.code.rawValue
     }
     parser.secretPositions.forEach(conceal)
+    return run(parser, environment: environment, on: nil)
+  }
+
+  /// Reads a call of `ipcurl-warm`. One that cannot be read is left to a process of its own, which
+  /// says why.
+  private static func prepare(_ call: Call) -> PreparedCall? {
+    let environment = Environment(entries: call.environment)
+    var parser = ArgumentParser(for: Program(calledAs: call.programName))
+    var values: [Bytes] = []
+    parser.onValue = { values.append($0) }
+    var isRead = false
+    guard
+      TextFile.withoutStreams({
+        isRead = (try? parser.read(call.arguments, environment: environment)) != nil
+      }),
+      isRead,
+      WarmRules(settings: parser.settings, values: values, environment: environment).allowWorker
+    else { return nil }
+    return PreparedCall(secretPositions: parser.secretPositions) { [parser] kept in
+      run(parser, environment: environment, on: kept)
+    }
+  }
+
+  /// `kept` is set in a worker.
+  private static func run(
+    _ parser: ArgumentParser, environment: Environment, on kept: KeptTransports?
+  )
+    -> Int32
+  {
+    defer { WriteQueue.drainAll() }
     let settings = parser.settings
-    let console = Console(settings.console, of: program, isDryRun: settings.isDryRun)
+    let console = Console(settings.console, of: settings.program, isDryRun: settings.isDryRun)
     for warning in parser.warnings {
       console.warn(warning.text, despiteSilence: warning.precedesSilence)
     }
     do {
-      return try run(settings, console: console, environment: environment)?.code.rawValue ?? 0
+      return try run(settings, console: console, environment: environment, on: kept)?.code.rawValue
+        ?? 0
     } catch {
       console.report(error, despiteSilence: error.code == .usage)
       return error.code.rawValue
@@ -36,7 +74,9 @@ package enum Command {
   }
 
   /// Throws what stops the run before any traffic, and returns what went wrong after.
-  private static func run(_ settings: Settings, console: Console, environment: Environment)
+  private static func run(
+    _ settings: Settings, console: Console, environment: Environment, on kept: KeptTransports?
+  )
     throws(Failure) -> Failure?
   {
     if let infoCommand = settings.infoCommand {
@@ -85,12 +125,25 @@ package enum Command {
       try Console.show(try DryRun(client: client).describe(batches))
       return nil
     }
-    let transport = Transport(parallelism: settings.transferLimit)
-    let session = try Session(
-      batches, settings: settings, transport: transport, console: console, environment: environment)
-    // The process is about to end, so the session is leaked to save the time of closing
-    // connections.
-    _ = Unmanaged.passRetained(session)
-    return session.run()
+    func runSession(on transport: Transport) throws(Failure) -> (owner: AnyObject, result: Failure?)
+    {
+      let session = try Session(
+        batches, settings: settings, transport: transport, console: console,
+        environment: environment)
+      return (session, session.run())
+    }
+    guard let kept else {
+      let (session, failure) = try runSession(on: Transport(parallelism: settings.transferLimit))
+      // The process is about to end, so the session is leaked to save the time of closing
+      // connections.
+      _ = Unmanaged.passRetained(session)
+      return failure
+    }
+    let defaults = ConnectionDefaults(environment)
+    return try kept.use(
+      for: batches.map { ConnectionSetup($0.options, trust: $0.trust.options, defaults: defaults) },
+      parallelism: settings.transferLimit,
+      sendsUnsafeRequest: batches.contains(where: \.sendsUnsafeRequest),
+      run: runSession)
   }
 }

@@ -82,6 +82,12 @@ package final class NameService {
     for channel in channels.values { channel.abandon() }
   }
 
+  /// The same, and closes the TCP and TLS streams to the resolvers.
+  package func close() {
+    abandonLookups()
+    for channel in channels.values { channel.closeStreams() }
+  }
+
   // MARK: For AddressSearch
 
   /// The lookup in the chain that is under way for the name, or a new one.

@@ -1,10 +1,12 @@
 import Base
 
 /// The proxy variables of the environment, in libcurl's order of precedence.
-package struct ProxyVariables {
+package struct ProxyVariables: Equatable {
   let http: Bytes?
   package let https: Bytes?
   let exceptions: Bytes
+
+  package var nameAnyProxy: Bool { http != nil || https != nil }
 
   package init(_ environment: Environment) {
     let any = environment["all_proxy"] ?? environment["ALL_PROXY"]

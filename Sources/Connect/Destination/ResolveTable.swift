@@ -58,6 +58,9 @@ package struct ResolveTable: Equatable {
     return entries[index].addresses
   }
 
+  /// The entries as text.
+  package var lines: [Bytes] { entries.map { "\($0.server):\($0.addresses.listed)" } }
+
   /// `host:port` of each entry that no connection has asked for.
   package var unused: [String] { entries.filter { !$0.wasUsed }.map(\.server) }
 }

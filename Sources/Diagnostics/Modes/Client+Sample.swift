@@ -55,7 +55,7 @@ private final class SampleObserver: TransferObserver {
 extension Request {
   /// Refuses a request that `flag` must not, or cannot, send more than once.
   func checkRepeatable(by flag: String, allowsUnsafe: Bool) throws(Failure) {
-    guard allowsUnsafe || ["GET", "HEAD", "OPTIONS"].contains(method) else {
+    guard allowsUnsafe || method.isSafeMethod else {
       throw Failure(
         .usage,
         "\(flag) would send this \(method.excerpt) many times; add --repeat-unsafe if that is safe")

@@ -20,6 +20,8 @@ struct ArgumentParser {
   private(set) var warnings: [Warning] = []
   /// Positions on the command line that hold a secret.
   private(set) var secretPositions: [Int] = []
+  /// Hears of the value of each flag, from whichever layer it comes.
+  var onValue: ((Bytes) -> Void)?
   private var depth = 0
   private var filesRead = 0
   private var hasPassedIncludeLimit = false
@@ -176,6 +178,7 @@ struct ArgumentParser {
     }
     do {
       if expands { text = try settings.variables.expand(text) }
+      onValue?(text)
       switch option.action {
       case .toggle(let act): try act(&settings, isOn)
       case .trigger(let act): try act(&settings)

@@ -71,6 +71,11 @@ final class Batch {
     }
   }
 
+  /// Whether any of its requests may change something on the server.
+  var sendsUnsafeRequest: Bool {
+    options.customMethod.map { !$0.isSafeMethod } ?? (body.hasBody || !operation.uploads.isEmpty)
+  }
+
   /// How many transfers there will be, if that can be counted.
   var count: Int? {
     operation.urls.indices.reduce(0) { sum, index in

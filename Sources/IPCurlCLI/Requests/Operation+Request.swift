@@ -89,7 +89,7 @@ extension Operation {
   }
 
   private static func askForMissingPassword(in login: inout Bytes?, of kind: String) {
-    guard let user = login, !user.isEmpty, !user.includes(":"), !user.hasPrefix(";") else { return }
+    guard let user = login, user.lacksPassword else { return }
     let prompt = "Enter \(kind) password for user '\(user.string.printable)':"
     login = user + ":" + Terminal.askForPassword(prompt)
   }
@@ -112,4 +112,9 @@ extension TLSOptions.ClientCertificate {
         .badClientCertificate, "Cannot read the client \(kind) '\(path)'", because: .missing)
     }
   }
+}
+
+extension Bytes {
+  /// Whether it is a login for whose password the user has to be asked.
+  var lacksPassword: Bool { !isEmpty && !includes(":") && !hasPrefix(";") }
 }

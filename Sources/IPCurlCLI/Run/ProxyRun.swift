@@ -14,6 +14,7 @@ struct ProxyRun {
   private let mode: Settings.ProxyMode
   private let settings: Settings
   private let console: Console
+  private let environment: Environment
   private let proxySettings: ProxySettings
 
   init(_ mode: Settings.ProxyMode, settings: Settings, console: Console, environment: Environment)
@@ -22,6 +23,7 @@ struct ProxyRun {
     self.mode = mode
     self.settings = settings
     self.console = console
+    self.environment = environment
     try Libcurl.start()
     proxySettings = try settings.operation.proxySettings(
       for: mode, run: settings, environment: environment, warn: console.warn)
@@ -77,10 +79,11 @@ struct ProxyRun {
       throw Failure(.cannotRunCommand, "Cannot start the proxy", because: error)
     }
     guard !isCopy else { return try serveInCopy(server, whileAlive: original) }
-    // The hosts in `no_proxy` skip the upstream proxy, and still need ours.
-    let variables =
-      Self.proxyVariables.map { ($0, server.url) } + [("no_proxy", nil), ("NO_PROXY", nil)]
-    let error = Process.replace(with: command, setting: variables)
+    var variables = environment
+    for name in Self.proxyVariables { variables.set(name, to: server.url) }
+    // These hosts skip the upstream proxy, and still need ours.
+    for name in ["no_proxy", "NO_PROXY"] { variables.set(name, to: nil) }
+    let error = Process.replace(with: command.first ?? "", words: command, environment: variables)
     throw Failure(
       error == .missing ? .commandNotFound : .cannotRunCommand,
       "Cannot run '\(command.first ?? "")'", because: error)

@@ -10,11 +10,15 @@ final class ConnectionNumbers {
 
   private var numbers: [Bytes: Int] = [:]
   private var count = 0
+  /// The numbers of those that an earlier command opened.
+  private(set) var inherited: Set<Int> = []
 
   /// For a handle that is about to send its request.
   func number(of handle: EasyHandle) -> Int {
     let identity = handle.connectionIdentity
-    if handle.number(CURLINFO_NUM_CONNECTS) == 0, let known = numbers[identity] { return known }
+    let isReused = handle.number(CURLINFO_NUM_CONNECTS) == 0
+    if isReused, let known = numbers[identity] { return known }
+    if isReused { inherited.insert(count) }
     if numbers.count >= Self.limit { numbers = [:] }
     numbers[identity] = count
     count += 1

@@ -155,16 +155,17 @@ final class NetworkStage: HopStage, ConnectorDelegate {
 
   func mayRequest() -> Bool {
     guard let handle, relay.abortCause == nil else { return false }
-    if context.options.recordsDetails {
+    let mayInherit = client.transport.hasServedCommand
+    if context.options.recordsDetails || mayInherit {
       record.connectionNumber = client.connectionNumbers.number(of: handle)
     }
+    let isInherited =
+      mayInherit && record.connectionNumber.map(client.connectionNumbers.inherited.contains) == true
     // libcurl 7.88 drops an HTTP/2 response that arrives together with a reset without an error.
-    if relay.resendGuard.permitsSending(hasResponse: handle.hasResponse(toRequest:)) {
-      return true
-    }
-    relay.abortCause = Failure(
-      .emptyResponse, "The server broke off its response, so the request was not sent again")
-    return false
+    relay.abortCause = relay.resendGuard.objectionToSending(
+      isLastChance: isInherited && !hop.method.isSafeMethod,
+      hasResponse: handle.hasResponse(toRequest:))
+    return relay.abortCause == nil
   }
 
   func received(headerLine: Bytes) -> Bool {

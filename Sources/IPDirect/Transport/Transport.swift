@@ -12,6 +12,8 @@ import Resolve
 package final class Transport {
   package let loop: EventLoop
   let dialer: Dialer
+  /// If so, a connection may be older than the command that uses it.
+  private(set) var hasServedCommand = false
   private let system: SystemLookups
   private let resolverTrust: ResolverTrust
   private let isolatesClients: Bool
@@ -49,6 +51,16 @@ package final class Transport {
   package func abandonLookups() {
     for entry in nameServices { entry.service.abandonLookups() }
     system.abandonLookups()
+  }
+
+  /// Keeps only the connections of the loop, the pins and the TLS sessions. Returns false if something
+  /// is still under way, so that it cannot serve another command.
+  package func prepareForNextCommand() -> Bool {
+    for entry in nameServices { entry.service.close() }
+    nameServices = []
+    system.forgetAnswers()
+    hasServedCommand = true
+    return loop.dropPendingWork()
   }
 
   func nameService(for access: ResolverAccess) -> NameService {

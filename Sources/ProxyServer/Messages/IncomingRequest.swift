@@ -13,7 +13,8 @@ extension MessageReader.Fault: CustomStringConvertible {
   var description: String {
     switch self {
     case .headTooLarge: "its head is larger than \(MessageReader.headLimit >> 10) KiB"
-    case .malformed(let cause): "it is not HTTP (\(cause))"
+    case .malformed(let cause): "it is not valid HTTP/1 (\(cause))"
+    case .unknownMethod: "it is not HTTP, or its method is not supported"
     }
   }
 }

@@ -14,6 +14,7 @@ final class MessageReader {
 
   enum Fault: Error {
     case headTooLarge
+    case unknownMethod
     case malformed(String)
   }
 
@@ -64,6 +65,7 @@ final class MessageReader {
     case HPE_OK: break
     case HPE_PAUSED: result.rest = bytes.dropping(used)
     case HPE_HEADER_OVERFLOW: throw .headTooLarge
+    case HPE_INVALID_METHOD: throw .unknownMethod
     case let error: throw .malformed(String(cString: http_errno_description(error)))
     }
     return result

@@ -41,7 +41,7 @@ struct ProxyRequest {
 
   /// Whether it has no body, and sending it twice changes nothing.
   var isRepeatable: Bool {
-    ["GET", "HEAD", "OPTIONS"].contains(head.method) && head.framing != .chunks
+    head.method.isSafeMethod && head.framing != .chunks
       && head.headers.values("Content-Length").allSatisfy { $0 == "0" }
   }
 

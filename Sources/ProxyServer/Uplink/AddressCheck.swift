@@ -13,7 +13,8 @@ final class AddressCheck {
     case failed(Failure)
   }
 
-  /// How long a server that speaks no TLS may keep silent. It leaves time for a second opinion.
+  /// How long to wait once an address has accepted TCP, since a server that speaks no TLS may keep
+  /// silent. It begins anew whenever another address is tried or accepts.
   private static let handshakeLimit: Seconds = 5
   private static let pollInterval: Seconds = 0.5
 
@@ -21,6 +22,7 @@ final class AddressCheck {
   private var connection: BareConnection?
   private var timer: EventLoop.Token?
   private var handshakeTime: Seconds = 0
+  private var counts = (tried: 0, connected: 0)
 
   /// `completion` runs from the loop.
   init(for request: Request, client: Client, completion: @escaping (Outcome) -> Void)
@@ -47,7 +49,11 @@ final class AddressCheck {
   private func limitHandshakes() {
     timer = loop.afterWaiting(Self.pollInterval) { [self] in
       guard let connection else { return }
-      if connection.attempts.contains(where: \.hasConnected) { handshakeTime += Self.pollInterval }
+      let attempts = connection.attempts
+      let latest = (tried: attempts.count, connected: attempts.count(where: \.hasConnected))
+      handshakeTime =
+        latest == counts && latest.connected > 0 ? handshakeTime + Self.pollInterval : 0
+      counts = latest
       handshakeTime < Self.handshakeLimit ? limitHandshakes() : connection.timeOut()
     }
   }

@@ -6,14 +6,25 @@ import IPDirect
 /// time.
 struct CheckedAddresses {
   /// For an address without a TTL, and for one that is only the best of those that did not pass. A
-  /// better one may be there soon.
+  /// better one may be there soon. An address that lasts longer is checked again after this time.
   static let shortLifetime: Seconds = 30
   private static let limit = 4096
 
-  private var entries: [Bytes: (candidate: Candidate, expiry: Seconds)] = [:]
+  private var entries: [Bytes: (candidate: Candidate, checked: Seconds, expiry: Seconds)] = [:]
 
   func candidate(for host: Bytes, at now: Seconds) -> Candidate? {
     entries[host].flatMap { now < $0.expiry ? $0.candidate : nil }
+  }
+
+  /// Its server may have changed since, and only the program would see that.
+  func isDueForCheck(_ host: Bytes, at now: Seconds) -> Bool {
+    entries[host].map { now - $0.checked >= Self.shortLifetime } ?? false
+  }
+
+  /// Whether an address that has not passed may serve later tunnels too. One from system DNS, or with a
+  /// certificate for another name, may be the hijacker's while a resolver is down for a moment.
+  static func isWorthKeeping(_ attempt: AttemptRecord, for host: Bytes) -> Bool {
+    attempt.candidate.source != .fallback && attempt.certificate?.covers(host) != false
   }
 
   mutating func remember(_ candidate: Candidate, for host: Bytes, hasPassed: Bool, at now: Seconds)
@@ -21,7 +32,7 @@ struct CheckedAddresses {
     if entries.count >= Self.limit { entries = [:] }
     let timeToLive = candidate.source == .stale ? nil : candidate.timeToLive.map(Seconds.init)
     let lifetime = min(timeToLive ?? Self.shortLifetime, hasPassed ? .infinity : Self.shortLifetime)
-    entries[host] = (candidate, now + lifetime)
+    entries[host] = (candidate, now, now + lifetime)
   }
 
   mutating func forget(_ host: Bytes) { entries[host] = nil }

@@ -46,7 +46,7 @@ final class Dial {
     guard request.isTunnel, request.server.port == secure.port,
       try uplink.hasChoiceOfAddress(for: secure)
     else { return try connect(to: nil, onFailure: fail) }
-    guard let known = uplink.checkedAddress(for: secure) else { return check(secure) }
+    guard let known = try uplink.checkedAddress(for: secure) else { return check(secure) }
     try connect(to: known) { [self] _ in check(secure) }
     timer = loop.afterWaiting(FallbackState.stallTimeout) { [self] in check(secure) }
   }

@@ -68,8 +68,10 @@ package struct ProxySettings {
       warn("\(origin) names this proxy itself, so it is not used")
       return true
     }
-    environment.hidden = ["http_proxy", "https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"]
-      .filter { [environment] in isDropped(environment[$0], from: $0) }
+    for name in ["http_proxy", "https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"]
+    where isDropped(environment[name], from: name) {
+      environment.set(name, to: nil)
+    }
     if isDropped(template.options.network.proxy, from: "--proxy") {
       template.options.network.proxy = nil
     }

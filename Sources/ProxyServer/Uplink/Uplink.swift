@@ -58,22 +58,18 @@ final class Uplink {
     }
   }
 
-  func checkedAddress(for url: URL) -> Candidate? {
-    checked.candidate(for: url.origin.host, at: Clock.now)
+  /// If it was checked a while ago, it is checked again meanwhile, for the tunnels to come.
+  func checkedAddress(for url: URL) throws(Failure) -> Candidate? {
+    guard let known = checked.candidate(for: url.origin.host, at: Clock.now) else { return nil }
+    if checked.isDueForCheck(url.origin.host, at: Clock.now) { try startCheck(of: url) }
+    return known
   }
 
   /// Finds the address for tunnels to that HTTPS URL anew. All who ask meanwhile share one check.
   func checkAddresses(for url: URL, listener: @escaping Listener) throws(Failure) {
-    let host = url.origin.host
-    checked.forget(host)
-    if checks[host] == nil {
-      let check = try AddressCheck(for: request(for: url), client: client) { [self] outcome in
-        let result = accept(outcome, for: host)
-        for listener in checks.removeValue(forKey: host)?.listeners ?? [] { listener(result) }
-      }
-      checks[host] = (check, [])
-    }
-    checks[host]?.listeners.append(listener)
+    checked.forget(url.origin.host)
+    try startCheck(of: url)
+    checks[url.origin.host]?.listeners.append(listener)
   }
 
   /// Ends all that is under way, without telling the listeners.
@@ -81,6 +77,17 @@ final class Uplink {
     for entry in checks.values { entry.check.cancel() }
     checks = [:]
     client.transport.abandonLookups()
+  }
+
+  private func startCheck(of url: URL) throws(Failure) {
+    let host = url.origin.host
+    guard checks[host] == nil else { return }
+    let check = try AddressCheck(for: request(for: url), client: client) { [self] outcome in
+      checked.forget(host)
+      let result = accept(outcome, for: host)
+      for listener in checks.removeValue(forKey: host)?.listeners ?? [] { listener(result) }
+    }
+    checks[host] = (check, [])
   }
 
   private func accept(_ outcome: AddressCheck.Outcome, for host: Bytes) -> Result<
@@ -91,7 +98,9 @@ final class Uplink {
       checked.remember(candidate, for: host, hasPassed: true, at: Clock.now)
       return .success(candidate)
     case .unverified(let attempt):
-      checked.remember(attempt.candidate, for: host, hasPassed: false, at: Clock.now)
+      if CheckedAddresses.isWorthKeeping(attempt, for: host) {
+        checked.remember(attempt.candidate, for: host, hasPassed: false, at: Clock.now)
+      }
       client.log.warnOnce(
         "no address of \(host) passed a verified handshake, so the program has to judge"
           + " \(attempt.candidate.described): \(attempt.failure?.message ?? "it is silent")",

@@ -48,6 +48,8 @@ final class ResolverChannel {
     for pool in pools.values { pool.stopConnecting() }
   }
 
+  func closeStreams() { for pool in pools.values { pool.closeStreams() } }
+
   // MARK: The queue
 
   /// Takes a place in the queue. Unless the lookup is admitted at once, `admitted` runs from the

@@ -66,6 +66,8 @@ final class StreamPool: DNSStreamDelegate {
     for stream in streams where !stream.isConnected { close(stream) }
   }
 
+  func closeStreams() { streams.forEach(close) }
+
   fileprivate func remove(_ query: StreamQuery) {
     guard let stream = streams.first(where: { $0.remove(query) }) else { return }
     let isSilent = context.loop.waitedTime - stream.silentSince > Self.silenceLimit

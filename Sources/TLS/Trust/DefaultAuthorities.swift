@@ -8,6 +8,9 @@ package final class DefaultAuthorities {
   let bundle: (path: Bytes, variable: String)?
   let directory: Bytes?
 
+  /// The directories that a variable names, unless that is the built-in one.
+  package var ownDirectory: Bytes? { directory == builtIn.directory ? nil : directory }
+
   /// The files and directories as they are when first asked for.
   package private(set) lazy var files: [FileReference?] =
     ([builtIn.bundle, builtIn.directory, bundle?.path] + (directory?.fields(":") ?? [])).map {

@@ -142,4 +142,22 @@ import Testing
     #expect(try page(through: proxy) == "new")
     #expect(wire.send("x") && wire.readToEnd().text == "x")
   }
+
+  @Test(arguments: [true, false]) func strangerIsNotKeptPastAnOutage(isFromFallback: Bool) throws {
+    answer(stranger.address, then: try Self.server(.valid).address)
+    if isFromFallback { first.fault = Reply(status: 500) }
+    second.fault = Reply(status: 500)
+    let proxy = try ServedProxy(client)
+    #expect(try page(through: proxy) == "stranger")
+    second.fault = nil
+    #expect(try page(through: proxy) == "site")
+  }
+
+  @Test func slowSecondOpinionGetsItsOwnTimeForTheHandshake() throws {
+    let (site, address) = (try WebServer(tls: .valid) { _ in .text("site") }, Lab.uniqueAddress())
+    _ = try Relay(to: site.port, roundTrip: 1.6, address: address, port: 443)
+    answer(try Self.server(.selfSigned, saying: "liar").address, then: address)
+    second.zone.delay(by: 2.4)
+    #expect(try page(through: ServedProxy(client, "--resolver-timeout", "9")) == "site")
+  }
 }

@@ -5,9 +5,11 @@ package final class Relay: Sendable {
   package let port: Int
   private let accepted = Locked(0)
 
-  package init(to target: Int, roundTrip: TimeInterval, port: Int? = nil) throws {
+  package init(
+    to target: Int, roundTrip: TimeInterval, address: String = "127.0.0.1", port: Int? = nil
+  ) throws {
     self.port = try port ?? Lab.freePort()
-    _ = try Listener(address: "127.0.0.1", port: self.port) { [accepted] client in
+    _ = try Listener(address: address, port: self.port) { [accepted] client in
       accepted.update { $0 += 1 }
       // The kernel has completed the TCP handshake at once, so its round trip is paid here.
       Thread.sleep(forTimeInterval: roundTrip)

@@ -16,6 +16,7 @@ struct ProxyDecisionTests {
     checked.remember(candidate, for: "a", hasPassed: hasPassed, at: 100)
     #expect(checked.candidate(for: "a", at: 99.9 + lifetime) == candidate)
     #expect(checked.candidate(for: "a", at: 100 + lifetime) == nil)
+    #expect([129, 130].map { checked.isDueForCheck("a", at: $0) } == [false, true])
   }
 
   @Test(arguments: [("home", 10.001, false), ("office", 10, true), ("home", 70, true)])

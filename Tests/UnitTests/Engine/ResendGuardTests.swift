@@ -7,10 +7,10 @@ struct ResendGuardTests {
     -> Bool
   {
     var state = ResendGuard(negotiatesLogin: negotiatesLogin)
-    let first = state.permitsSending { _ in true }
+    let first = state.objectionToSending { _ in true } == nil
     #expect(first)
     if let status { state.receivedHead(status: status) }
-    return state.permitsSending { $0 == 0 && hasResponse }
+    return state.objectionToSending { $0 == 0 && hasResponse } == nil
   }
 
   @Test func deadConnectionIsReplaced() { #expect(permitsResend(hasResponse: false)) }

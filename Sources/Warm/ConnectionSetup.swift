@@ -1,0 +1,59 @@
+import Base
+import CCurl
+import Connect
+import Curl
+import IPDirect
+import TLS
+
+/// All that one operation's options and environment say about its connections, whichever hosts they go
+/// to.
+///
+/// Two calls share a `Transport` only if these are equal. libcurl's own rules for reusing a connection
+/// are not relied on, since they compare files by their paths and leave some options out.
+package struct ConnectionSetup: Equatable {
+  /// These change nothing about a connection. Any other option keeps calls apart.
+  private static let requestOptions = [
+    CURLOPT_ACCEPT_ENCODING, CURLOPT_BUFFERSIZE, CURLOPT_CRLF, CURLOPT_EXPECT_100_TIMEOUT_MS,
+    CURLOPT_LOW_SPEED_LIMIT, CURLOPT_LOW_SPEED_TIME, CURLOPT_MAX_RECV_SPEED_LARGE,
+    CURLOPT_MAX_SEND_SPEED_LARGE, CURLOPT_MIME_OPTIONS, CURLOPT_PATH_AS_IS,
+    CURLOPT_TRANSFER_ENCODING,
+  ]
+
+  private let network: ConnectionKey.Network
+  private let handshake: ConnectionKey.Handshake
+  private let socketOptions: SocketOptions
+  private let options: [CurlOption]
+  private let proxies: [Bytes?]
+  private let proxyVariables: ProxyVariables
+  private let pins: [Bytes]
+  /// A socket's file, the default CAs, and the files in the user's own directories of CAs.
+  private let files: [FileReference?]
+
+  package init(_ request: RequestOptions, trust: TrustOptions, defaults: ConnectionDefaults) {
+    let route = request.network
+    network = ConnectionKey.Network(route, unixSocket: request.unixSocket)
+    handshake = ConnectionKey.Handshake(request.tls, trust: trust, defaults: defaults.authorities)
+    socketOptions = request.socketOptions
+    options =
+      request.passThrough.filter { !Self.requestOptions.contains($0.id) }
+      + request.credentials.passThrough
+    proxies = [
+      route.proxy, route.preProxy, "\(route.proxyScheme.rawValue) \(route.httpsProxyType ?? 0)",
+    ]
+    proxyVariables = defaults.proxies
+    pins = request.resolveTable.lines
+    var paths = [trust.caDirectory, route.proxyCADirectory, defaults.authorities.ownDirectory]
+      .flatMap { $0?.fields(":") ?? [] }.flatMap(Self.paths(in:))
+    if case .path(let path) = request.unixSocket { paths.append(path) }
+    files = defaults.authorities.files + paths.map(FileReference.init)
+  }
+
+  private static func paths(in directory: Bytes) -> [Bytes] {
+    var paths: [Bytes] = []
+    FileSystem.forEachName(in: directory) { name in
+      paths.append("\(directory)/\(name)")
+      return true
+    }
+    return paths
+  }
+}

@@ -1,0 +1,116 @@
+import Base
+
+/// All that `ipcurl-warm` does: it hands its command line to a worker, and ends as that call did.
+///
+/// It parses none of ipcurl's flags. If no worker accepts the call, this process becomes the `ipcurl`
+/// beside it. Once one has, the call is never made a second time.
+package struct FrontEnd {
+  private static let defaultIdleTime: Seconds = 60
+
+  private let arguments = Arguments.all
+  private let programName = Arguments.programName
+  private let environment = Environment()
+  private let engine: Bytes = (Process.programPath?.cut(atLast: "/")?.before ?? ".") + "/ipcurl"
+
+  package init() {}
+
+  /// Returns the exit code.
+  package func run() -> Int32 {
+    do throws(Failure) {
+      guard arguments.first != "--warm-status", arguments.first != "--warm-stop" else {
+        try manageWorkers()
+        return 0
+      }
+      if let code = try callWorker() { return code }
+      let error = Process.replace(
+        with: engine, words: [programName] + arguments, environment: environment)
+      throw Failure(.commandNotFound, "Cannot run '\(engine)'", because: error)
+    } catch {
+      let name: Bytes = programName == "curl" ? "curl" : "ipcurl"
+      try? File.standardError.write(
+        "\(name): (\(Int(error.code.rawValue))) \(error.message.printable)\n")
+      return error.code.rawValue
+    }
+  }
+
+  private func manageWorkers() throws(Failure) {
+    guard arguments.count == 1 else {
+      throw Failure(.usage, "option \(arguments[0]): takes no other arguments")
+    }
+    guard let pool = Pool(environment: environment, createsIfMissing: false) else {
+      let path = Pool.path(in: environment)
+      guard FileSystem.status(of: path) != nil else { return }
+      throw Failure(
+        .usage, "No worker is used, because '\(path)' is not a directory of yours alone")
+    }
+    guard arguments[0] == "--warm-status" else { return pool.stopWorkers() }
+    do {
+      try File.standardOutput.write(pool.status)
+    } catch {
+      throw Failure(.writeError, "Failure writing output", because: error)
+    }
+  }
+
+  /// `nil` if no worker has accepted the call.
+  private func callWorker() throws(Failure) -> Int32? {
+    let idleTime = try idleTime()
+    // A caller never waits for a busy worker, because two calls in one pipeline would wait for ever.
+    guard idleTime > 0, let context = ProcessContext.current,
+      let identity = PoolIdentity(engine: engine, environment: environment),
+      let pool = Pool(environment: environment, createsIfMissing: true),
+      case let first = identity.number * Pool.size,
+      let (slot, lock) = pool.take(from: first..<first + Pool.size),
+      let link = greetedLink(to: slot, in: pool, identity: identity)
+    else { return nil }
+    defer { withExtendedLifetime(lock) {} }
+    let call = Call(
+      identity: identity.text, programName: programName, arguments: arguments,
+      environment: environment.entries, creationMask: context.creationMask,
+      idleMilliseconds: idleTime.wholeMilliseconds)
+    guard link.send(.call(call), passing: context.files),
+      case .accepted(let secretPositions) = link.receive()?.message
+    else { return nil }
+    for position in secretPositions { Arguments.conceal(at: position) }
+    return try awaitEnd(on: link)
+  }
+
+  private func idleTime() throws(Failure) -> Seconds {
+    guard let text = environment["IPCURL_WARM_SECONDS"] else { return Self.defaultIdleTime }
+    guard let seconds = text.decimalNumber else {
+      throw Failure(.usage, "IPCURL_WARM_SECONDS: '\(text.taking(40))' is not a number of seconds")
+    }
+    return seconds
+  }
+
+  /// It starts the slot's worker if there is none.
+  private func greetedLink(to slot: Int, in pool: Pool, identity: PoolIdentity) -> Link? {
+    var socket = try? LocalSocket(connectingTo: pool.socketPath(of: slot))
+    if socket == nil {
+      try? WorkerLaunch.start(engine: engine, in: pool, slot: slot, identity: identity)
+      socket = try? LocalSocket(connectingTo: pool.socketPath(of: slot))
+    }
+    guard var link = socket.flatMap(Link.init),
+      case .greeting(Message.version, let process) = link.receive(within: Link.promptWait)?.message,
+      process > 0
+    else {
+      // The next call starts a new worker, and does not wait for this one.
+      FileSystem.remove(pool.socketPath(of: slot))
+      return nil
+    }
+    link.peer = process
+    return link
+  }
+
+  private func awaitEnd(on link: Link) throws(Failure) -> Int32 {
+    SignalForwarding.start(to: link.peer)
+    let ending = link.receive()?.message
+    SignalForwarding.reraise()
+    guard case .ended(let code) = ending else {
+      throw Failure(
+        .workerLost,
+        "The worker (process \(Int(link.peer))) ended in the middle of the call. The request may have been"
+          + " sent, so it is not made again")
+    }
+    return code
+  }
+}

@@ -1,0 +1,46 @@
+import Base
+
+/// All that a caller and a worker must have in common, because a call cannot bring it along: how the
+/// process is confined, its limits, the program's file, and what the libraries read when they start.
+package struct PoolIdentity {
+  /// The beginnings of the variables that the libraries read themselves. A worker has only these.
+  private static let libraryVariables: [Bytes] = [
+    "ASAN_", "CURL_SSL_BACKEND=", "GCONV_PATH=", "GLIBC_", "GSS", "HOSTALIASES=", "KRB5", "LD_",
+    "LOCALDOMAIN=", "MALLOC_", "OPENSSL_", "RESOLV_", "RES_OPTIONS=", "SWIFT_", "TZ=", "TZDIR=",
+  ]
+
+  package let text: Bytes
+  package let confinement: Confinement
+  /// The environment of the pool's workers.
+  let environment: Environment
+
+  /// That of this process. `nil` if no worker can stand in for it.
+  ///
+  /// - Parameter engine: The path of `ipcurl`.
+  package init?(engine: Bytes, environment given: Environment) {
+    guard let confinement = Confinement(of: "self"), !confinement.isSandboxed,
+      let limits = Confinement.resourceLimits
+    else { return nil }
+    let variables = given.entries.filter(Self.isReadByLibraries)
+    let files = [engine, given["OPENSSL_CONF"] ?? "/etc/ssl/openssl.cnf", "/etc/localtime"]
+    // A worker has another directory, in which a relative path would name another file.
+    guard files[1].hasPrefix("/") else { return nil }
+    self.confinement = confinement
+    environment = Environment(entries: variables)
+    text = ([confinement.text, limits] + files.map { FileReference($0).identity } + variables)
+      .joined(by: "\0")
+  }
+
+  /// A short name for it: its FNV-1a hash. Two pools with one name only cost time, since a worker
+  /// compares the whole text.
+  var number: Int {
+    let hash = text.array.reduce(UInt64(0xCBF2_9CE4_8422_2325)) {
+      ($0 ^ UInt64($1)) &* 0x100_0000_01B3
+    }
+    return Int(hash >> 16)
+  }
+
+  private static func isReadByLibraries(_ entry: Bytes) -> Bool {
+    libraryVariables.contains(where: entry.hasPrefix)
+  }
+}

@@ -1,0 +1,4 @@
+import Base
+import WarmLink
+
+Process.exit(code: FrontEnd().run())
