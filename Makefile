@@ -35,14 +35,13 @@ DEBIAN13_TREE := .build/debian13
 
 BIN_DIR = $(DESTDIR)$(PREFIX)/bin
 SHARE_DIR = $(DESTDIR)$(PREFIX)/share
-MANUAL = $(SHARE_DIR)/man/man1/ipcurl.1
-BASH_COMPLETION = $(SHARE_DIR)/bash-completion/completions/ipcurl
-FISH_COMPLETION = $(SHARE_DIR)/fish/vendor_completions.d/ipcurl.fish
+MANUAL_DIR = $(SHARE_DIR)/man/man1
+BASH_DIR = $(SHARE_DIR)/bash-completion/completions
+FISH_DIR = $(SHARE_DIR)/fish/vendor_completions.d
 # Debian's zsh searches a different directory under /usr than under /usr/local.
-ZSH_FUNCTIONS = $(if $(filter /usr,$(PREFIX)),vendor-completions,site-functions)
-ZSH_COMPLETION = $(SHARE_DIR)/zsh/$(ZSH_FUNCTIONS)/_ipcurl
+ZSH_DIR = $(SHARE_DIR)/zsh/$(if $(filter /usr,$(PREFIX)),vendor-completions,site-functions)
 
-.PHONY: build test test-asan test-debian13 fuzz lint generate demo bench soak install uninstall deb \
+.PHONY: build test test-warm test-asan test-debian13 fuzz lint generate demo bench soak install uninstall deb \
 	lab-packages lab-tool
 # SwiftPM allows one build at a time in a directory.
 .NOTPARALLEL:
@@ -57,6 +56,11 @@ build:
 test: lab-packages build
 	swift build --build-tests $(SWIFT_FLAGS)
 	$(ISOLATED) swift test --skip-build $(TEST_FLAGS)
+
+test-warm: lab-packages build
+	swift build --build-tests $(SWIFT_FLAGS)
+	IPCURL_BINARY="$(CURDIR)/$(BINARY)-warm" scripts/isolate swift test --skip-build \
+		--skip '^UnitTests\.' $(TEST_FLAGS)
 
 # This is a debug build, so Swift also checks exclusive access to memory. The unit tests are part of
 # it, without XCTest's runner, which leaks. The end-to-end tests run from their usual build.
@@ -109,15 +113,20 @@ soak: lab-tool
 # "sudo make install" has no swift on its path, so there it takes the binary that was built.
 install: $(if $(shell command -v swift),build)
 	@test -x $(BINARY) || { echo "Run 'make build' first." >&2; exit 1; }
-	install -D -s -m 755 $(BINARY) "$(BIN_DIR)/ipcurl"
-	install -D -m 644 man/ipcurl.1 "$(MANUAL)"
-	install -D -m 644 completions/ipcurl.bash "$(BASH_COMPLETION)"
-	install -D -m 644 completions/_ipcurl "$(ZSH_COMPLETION)"
-	install -D -m 644 completions/ipcurl.fish "$(FISH_COMPLETION)"
+	install -D -s -m 755 -t "$(BIN_DIR)" $(BINARY) $(BINARY)-warm
+	install -D -m 644 -t "$(MANUAL_DIR)" man/ipcurl.1
+	install -D -m 644 completions/ipcurl.bash "$(BASH_DIR)/ipcurl"
+	install -D -m 644 -t "$(ZSH_DIR)" completions/_ipcurl
+	install -D -m 644 -t "$(FISH_DIR)" completions/ipcurl.fish
+	ln -sf ipcurl.1 "$(MANUAL_DIR)/ipcurl-warm.1"
+	ln -sf ipcurl "$(BASH_DIR)/ipcurl-warm"
+	ln -sf ipcurl.fish "$(FISH_DIR)/ipcurl-warm.fish"
 
 uninstall:
-	rm -f "$(BIN_DIR)/ipcurl" "$(MANUAL)" "$(BASH_COMPLETION)" "$(ZSH_COMPLETION)" \
-		"$(FISH_COMPLETION)"
+	for name in ipcurl ipcurl-warm; do \
+		rm -f "$(BIN_DIR)/$$name" "$(MANUAL_DIR)/$$name.1" "$(BASH_DIR)/$$name" \
+			"$(FISH_DIR)/$$name.fish" "$(ZSH_DIR)/_$$name"; \
+	done
 
 deb:
 	@scripts/install-packages dpkg-dev

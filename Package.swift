@@ -22,6 +22,20 @@ let quickToLoad: [LinkerSetting] = [
     ], .when(platforms: [.linux], configuration: .release))
 ]
 
+// Loading even libc would be a quarter of a warm call.
+let withoutLoader: [LinkerSetting] = [
+  .unsafeFlags(
+    ["-use-ld=lld", "-static-executable", "-Xlinker", "--no-export-dynamic"],
+    .when(platforms: [.linux], configuration: .release))
+]
+
+// The linker can then leave out of ipcurl-warm the functions that need libidn2 and libpsl.
+let separable: [SwiftSetting] = [
+  .unsafeFlags(
+    ["-Xfrontend", "-function-sections", "-Xfrontend", "-internalize-at-link"],
+    .when(configuration: .release))
+]
+
 // Most of this code runs once, where the pages that it spans cost more than its instructions.
 let small: [SwiftSetting] = [.unsafeFlags(["-Osize"], .when(configuration: .release))]
 
@@ -39,7 +53,7 @@ let package = Package(
     .systemLibrary(name: "COpenSSL"),
     .systemLibrary(name: "CResolv"),
     .systemLibrary(name: "CSystem"),
-    module("Base", uses: ["CSystem"]),
+    module("Base", uses: ["CSystem"], separable),
     module("Curl", uses: ["Base", "CCurl"]),
     module("TLS", uses: ["Base", "COpenSSL"]),
     module("HTTPDNS", uses: ["Base", "Curl", "TLS", "CResolv"], small),
@@ -71,7 +85,7 @@ let package = Package(
       linkerSettings: quickToLoad),
     .executableTarget(
       name: "ipcurl-warm", dependencies: ["Base", "WarmLink"], swiftSettings: lean,
-      linkerSettings: quickToLoad),
+      linkerSettings: withoutLoader),
 
     .target(name: "Lab", dependencies: ["COpenSSL"], path: "Tests/Lab"),
     .executableTarget(name: "LabTool", dependencies: ["Lab"], path: "Tests/LabTool"),

@@ -77,7 +77,9 @@ _ipcurl() {
   # In -fsSLo, the value belongs to the last letter.
   if [[ $flag =~ ^-[#0146:GIJLMNORSVZfghijknpqsv]+(.)$ ]]; then flag=-${BASH_REMATCH[1]}; fi
   if [[ $word == -* ]]; then
-    _ipcurl_words "$word" "$_ipcurl_flags"
+    local flags=$_ipcurl_flags
+    if [[ $1 == *ipcurl-warm ]]; then flags+=' --warm-status --warm-stop'; fi
+    _ipcurl_words "$word" "$flags"
     return
   fi
   case $flag in
@@ -121,4 +123,4 @@ _ipcurl() {
   esac
 }
 
-complete -F _ipcurl ipcurl
+complete -F _ipcurl ipcurl ipcurl-warm

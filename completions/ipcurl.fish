@@ -280,3 +280,7 @@ complete -c ipcurl -s 'h' -l help -xa 'all category dns trust report programs ht
 complete -c ipcurl -s 'M' -l manual -d 'Show the whole manual'
 complete -c ipcurl -s 'V' -l version -d 'Show versions and features'
 complete -c ipcurl -l generate -xa 'man bash zsh fish' -d 'Print the man page, or completions for a shell'
+
+complete -c ipcurl-warm -w ipcurl
+complete -c ipcurl-warm -l warm-status -d 'List your workers, each as its process and idle or busy'
+complete -c ipcurl-warm -l warm-stop -d 'End your workers; a busy one finishes its call first'

@@ -1,3 +1,5 @@
+import CSystem
+
 extension Bytes {
   /// The bytes from `offset` on; empty past the end.
   package func dropping(_ offset: Int) -> Bytes { Bytes(array.dropFirst(offset)) }
@@ -23,13 +25,12 @@ extension Bytes {
   }
 
   package func offset(of needle: Bytes, from start: Int = 0) -> Int? {
-    guard let first = needle.array.first else { return start <= count ? start : nil }
-    var index = start
-    while index + needle.count <= count {
-      if array[index] == first, array[index...].starts(with: needle.array) { return index }
-      index += 1
+    guard start <= count - needle.count else { return nil }
+    guard !needle.isEmpty else { return start }
+    return array.withUnsafeBytes { buffer in
+      guard let base = buffer.baseAddress else { return nil }
+      return ipcurl_find(base + start, count - start, needle.array, needle.count).map { $0 - base }
     }
-    return nil
   }
 
   package func includes(_ needle: Bytes) -> Bool { offset(of: needle) != nil }

@@ -1,8 +1,8 @@
+import CSystem
 import Glibc
 
-/// What limits a process's reach: its users and groups, capabilities, namespaces, root, control group,
-/// security label and system call filters.
-package struct Confinement {
+/// What limits a process's reach, as texts that are the same for two processes that are confined alike.
+package enum Confinement {
   private static let namespaces: [Bytes] = [
     "cgroup", "ipc", "mnt", "net", "pid", "time", "user", "uts",
   ]
@@ -10,37 +10,41 @@ package struct Confinement {
     "Uid", "Gid", "Groups", "CapEff", "NoNewPrivs", "Seccomp", "Seccomp_filters", "Cpus_allowed",
   ]
 
-  /// It is the same for two processes that are confined alike.
-  package private(set) var text = Bytes()
-  private let status: Bytes
-
-  /// `process` is a number or `self`. `nil` if the process cannot be examined.
-  package init?(of process: Bytes) {
-    let directory = "/proc/" + process
-    guard let status = Self.read(directory + "/status") else { return nil }
-    self.status = status
-    for name in Self.statusNames { text += Self.field(name, in: status) + "\n" }
-    for name in Self.namespaces {
-      text += FileSystem.target(ofLink: directory + "/ns/" + name) ?? ""
-    }
+  /// Its users and groups, capabilities, system call filters, namespaces, root, control group and
+  /// security label. `nil` if the process cannot be examined.
+  package static func whole(of process: Int32) -> Bytes? {
+    let directory: Bytes = "/proc/\(Int(process))"
     var root = stat()
-    guard (directory + "/root").withCString({ stat($0, &root) }) == 0 else { return nil }
-    text += "\(Int(truncatingIfNeeded: root.st_dev)) \(Int(truncatingIfNeeded: root.st_ino))\n"
-    for name: Bytes in ["/cgroup", "/attr/current"] { text += Self.read(directory + name) ?? "" }
+    guard let status = read(directory + "/status"),
+      (directory + "/root").withCString({ stat($0, &root) }) == 0
+    else { return nil }
+    var text: Bytes =
+      "\(Int(truncatingIfNeeded: root.st_dev)) \(Int(truncatingIfNeeded: root.st_ino))"
+    for name in statusNames { text += "\n" + field(name, in: status) }
+    for name in namespaces { text += FileSystem.target(ofLink: directory + "/ns/" + name) ?? "" }
+    for name: Bytes in ["/cgroup", "/attr/current"] { text += read(directory + name) ?? "" }
+    return text
   }
 
-  /// Whether it may have rules that cannot be compared, such as Landlock's. A filter that the first
-  /// process has too is a container's own, and so is the same for all in it.
-  package var isSandboxed: Bool {
-    guard Self.field("NoNewPrivs", in: status) == "0" else { return true }
-    guard Self.field("Seccomp", in: status) != "0" else { return false }
-    let filters = Self.field("Seccomp_filters", in: status)
-    return filters.isEmpty
-      || filters != Self.field("Seccomp_filters", in: Self.read("/proc/1/status") ?? "")
+  /// The parts in which one user's processes often differ, for this process. It is quicker to read.
+  package static var outline: Bytes {
+    let spaces = ["/proc/self/ns/net", "/proc/self/ns/mnt"].compactMap(FileSystem.target(ofLink:))
+    return spaces.joined(by: "") + (read("/proc/self/cgroup") ?? "")
   }
 
-  /// This process's priority and limits, as text. `nil` if its processor time is limited, because a
-  /// process that lasts would use that up.
+  /// Whether this process may have rules that cannot be compared, such as Landlock's. A filter that the
+  /// first process has too is a container's own, and so is the same for all in it.
+  package static var isSandboxed: Bool {
+    guard ipcurl_process_flag(PR_GET_NO_NEW_PRIVS) == 0 else { return true }
+    guard ipcurl_process_flag(PR_GET_SECCOMP) > 0 else { return false }
+    let counts = ["/proc/self/status", "/proc/1/status"].map {
+      field("Seccomp_filters", in: read($0) ?? "")
+    }
+    return counts[0].isEmpty || counts[0] != counts[1]
+  }
+
+  /// This process's priority and limits. `nil` if its processor time is limited, because a process that
+  /// lasts would use that up.
   package static var resourceLimits: Bytes? {
     func limit(_ resource: __rlimit_resource) -> Int {
       var limit = rlimit()

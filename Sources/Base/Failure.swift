@@ -13,6 +13,7 @@ package struct Failure: Error, Equatable, Sendable {
     package static let couldNotConnect = Code(rawValue: 7)
     package static let badResponse = Code(rawValue: 8)
     package static let http2 = Code(rawValue: 16)
+    package static let partialFile = Code(rawValue: 18)
     package static let httpError = Code(rawValue: 22)
     package static let writeError = Code(rawValue: 23)
     package static let readError = Code(rawValue: 26)
@@ -39,6 +40,7 @@ package struct Failure: Error, Equatable, Sendable {
     package static let wrongIssuer = Code(rawValue: 83)
     package static let pinMismatch = Code(rawValue: 90)
     package static let badCertificateStatus = Code(rawValue: 91)
+    package static let http2Stream = Code(rawValue: 92)
     package static let proxyHandshake = Code(rawValue: 97)
     package static let checkFailed = Code(rawValue: 110)
     /// The worker of `ipcurl-warm` ended in the middle of a call.

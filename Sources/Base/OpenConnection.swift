@@ -51,12 +51,19 @@ package struct OpenConnection {
       isReadable: File.isReadable(descriptor))
   }
 
-  /// Makes the library find it closed by the peer. Unread bytes are dropped, because libcurl 7.88 takes
-  /// a connection that has any for alive. Call it only while it has a `state`.
+  /// For an idle one: makes the library find it closed. Unread bytes are dropped, because libcurl 7.88
+  /// takes a connection that has any for alive. Call it only while it has a `state`.
   package func end() {
     var buffer = [UInt8](repeating: 0, count: 16384)
     shutdown(descriptor, Int32(SHUT_RDWR))
     while recv(descriptor, &buffer, buffer.count, Int32(MSG_DONTWAIT)) > 0 {}
+  }
+
+  /// For one in use: drops what has not been acknowledged, and makes the library find it reset.
+  package func reset() {
+    var nowhere = sockaddr()
+    nowhere.sa_family = sa_family_t(AF_UNSPEC)
+    _ = connect(descriptor, &nowhere, socklen_t(MemoryLayout<sockaddr>.size))
   }
 
   private static func inode(of descriptor: Int32) -> ino_t {

@@ -48,7 +48,9 @@ package enum Process {
   /// The file of the program that is running.
   package static var programPath: Bytes? { FileSystem.target(ofLink: "/proc/self/exe") }
 
-  package static func kill(_ process: Int32) { if process > 0 { Glibc.kill(process, SIGKILL) } }
+  package static func kill(_ process: Int32) {
+    if process > 0, process != getpid() { Glibc.kill(process, SIGKILL) }
+  }
 
   /// Gives up the descriptors that the process inherited, but for those streams. Otherwise it would
   /// keep its caller's pipes open. ipcurl's own descriptors are all close-on-exec.

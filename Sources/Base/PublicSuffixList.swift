@@ -1,17 +1,13 @@
 import CSystem
 
 /// The public suffix list, as libpsl has it on this system.
-package final class PublicSuffixList {
-  /// The newer of the system's file and the library's own copy.
-  private let list = psl_latest(nil)
-
-  package init() {}
-
-  deinit { psl_free(list) }
+package enum PublicSuffixList {
+  /// The newer of the system's file and the library's own copy. It is loaded on first use, and kept.
+  nonisolated(unsafe) private static let list = psl_latest(nil)
 
   /// Whether a rule of the list matches the name, other than the default rule for unknown endings.
   /// Without a list, every name counts as matched.
-  package func hasRule(for name: Hostname) -> Bool {
+  package static func hasRule(for name: Hostname) -> Bool {
     guard let list else { return true }
     var suffix = Bytes()
     // Not only the last label is tried, because `co.za` is a rule and `za` is none.

@@ -12,6 +12,7 @@
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/xattr.h>
@@ -84,6 +85,12 @@ typedef struct {
 } ipcurl_credentials;
 enum { IPCURL_SET_SIGNAL = __F_SETSIG, IPCURL_OPEN_PATH = __O_PATH };
 
+void *memmem(const void *text, size_t size, const void *needle, size_t needle_size);
+static inline const void *ipcurl_find(const void *text, size_t size, const void *needle,
+                                      size_t needle_size) {
+  return memmem(text, size, needle, needle_size);
+}
+static inline int ipcurl_process_flag(int which) { return prctl(which, 0, 0, 0, 0); }
 int execvpe(const char *file, char *const arguments[], char *const environment[]);
 static inline int ipcurl_execute(const char *file, char *const *arguments, char *const *environment) {
   return execvpe(file, arguments, environment);

@@ -36,7 +36,7 @@ final class ConnectionWatch {
       case .alive: break
       case .retire: entry.connection.end()
       case .forgotten:
-        entry.connection.end()
+        entry.connection.reset()
         isAnyForgotten = true
       case .keepWatching:
         remaining.append(entry)

@@ -26,6 +26,7 @@ package final class Worker {
   private let slot: Int
   private let listener: LocalSocket
   private let identity: PoolIdentity
+  private let confinement: Bytes
   private let idleContext: ProcessContext
   private let prepare: Preparation
   private let transports = KeptTransports()
@@ -36,12 +37,14 @@ package final class Worker {
   package init?(arguments: [Bytes], prepare: @escaping Preparation) {
     guard let launch = WorkerLaunch.takeOver(arguments: arguments),
       let identity = PoolIdentity(engine: "/proc/self/exe", environment: Environment()),
+      let confinement = Confinement.whole(of: Process.number),
       let idleContext = ProcessContext.detached, (try? idleContext.adopt()) != nil
     else { return nil }
     pool = launch.pool
     slot = launch.slot
     listener = launch.listener
     self.identity = identity
+    self.confinement = confinement
     self.idleContext = idleContext
     self.prepare = prepare
   }
@@ -62,18 +65,17 @@ package final class Worker {
   }
 
   private func serve(_ link: Link) {
-    link.send(.greeting(version: Message.version, process: Process.number))
-    // The kernel's word on the caller, since a confined one could claim any identity.
-    let isConfinedAlike = Confinement(of: "\(Int(link.peer))")?.text == identity.confinement.text
     var received = link.receive(within: Link.promptWait)
     if received?.message == .stop { Process.exit(code: 0) }
     guard case .call(let call) = received?.message else { return }
     var ending = Message.declined
-    if isConfinedAlike, call.identity == identity.text,
+    // The kernel says how the caller is confined, since a confined one could claim any identity.
+    if call.identity == identity.text, Confinement.whole(of: link.peer) == confinement,
       (try? ProcessContext(files: received?.files ?? [], creationMask: call.creationMask)?.adopt())
         != nil
     {
       ending = run(call, for: link)
+      deadline = Clock.uptime + Seconds(call.idleMilliseconds) / 1000
     }
     received = nil
     // Whatever still holds a pipe of the caller's is closed by the end of this process.
@@ -83,13 +85,13 @@ package final class Worker {
     link.send(ending)
     guard isClean else { Process.exit(code: 0) }
     transports.noteOpenConnections()
-    deadline = Clock.uptime + Seconds(call.idleMilliseconds) / 1000
   }
 
   private func run(_ call: Call, for link: Link) -> Message {
     guard let prepared = prepare(call) else { return .declined }
     link.socket.setKillsOnActivity(true)
-    guard link.send(.accepted(secretPositions: prepared.secretPositions)) else { return .declined }
+    guard link.send(.accepted(worker: Process.number, secretPositions: prepared.secretPositions))
+    else { return .declined }
     let code = prepared.run(transports)
     Signals.stopCatchingInterrupts()
     Signals.reraise()

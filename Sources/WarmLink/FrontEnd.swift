@@ -60,18 +60,24 @@ package struct FrontEnd {
       let pool = Pool(environment: environment, createsIfMissing: true),
       case let first = identity.number * Pool.size,
       let (slot, lock) = pool.take(from: first..<first + Pool.size),
-      let link = greetedLink(to: slot, in: pool, identity: identity)
+      let (link, isNew) = link(to: slot, in: pool, identity: identity)
     else { return nil }
     defer { withExtendedLifetime(lock) {} }
     let call = Call(
       identity: identity.text, programName: programName, arguments: arguments,
       environment: environment.entries, creationMask: context.creationMask,
       idleMilliseconds: idleTime.wholeMilliseconds)
-    guard link.send(.call(call), passing: context.files),
-      case .accepted(let secretPositions) = link.receive()?.message
-    else { return nil }
+    guard link.send(.call(call), passing: context.files) else { return nil }
+    // A worker that is stopped or stuck must not run the call later, or keep the streams open.
+    if !isNew, !File.isReadable(link.socket.file.descriptor, within: Link.promptWait) {
+      Process.kill(link.peer)
+    }
+    guard case .accepted(let worker, let secretPositions) = link.receive()?.message, worker > 0
+    else {
+      return nil
+    }
     for position in secretPositions { Arguments.conceal(at: position) }
-    return try awaitEnd(on: link)
+    return try awaitEnd(of: worker, on: link)
   }
 
   private func idleTime() throws(Failure) -> Seconds {
@@ -83,32 +89,23 @@ package struct FrontEnd {
   }
 
   /// It starts the slot's worker if there is none.
-  private func greetedLink(to slot: Int, in pool: Pool, identity: PoolIdentity) -> Link? {
-    var socket = try? LocalSocket(connectingTo: pool.socketPath(of: slot))
-    if socket == nil {
-      try? WorkerLaunch.start(engine: engine, in: pool, slot: slot, identity: identity)
-      socket = try? LocalSocket(connectingTo: pool.socketPath(of: slot))
+  private func link(to slot: Int, in pool: Pool, identity: PoolIdentity) -> (Link, isNew: Bool)? {
+    if let link = pool.link(to: slot) {
+      // One that cannot be seen is in another PID namespace, and would decline.
+      return link.peer > 0 ? (link, false) : nil
     }
-    guard var link = socket.flatMap(Link.init),
-      case .greeting(Message.version, let process) = link.receive(within: Link.promptWait)?.message,
-      process > 0
-    else {
-      // The next call starts a new worker, and does not wait for this one.
-      FileSystem.remove(pool.socketPath(of: slot))
-      return nil
-    }
-    link.peer = process
-    return link
+    try? WorkerLaunch.start(engine: engine, in: pool, slot: slot, identity: identity)
+    return pool.link(to: slot).map { ($0, true) }
   }
 
-  private func awaitEnd(on link: Link) throws(Failure) -> Int32 {
-    SignalForwarding.start(to: link.peer)
+  private func awaitEnd(of worker: Int32, on link: Link) throws(Failure) -> Int32 {
+    SignalForwarding.start(to: worker)
     let ending = link.receive()?.message
     SignalForwarding.reraise()
     guard case .ended(let code) = ending else {
       throw Failure(
         .workerLost,
-        "The worker (process \(Int(link.peer))) ended in the middle of the call. The request may have been"
+        "The worker (process \(Int(worker))) ended in the middle of the call. The request may have been"
           + " sent, so it is not made again")
     }
     return code

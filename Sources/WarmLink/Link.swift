@@ -7,8 +7,8 @@ package struct Link {
 
   package let socket: LocalSocket
   /// The process at the other end. For a worker that is still starting, the kernel names the front end
-  /// that made its socket, so the greeting names it again.
-  package var peer: Int32
+  /// that made its socket, so `Message.accepted` names it again.
+  package let peer: Int32
 
   /// `nil` if that is another user's.
   package init?(_ socket: LocalSocket) {

@@ -15,22 +15,22 @@ package struct Call: Equatable {
 
 /// What the front end and a worker say to each other.
 ///
-/// The worker begins with `greeting`. The front end sends `call` or `stop`. To a call the worker replies
-/// `declined`, or `accepted` and later `ended`. Nothing of a call has happened before it is accepted.
+/// The front end sends `call` or `stop`. To a call the worker replies `declined`, or `accepted` and later
+/// `ended`. Nothing of a call has happened before it is accepted. Both come from one build, since the
+/// program's file is part of the `PoolIdentity`.
 ///
 /// On the wire a message is its length, and then fields that each begin with theirs. A length is four
 /// bytes, the highest first. The first field is the message's name, a number is in decimal digits, and
 /// a list is its count and then its items.
 package enum Message: Equatable {
-  case greeting(version: Int, process: Int32)
   case call(Call)
   case stop
   case declined
   /// With the positions of the arguments that hold a secret.
-  case accepted(secretPositions: [Int])
+  case accepted(worker: Int32, secretPositions: [Int])
   case ended(exitCode: Int32)
 
-  package static let version = 1
+  private static let version = 1
   package static let lengthSize = 4
   /// More than the kernel allows for a command line and its environment.
   package static let sizeLimit = 8 << 20
@@ -47,8 +47,7 @@ package enum Message: Equatable {
   package init?(body: Bytes) {
     var reader = FieldReader(body)
     switch reader.field() {
-    case "greeting": self = .greeting(version: reader.number(), process: Int32(reader.number()))
-    case "call":
+    case "call" where reader.number() == Self.version:
       self = .call(
         Call(
           identity: reader.field(), programName: reader.field(), arguments: reader.list(),
@@ -56,7 +55,8 @@ package enum Message: Equatable {
           idleMilliseconds: reader.number()))
     case "stop": self = .stop
     case "declined": self = .declined
-    case "accepted": self = .accepted(secretPositions: reader.numbers())
+    case "accepted":
+      self = .accepted(worker: Int32(reader.number()), secretPositions: reader.numbers())
     case "ended": self = .ended(exitCode: Int32(reader.number()))
     default: return nil
     }
@@ -66,14 +66,14 @@ package enum Message: Equatable {
   private var fields: [Bytes] {
     func list(_ items: [Bytes]) -> [Bytes] { ["\(items.count)"] + items }
     switch self {
-    case .greeting(let version, let process): return ["greeting", "\(version)", "\(Int(process))"]
     case .call(let call):
-      return ["call", call.identity, call.programName] + list(call.arguments)
+      return ["call", "\(Self.version)", call.identity, call.programName] + list(call.arguments)
         + list(call.environment)
         + ["\(call.creationMask)", "\(call.idleMilliseconds)"]
     case .stop: return ["stop"]
     case .declined: return ["declined"]
-    case .accepted(let positions): return ["accepted"] + list(positions.map { "\($0)" })
+    case .accepted(let worker, let positions):
+      return ["accepted", "\(Int(worker))"] + list(positions.map { "\($0)" })
     case .ended(let code): return ["ended", "\(Int(code))"]
     }
   }

@@ -22,12 +22,10 @@ extension Pool {
       let link = link(to: slot)
       FileSystem.remove(socketPath(of: slot))
       guard let link, link.send(.stop), held != nil else { continue }
-      guard link.receive(within: Link.promptWait) != nil else {
-        if !File.isReadable(link.socket.file.descriptor) { Process.kill(link.peer) }
-        continue
-      }
       // Its end closes the connection.
-      _ = link.receive(within: Link.promptWait)
+      if !File.isReadable(link.socket.file.descriptor, within: Link.promptWait) {
+        Process.kill(link.peer)
+      }
     }
   }
 

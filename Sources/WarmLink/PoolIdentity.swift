@@ -1,7 +1,7 @@
 import Base
 
-/// All that a caller and a worker must have in common, because a call cannot bring it along: how the
-/// process is confined, its limits, the program's file, and what the libraries read when they start.
+/// All that a caller and a worker must have in common, because a call cannot bring it along: the outline of
+/// the process's confinement, its limits, the program's file, and what the libraries read when they start.
 package struct PoolIdentity {
   /// The beginnings of the variables that the libraries read themselves. A worker has only these.
   private static let libraryVariables: [Bytes] = [
@@ -10,7 +10,6 @@ package struct PoolIdentity {
   ]
 
   package let text: Bytes
-  package let confinement: Confinement
   /// The environment of the pool's workers.
   let environment: Environment
 
@@ -18,16 +17,14 @@ package struct PoolIdentity {
   ///
   /// - Parameter engine: The path of `ipcurl`.
   package init?(engine: Bytes, environment given: Environment) {
-    guard let confinement = Confinement(of: "self"), !confinement.isSandboxed,
-      let limits = Confinement.resourceLimits
+    guard !Confinement.isSandboxed, let limits = Confinement.resourceLimits
     else { return nil }
     let variables = given.entries.filter(Self.isReadByLibraries)
     let files = [engine, given["OPENSSL_CONF"] ?? "/etc/ssl/openssl.cnf", "/etc/localtime"]
     // A worker has another directory, in which a relative path would name another file.
     guard files[1].hasPrefix("/") else { return nil }
-    self.confinement = confinement
     environment = Environment(entries: variables)
-    text = ([confinement.text, limits] + files.map { FileReference($0).identity } + variables)
+    text = ([Confinement.outline, limits] + files.map { FileReference($0).identity } + variables)
       .joined(by: "\0")
   }
 

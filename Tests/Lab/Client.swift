@@ -24,6 +24,11 @@ package struct Client: Sendable {
     self.program = [try Command.locate(program)]
     environment = ["HOME": home.path, "PATH": Command.searchPath]
     if !specs.isEmpty { environment["IPCURL_RESOLVER"] = specs.joined(separator: " ") }
+    if program.hasSuffix("-warm") {
+      // All tests share one pool, so that anything that passes from call to call would show.
+      environment["XDG_RUNTIME_DIR"] = try Self.runtimeDirectory.get().path
+      environment["IPCURL_WARM_SECONDS"] = "10"
+    }
     if let reports = Self.sanitizerReports {
       // A report goes to a file, so that it is seen even where a test expects the run to fail. A
       // failed exclusivity check aborts, and Swift's own crash reporter can hang under the
@@ -70,6 +75,8 @@ package struct Client: Sendable {
     }
     return command
   }
+
+  private static let runtimeDirectory = Result { try Scratch() }
 
   /// Answers 127.0.0.1 for every name.
   private static let localResolver = Result { try MockResolver() }

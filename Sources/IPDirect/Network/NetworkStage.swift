@@ -25,6 +25,7 @@ final class NetworkStage: HopStage, ConnectorDelegate {
   private var flowControl: FlowControl?
   private var redirectTimer: EventLoop.Token?
   private var hasEnteredLimiter = false
+  private var isOnInheritedConnection = false
   private var uploadedCount = 0
   /// `nil` once the hop is over.
   private var completion: ((HopResult) -> Void)?
@@ -159,11 +160,11 @@ final class NetworkStage: HopStage, ConnectorDelegate {
     if context.options.recordsDetails || mayInherit {
       record.connectionNumber = client.connectionNumbers.number(of: handle)
     }
-    let isInherited =
+    isOnInheritedConnection =
       mayInherit && record.connectionNumber.map(client.connectionNumbers.inherited.contains) == true
     // libcurl 7.88 drops an HTTP/2 response that arrives together with a reset without an error.
     relay.abortCause = relay.resendGuard.objectionToSending(
-      isLastChance: isInherited && !hop.method.isSafeMethod,
+      isLastChance: isOnInheritedConnection && !hop.method.isSafeMethod,
       hasResponse: handle.hasResponse(toRequest:))
     return relay.abortCause == nil
   }
@@ -253,7 +254,8 @@ final class NetworkStage: HopStage, ConnectorDelegate {
     completion(
       HopResult(
         record: record, failure: failure,
-        handle: handle.map { ConfiguredHandle($0, setUpFor: destination) }))
+        handle: handle.map { ConfiguredHandle($0, setUpFor: destination) },
+        usedInheritedConnection: isOnInheritedConnection))
   }
 
   /// The status is libcurl's, because a response that was cut off in its head has one too, and one

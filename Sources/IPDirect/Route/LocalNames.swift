@@ -5,7 +5,6 @@ import HTTPDNS
 /// `/etc/hosts`, `/etc/resolv.conf` and the public suffix list when they are first needed.
 final class LocalNames {
   private lazy var hosts = HostsFile.ofSystem()
-  private lazy var publicSuffixes = PublicSuffixList()
 
   /// The local search domains, and below how many dots a name is first tried under them.
   private lazy var search: (domains: [Hostname], dotThreshold: Int) = {
@@ -52,7 +51,7 @@ final class LocalNames {
 
   /// `home.arpa` is for local networks (RFC 8375), though the list has a rule for `arpa`.
   private func isOutsidePublicDNS(_ name: Hostname) -> Bool {
-    name.isWithin("home.arpa") || !publicSuffixes.hasRule(for: name)
+    name.isWithin("home.arpa") || !PublicSuffixList.hasRule(for: name)
   }
 
   private static func text(of path: Bytes) -> Bytes {

@@ -22,6 +22,8 @@ struct HopResult {
   var failure: Failure?
   /// The handle that carried the request, which the next hop may go on with.
   var handle: ConfiguredHandle?
+  /// It was sent on a connection that an earlier command had opened.
+  var usedInheritedConnection = false
 }
 
 /// What all the stages of one transfer share.

@@ -12,6 +12,7 @@ package final class Transfer: Cancellable {
   private var record: TransferRecord
   /// `nil` between two hops, and after the last.
   private var stage: (any HopStage)?
+  private var hasRepeatedHop = false
   private var timeout: EventLoop.Token?
   /// `nil` once the transfer is over.
   private var completion: ((TransferRecord) -> Void)?
@@ -65,6 +66,10 @@ package final class Transfer: Cancellable {
     if let again = repeatedAsHTTPS(hop, after: result) {
       return begin(again, at: result.record.timestamps.started, inheriting: nil)
     }
+    if !hasRepeatedHop, Self.metDeadConnection(hop, result: result) {
+      hasRepeatedHop = true
+      return begin(hop, at: result.record.timestamps.started, inheriting: nil)
+    }
     record.hops.append(result.record)
     record.failure = result.failure
     do {
@@ -75,6 +80,14 @@ package final class Transfer: Cancellable {
       record.failure = error
     }
     client.loop.soon { [self] in complete() }
+  }
+
+  /// libcurl repeats a request whose reused connection breaks, but 7.88 does not if an HTTP/2 connection
+  /// is closed in good order. A new process would have had a new connection.
+  private static func metDeadConnection(_ hop: Hop, result: HopResult) -> Bool {
+    result.usedInheritedConnection && hop.method.isSafeMethod
+      && result.record.timestamps.firstByte == nil
+      && [.http2, .http2Stream, .partialFile].contains(result.failure?.code)
   }
 
   /// Another transfer can learn of HSTS while this one is looking its host up. The hop then fails

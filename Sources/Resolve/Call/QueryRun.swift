@@ -21,7 +21,8 @@ final class QueryRun<Value: Sendable> {
   private var plan: QueryPlan
   private var exchange: (any ResolverExchange)?
   private var completion: Completion?
-  private var hasRepeatedAfterOwnDelay = false
+  /// A failure that may be no fault of the resolver's gets one more try.
+  private var hasRepeated = false
 
   init(
     _ plan: QueryPlan, on channel: ResolverChannel, ticket: QueryQueue.Ticket?, log: Log,
@@ -63,8 +64,8 @@ final class QueryRun<Value: Sendable> {
   {
     let reply = try? result.reply.get()
     let lostTime = channel.loop.lostTime - lostBefore
-    if reply == nil, lostTime > Self.harmlessDelay, !hasRepeatedAfterOwnDelay {
-      hasRepeatedAfterOwnDelay = true
+    if reply == nil, lostTime > Self.harmlessDelay || result.failedOnOldConnection, !hasRepeated {
+      hasRepeated = true
       return send()
     }
     do {

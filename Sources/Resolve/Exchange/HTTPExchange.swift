@@ -65,8 +65,13 @@ final class HTTPExchange: ResolverExchange, ResolverConnectionUser {
       let error = LookupError.malformed("larger than \(Reply.sizeLimit) bytes")
       return finish(ExchangeResult(reply: .failure(error)))
     }
-    if let failure { return finish(ExchangeResult(reply: .failure(.unreachable(failure.message)))) }
     let handle = attempt.handle
+    if let failure {
+      return finish(
+        ExchangeResult(
+          reply: .failure(.unreachable(failure.message)),
+          failedOnOldConnection: handle.number(CURLINFO_NUM_CONNECTS) == 0))
+    }
     let headers = handle.headers
     let reply = Reply(
       status: handle.number(CURLINFO_RESPONSE_CODE),

@@ -17,6 +17,8 @@ struct ExchangeResult {
   /// From the `Date` header, in seconds since 1970.
   var serverTime: Int?
   var usedHTTP2 = false
+  /// It failed on a connection that was open before, which may have died while it was idle.
+  var failedOnOldConnection = false
 }
 
 /// What the exchanges of one chain work with.

@@ -27,6 +27,14 @@ package struct ProcessStatus {
     (try? FileManager.default.contentsOfDirectory(atPath: directory + "/fd").count) ?? 0
   }
 
+  /// What its descriptors and its working directory lead to.
+  package var openFiles: [String] {
+    let names = (try? FileManager.default.contentsOfDirectory(atPath: directory + "/fd")) ?? []
+    return (names.map { "fd/" + $0 } + ["cwd"]).compactMap {
+      try? FileManager.default.destinationOfSymbolicLink(atPath: "\(directory)/\($0)")
+    }
+  }
+
   private func field(_ name: String) -> String? {
     let lines = text("status").split(separator: "\n").map {
       $0.split(whereSeparator: \.isWhitespace)

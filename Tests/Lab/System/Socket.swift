@@ -97,6 +97,18 @@ final class Socket: Sendable {
 
   func shutDown(_ direction: Int = SHUT_RDWR) { shutdown(descriptor, Int32(direction)) }
 
+  /// Attaches a filter of one instruction, "return 0".
+  func dropIncomingPackets() {
+    let instruction: [UInt16] = [6, 0, 0, 0]
+    instruction.withUnsafeBytes { filter in
+      var program = (count: UInt16(1), filter: filter.baseAddress)
+      let size = socklen_t(MemoryLayout.size(ofValue: program))
+      withUnsafePointer(to: &program) {
+        _ = setsockopt(descriptor, SOL_SOCKET, SO_ATTACH_FILTER, $0, size)
+      }
+    }
+  }
+
   private func enable(_ level: Int32, _ option: Int32) {
     var on: Int32 = 1
     setsockopt(descriptor, level, option, &on, socklen_t(MemoryLayout<Int32>.size))

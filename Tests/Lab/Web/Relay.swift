@@ -3,14 +3,21 @@ import Foundation
 /// Forwards TCP to a local port as if that were far away.
 package final class Relay: Sendable {
   package let port: Int
-  private let accepted = Locked(0)
+  private let doomed = Locked(0)
+  private let accepted = Locked<[Socket]>([])
 
   package init(
     to target: Int, roundTrip: TimeInterval, address: String = "127.0.0.1", port: Int? = nil
   ) throws {
     self.port = try port ?? Lab.freePort()
-    _ = try Listener(address: address, port: self.port) { [accepted] client in
-      accepted.update { $0 += 1 }
+    _ = try Listener(address: address, port: self.port) { [accepted, doomed] client in
+      let number = accepted.update { sockets in
+        sockets.append(client.socket)
+        return sockets.count
+      }
+      client.onReceive = { [socket = client.socket] _ in
+        if number <= doomed.value { socket.shutDown() }
+      }
       // The kernel has completed the TCP handshake at once, so its round trip is paid here.
       Thread.sleep(forTimeInterval: roundTrip)
       guard let server = try? Socket.connect(to: "127.0.0.1", port: target) else { return }
@@ -18,7 +25,17 @@ package final class Relay: Sendable {
     }
   }
 
-  package var connectionCount: Int { accepted.value }
+  package var connectionCount: Int { accepted.value.count }
+
+  /// Drops every packet of the connections so far without a reply, as a NAT does that has forgotten them.
+  package func forgetConnections() {
+    // A delayed acknowledgement must get through first, or this side would go on sending.
+    Thread.sleep(forTimeInterval: 0.25)
+    for socket in accepted.value { socket.dropIncomingPackets() }
+  }
+
+  /// Answers the next bytes on each of the connections so far by closing it.
+  package func closeConnectionsOnNextUse() { doomed.value = accepted.value.count }
 
   /// Copies both ways until the client has finished.
   static func join(_ client: Stream, to server: Socket, delay: TimeInterval = 0) {

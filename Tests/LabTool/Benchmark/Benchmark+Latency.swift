@@ -23,8 +23,7 @@ extension Benchmark {
     var peers = try curl(pin() + [url], label: " `--resolve`")
     peers.insert(try Contender("minimal C program", minimalProgram(), [pin()[1], url]), at: 1)
     if let xh {
-      let options = ["--ignore-stdin", "--body", "--resolve", "\(Nginx.www):127.0.0.1"]
-      peers.append(try Contender(xh.name, xh.client, options + [url]))
+      peers.append(try Contender(xh.name, xh.client, xh.options + [url]))
     }
     var limits = [0.6, 1.15]
     if let earlierBuild {

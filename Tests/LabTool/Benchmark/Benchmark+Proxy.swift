@@ -18,16 +18,11 @@ extension Benchmark {
       "Through the proxy",
       method: "curl fetches from nginx. A relay on port 443 adds the 50 ms round trip.",
       columns: ["Work", "Way", "Time", "ipcurl's ratio to it"])
-    func report(_ work: String, _ all: [Contender]) {
-      for one in all {
-        table.row([work, one.name, Table.time(one.median), Table.ratio(all[0].median / one.median)])
-      }
-    }
 
     _ = try Relay(to: site.httpsPort, roundTrip: 0.05, port: 443)
     let distant = try contenders(["https://\(Nginx.www)/"])
     try distant.race(rounds: 15, warmUp: 1, expecting: greeting)
-    report("HTTPS to a known host, 50 ms round trip", distant)
+    table.compare("HTTPS to a known host, 50 ms round trip", distant)
 
     let size = 1 << 30
     try Command("cksum", site.files.writeSparse("large", size: size)).check()
@@ -35,7 +30,7 @@ extension Benchmark {
     for (work, isSecure) in [("1 GiB of HTTPS", true), ("1 GiB of plain HTTP", false)] {
       let all = try contenders(download + [site.url("/files/large", secure: isSecure)])
       try all.race(rounds: 3, expecting: "\(size)")
-      report(work, all)
+      table.compare(work, all)
     }
     try proxyMemory()
   }

@@ -15,6 +15,7 @@ struct Benchmark {
     "distant": { try $0.distantRequest() },
     "bulk": { try $0.bulkTransfers() },
     "many": { try $0.manyURLs() },
+    "warm": { try $0.warmCalls() },
     "proxy": { try $0.proxies() },
     "faults": {
       try $0.addressFaults()
@@ -62,7 +63,10 @@ struct Benchmark {
           path, options: ["--cacert", "\(SystemStore.location)/\(SystemStore.bundleName)"]))
     }
     self.curls = curls
-    xh = try extra("xh").map { try Self.peer($0) }
+    xh = try extra("xh").map {
+      try Self.peer(
+        $0, options: ["--ignore-stdin", "--body", "--resolve", "\(Nginx.www):127.0.0.1"])
+    }
     earlierBuild = extra("ipcurl")
   }
 

@@ -4,7 +4,7 @@ import Lab
 /// One command in a comparison, with its samples.
 final class Contender {
   let name: String
-  private let command: Command
+  private var command: Command
   private let prepare: () throws -> Void
   private let memoryFile: String?
   private var samples: [TimeInterval] = []
@@ -25,6 +25,15 @@ final class Contender {
     command.words[0] = Data(try Command.locate(client.program[0]))
     command.limit = 120
     (self.name, self.command, self.prepare) = (name, command, prepare)
+  }
+
+  /// The same command that many times, under `xargs`.
+  func repeated(_ count: Int, atOnce: Int) throws -> Contender {
+    let all = try Contender(name, Client(), [])
+    all.command = command
+    all.command.words = Command("xargs", "-P", atOnce, "-I", "NUMBER", command.words).words
+    all.command.input = .pipe(Data((1...count).map { "\($0)\n" }.joined()))
+    return all
   }
 
   var median: TimeInterval {

@@ -10,6 +10,14 @@ struct Table {
 
   func row(_ cells: [String]) { say("| " + cells.joined(separator: " | ") + " |") }
 
+  /// A row for each, with the ratio of the first one's time to its own.
+  func compare(_ work: String, _ all: [Contender]) {
+    for (index, one) in all.enumerated() {
+      let ratio = index == 0 ? "" : Self.ratio(all[0].median / one.median)
+      row([work, one.name, Self.time(one.median), ratio])
+    }
+  }
+
   static func time(_ seconds: TimeInterval) -> String {
     seconds < 1 ? String(format: "%.1f ms", seconds * 1000) : String(format: "%.2f s", seconds)
   }

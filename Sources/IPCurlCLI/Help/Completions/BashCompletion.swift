@@ -50,7 +50,9 @@ enum BashCompletion {
         # In -fsSLo, the value belongs to the last letter.
         if [[ $flag =~ ^-[\#(switchLetters(options))]+(.)$ ]]; then flag=-${BASH_REMATCH[1]}; fi
         if [[ $word == -* ]]; then
-          _ipcurl_words "$word" "$_ipcurl_flags"
+          local flags=$_ipcurl_flags
+          if [[ $1 == *ipcurl-warm ]]; then flags+=' \#(Manual.warmFlags.map { "--\($0.key)" }.joined(separator: " "))'; fi
+          _ipcurl_words "$word" "$flags"
           return
         fi
         case $flag in
@@ -58,7 +60,7 @@ enum BashCompletion {
         esac
       }
 
-      complete -F _ipcurl ipcurl
+      complete -F _ipcurl ipcurl ipcurl-warm
 
       """#
   }

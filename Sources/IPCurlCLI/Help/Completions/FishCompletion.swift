@@ -19,6 +19,9 @@ enum FishCompletion {
     complete -c ipcurl -f
     \#(OptionTable.all.map(line).joined(separator: "\n"))
 
+    complete -c ipcurl-warm -w ipcurl
+    \#(Manual.warmFlags.map { "complete -c ipcurl-warm -l \($0.key) -d \(quoted($0.value))" }.joined(separator: "\n"))
+
     """#
   }
 

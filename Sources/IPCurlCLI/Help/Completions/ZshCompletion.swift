@@ -4,7 +4,7 @@ import Base
 enum ZshCompletion {
   static var script: String {
     #"""
-    #compdef ipcurl
+    #compdef ipcurl ipcurl-warm
     # Written by 'ipcurl --generate zsh'. Change the source, then run 'make generate'.
 
     # A choice that ends in = or / is only the start of a value.
@@ -24,11 +24,14 @@ enum ZshCompletion {
       local -a flags=(
         \#(OptionTable.all.flatMap(specs).joined(separator: "\n    "))
       )
+      [[ $service == ipcurl-warm ]] && flags+=(
+        \#(Manual.warmFlags.map { "--\($0.key)[\($0.value)]".shellQuoted }.joined(separator: "\n    "))
+      )
       _arguments -s -S $flags '*:URL:_urls'
     }
 
     # Autoloaded from fpath, or sourced.
-    if [[ $funcstack[1] == _ipcurl ]]; then _ipcurl "$@"; else compdef _ipcurl ipcurl; fi
+    if [[ $funcstack[1] == _ipcurl ]]; then _ipcurl "$@"; else compdef _ipcurl ipcurl ipcurl-warm; fi
 
     """#
   }

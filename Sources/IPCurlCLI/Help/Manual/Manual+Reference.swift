@@ -74,6 +74,7 @@ extension Manual {
       "91": "The stapled OCSP reply is missing or bad.",
       "97": "A SOCKS proxy refused the request.",
       "110": "A check or a budget failed, or a probe found a bad address.",
+      "111": "The worker of ipcurl-warm ended in the middle of the call.",
       "126, 127": "The command of --exec cannot be run (126) or does not exist (127).",
       "130": "Ctrl-C ended the run.",
     ]
@@ -87,6 +88,9 @@ extension Manual {
   static var environment: [Block] {
     Block.terms([
       "IPCURL_RESOLVER": "Resolver specs, with spaces between them. --resolver overrides it.",
+      "IPCURL_WARM_SECONDS":
+        "How long an idle worker of ipcurl-warm stays: 60 by default, 0 for none.",
+      "XDG_RUNTIME_DIR, TMPDIR": "Where ipcurl-warm keeps its private directory of sockets.",
       "http_proxy, https_proxy, HTTPS_PROXY": "The proxy for URLs of that scheme. -x overrides it.",
       "all_proxy, ALL_PROXY": "The proxy for a scheme that has none of its own.",
       "no_proxy, NO_PROXY": "Hosts to reach without a proxy, written as for --noproxy.",

@@ -4,19 +4,21 @@ import Base
 enum Manual {
   static var sections: [Block] {
     [
-      .section("Name", [.paragraph("ipcurl - fetch URLs from addresses that HTTPDNS gives")]),
+      .section(
+        "Name", [.paragraph("ipcurl, ipcurl-warm - fetch URLs from addresses that HTTPDNS gives")]),
       .section(
         "Synopsis",
         [
           .example([
             "ipcurl [options] URL...", "ipcurl --lookup NAME...",
-            "ipcurl [options] --exec COMMAND [ARGUMENT...]",
+            "ipcurl [options] --exec COMMAND [ARGUMENT...]", "ipcurl-warm [options] URL...",
           ])
         ]),
       .section("Description", description),
       .section("Where an address comes from", addressRules),
       .section("Resolvers", resolverChain + resolverSpecs),
       .section("Reports and checks", reports),
+      .section("Warm connections", warmConnections),
       .section("Options", spelling + groups + [.subsection("Refused options", refusals)]),
       .section("Write-out variables", variables),
       .section("Examples", examples),

@@ -1,0 +1,97 @@
+import Foundation
+import Lab
+import Testing
+
+/// A kept connection may have died while it was idle.
+struct StaleConnectionTests {
+  let client: Client
+
+  init() throws { client = try Client(MockResolver()).warm }
+
+  /// Both calls come from one shell, so that the second follows at once.
+  func twoCalls(_ url: String, then flags: String) throws -> Outcome {
+    try client.running(in: #""$@" -o /dev/null \#(url) && "$@" \#(flags) \#(url)"#).fetch()
+  }
+
+  @Test(arguments: ["-d a", "-X DELETE", "-T /etc/passwd"])
+  func unsafeRequestIsNeverSentTwice(flags: String) throws {
+    let server = try WebServer(tls: .valid) { $0.method == "GET" ? .text("ok") : .hangUp }
+    #expect(try twoCalls(server.url("/a"), then: flags).code == 52 && server.requests.count == 2)
+  }
+
+  @Test func digestMayStillSendAPostAgain() throws {
+    let server = try WebServer { request in
+      request.method == "GET" || request["Authorization"] != nil
+        ? .text("in")
+        : Reply(status: 401, headers: [#"WWW-Authenticate: Digest realm="a", nonce="b""#])
+    }
+    #expect(try twoCalls(server.url(), then: "--digest -u a:b -d a").out == "in")
+  }
+
+  @Test(arguments: [TLS.valid, nil]) func postIsNotLostToAConnectionThatTheServerHasClosed(
+    tls: TLS?
+  ) throws {
+    let server = try WebServer(tls: tls) { _ in
+      .raw("HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok")
+    }
+    _ = try client.fetch(server.url())
+    #expect(eventually { server.connections.allSatisfy(\.isClosed) })
+    Thread.sleep(forTimeInterval: 0.05)
+    #expect(try client.fetch("-d", "a", server.url()).out == "ok" && server.requests.count == 2)
+  }
+
+  @Test(arguments: [[], ["--rate", "1/s", "http://localhost:1/", "--next"]])
+  func postIsNotLostToAConnectionThatIsForgottenWhileIdle(before: [String]) throws {
+    let server = try WebServer()
+    let relay = try Relay(to: server.port, roundTrip: 0)
+    let url = "http://\(server.host):\(relay.port)/"
+    func post() throws -> Outcome { try client.run("-s", before, "-d", "a", url) }
+    _ = try post()
+    relay.forgetConnections()
+    if before.isEmpty { Thread.sleep(forTimeInterval: 0.6) }
+    #expect(try post().out == "ok" && server.requests.count == 2)
+  }
+
+  @Test func strayBytesAreNotTakenForTheNextResponse() throws {
+    let port = try Wire.listen { wire in
+      while !wire.readHead().isEmpty {
+        wire.send("HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok")
+        Thread.sleep(forTimeInterval: 0.1)
+        wire.send("HTTP/1.1 408 Timeout\r\nContent-Length: 0\r\n\r\n")
+      }
+    }
+    _ = try client.fetch("localhost:\(port)")
+    Thread.sleep(forTimeInterval: 1)
+    #expect(try client.fetch("localhost:\(port)").out == "ok")
+  }
+
+  /// Without the cure, this would wait for TCP to give up.
+  @Test(
+    arguments: [
+      ["--http2"], ["--http1.1"], ["--refresh"], ["--http1.1", "-Z", "--parallel-immediate"],
+    ], [true, false])
+  func deadConnectionsAreReplaced(flags: [String], isSilent: Bool) throws {
+    let network = try Network.shared()
+    let site = try Relay(to: network.nginx.httpsPort, roundTrip: 0)
+    let resolver = try Relay(to: network.dnsdist.httpsPort, roundTrip: 0)
+    let spec = "https://127.0.0.1:\(resolver.port)/dns-query,cacert=\(Certificate.authority.file)"
+    let count = flags.contains("-Z") ? 8 : 1
+    let url = "https://\(Nginx.www):\(site.port)/?[1-\(count)]"
+    for _ in 1...2 {
+      let outcome = try client.fetch(
+        "--resolver", spec, "--resolver-timeout", "15", "-m", "20", flags, url)
+      #expect(
+        outcome.out == String(repeating: "hello from \(Nginx.www)\n", count: count), "\(outcome)")
+      #expect(outcome.err == "")
+      for relay in [site, resolver] {
+        isSilent ? relay.forgetConnections() : relay.closeConnectionsOnNextUse()
+      }
+    }
+  }
+
+  @Test func slowServerIsNotTakenForAForgottenConnection() throws {
+    let server = try WebServer { Reply.text("ok").delayed(by: $0.path == "/" ? 0 : 1.5) }
+    _ = try client.fetch(server.url())
+    #expect(try client.fetch(server.url("/slow")).out == "ok" && server.connections.count == 1)
+  }
+}
