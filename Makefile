@@ -27,7 +27,10 @@ ISOLATED := IPCURL_BINARY="$(CURDIR)/$(BINARY)" scripts/isolate
 BUILD_PACKAGES := binutils ca-certificates libcurl4-openssl-dev libhttp-parser-dev libidn2-dev \
 	libjansson-dev libpsl-dev libssl-dev pkg-config
 LAB_PACKAGES := curl dnsdist git iproute2 krb5-admin-server krb5-kdc krb5-user nginx-light openssl \
-	prometheus python3-pip strace time tinyproxy-bin unbound wget
+	prometheus python3-pip strace time tinyproxy-bin unbound valgrind wget
+
+# Those whose licences ask that their text goes with the binary.
+STATIC_PACKAGES := libhttp-parser-dev libjansson-dev
 
 # What the binary and the tests load. The tree's own curl brings libcurl.
 RUN_PACKAGES := ca-certificates libhttp-parser2.9 libjansson4 libxml2
@@ -35,13 +38,14 @@ DEBIAN13_TREE := .build/debian13
 
 BIN_DIR = $(DESTDIR)$(PREFIX)/bin
 SHARE_DIR = $(DESTDIR)$(PREFIX)/share
+DOC_DIR = $(SHARE_DIR)/doc/ipcurl
 MANUAL_DIR = $(SHARE_DIR)/man/man1
 BASH_DIR = $(SHARE_DIR)/bash-completion/completions
 FISH_DIR = $(SHARE_DIR)/fish/vendor_completions.d
 # Debian's zsh searches a different directory under /usr than under /usr/local.
 ZSH_DIR = $(SHARE_DIR)/zsh/$(if $(filter /usr,$(PREFIX)),vendor-completions,site-functions)
 
-.PHONY: build test test-warm test-asan test-debian13 fuzz lint generate demo bench soak install uninstall deb \
+.PHONY: build test test-warm test-asan test-debian13 fuzz lint generate demo bench soak install uninstall deb dist \
 	lab-packages lab-tool
 # SwiftPM allows one build at a time in a directory.
 .NOTPARALLEL:
@@ -49,8 +53,8 @@ ZSH_DIR = $(SHARE_DIR)/zsh/$(if $(filter /usr,$(PREFIX)),vendor-completions,site
 build:
 	@scripts/install-packages $(BUILD_PACKAGES)
 	for product in ipcurl ipcurl-warm; do \
-		swift build -c release --product $$product --static-swift-stdlib $(LIBCURL_FLAGS) \
-			$(SWIFT_FLAGS) || exit; \
+		swift build -c release --product $$product --static-swift-stdlib --disable-local-rpath \
+			$(LIBCURL_FLAGS) $(SWIFT_FLAGS) || exit; \
 	done
 
 test: lab-packages build
@@ -121,18 +125,29 @@ install: $(if $(shell command -v swift),build)
 	ln -sf ipcurl.1 "$(MANUAL_DIR)/ipcurl-warm.1"
 	ln -sf ipcurl "$(BASH_DIR)/ipcurl-warm"
 	ln -sf ipcurl.fish "$(FISH_DIR)/ipcurl-warm.fish"
+	install -D -m 644 -t "$(DOC_DIR)" packaging/copyright
+	for package in $(STATIC_PACKAGES); do \
+		notice=/usr/share/doc/$$package/copyright; \
+		[ ! -e $$notice ] || install -m 644 $$notice "$(DOC_DIR)/$$package.copyright" || exit; \
+	done
 
 uninstall:
 	for name in ipcurl ipcurl-warm; do \
 		rm -f "$(BIN_DIR)/$$name" "$(MANUAL_DIR)/$$name.1" "$(BASH_DIR)/$$name" \
 			"$(FISH_DIR)/$$name.fish" "$(ZSH_DIR)/_$$name"; \
 	done
+	rm -f "$(DOC_DIR)/copyright" $(STATIC_PACKAGES:%="$(DOC_DIR)/%.copyright")
 
 deb:
 	@scripts/install-packages dpkg-dev
 	rm -rf .build/deb
 	$(MAKE) install PREFIX=/usr DESTDIR=.build/deb
 	scripts/make-deb .build/deb .build
+
+dist:
+	rm -rf .build/dist
+	$(MAKE) install PREFIX= DESTDIR=.build/dist
+	scripts/make-dist .build/dist .build
 
 lab-packages:
 	@scripts/install-packages $(BUILD_PACKAGES) $(LAB_PACKAGES)

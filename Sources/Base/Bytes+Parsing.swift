@@ -72,13 +72,17 @@ extension Bytes {
   }
 
   package func replacing(_ old: Bytes, with new: Bytes) -> Bytes {
-    var result = Bytes()
+    guard !old.isEmpty, includes(old) else { return self }
+    var result: [UInt8] = []
+    result.reserveCapacity(count)
     var start = 0
-    while !old.isEmpty, let found = offset(of: old, from: start) {
-      result.array += array[start..<found] + new.array
+    while let found = offset(of: old, from: start) {
+      result += array[start..<found]
+      result += new.array
       start = found + old.count
     }
-    return result + dropping(start)
+    result += array[start...]
+    return Bytes(result)
   }
 
   /// A decimal number of digits only: no sign, no space, no overflow.

@@ -62,14 +62,25 @@ package final class File: Sendable {
     try SystemError.retrying { Glibc.read(descriptor, buffer.baseAddress, buffer.count) }
   }
 
+  /// A file of known size that is too large is refused at once. So is one that leaves no memory for a
+  /// second copy, which every caller makes.
   package func readAll(limit: Int) throws(SystemError) -> Bytes {
     var contents = Bytes()
+    func reserve(_ count: Int) throws(SystemError) {
+      guard Memory.hasRoom(for: 2 * count) else { throw .noMemory }
+      contents.array.reserveCapacity(count)
+    }
+    let expected = status.map { $0.isRegular ? $0.size : 0 } ?? 0
+    guard expected <= limit || expected - (position ?? 0) <= limit else { throw .tooLarge }
+    try reserve(min(expected, limit))
     // Most files are small, and a larger buffer would make the heap grow and shrink for each.
-    let size = min(max(status?.size ?? 0, 4096), 65536)
-    let buffer = UnsafeMutableRawBufferPointer.allocate(byteCount: size, alignment: 1)
+    let buffer = UnsafeMutableRawBufferPointer.allocate(
+      byteCount: min(max(expected, 4096), 65536), alignment: 1)
     defer { buffer.deallocate() }
     while case let count = try read(into: buffer), count > 0 {
-      guard contents.count + count <= limit else { throw .tooLarge }
+      let total = contents.count + count
+      guard total <= limit else { throw .tooLarge }
+      if total > contents.array.capacity { try reserve(min(total + total / 2, limit)) }
       contents.array += UnsafeRawBufferPointer(rebasing: buffer[..<count])
     }
     return contents
@@ -133,6 +144,8 @@ package final class File: Sendable {
   package func setAttribute(_ name: String, to value: Bytes) throws(SystemError) {
     _ = try SystemError.retrying { fsetxattr(descriptor, name, value.array, value.count, 0) }
   }
+
+  func setPermissions(_ permissions: Int) { fchmod(descriptor, mode_t(permissions)) }
 
   package func setModificationTime(_ time: Int) throws(SystemError) {
     let moment = timespec(tv_sec: time, tv_nsec: 0)

@@ -70,11 +70,14 @@ package enum FileSystem {
   }
 
   /// Replaces the file by rename, so that it holds the old contents or the new at every moment.
-  package static func replace(_ path: Bytes, with contents: Bytes, permissions: Int)
+  package static func replace(
+    _ path: Bytes, with contents: Bytes, permissions: Int, ignoresUmask: Bool = false
+  )
     throws(SystemError)
   {
     let temporary = temporaryName(beside: path)
     let file = try File(temporary, .createNew, permissions: permissions)
+    if ignoresUmask { file.setPermissions(permissions) }
     do {
       try file.write(contents)
       try rename(temporary, to: path)
@@ -92,7 +95,9 @@ package enum FileSystem {
     let target = resolved(path)
     let status = status(of: target)
     guard status?.isRegular != false else { return try File(path, .truncate).write(contents) }
-    try replace(target, with: contents, permissions: status?.permissions ?? permissions)
+    try replace(
+      target, with: contents, permissions: status?.permissions ?? permissions,
+      ignoresUmask: status != nil)
   }
 
   /// Creates the directory and any missing parents.

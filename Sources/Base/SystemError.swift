@@ -10,6 +10,7 @@ package struct SystemError: Error, Equatable, CustomStringConvertible {
   package static let isDirectory = SystemError(number: EISDIR)
   package static let refused = SystemError(number: ECONNREFUSED)
   package static let reset = SystemError(number: ECONNRESET)
+  package static let noMemory = SystemError(number: ENOMEM)
   package static let tooLarge = SystemError(number: EFBIG)
   package static let brokenPipe = SystemError(number: EPIPE)
   package static let wouldBlock = SystemError(number: EAGAIN)

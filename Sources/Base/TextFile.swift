@@ -30,7 +30,8 @@ package enum TextFile {
 
   /// The file's bytes, untouched; `-` is standard input.
   package static func bytes(
-    _ path: Bytes, purpose: String, code: Failure.Code = .readError, limit: Int = sizeLimit
+    _ path: Bytes, purpose: String, code: Failure.Code = .readError, limit: Int = sizeLimit,
+    adviceIfTooLarge: String? = nil
   ) throws(Failure) -> Bytes {
     if hasRefusedStream != nil, path == "-" || FileSystem.status(of: path)?.isRegular == false {
       hasRefusedStream = true
@@ -40,7 +41,9 @@ package enum TextFile {
       return try (path == "-" ? File.standardInput : File(path, .read)).readAll(limit: limit)
     } catch {
       let cause = error == .tooLarge ? "it is larger than \(limit >> 20) MiB" : error.description
-      throw Failure(code, "Cannot read the \(purpose) '\(path)': \(cause)")
+      let advice =
+        [.tooLarge, .noMemory].contains(error) ? adviceIfTooLarge.map { "; \($0)" } : nil
+      throw Failure(code, "Cannot read the \(purpose) '\(path)': \(cause)\(advice ?? "")")
     }
   }
 

@@ -43,10 +43,13 @@ package struct SkippedLines: Sendable {
 
   package init(of path: Bytes) { self.path = path }
 
-  package mutating func add(_ line: TextLines.Line, because reason: @autoclosure () -> String) {
+  /// `part` is what has been skipped, if that is not the whole line.
+  package mutating func add(
+    _ line: TextLines.Line, part: String = "the line", because reason: @autoclosure () -> String
+  ) {
     count += 1
     if count <= Self.limit {
-      named.append("\(path):\(line.number): the line is skipped: \(reason())")
+      named.append("\(path):\(line.number): \(part) is skipped: \(reason())")
     }
   }
 
@@ -58,7 +61,7 @@ package struct SkippedLines: Sendable {
 extension Bytes {
   /// The no-break spaces, the wide space and the zero-width space, which come along when text is
   /// copied from a page.
-  private static let otherSpaces: [Bytes] = [
+  fileprivate static let otherSpaces: [Bytes] = [
     "\u{A0}", "\u{2007}", "\u{202F}", "\u{3000}", "\u{200B}",
   ]
 
@@ -68,5 +71,26 @@ extension Bytes {
     return Self.otherSpaces.reduce(self) { $0.replacing($1, with: " ") }
   }
 
+  /// The text without white space of any of those kinds at its ends.
+  package var trimmedOfAnySpaces: Bytes {
+    guard array.contains(where: { $0 >= 0x80 }) else { return trimmed }
+    var rest = array[...]
+    while let length = rest.lengthOfSpace { rest = rest.dropFirst(length) }
+    while let length = rest.last?.isSpace == true
+      ? 1 : Self.otherSpaces.first(where: { rest.suffix($0.count) == $0.array[...] })?.count
+    {
+      rest = rest.dropLast(length)
+    }
+    return Bytes(rest)
+  }
+
   package var wordsBetweenAnySpaces: [Bytes] { withPlainSpaces.words }
+}
+
+extension ArraySlice<UInt8> {
+  /// The bytes of the white space, of any of those kinds, that it begins with.
+  package var lengthOfSpace: Int? {
+    guard let first, first >= 0x80 else { return first?.isSpace == true ? 1 : nil }
+    return Bytes.otherSpaces.first { starts(with: $0.array) }?.count
+  }
 }

@@ -43,8 +43,12 @@ extension EasyHandleEvents {
   package func trace(_ kind: TraceKind, _ data: UnsafeRawBufferPointer) {}
 }
 
+private func handle(_ context: UnsafeMutableRawPointer?) -> EasyHandle? {
+  context.map { Unmanaged<EasyHandle>.fromOpaque($0).takeUnretainedValue() }
+}
+
 private func listener(_ context: UnsafeMutableRawPointer?) -> (any EasyHandleEvents)? {
-  context.flatMap { Unmanaged<EasyHandle>.fromOpaque($0).takeUnretainedValue().events }
+  handle(context)?.events
 }
 
 extension EasyHandle {
@@ -62,6 +66,7 @@ extension EasyHandle {
     }
     _ = ipcurl_set_stream_callback(raw, CURLOPT_HEADERFUNCTION) { bytes, _, count, context in
       let line = Bytes(UnsafeRawBufferPointer(start: bytes, count: count))
+      handle(context)?.headLines.add(line)
       return listener(context)?.received(headerLine: line) == true ? count : -1
     }
     _ = ipcurl_set_stream_callback(raw, CURLOPT_READFUNCTION) { bytes, _, count, context in
@@ -76,7 +81,8 @@ extension EasyHandle {
         ? CURL_SEEKFUNC_OK : CURL_SEEKFUNC_CANTSEEK
     }
     _ = ipcurl_set_prereq_callback(raw, CURLOPT_PREREQFUNCTION) { context, _, _, _, _ in
-      listener(context)?.mayRequest() == true ? CURL_PREREQFUNC_OK : CURL_PREREQFUNC_ABORT
+      handle(context)?.headLines.clear()
+      return listener(context)?.mayRequest() == true ? CURL_PREREQFUNC_OK : CURL_PREREQFUNC_ABORT
     }
     _ = ipcurl_set_resolver_callback(raw, CURLOPT_RESOLVER_START_FUNCTION) { _, _, context in
       listener(context)?.mayResolve() == true ? 0 : 1

@@ -27,19 +27,8 @@ extension EasyHandle {
     return curl_slist.items(list)
   }
 
-  /// The headers of the latest response, as libcurl parsed them.
-  package var headers: [Header] {
-    var headers: [Header] = []
-    var cursor: UnsafeMutablePointer<curl_header>?
-    while let next = curl_easy_nextheader(raw, UInt32(CURLH_HEADER), -1, cursor) {
-      headers.append(
-        Header(
-          name: Bytes(cString: next.pointee.name), value: Bytes(cString: next.pointee.value).trimmed
-        ))
-      cursor = next
-    }
-    return headers
-  }
+  /// The headers of the latest response.
+  package var headers: [Header] { headLines.headers }
 
   /// Tells the connection in use from every other that is open.
   package var connectionIdentity: Bytes {

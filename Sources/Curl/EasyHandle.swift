@@ -17,6 +17,9 @@ package final class EasyHandle {
   private var share: ShareHandle?
   private var body: BodyBuffer?
   var form: OpaquePointer?
+  var headLines = HeadLines()
+  /// Runs when libcurl has freed the handle, and so has written its files.
+  package var afterCleanup: (() -> Void)?
 
   package init(share: ShareHandle? = nil) throws(Failure) {
     guard let raw = curl_easy_init() else { throw Failure(.outOfMemory, "Cannot start libcurl") }
@@ -34,6 +37,7 @@ package final class EasyHandle {
 
   deinit {
     curl_easy_cleanup(raw)
+    afterCleanup?()
     curl_mime_free(form)
     for entry in lists { curl_slist_free_all(entry.list) }
     errorText.deallocate()
@@ -108,7 +112,12 @@ extension Failure.Code {
 extension curl_slist {
   /// The caller frees the list.
   static func make(_ items: [Bytes]) -> UnsafeMutablePointer<curl_slist>? {
-    items.reduce(nil) { list, item in item.withCString { curl_slist_append(list, $0) } ?? list }
+    // Built from the end, because appending walks the whole list.
+    items.reversed().reduce(nil) { rest, item in
+      let first = item.withCString { curl_slist_append(nil, $0) }
+      first?.pointee.next = rest
+      return first ?? rest
+    }
   }
 
   static func items(_ list: UnsafeMutablePointer<curl_slist>?) -> [Bytes] {

@@ -24,8 +24,11 @@ package struct ConnectionSetup: Equatable {
   private let socketOptions: SocketOptions
   private let options: [CurlOption]
   private let proxies: [Bytes?]
+  /// It is sent with CONNECT, and a proxy may decide by it.
+  private let userAgentAtProxy: Bytes?
   private let proxyVariables: ProxyVariables
-  private let pins: [Bytes]
+  /// libcurl reuses a connection to a proxy by its name.
+  private let proxyPins: [[IPAddress]?]
   /// A socket's file, the default CAs, and the files in the user's own directories of CAs.
   private let files: [FileReference?]
 
@@ -41,7 +44,14 @@ package struct ConnectionSetup: Equatable {
       route.proxy, route.preProxy, "\(route.proxyScheme.rawValue) \(route.httpsProxyType ?? 0)",
     ]
     proxyVariables = defaults.proxies
-    pins = request.resolveTable.lines
+    let hasProxy = route.proxy?.isEmpty == false || defaults.proxies.nameAnyProxy
+    userAgentAtProxy = hasProxy ? request.userAgent : nil
+    proxyPins = ["http", "https"].map { scheme in
+      Proxy(
+        for: URL.Origin(scheme: scheme, host: "", port: 0), options: route,
+        variables: defaults.proxies)?
+        .pinnedAddresses(in: request.resolveTable)
+    }
     var paths = [trust.caDirectory, route.proxyCADirectory, defaults.authorities.ownDirectory]
       .flatMap { $0?.fields(":") ?? [] }.flatMap(Self.paths(in:))
     if case .path(let path) = request.unixSocket { paths.append(path) }

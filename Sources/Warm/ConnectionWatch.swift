@@ -10,10 +10,11 @@ final class ConnectionWatch {
 
   static func start(on connections: [OpenConnection], sendsUnsafeRequest: Bool, loop: EventLoop) {
     let watch = ConnectionWatch()
-    let rules = StalenessRules(sendsUnsafeRequest: sendsUnsafeRequest, callStarted: Clock.now)
+    let rules = StalenessRules(callStarted: Clock.now)
     for connection in connections {
       guard let state = connection.state else { continue }
-      rules.retiresAtStart(state) ? connection.end() : watch.watched.append((connection, rules))
+      StalenessRules.retires(state, beforeUnsafeRequest: sendsUnsafeRequest)
+        ? connection.end() : watch.watched.append((connection, rules))
     }
     watch.schedule(on: loop)
   }
@@ -34,7 +35,6 @@ final class ConnectionWatch {
       guard let state = entry.connection.state else { continue }
       switch entry.rules.judge(state, at: Clock.now) {
       case .alive: break
-      case .retire: entry.connection.end()
       case .forgotten:
         entry.connection.reset()
         isAnyForgotten = true

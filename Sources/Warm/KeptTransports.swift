@@ -50,13 +50,17 @@ package final class KeptTransports {
     let current = Surroundings()
     if surroundings.map(current.differ(from:)) == true { entries = [] }
     surroundings = current
-    entries.removeAll { Clock.now - $0.made > Self.lifetime }
+    entries.removeAll {
+      Clock.now - $0.made > Self.lifetime
+        || Clock.wall >= Seconds($0.transport.firstCertificateExpiry)
+    }
     if let index = entries.lastIndex(where: { $0.parallelism == parallelism && $0.setups == setups }
     ) {
       return entries.remove(at: index)
     }
     if entries.count == Self.limit { entries.removeFirst() }
     return Entry(
-      setups: setups, parallelism: parallelism, transport: Transport(parallelism: parallelism))
+      setups: setups, parallelism: parallelism,
+      transport: Transport(parallelism: parallelism, isKept: true))
   }
 }

@@ -69,6 +69,11 @@ package struct Proxy: Equatable {
   /// Without credentials.
   package var label: String { url.map { "\($0.host):\(port)" } ?? "(unreadable)" }
 
+  /// The addresses that `--resolve` gives the proxy itself.
+  package func pinnedAddresses(in table: ResolveTable) -> [IPAddress]? {
+    url.flatMap { table.entry(for: $0.host, port: port)?.addresses }
+  }
+
   /// The proxy's own entry in `--resolve`, as libcurl takes it.
   func pin(from table: ResolveTable) -> Bytes? {
     guard let host = url?.host, url?.address == nil,

@@ -1,13 +1,18 @@
 import Base
 
 /// The entries of `--resolve`.
-package struct ResolveTable: Equatable {
+///
+/// Each operation has a copy with the entries so far. The copies share one history and each knows how much
+/// of it is its own, so thousands of them cost no more than their entries.
+package struct ResolveTable {
   /// `[+]HOST:PORT:ADDRESS[,ADDRESS...]`, or `-HOST:PORT` to remove one.
   package final class Entry {
     fileprivate let host: Bytes
     fileprivate let port: Int
     package let addresses: [IPAddress]
     fileprivate var wasUsed = false
+    /// How many entries came before it.
+    package fileprivate(set) var position = 0
 
     /// `host:port`.
     package var server: String { "\(host):\(port)" }
@@ -30,39 +35,67 @@ package struct ResolveTable: Equatable {
     }
   }
 
-  /// Copies of a table share its entries, so that any of them can mark one as used.
-  private var entries: [Entry] = []
+  private struct Server: Hashable {
+    let host: Bytes
+    let port: Int
+  }
+
+  private final class History {
+    /// Each server's entries, in order. One without addresses is a removal.
+    var entries: [Server: [Entry]] = [:]
+    var count = 0
+  }
+
+  private var history: History?
+  private var count = 0
 
   package init() {}
 
-  package static func == (left: ResolveTable, right: ResolveTable) -> Bool {
-    left.entries.elementsEqual(right.entries, by: ===)
-  }
-
   /// Returns the entry for the same host and port, if this one gives other addresses in its place.
   package mutating func add(_ entry: Entry) -> Entry? {
-    let index = entries.firstIndex { $0.host == entry.host && $0.port == entry.port }
-    let replaced = index.map { entries.remove(at: $0) }
-    guard !entry.addresses.isEmpty else { return nil }
-    entries.append(entry)
-    return replaced?.addresses == entry.addresses ? nil : replaced
+    let server = Server(host: entry.host, port: entry.port)
+    let replaced = current(for: server)
+    if history?.count != count {
+      let own = History()
+      own.entries = history?.entries.mapValues { $0.filter { $0.position < count } } ?? [:]
+      history = own
+    }
+    entry.position = count
+    count += 1
+    history?.entries[server, default: []].append(entry)
+    history?.count = count
+    return entry.addresses.isEmpty || replaced?.addresses == entry.addresses ? nil : replaced
   }
 
   /// The addresses that the user gave for the host and port. Their entry is marked as used.
   package func addresses(of host: Bytes, port: Int, byWildcard: Bool = true) -> [IPAddress]? {
-    guard !entries.isEmpty, let host = try? host.comparableHost(),
-      let index = entries.firstIndex(where: { $0.host == host && $0.port == port })
-        ?? entries.firstIndex(where: { byWildcard && $0.host == "*" && $0.port == port })
-    else { return nil }
-    entries[index].wasUsed = true
-    return entries[index].addresses
+    let found = entry(for: host, port: port, byWildcard: byWildcard)
+    found?.wasUsed = true
+    return found?.addresses
   }
 
-  /// The entries as text.
-  package var lines: [Bytes] { entries.map { "\($0.server):\($0.addresses.listed)" } }
+  package func entry(for host: Bytes, port: Int, byWildcard: Bool = true) -> Entry? {
+    guard count > 0, let host = try? host.comparableHost() else { return nil }
+    return current(for: Server(host: host, port: port))
+      ?? (byWildcard ? current(for: Server(host: "*", port: port)) : nil)
+  }
 
-  /// `host:port` of each entry that no connection has asked for.
-  package var unused: [String] { entries.filter { !$0.wasUsed }.map(\.server) }
+  /// Whether the entry holds in this table, and no connection has asked for it.
+  package func wentUnused(_ entry: Entry) -> Bool {
+    !entry.wasUsed && current(for: Server(host: entry.host, port: entry.port)) === entry
+  }
+
+  private func current(for server: Server) -> Entry? {
+    guard let entries = history?.entries[server] else { return nil }
+    // A binary search for the first entry that is not this table's.
+    var range = entries.indices
+    while !range.isEmpty {
+      let middle = range.lowerBound + range.count / 2
+      range =
+        entries[middle].position < count ? middle + 1..<range.upperBound : range.lowerBound..<middle
+    }
+    return entries[..<range.lowerBound].last.flatMap { $0.addresses.isEmpty ? nil : $0 }
+  }
 }
 
 extension Bytes {

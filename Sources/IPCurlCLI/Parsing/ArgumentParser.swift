@@ -227,9 +227,9 @@ struct ArgumentParser {
   mutating func read(config text: Bytes, named path: Bytes) throws(Failure) {
     let outer = place
     defer { place = outer }
-    for (index, line) in text.fields("\n").enumerated() where settings.infoCommand == nil {
-      guard let entry = ConfigFile.Entry(line) else { continue }
-      place = (path, index + 1)
+    for line in TextLines(text) where settings.infoCommand == nil {
+      guard let entry = ConfigFile.Entry(line.text) else { continue }
+      place = (path, line.number)
       do {
         try apply(entry)
       } catch {

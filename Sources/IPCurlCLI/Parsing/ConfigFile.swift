@@ -13,7 +13,7 @@ enum ConfigFile {
 
     /// `nil` for a blank line or a comment.
     init?(_ untrimmed: Bytes) {
-      let line = untrimmed.trimmed
+      let line = Self.withPlainSpacesBeforeValue(untrimmed).trimmed
       guard let first = line.first, first != "#", first != "/", first != "*" else { return nil }
       let isDashed = first == "-"
       func separates(_ byte: UInt8) -> Bool {
@@ -32,6 +32,24 @@ enum ConfigFile {
         hasSingleQuote = rest.hasPrefix("'")
         hasExtraWords = words.count > 1 && !words[1].hasPrefix("#")
       }
+    }
+
+    /// A no-break space in a value is the user's own. Before the value it can only be meant as a space.
+    private static func withPlainSpacesBeforeValue(_ line: Bytes) -> Bytes {
+      var rest = line.array[...]
+      var start = Bytes()
+      var hasName = false
+      var isPastName = false
+      while let byte = rest.first {
+        let space = rest.lengthOfSpace
+        let separates = space != nil || byte == "=" || byte == ":"
+        guard separates || !isPastName else { break }
+        isPastName = hasName && separates
+        hasName = hasName || !separates
+        start.append(space ?? 1 > 1 ? 0x20 : byte)
+        rest = rest.dropFirst(space ?? 1)
+      }
+      return start + Bytes(rest)
     }
 
     private static func unquote(_ text: Bytes) -> Bytes {

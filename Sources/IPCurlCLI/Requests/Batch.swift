@@ -45,6 +45,7 @@ final class Batch {
     var options = try operation.requestOptions(
       for: run, isJSON: body.isJSON, environment: environment, warn: warn)
     writeOut = operation.output.writeOut.map(WriteOut.init)
+    options.headersOfEveryHop = writeOut?.headersOfEveryHop ?? []
     if writeOut?.showsCertificates == true {
       options.passThrough.append(CurlOption(CURLOPT_CERTINFO, true))
     }
@@ -54,6 +55,7 @@ final class Batch {
       let exists = FileSystem.status(of: netrc) != nil
       let text = exists ? try TextFile.read(netrc, purpose: "netrc file") : nil
       options.netrcFile = try NetrcFile(text, at: netrc)
+      options.netrcFile?.warnings.forEach(warn)
     }
     self.options = options
     for directory in operation.trust.caDirectory?.fields(":") ?? []
@@ -61,6 +63,9 @@ final class Batch {
       warn("--capath: there is no directory '\(directory)'")
     }
     operation.warnings.forEach(warn)
+    if case .named(let baseline) = operation.diagnostics.baseline {
+      baseline.hostsFile?.warnings.forEach(warn)
+    }
     if let path = operation.etagToCompare, path != "-", operation.output.etagFile == nil,
       FileSystem.status(of: path) == nil
     {

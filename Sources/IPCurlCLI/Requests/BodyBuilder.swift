@@ -6,6 +6,7 @@ import IPDirect
 struct BodyBuilder {
   /// The limit for data that must be held in memory. It is the same as curl's.
   static let memoryLimit = 1 << 30
+  static let streamingAdvice = "-T FILE sends a file without holding it in memory"
   private static let streamingThreshold = 1 << 20
 
   private var body = Request.Body.none
@@ -34,9 +35,13 @@ struct BodyBuilder {
       var data = Bytes()
       for (index, piece) in settings.pieces.enumerated() {
         if case .json = piece {} else if index > 0 { data += "&" }
-        data += try Self.contents(of: piece)
+        let contents = try Self.contents(of: piece)
+        // Room for the sum, and for libcurl's copy of it.
+        if !data.isEmpty { try Self.requireRoom(for: 3 * (data.count + contents.count)) }
+        if data.isEmpty { data = contents } else { data += contents }
       }
       if settings.goesInQuery {
+        try Self.requireRoom(for: 8 * data.count)
         queries.insert(data, at: 0)
       } else {
         body = .data(BodyBuffer(data))
@@ -84,7 +89,9 @@ struct BodyBuilder {
     case .binary(let text), .json(let text): return try text.removingPrefix("@").map(read) ?? text
     case .text(let text):
       guard let path = text.removingPrefix("@") else { return text }
-      return Bytes(try read(path).array.filter { $0 != "\r" && $0 != "\n" && $0 != 0 })
+      var contents = try read(path)
+      contents.array.removeAll { $0 == "\r" || $0 == "\n" || $0 == 0 }
+      return contents
     }
   }
 
@@ -99,11 +106,21 @@ struct BodyBuilder {
       name = parts.before
       content = try read(parts.after)
     }
+    // A byte may become three, and the text is copied on its way.
+    try requireRoom(for: 15 * content.count)
     let encoded = Bytes(content.percentEncoded).replacing("%20", with: "+")
     return name.isEmpty ? encoded : name + "=" + encoded
   }
 
   private static func read(_ path: Bytes) throws(Failure) -> Bytes {
-    try TextFile.bytes(path, purpose: "data file", limit: memoryLimit)
+    try TextFile.bytes(
+      path, purpose: "data file", limit: memoryLimit, adviceIfTooLarge: streamingAdvice)
+  }
+
+  private static func requireRoom(for count: Int) throws(Failure) {
+    guard Memory.hasRoom(for: count) else {
+      throw Failure(
+        .outOfMemory, "There is not enough memory for the request's data; \(streamingAdvice)")
+    }
   }
 }

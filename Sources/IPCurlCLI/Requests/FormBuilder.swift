@@ -72,7 +72,9 @@ struct FormBuilder {
     {
       return .file(path)
     }
-    let data = try TextFile.bytes(path, purpose: "form file", limit: BodyBuilder.memoryLimit)
+    let data = try TextFile.bytes(
+      path, purpose: "form file", limit: BodyBuilder.memoryLimit,
+      adviceIfTooLarge: BodyBuilder.streamingAdvice)
     if path == "-" { standardInput = data }
     return .data(data)
   }
@@ -89,11 +91,7 @@ struct FormBuilder {
     part.encoder = field.encoder
     part.headers = try field.headers.map { header throws(Failure) in try header.oneLine() }
     for path in field.headerFiles {
-      let unfolded = try TextFile.read(path, purpose: "header file").fields("\n").filter {
-        !$0.hasPrefix("#")
-      }
-      .joined(by: "\n").replacing("\n ", with: " ")
-      part.headers += unfolded.fields("\n").map(\.trimmed).filter { !$0.isEmpty }
+      part.headers += try HeaderFile.lines(in: path, unfolds: true, warn: warn)
     }
     return part
   }

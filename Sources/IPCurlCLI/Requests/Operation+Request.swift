@@ -13,7 +13,7 @@ extension Operation {
     for run: Settings, isJSON: Bool, environment: Environment, warn: (String) -> Void
   ) throws(Failure) -> RequestOptions {
     var options = request
-    try dns.apply(to: &options.dns, environment: environment)
+    try dns.apply(to: &options.dns, environment: environment, warn: warn)
     options.userAgent = request.userAgent ?? run.program.userAgent
     // The curl tool turns keepalive on. A flag's own value comes later, and so replaces it.
     options.passThrough =

@@ -1,4 +1,5 @@
 import Base
+import Connect
 import IPDirect
 
 /// The files that all the transfers of an operation share: the `-D` file, the cookie files and jar,
@@ -65,6 +66,7 @@ extension Client {
     for path in operation.cookieFiles {
       try cookies.load(path, dropsSessionCookies: operation.dropsSessionCookies, warn: log.warn)
     }
-    if let path = operation.hstsFile { try hsts?.load(path) }
+    if let path = operation.hstsFile { try hsts?.load(path, warn: log.warn) }
+    if let path = operation.request.altSvcFile { AltSvcFile(at: path).warnings.forEach(log.warn) }
   }
 }

@@ -78,7 +78,10 @@ final class Session: SchedulerDelegate, JobDelegate {
       report(error)
     }
     if status.failure?.code != .interrupted {
-      for entry in settings.operations.flatMap(\.request.resolveTable.unused).uniqued {
+      let unused = settings.operations.flatMap {
+        $0.resolveEntries.filter($0.request.resolveTable.wentUnused)
+      }
+      for entry in unused.map(\.server).uniqued {
         context.console.warn("--resolve \(entry) went unused")
       }
     }

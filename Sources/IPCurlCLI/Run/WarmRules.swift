@@ -30,8 +30,22 @@ struct WarmRules {
 
   private var namesOwnPath: Bool {
     // A terminal's name is often in the environment, where ipcurl does not use it.
-    values.contains { Self.ownPaths.contains(where: $0.includes) }
+    (values + settings.operations.compactMap(\.output.writeOut)).contains {
+      Self.leadsToOwnPath($0)
+    }
       || environment.entries.contains { Self.ownPaths.dropLast().contains(where: $0.includes) }
+  }
+
+  /// A value may be a link, or name one after `@`.
+  private static func leadsToOwnPath(_ value: Bytes, linksLeft: Int = 8) -> Bool {
+    if ["/dev", "/dev/"].contains(value) || ownPaths.contains(where: value.includes) {
+      return true
+    }
+    let path = value.cut(at: "@")?.after ?? value
+    guard linksLeft > 0, !path.hasPrefix("/dev/std"), let target = FileSystem.target(ofLink: path)
+    else { return false }
+    let directory = target.hasPrefix("/") ? nil : path.cut(atLast: "/").map { $0.before + "/" }
+    return leadsToOwnPath((directory ?? "") + target, linksLeft: linksLeft - 1)
   }
 
   /// Job control stops a process that reads its terminal in the background, and would miss a worker.
@@ -90,7 +104,7 @@ struct WarmRules {
       return false
     }
     return output.includesHeaders ?? operation.request.wantsHeadOnly || output.headerFile != nil
-      || format.lowercased.includes("http_connect")
-      || format.lowercased.includes("proxy_ssl_verify_result")
+      || ["http_connect", "proxy_ssl_verify_result", "size_header", "size_request"].contains(
+        where: format.lowercased.includes)
   }
 }

@@ -8,6 +8,8 @@ import TLS
 
 /// Some URLs and the options that they share: one stretch of the command line between `--next`s.
 struct Operation {
+  private static let listedURLLimit = 1_000_000
+
   /// As in curl, the first URL takes the first `-o` and the first `-T`, wherever they stand.
   var urls: [Bytes] = []
   var outputs: [OutputSettings.Place] = []
@@ -42,7 +44,7 @@ struct Operation {
   /// What is doubtful in its flags.
   private(set) var warnings: [String] = []
   /// Its own `--resolve` entries, without those from before a `--next`.
-  private var resolveEntries: [ResolveTable.Entry] = []
+  private(set) var resolveEntries: [ResolveTable.Entry] = []
 
   /// The places in `urls` of those that `--url @FILE` has given.
   private var listedURLs: [Range<Int>] = []
@@ -52,9 +54,22 @@ struct Operation {
 
   func isListed(urlAt index: Int) -> Bool { listedURLs.contains { $0.contains(index) } }
 
-  mutating func addURLs(listedIn text: Bytes) {
+  /// A line that is no URL stays in the list, so that it fails and the others keep their `-o`.
+  mutating func addURLs(listedIn path: Bytes) throws(Failure) {
     let first = urls.count
-    urls += text.fields("\n").map(\.trimmed).filter { !$0.isEmpty && !$0.hasPrefix("#") }
+    var skipped = SkippedLines(of: path)
+    for line in TextLines(try TextFile.read(path, purpose: "URL file")) {
+      let text = line.text.trimmedOfAnySpaces
+      guard !text.isEmpty, !text.hasPrefix("#") else { continue }
+      if text.wordsBetweenAnySpaces.count > 1, (try? URL(text)) == nil {
+        skipped.add(line, because: "it is not one URL")
+      }
+      urls.append(text)
+      guard urls.count - first <= Self.listedURLLimit else {
+        throw Failure(.usage, "'\(path)' holds more than \(Self.listedURLLimit) URLs")
+      }
+    }
+    warnings += skipped.warnings
     listedURLs.append(first..<urls.count)
   }
 
@@ -62,7 +77,7 @@ struct Operation {
 
   mutating func add(_ entry: ResolveTable.Entry) {
     let replaced = request.resolveTable.add(entry)
-    if let replaced, resolveEntries.contains(where: { $0 === replaced }) {
+    if let replaced, let first = resolveEntries.first, replaced.position >= first.position {
       warnings.append(
         "--resolve \(entry.server): \(entry.addresses.listed) replaces \(replaced.addresses.listed)"
           + " (to try several addresses, separate them with commas)")
@@ -73,9 +88,14 @@ struct Operation {
 
 /// The resolver flags that are only acted on once every layer has been read.
 struct DNSSettings {
-  enum Source: Equatable {
+  enum Source: Hashable {
     case spec(Bytes)
     case dohURL(Bytes)
+  }
+
+  /// The operations of one command share this, so that each resolver's files are read once.
+  private final class Made {
+    var resolvers: [Source: Resolver] = [:]
   }
 
   private static let regionLimit = 256
@@ -84,6 +104,7 @@ struct DNSSettings {
   /// The layer that `sources` came from.
   var layer: Settings.Layer?
   private var isTyped = false
+  private let made = Made()
   /// From `--client-subnet`, and the layer that they came from.
   private(set) var regions: [DiagnosticOptions.Region] = []
   var regionLayer: Settings.Layer?
@@ -111,17 +132,15 @@ struct DNSSettings {
     }
   }
 
-  func apply(to options: inout DNSOptions, environment: Environment) throws(Failure) {
+  func apply(to options: inout DNSOptions, environment: Environment, warn: (String) -> Void)
+    throws(Failure)
+  {
     options.clientSubnet = regions.last?.subnet
     options.isDefaultChain = sources.isEmpty
     options.isChainTyped = isTyped && !sources.isEmpty
     options.resolvers = sources.isEmpty ? Resolver.defaultChain : []
     for source in sources {
-      switch source {
-      case .spec(let spec):
-        options.resolvers.append(try Resolver(spec: spec, environment: environment))
-      case .dohURL(let url): options.resolvers.append(try Resolver(dohURL: url))
-      }
+      options.resolvers.append(try resolver(from: source, environment: environment, warn: warn))
     }
     options.fallsBack = fallsBack ?? !options.resolvers.contains(where: \.isDoHURL)
     options.cacheDirectory =
@@ -129,6 +148,20 @@ struct DNSSettings {
       ? cacheDirectory
         ?? environment.baseDirectory("XDG_CACHE_HOME", fallback: ".cache").map { $0 + "/ipcurl" }
       : nil
+  }
+
+  private func resolver(from source: Source, environment: Environment, warn: (String) -> Void)
+    throws(Failure) -> Resolver
+  {
+    if let known = made.resolvers[source] { return known }
+    let resolver =
+      switch source {
+      case .spec(let spec): try Resolver(spec: spec, environment: environment)
+      case .dohURL(let url): try Resolver(dohURL: url)
+      }
+    resolver.hostsFile?.warnings.forEach(warn)
+    made.resolvers[source] = resolver
+    return resolver
   }
 }
 

@@ -64,12 +64,10 @@ extension Bytes {
   }
 
   /// The header lines of `-H VALUE` or `-H @FILE`.
-  func headerLines() throws(Failure) -> [Bytes] {
+  func headerLines(warn: (String) -> Void) throws(Failure) -> [Bytes] {
     let lines: [Bytes]
     if let path = removingPrefix("@") {
-      lines = try TextFile.read(path, purpose: "header file").fields("\n").filter {
-        !$0.trimmed.isEmpty
-      }
+      lines = try HeaderFile.lines(in: path, warn: warn)
     } else {
       lines = [try oneLine()]
     }

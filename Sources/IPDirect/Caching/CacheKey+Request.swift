@@ -44,7 +44,7 @@ extension CacheKey {
       try Self.digest(options: curlOptions),
       try Self.digest(trust: request.trust, hop: hop, environment: client.environment),
       options.usesCookies
-        ? Self.digest(Self.cookies(for: hop, lines: lines, in: client.cookies)) : nil,
+        ? Self.digest(cookies: client.cookies, for: hop, lines: lines) : nil,
       // A cache hit skips HSTS processing, so `--hsts` is part of the key.
       client.hsts == nil ? nil : "hsts",
     ]
@@ -162,22 +162,9 @@ extension CacheKey {
     return CacheEntry.checksum(contents)
   }
 
-  /// Every live cookie that libcurl might send, whatever its path, without its time of expiry.
-  private static func cookies(for hop: Hop, lines: [Bytes], in store: CookieStore) -> [Bytes] {
-    let host = hop.url.host.lowercased
+  private static func digest(cookies store: CookieStore, for hop: Hop, lines: [Bytes]) -> Bytes {
     // With a Host header, libcurl picks cookies by that.
     let takesAll = lines.headerValue("host") != nil || hop.url.address != nil
-    return store.lines.compactMap { line -> Bytes? in
-      var fields = (line.removingPrefix("#HttpOnly_") ?? line).fields("\t")
-      guard fields.count > 5 else { return line }
-      let domain = (fields[0].removingPrefix(".") ?? fields[0]).lowercased
-      let expiry = fields.remove(at: 4).wholeNumber ?? 0
-      // libcurl lists a cookie for every host under "unknown".
-      guard takesAll || domain == "unknown" || host.includes(domain),
-        expiry == 0 || Seconds(expiry) + 1 > Clock.wall
-      else { return nil }
-      return fields.joined(by: "\t")
-    }.sorted { $0.lexicographicallyPrecedes($1) }
+    return store.summary(for: takesAll ? nil : hop.url.host.lowercased) { digest($0) }
   }
-
 }

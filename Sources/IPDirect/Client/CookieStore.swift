@@ -3,41 +3,70 @@ import Curl
 
 /// The cookies that one command's transfers share. libcurl keeps them, and this loads and saves
 /// their files. A `Client` owns it.
-package struct CookieStore {
+package final class CookieStore {
   private static let header: Bytes =
     "# Netscape HTTP Cookie File\n# Written by ipcurl, in the format that curl reads.\n\n"
 
-  let share: ShareHandle
+  private let share: ShareHandle
+  /// The cookies as they were last listed; `nil` once any may have changed. Listing them takes long.
+  private var listed: [Bytes]?
+  /// What `summary` last gave, and until when that holds.
+  private var lastSummary: (host: Bytes?, digest: Bytes, expiry: Seconds)?
+
+  init(share: ShareHandle) { self.share = share }
 
   /// Reads a jar or a header dump. As in curl, a file that does not exist holds no cookies.
   package func load(_ path: Bytes, dropsSessionCookies: Bool, warn: (String) -> Void)
     throws(Failure)
   {
     guard path == "-" || FileSystem.status(of: path) != nil else { return }
-    let text = try TextFile.read(path, purpose: "cookie file")
-    if Self.isInAnotherFormat(text) {
-      warn("'\(path)' gave no cookies: it needs Set-Cookie lines, or a jar's tab-separated fields")
-    }
-    try load(text: text, dropsSessionCookies: dropsSessionCookies)
-  }
-
-  /// A browser's JSON export, or a jar whose tabs became spaces. libcurl skips such lines silently.
-  private static func isInAnotherFormat(_ text: Bytes) -> Bool {
-    let lines = text.fields("\n").lazy.map(\.trimmed).map { $0.removingPrefix("#HttpOnly_") ?? $0 }
-      .filter { !$0.isEmpty && !$0.hasPrefix("#") }
-    return !lines.isEmpty
-      && !lines.contains {
-        $0.fields("\t").count >= 6 || $0.hasPrefix("HTTP/") || $0.headerName == "set-cookie"
-      }
+    let file = CookieFile(try TextFile.read(path, purpose: "cookie file"), at: path)
+    file.warnings.forEach(warn)
+    if !file.text.isEmpty { try load(text: file.text, dropsSessionCookies: dropsSessionCookies) }
   }
 
   /// Takes cookies in the jar's format.
   package func load(text: Bytes, dropsSessionCookies: Bool = false) throws(Failure) {
+    noteChange()
     try share.addCookies(from: text, dropsSessionCookies: dropsSessionCookies)
   }
 
   /// Every cookie, as a line of the jar.
-  package var lines: [Bytes] { share.cookieLines }
+  package var lines: [Bytes] {
+    listed = listed ?? share.cookieLines
+    return listed ?? []
+  }
+
+  /// Call when a server has sent a cookie.
+  func noteChange() {
+    listed = nil
+    lastSummary = nil
+  }
+
+  /// The digest of every live cookie that libcurl might send to the host, whatever its path, without its
+  /// time of expiry. `nil` stands for every host.
+  func summary(for host: Bytes?, by digest: ([Bytes]) -> Bytes) -> Bytes {
+    if let lastSummary, lastSummary.host == host, Clock.wall < lastSummary.expiry {
+      return lastSummary.digest
+    }
+    var firstExpiry = Seconds.infinity
+    let cookies = lines.compactMap { whole -> Bytes? in
+      let line = whole.removingPrefix("#HttpOnly_") ?? whole
+      let domain = (line.removingPrefix(".") ?? line).upTo("\t").lowercased
+      // libcurl lists a cookie for every host under "unknown".
+      guard host?.includes(domain) != false || domain == "unknown" else { return nil }
+      var fields = line.fields("\t")
+      guard fields.count > 5 else { return whole }
+      let expiry =
+        fields.remove(at: 4).wholeNumber.flatMap { $0 == 0 ? nil : Seconds($0) + 1 } ?? .infinity
+      guard expiry > Clock.wall else { return nil }
+      firstExpiry = min(firstExpiry, expiry)
+      return fields.joined(by: "\t")
+    }
+    let summary = digest(cookies.sorted { $0.lexicographicallyPrecedes($1) })
+    lastSummary = (host, summary, firstExpiry)
+    return summary
+  }
 
   /// Writes the jar; `-` is standard output. libcurl is not given the path, because on a full disk
   /// it would replace a whole jar with a truncated one.

@@ -6,13 +6,20 @@ import Curl
 enum HSTSFile {
   private static let noExpiry: Bytes = "unlimited"
 
-  /// The entries that have not expired by `now`. As in curl, a line that does not parse is skipped,
-  /// and a host that is listed twice keeps its first line with the later expiry.
-  static func entries(in text: Bytes, at now: Int) -> [HSTSEntry] {
+  /// The entries that have not expired by `now`. As in curl, a host that is listed twice keeps its first line with the later expiry.
+  static func entries(in text: Bytes, at now: Int, onSkipped: (TextLines.Line) -> Void = { _ in })
+    -> [HSTSEntry]
+  {
     var entries: [HSTSEntry] = []
     var positions: [Bytes: Int] = [:]
-    for line in text.fields("\n") {
-      guard let entry = entry(in: line.trimmed), entry.expiry ?? .max > now else { continue }
+    for line in TextLines(text) {
+      let trimmed = line.text.withPlainSpaces.trimmed
+      guard !trimmed.isEmpty, !trimmed.hasPrefix("#") else { continue }
+      guard let entry = entry(in: trimmed) else {
+        onSkipped(line)
+        continue
+      }
+      guard entry.expiry ?? .max > now else { continue }
       guard let position = positions[entry.host.lowercased] else {
         positions[entry.host.lowercased] = entries.count
         entries.append(entry)
@@ -32,13 +39,13 @@ enum HSTSFile {
   }
 
   private static func entry(in line: Bytes) -> HSTSEntry? {
-    guard !line.hasPrefix("#"), let (before, after) = line.cut(at: "\""), before.words.count == 1,
+    guard let (before, after) = line.cut(at: "\""), before.words.count == 1,
       before.last?.isSpace == true
     else { return nil }
     let date = after.upTo("\"")
     let expiry = Libcurl.parseDate(date)
     guard expiry != nil || date == noExpiry else { return nil }
-    let spelled = before.trimmed
+    guard let spelled = try? Hostname.punycode(before.trimmed) else { return nil }
     let host = spelled.removingPrefix(".") ?? spelled
     return HSTSEntry(
       host: host.removingSuffix(".") ?? host, includesSubdomains: spelled.hasPrefix("."),

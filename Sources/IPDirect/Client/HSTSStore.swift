@@ -13,11 +13,16 @@ package final class HSTSStore {
   init(share: ShareHandle) { self.share = share }
 
   /// Adds the file's hosts. An empty path names no file.
-  package func load(_ path: Bytes) throws(Failure) {
+  package func load(_ path: Bytes, warn: (String) -> Void = { _ in }) throws(Failure) {
     guard !path.isEmpty else { return }
     if FileSystem.status(of: path) != nil {
       let text = try TextFile.read(path, purpose: "HSTS file")
-      try add(HSTSFile.entries(in: text, at: Int(Clock.wall)))
+      var skipped = SkippedLines(of: path)
+      try add(
+        HSTSFile.entries(in: text, at: Int(Clock.wall)) {
+          skipped.add($0, because: #"it is not HOST "EXPIRY""#)
+        })
+      skipped.warnings.forEach(warn)
     }
     if !files.contains(path) { files.append(path) }
   }

@@ -57,7 +57,7 @@ extension Hop {
       let takesHTTP3 =
         !prepared.options.hasChosenHTTPVersion && Libcurl.features.contains("HTTP3")
         && prepared.profile.isDirect(to: url)
-      alternative = AltSvcFile.alternative(to: url, in: file, takesHTTP3: takesHTTP3)
+      alternative = AltSvcFile(at: file).alternative(to: url, takesHTTP3: takesHTTP3)
     }
     return Destination(
       url: url, server: server ?? alternative?.server, profile: prepared.profile,

@@ -21,12 +21,14 @@ extension Hop {
       // round of authentication would count against that limit.
       curlOptions += [CurlOption(CURLOPT_FOLLOWLOCATION, true), CurlOption(CURLOPT_MAXREDIRS, 0)]
     }
-    if let path = options.altSvcFile { curlOptions.append(CurlOption(CURLOPT_ALTSVC, path)) }
     // The connector's timer limits the first connection. This is for those that libcurl makes
     // later.
     let connectTimeout = options.connectTimeout.map { ($0 + 0.1).wholeMilliseconds }
     curlOptions.add(CURLOPT_CONNECTTIMEOUT_MS, number: connectTimeout)
     try handle.apply(curlOptions)
+    if let path = options.altSvcFile {
+      try AltSvcFile(at: path).attach(to: handle) { [log = context.client.log] in log.warnOnce($0) }
+    }
   }
 
   /// Sets every option that a redirect can change, because the handle may have served the hop

@@ -156,21 +156,28 @@ final class NetworkStage: HopStage, ConnectorDelegate {
 
   func mayRequest() -> Bool {
     guard let handle, relay.abortCause == nil else { return false }
-    let mayInherit = client.transport.hasServedCommand
-    if context.options.recordsDetails || mayInherit {
-      record.connectionNumber = client.connectionNumbers.number(of: handle)
+    let transport = client.transport
+    if context.options.recordsDetails || transport.isKept {
+      let number = client.connectionNumbers.number(of: handle)
+      record.connectionNumber = number
+      isOnInheritedConnection =
+        transport.isKept && client.connectionNumbers.inherited.contains(number)
     }
-    isOnInheritedConnection =
-      mayInherit && record.connectionNumber.map(client.connectionNumbers.inherited.contains) == true
+    if transport.isKept, let certificate = connector?.winner?.certificate {
+      transport.note(certificate)
+    }
     // libcurl 7.88 drops an HTTP/2 response that arrives together with a reset without an error.
-    relay.abortCause = relay.resendGuard.objectionToSending(
-      isLastChance: isOnInheritedConnection && !hop.method.isSafeMethod,
-      hasResponse: handle.hasResponse(toRequest:))
-    return relay.abortCause == nil
+    if relay.resendGuard.permitsSending(hasResponse: handle.hasResponse(toRequest:)) { return true }
+    relay.abortCause = Failure(
+      .emptyResponse, "The server broke off its response, so the request was not sent again")
+    return false
   }
 
   func received(headerLine: Bytes) -> Bool {
     guard let handle else { return false }
+    if context.options.usesCookies, headerLine.headerName == "set-cookie" {
+      client.cookies.noteChange()
+    }
     guard relay.received(headerLine: headerLine, on: handle) else { return false }
     if relay.isDiscarding, redirectTimer == nil {
       redirectTimer = client.loop.afterWaiting(Self.redirectBodyWait) { [weak self] in

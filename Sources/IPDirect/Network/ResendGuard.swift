@@ -1,5 +1,3 @@
-import Base
-
 /// Decides whether libcurl may send a hop's request once more.
 ///
 /// libcurl does so for a round of authentication, after a 417, and when a reused connection turns
@@ -9,7 +7,6 @@ package struct ResendGuard {
   private let negotiatesLogin: Bool
   private var sendings = 0
   private var isResendAskedFor = false
-  private var wasLastChance = false
 
   package init(negotiatesLogin: Bool) { self.negotiatesLogin = negotiatesLogin }
 
@@ -18,26 +15,15 @@ package struct ResendGuard {
     isResendAskedFor = negotiatesLogin || [401, 407, 417].contains(status)
   }
 
-  /// Call each time that libcurl is about to send the request. `nil` lets it.
+  /// Call each time that libcurl is about to send the request.
   ///
-  /// - Parameters:
-  ///   - isLastChance: This sending may not be repeated for want of a response. That is so for an unsafe
-  ///     request on an earlier command's connection, where a new process would have had a new one.
-  ///   - hasResponse: Whether libcurl has read any of a response to the sending with that number. The
-  ///     first is zero.
-  package mutating func objectionToSending(isLastChance: Bool = false, hasResponse: (Int) -> Bool)
-    -> Failure?
-  {
+  /// - Parameter hasResponse: Whether libcurl has read any of a response to the sending with that
+  ///   number. The first is zero.
+  package mutating func permitsSending(hasResponse: (Int) -> Bool) -> Bool {
     defer {
       isResendAskedFor = false
-      wasLastChance = isLastChance
       sendings += 1
     }
-    guard sendings > 0, !isResendAskedFor else { return nil }
-    if hasResponse(sendings - 1) {
-      return Failure(
-        .emptyResponse, "The server broke off its response, so the request was not sent again")
-    }
-    return wasLastChance ? Failure(.emptyResponse, "Empty reply from server") : nil
+    return sendings == 0 || isResendAskedFor || !hasResponse(sendings - 1)
   }
 }

@@ -22,6 +22,7 @@ final class ResponseRelay {
   private var discarded: Int?
   private var sizeLimit: SizeLimit?
   private var isInHead = false
+  private var closesConnection = false
 
   init(observer: any TransferObserver, options: RequestOptions) {
     self.observer = observer
@@ -42,12 +43,12 @@ final class ResponseRelay {
 
   /// False aborts the transfer.
   func received(headerLine line: Bytes, on handle: EasyHandle) -> Bool {
-    if !isInHead, line.array.starts(with: "http/".utf8, by: { $0.lowercased == $1 }) {
+    if !isInHead, line.isStatusLine {
       isInHead = true
       firstByte = Clock.now
     }
     deliver { () throws(Failure) in try observer.received(headerLine: line) }
-    if isInHead, line.count <= 2, line.trimmed.isEmpty {
+    if isInHead, line.isEndOfHead {
       let status = handle.number(CURLINFO_RESPONSE_CODE)
       let headers = recordsHeaders || status >= 300 ? handle.headers : []
       headEnded(ResponseHead(status: status, headers: headers))
@@ -59,10 +60,7 @@ final class ResponseRelay {
   func received(body: UnsafeRawBufferPointer) -> Bool {
     if let count = discarded {
       discarded = count + body.count
-      let closes = response?.headers.values("Connection").contains {
-        $0.equalsIgnoringCase("close")
-      }
-      return closes != true && count < Self.discardLimit
+      return !closesConnection && count < Self.discardLimit
     }
     // HTTP/0.9 has no headers.
     if firstByte == nil { firstByte = Clock.now }
@@ -84,6 +82,8 @@ final class ResponseRelay {
     response = head
     resendGuard.receivedHead(status: head.status)
     discarded = isFinal ? nil : 0
+    closesConnection =
+      !isFinal && head.headers.values("Connection").contains { $0.equalsIgnoringCase("close") }
     deliver { () throws(Failure) in
       try observer.received(head: head, isFinal: isFinal)
       if isFinal, sizeLimit?.refuses(head) == true { throw .tooLarge }

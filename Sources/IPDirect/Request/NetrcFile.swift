@@ -13,6 +13,12 @@ package struct NetrcFile {
   /// `host` is `nil` for the default entry.
   private typealias Entry = (host: Bytes?, login: Login)
 
+  /// Each is followed by its value. The last three mean nothing for HTTP.
+  private static let keywords: [Bytes] = [
+    "machine", "login", "password", "account", "port", "protocol",
+  ]
+
+  package private(set) var warnings: [String] = []
   let path: Bytes
   /// `nil` if there is no such file.
   let text: Bytes?
@@ -22,21 +28,39 @@ package struct NetrcFile {
   package init(_ text: Bytes?, at path: Bytes) throws(Failure) {
     self.path = path
     self.text = text
-    var keyword: Bytes?
-    var isInMacro = false
-    for (index, line) in (text?.fields("\n") ?? []).enumerated() {
-      var rest = line.trimmed.array[...]
+    var keyword: (word: Bytes, line: TextLines.Line)?
+    var macroEnd: Int?
+    var skipped = SkippedLines(of: path)
+    for line in TextLines(text ?? "") {
       // A macro runs until an empty line.
-      isInMacro = isInMacro && !rest.isEmpty
-      while !isInMacro, !rest.isEmpty, keyword != nil || rest.first != UInt8(ascii: "#") {
-        guard let word = Self.takeWord(from: &rest) else {
+      macroEnd = macroEnd == line.number - 1 ? line.number : nil
+      var rest = line.text.trimmedOfAnySpaces.array[...]
+      var isUnderstood = true
+      while macroEnd == nil, !rest.isEmpty, keyword != nil || rest.first != UInt8(ascii: "#") {
+        guard let word = Self.takeWord(from: &rest, isPassword: keyword?.word == "password") else {
           throw Failure(
-            .readError, "The netrc file '\(path)' has an open quote in line \(index + 1)")
+            .readError, "The netrc file '\(path)' has an open quote in line \(line.number)")
         }
-        isInMacro = keyword == nil && word.equalsIgnoringCase("macdef")
-        keyword = read(word, after: keyword)
+        if let name = keyword?.word {
+          isUnderstood = set(name, to: word) && isUnderstood
+          keyword = nil
+          continue
+        }
+        switch word.lowercased {
+        case "macdef": macroEnd = line.number
+        case "default": entries.append((nil, Login()))
+        case let name where Self.keywords.contains(name): keyword = (name, line)
+        default: isUnderstood = false
+        }
+      }
+      if !isUnderstood {
+        skipped.add(line, part: "a word", because: "it is no keyword, or follows no machine")
       }
     }
+    if let keyword {
+      skipped.add(keyword.line, part: "the last keyword", because: "it has no value")
+    }
+    warnings = skipped.warnings
   }
 
   /// The login of the first entry for the host. If `user` is given, that entry must have a password,
@@ -48,30 +72,31 @@ package struct NetrcFile {
       .map { Login(user: user, password: $0.password) }
   }
 
-  /// Returns the word if it is a keyword whose value comes next.
-  private mutating func read(_ word: Bytes, after keyword: Bytes?) -> Bytes? {
-    switch keyword {
-    case nil:
-      let name = word.lowercased
-      if name == "default" { entries.append((nil, Login())) }
-      return ["machine", "login", "password", "account"].contains(name) ? name : nil
-    case "machine": entries.append((word, Login()))
-    case "login" where !entries.isEmpty:
-      // A second login after one `machine` starts another user's entry.
-      if let last = entries.last, last.login.user != nil { entries.append((last.host, Login())) }
-      entries[entries.count - 1].login.user = word
-    case "password" where !entries.isEmpty:
-      entries[entries.count - 1].login.password = entries.last?.login.password ?? word
-    default: break
+  /// False if the value belongs to no entry.
+  private mutating func set(_ keyword: Bytes, to word: Bytes) -> Bool {
+    guard keyword != "machine" else {
+      entries.append(((try? Hostname.punycode(word)) ?? word, Login()))
+      return true
     }
-    return nil
+    guard let last = entries.last else { return false }
+    if keyword == "login" {
+      // A second login after one `machine` starts another user's entry.
+      if last.login.user != nil { entries.append((last.host, Login())) }
+      entries[entries.count - 1].login.user = word
+    } else if keyword == "password" {
+      entries[entries.count - 1].login.password = last.login.password ?? word
+    }
+    return true
   }
 
-  /// `nil` if a quote is not closed.
-  private static func takeWord(from rest: inout ArraySlice<UInt8>) -> Bytes? {
-    defer { rest = rest.drop(while: \.isSpace) }
+  /// `nil` if a quote is not closed. A no-break space ends a word too, but a password may hold one.
+  private static func takeWord(from rest: inout ArraySlice<UInt8>, isPassword: Bool) -> Bytes? {
+    defer { while let length = rest.lengthOfSpace { rest = rest.dropFirst(length) } }
     guard rest.first == UInt8(ascii: "\"") else {
-      let word = rest.prefix { !$0.isSpace }
+      let end = rest.indices.first {
+        isPassword ? rest[$0].isSpace : rest[$0...].lengthOfSpace != nil
+      }
+      let word = rest[..<(end ?? rest.endIndex)]
       rest = rest.dropFirst(word.count)
       return Bytes(word)
     }

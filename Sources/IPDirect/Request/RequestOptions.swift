@@ -71,6 +71,8 @@ package struct RequestOptions {
   package var maxFileSize = 0
   /// False where nothing will read the headers of a 2xx response, which are then not parsed.
   package var recordsHeaders = true
+  /// The names of the headers that are kept of a redirect too.
+  package var headersOfEveryHop: [Bytes] = []
   /// Whether to number the connections and time the end of an upload, for `-w` and traces.
   package var recordsDetails = false
   package var redirects = RedirectPolicy()

@@ -4,7 +4,7 @@ import HTTPDNS
 /// The names that this machine or its network knows, and no public resolver does. It reads
 /// `/etc/hosts`, `/etc/resolv.conf` and the public suffix list when they are first needed.
 final class LocalNames {
-  private lazy var hosts = HostsFile.ofSystem()
+  private lazy var hosts = SystemHosts()
 
   /// The local search domains, and below how many dots a name is first tried under them.
   private lazy var search: (domains: [Hostname], dotThreshold: Int) = {
@@ -19,7 +19,7 @@ final class LocalNames {
     .flatMap { $0.dropFirst().compactMap { try? Hostname($0).description } }
 
   private var lastParsed: (host: Bytes, name: Hostname)?
-  private var lastAsked: (name: Hostname, isListed: Bool)?
+  private var lastAsked: (name: Hostname, listing: SystemHosts.Listing)?
 
   /// The last result is kept, because most runs ask about one host many times.
   func name(of host: Bytes) throws(Failure) -> Hostname {
@@ -29,11 +29,11 @@ final class LocalNames {
     return name
   }
 
-  func isInHostsFile(_ name: Hostname) -> Bool {
-    if let lastAsked, lastAsked.name == name { return lastAsked.isListed }
-    let isListed = !hosts.addresses(of: name).isEmpty
-    lastAsked = (name, isListed)
-    return isListed
+  func listing(of name: Hostname) -> SystemHosts.Listing {
+    if let lastAsked, lastAsked.name == name { return lastAsked.listing }
+    let listing = hosts.listing(of: name)
+    lastAsked = (name, listing)
+    return listing
   }
 
   func isLocal(_ name: Hostname) -> Bool {

@@ -68,7 +68,11 @@ package struct Router {
     }
     if dns.resolvers.allSatisfy(\.isSystem) { return .system(host: host, reason: .chosenByUser) }
     if dns.excludes(name) { return .system(host: host, reason: .filter) }
-    if !dns.skipsEtcHosts, localNames.isInHostsFile(name) {
+    let listing = dns.skipsEtcHosts ? .absent : localNames.listing(of: name)
+    if case .unreadable(let line) = listing {
+      log.warnOnce("/etc/hosts:\(line): the line has \(name), but the system cannot read it")
+    }
+    if listing == .listed {
       if dns.hasChosenResolver {
         log.warnOnce(
           "the resolver was not used for \(name): it is in /etc/hosts (--no-etc-hosts skips that)")

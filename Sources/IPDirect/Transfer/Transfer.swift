@@ -70,6 +70,7 @@ package final class Transfer: Cancellable {
       hasRepeatedHop = true
       return begin(hop, at: result.record.timestamps.started, inheriting: nil)
     }
+    if result.record.response != nil { dropHeadersOfLastHop() }
     record.hops.append(result.record)
     record.failure = result.failure
     do {
@@ -82,12 +83,24 @@ package final class Transfer: Cancellable {
     client.loop.soon { [self] in complete() }
   }
 
-  /// libcurl repeats a request whose reused connection breaks, but 7.88 does not if an HTTP/2 connection
-  /// is closed in good order. A new process would have had a new connection.
+  /// Only the last response's headers are read, so a long chain of redirects does not hold them all.
+  private func dropHeadersOfLastHop() {
+    guard let last = record.hops.indices.last else { return }
+    let wanted = context.options.headersOfEveryHop
+    let kept = record.hops[last].response?.headers.filter {
+      wanted.contains(where: $0.name.equalsIgnoringCase)
+    }
+    record.hops[last].response?.headers = kept ?? []
+  }
+
+  /// libcurl repeats a request whose reused connection breaks. It does not if stray bytes come in place of
+  /// the response, and 7.88 does not if an HTTP/2 connection is closed in good order. A new process would
+  /// have had a new connection.
   private static func metDeadConnection(_ hop: Hop, result: HopResult) -> Bool {
     result.usedInheritedConnection && hop.method.isSafeMethod
       && result.record.timestamps.firstByte == nil
-      && [.http2, .http2Stream, .partialFile].contains(result.failure?.code)
+      && [.http2, .http2Stream, .partialFile, .badResponse, .unsupportedProtocol].contains(
+        result.failure?.code)
   }
 
   /// Another transfer can learn of HSTS while this one is looking its host up. The hop then fails

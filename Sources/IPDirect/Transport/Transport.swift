@@ -1,6 +1,8 @@
+import Base
 import Connect
 import Curl
 import Resolve
+import TLS
 
 /// What may outlast a command: the loop with its open connections, the TLS sessions, the pins, and
 /// the resolvers' answers.
@@ -12,8 +14,11 @@ import Resolve
 package final class Transport {
   package let loop: EventLoop
   let dialer: Dialer
-  /// If so, a connection may be older than the command that uses it.
-  private(set) var hasServedCommand = false
+  /// It serves one command after another, so a connection may be older than the command that uses it.
+  let isKept: Bool
+  /// When the first of the sites' certificates expires, in seconds since 1970. A connection or a resumed
+  /// session would outlast that. It is recorded only if the transport `isKept`.
+  package private(set) var firstCertificateExpiry = Int.max
   private let system: SystemLookups
   private let resolverTrust: ResolverTrust
   private let isolatesClients: Bool
@@ -26,8 +31,9 @@ package final class Transport {
   ///     site and no TLS session with one.
   package init(
     parallelism: Int = 1, resolverTrust: ResolverTrust = ResolverTrust(),
-    isolatesClients: Bool = false
+    isolatesClients: Bool = false, isKept: Bool = false
   ) {
+    self.isKept = isKept
     self.isolatesClients = isolatesClients
     loop = EventLoop(idleConnections: 2 * parallelism + 8)
     system = SystemLookups(loop: loop)
@@ -59,8 +65,13 @@ package final class Transport {
     for entry in nameServices { entry.service.close() }
     nameServices = []
     system.forgetAnswers()
-    hasServedCommand = true
     return loop.dropPendingWork()
+  }
+
+  func note(_ certificate: Certificate) {
+    // One that has expired already can only have been accepted under -k.
+    guard Seconds(certificate.notAfter) > Clock.wall else { return }
+    firstCertificateExpiry = min(firstCertificateExpiry, certificate.notAfter)
   }
 
   func nameService(for access: ResolverAccess) -> NameService {

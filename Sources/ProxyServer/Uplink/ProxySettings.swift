@@ -52,7 +52,9 @@ package struct ProxySettings {
     for (index, resolver) in dns.resolvers.enumerated() {
       guard let path = resolver.hostsFile?.path, paths.contains(path) else { continue }
       do {
-        template.options.dns.resolvers[index].kind = .hosts(try HostsFile(reading: path))
+        let file = try HostsFile(reading: path)
+        if file.warnings != resolver.hostsFile?.warnings { file.warnings.forEach(warn) }
+        template.options.dns.resolvers[index].kind = .hosts(file)
       } catch {
         warn(error.message)
       }

@@ -13,7 +13,8 @@ package struct ResolverAccess {
   package struct Key: Equatable {
     fileprivate let options: DNSOptions
     fileprivate let family: IPAddress.Family?
-    fileprivate let resolveTable: ResolveTable
+    /// What `--resolve` gives the resolvers and their proxies.
+    fileprivate let pins: [[IPAddress]?]
     fileprivate let healthScope: Bytes
     /// One for each resolver on the network.
     fileprivate let connections: [ConnectionKey]
@@ -51,8 +52,21 @@ package struct ResolverAccess {
         handshake: handshakeKey(for: resolver))
     }
     return Key(
-      options: options, family: family, resolveTable: resolveTable, healthScope: healthScope,
+      options: options, family: family, pins: pins, healthScope: healthScope,
       connections: connections)
+  }
+
+  private var pins: [[IPAddress]?] {
+    options.resolvers.flatMap { resolver -> [Endpoint] in
+      guard case .network(let provider) = resolver.kind else { return [] }
+      return [provider.endpoint] + (provider.schedulingService.map { [$0.endpoint] } ?? [])
+    }.flatMap { endpoint in
+      [
+        resolveTable.entry(for: Bytes(endpoint.host), port: endpoint.port, byWildcard: false)?
+          .addresses,
+        proxy(for: endpoint)?.pinnedAddresses(in: resolveTable),
+      ]
+    }
   }
 
   /// Health is recorded separately for each interface and proxy, because a resolver may be

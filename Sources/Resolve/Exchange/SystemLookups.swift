@@ -86,7 +86,7 @@ package final class SystemLookups {
   /// directly about a name that is listed there.
   private static func addresses(of host: Bytes, for key: Key) -> Result<[IPAddress], Failure> {
     guard key.skipsEtcHosts, let name = try? Hostname(host),
-      !HostsFile.ofSystem().addresses(of: name).isEmpty
+      SystemHosts().listing(of: name) == .listed
     else { return SystemResolver.addresses(of: host, family: key.family) }
     let families = key.family.map { [$0] } ?? IPAddress.Family.allCases
     return .success(StubResolver().addresses(of: host, families: families))

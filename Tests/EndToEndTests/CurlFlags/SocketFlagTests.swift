@@ -35,7 +35,7 @@ struct SocketFlagTests {
 
   /// The system calls of one request, for options that `ss` does not show.
   private func calls(under flags: String...) throws -> String {
-    let outcome = try client.running(in: #"exec strace -e trace=socket,setsockopt "$@""#)
+    let outcome = try client.plain.running(in: #"exec strace -e trace=socket,setsockopt "$@""#)
       .fetch(flags, WebServer().url())
     #expect(outcome.out == "ok", "\(outcome)")
     return outcome.err

@@ -164,8 +164,10 @@ struct TLSFlagTests {
       let weak = [
         peer.flag("insecure"), peer.flag("tlsv1"), peer.flag("ciphers"), "ALL:@SECLEVEL=0",
       ]
-      let outcome = try client.running(in: #"exec strace -xx -s 999 -e trace=write,sendto "$@""#)
-        .run("-s", weak, flags, target)
+      let outcome = try client.plain.running(
+        in: #"exec strace -xx -s 999 -e trace=write,sendto "$@""#
+      )
+      .run("-s", weak, flags, target)
       #expect(outcome.out == "ok")
       return outcome.err.ranges(of: #"\x17\x03\x01\x00"#).count
     }

@@ -40,16 +40,35 @@ struct StaleConnectionTests {
     #expect(try client.fetch("-d", "a", server.url()).out == "ok" && server.requests.count == 2)
   }
 
-  @Test(arguments: [[], ["--rate", "1/s", "http://localhost:1/", "--next"]])
-  func postIsNotLostToAConnectionThatIsForgottenWhileIdle(before: [String]) throws {
+  @Test(arguments: [true, false]) func postIsNotLostToAConnectionThatDiesWithoutASign(
+    isSilent: Bool
+  ) throws {
     let server = try WebServer()
     let relay = try Relay(to: server.port, roundTrip: 0)
-    let url = "http://\(server.host):\(relay.port)/"
-    func post() throws -> Outcome { try client.run("-s", before, "-d", "a", url) }
+    func post() throws -> Outcome {
+      try client.fetch("-m", "20", "-d", "a", "http://\(server.host):\(relay.port)/")
+    }
     _ = try post()
-    relay.forgetConnections()
-    if before.isEmpty { Thread.sleep(forTimeInterval: 0.6) }
-    #expect(try post().out == "ok" && server.requests.count == 2)
+    isSilent ? relay.forgetConnections() : relay.closeConnectionsOnNextUse()
+    #expect(try post().out == "ok" && server.requests.count == 2 && relay.connectionCount == 2)
+  }
+
+  @Test func strayBytesInPlaceOfTheResponseCostNoCall() throws {
+    let port = try Wire.listen { wire in
+      _ = wire.readHead()
+      wire.send("HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok")
+      _ = wire.readHead()
+      wire.send("the rest of a body\r\n")
+    }
+    #expect(try (1...2).map { _ in try client.fetch("localhost:\(port)").out } == ["ok", "ok"])
+  }
+
+  @Test func certificateThatHasExpiredSinceIsRefused() throws {
+    let certificate = try Certificate("*.lab.example", secondsLeft: 6)
+    let (server, expiry) = (try WebServer(tls: TLS(certificate)), Date() + 6.5)
+    let first = try client.fetch(server.url()).code
+    Thread.sleep(until: expiry)
+    #expect(try [0, 60].contains(first) && client.fetch(server.url()).code == 60)
   }
 
   @Test func strayBytesAreNotTakenForTheNextResponse() throws {

@@ -96,6 +96,12 @@ struct WarmCallTests {
     #expect(codes.map { $0 == 0 } == [true, true, false, false] && guarded.requests.count == 2)
   }
 
+  @Test func proxySeesEachUserAgent() throws {
+    let proxy = try Proxy()
+    for name in ["one", "two"] { _ = try client.fetch("-x", proxy.url, "-A", name, server.url()) }
+    #expect(proxy.requests.map { $0["User-Agent"] } == ["one", "two"])
+  }
+
   @Test func proxyLoginDoesNotPass() throws {
     let proxy = try Proxy()
     for login in [["-U", "a:b"], ["-U", "a:b"], []] {
@@ -154,9 +160,14 @@ struct WarmCallTests {
     #expect(server.connections.count == 3)
   }
 
-  @Test(arguments: [#"-d @/dev/fd/7 7<body"#, #"-d @/proc/self/fd/7 7<body"#, #"-K config 7<body"#])
+  @Test(arguments: [
+    #"-d @/dev/fd/7 7<body"#, #"-d @/proc/self/fd/7 7<body"#, #"-K config 7<body"#,
+    "-d @link 7<body",
+  ])
   func inheritedDescriptorIsTheCallers(flags: String) throws {
     try client.home.write("body", "from seven")
+    try FileManager.default.createSymbolicLink(
+      atPath: client.home["link"], withDestinationPath: "/dev/fd/7")
     try client.home.write("config", "data = @/dev/fd/7\n")
     #expect(try client.running(in: #"exec "$@" "# + flags).fetch(server.url()).code == 0)
     #expect(server.requests.map(\.body.text) == ["from seven"])

@@ -24,13 +24,25 @@ extension FuzzTarget {
       (
         ["# hosts\n192.0.2.1\tb A.example. # note\n::1 a.example\n"],
         { raw in
-          let hosts = HostsFile(text: try accepted(TextFile.decode(raw)))
+          let hosts = HostsFile(text: try accepted(TextFile.decode(raw)), at: "hosts")
+          _ = SystemHosts(text: raw).listing(of: try Hostname("a.example"))
           _ = try accepted(hosts.addresses(of: Hostname("a.example")).first)
         }
       ),
       (
         [#"FILE:h2 a.example 443 h2 ::1 8443 "20990101 00:00:00" 0 0"#],
-        { _ in _ = try accepted(AltSvcFile.alternative(to: URL("https://a.example/"), in: "file")) }
+        { _ in
+          _ = try accepted(
+            AltSvcFile(at: "file").alternative(to: URL("https://a.example/"), takesHTTP3: true))
+        }
+      ),
+      (
+        ["#HttpOnly_.a.example\tTRUE\t/\tFALSE\t\ta\tb\nSet-Cookie: c=d; Path=/\n"],
+        { raw in
+          let file = CookieFile(try accepted(TextFile.decode(raw)), at: "jar")
+          _ = try accepted(file.text.first)
+          require(file.text.hasSuffix("\n"), "libcurl gets whole lines")
+        }
       ),
       (
         ["machine a.example login bob password \"b\\n\"\nmacdef m\nx\n\ndefault password d\n"],

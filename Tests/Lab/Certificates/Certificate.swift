@@ -23,9 +23,11 @@ package final class Certificate: @unchecked Sendable {
   ///   - names: Host names and IP addresses. The first is also the subject.
   ///   - issuer: Nil for a self-signed certificate.
   ///   - days: When it is valid, counted from now.
+  ///   - secondsLeft: Takes the place of the last of those days.
   package init(
     _ names: String..., role: Role = .server, issuer: Certificate? = .authority,
-    key keyKind: Key = .curve("P-256"), digest: String = "SHA256", days: ClosedRange<Int> = -1...90
+    key keyKind: Key = .curve("P-256"), digest: String = "SHA256", days: ClosedRange<Int> = -1...90,
+    secondsLeft: Int? = nil
   ) throws {
     subject = names[0]
     self.issuer = issuer
@@ -37,7 +39,7 @@ package final class Certificate: @unchecked Sendable {
     X509_set_version(x509, 2)
     ASN1_INTEGER_set(X509_get_serialNumber(x509), Lab.nextNumber())
     X509_gmtime_adj(X509_getm_notBefore(x509), days.lowerBound * 86400)
-    X509_gmtime_adj(X509_getm_notAfter(x509), days.upperBound * 86400)
+    X509_gmtime_adj(X509_getm_notAfter(x509), secondsLeft ?? days.upperBound * 86400)
     X509_NAME_add_entry_by_txt(X509_get_subject_name(x509), "CN", MBSTRING_UTF8, subject, -1, -1, 0)
     X509_set_issuer_name(x509, X509_get_subject_name((issuer ?? self).x509))
     X509_set_pubkey(x509, key)

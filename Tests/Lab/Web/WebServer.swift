@@ -68,7 +68,10 @@ package final class WebServer: Sendable {
   /// All bytes that clients sent after the handshake. Waits for them to hang up, so that an
   /// empty result proves that nothing was sent.
   package var received: Data {
-    _ = eventually { connections.allSatisfy(\.isClosed) }
+    // A worker of ipcurl-warm keeps its connections open.
+    _ = eventually(within: Client.binary.hasSuffix("-warm") ? 0.2 : 10) {
+      connections.allSatisfy(\.isClosed)
+    }
     return connections.reduce(Data()) { $0 + $1.received }
   }
 

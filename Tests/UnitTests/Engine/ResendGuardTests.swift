@@ -7,10 +7,10 @@ struct ResendGuardTests {
     -> Bool
   {
     var state = ResendGuard(negotiatesLogin: negotiatesLogin)
-    let first = state.objectionToSending { _ in true } == nil
+    let first = state.permitsSending { _ in true }
     #expect(first)
     if let status { state.receivedHead(status: status) }
-    return state.objectionToSending { $0 == 0 && hasResponse } == nil
+    return state.permitsSending { $0 == 0 && hasResponse }
   }
 
   @Test func deadConnectionIsReplaced() { #expect(permitsResend(hasResponse: false)) }

@@ -49,7 +49,10 @@ extension OptionGroup {
         .curlToggle(CURLOPT_SUPPRESS_CONNECT_HEADERS)),
       Option(
         "proxy-header", "Send this header to the proxy",
-        .value("header|@file") { $0.operation.proxyHeaders += try $1.headerLines() }),
+        .value("header|@file") { settings, text in
+          let lines = try text.headerLines { settings.operation.warn($0) }
+          settings.operation.proxyHeaders += lines
+        }),
       Option(
         "proxy-user", "U", "Log in to the proxy as this user", isSecret: true,
         .value("user:password") { $0.operation.request.network.proxyLogin = try $1.oneLine() }),

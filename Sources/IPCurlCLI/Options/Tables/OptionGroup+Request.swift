@@ -17,7 +17,7 @@ extension OptionGroup {
           guard let path = text.removingPrefix("@") else {
             return settings.operation.urls.append(text)
           }
-          settings.operation.addURLs(listedIn: try TextFile.read(path, purpose: "URL file"))
+          try settings.operation.addURLs(listedIn: path)
         }),
       Option(
         "request", "X", "Send this word as the method",
@@ -35,7 +35,10 @@ extension OptionGroup {
           sends it empty. @FILE reads a header from each line. Authorization, Cookie and Host do not
           follow a redirect to another origin.
           """,
-        .value("header|@file") { $0.operation.request.headers += try $1.headerLines() }),
+        .value("header|@file") { settings, text in
+          let lines = try text.headerLines { settings.operation.warn($0) }
+          settings.operation.request.headers += lines
+        }),
       Option(
         "user-agent", "A", "Send this User-Agent; empty sends none",
         .value("name") { $0.operation.request.userAgent = try $1.oneLine() }),

@@ -1,0 +1,153 @@
+import Foundation
+import Lab
+import Testing
+
+/// Cost grows with the job and no faster. It is judged by counts and by memory.
+struct ScaleTests {
+  static let isMeasurable = Client.sanitizerReports == nil && !Client.binary.hasSuffix("-warm")
+
+  let client: Client
+
+  init() throws { client = try Client() }
+
+  /// How many instructions a run takes.
+  func instructions(seeing files: SystemFiles? = nil, _ arguments: any Arguments...) throws
+    -> Double
+  {
+    let counted = client.running(
+      in: #"exec valgrind --tool=cachegrind --cache-sim=no --cachegrind-out-file=/dev/null "$@""#)
+    var command = try (files?.applied(to: counted) ?? counted).command(
+      "-s", arguments.flatMap(\.rawArguments))
+    command.limit = 200
+    let count = try command.check().err.firstMatch(of: /I +refs: +([\d,]+)/)?.1.filter(\.isNumber)
+    return try #require(count.flatMap { Double($0) })
+  }
+
+  /// Linear cost adds twice as much from 2 to 4 as from 1 to 2, and quadratic cost four times.
+  func expectLinear(
+    from size: Int, _ location: SourceLocation = #_sourceLocation, cost: (Int) throws -> Double
+  ) rethrows {
+    let costs = try [1, 2, 4].map { try cost($0 * size) }
+    #expect(costs[2] - costs[1] < 2.6 * (costs[1] - costs[0]), "\(costs)", sourceLocation: location)
+  }
+
+  func peakMemory(_ arguments: any Arguments...) throws -> Double {
+    let timed = client.running(in: #"exec /usr/bin/time -f %M "$@""#)
+    return try #require(
+      Double(timed.command("-s", arguments.flatMap(\.rawArguments)).check().errorLines.last ?? ""))
+      / 1024
+  }
+
+  @Test(
+    .enabled(if: isMeasurable),
+    arguments: [[], ["-w", "%{header_json}"], ["--http-cache", "cache"]])
+  func manyHeaders(flags: [String]) throws {
+    try expectLinear(from: 2000) { count in
+      let headers = (0..<count).map { "h\($0): 1" } + ["Cache-Control: max-age=0", "ETag: \"a\""]
+      let url = try WebServer {
+        Reply(status: $0["If-None-Match"] == nil ? 404 : 304, headers: headers)
+      }.url(host: "localhost")
+      return try instructions(flags, url, url)
+    }
+  }
+
+  @Test func headPastTheLimitIsRefused() throws {
+    let server = try WebServer { _ in Reply(headers: Array(repeating: "a: 1", count: 60000)) }
+    let outcome = try client.fetch(server.url())
+    #expect(outcome.code == 56 && outcome.mentions("large response headers"), "\(outcome)")
+  }
+
+  @Test(.enabled(if: isMeasurable), arguments: ["localhost", "other.example"])
+  func cookiesAreNotListedForEachCachedURL(domain: String) throws {
+    let server = try WebServer(records: false) { _ in
+      .text("ok", headers: ["Cache-Control: max-age=600"])
+    }
+    try client.home.write(
+      "jar", (1...3000).map { "\(domain)\tFALSE\t/\($0)/\tFALSE\t0\tc\($0)\tv\n" }.joined())
+    let request = ["-b", "jar", server.url("/[1-200]", host: "localhost")]
+    #expect(try instructions("--http-cache", "cache", request) < 2 * instructions(request))
+  }
+
+  @Test(.enabled(if: isMeasurable), .isolated, arguments: [true, false])
+  func hostsFileIsReadOnce(isSystems: Bool) throws {
+    let lines = (1...20000).map { "127.0.0.1 h\($0).example" }.joined(separator: "\n")
+    let own = try client.home.write("hosts", isSystems ? "" : lines)
+    let files = try SystemFiles(Zone(), hosts: isSystems ? lines : "")
+    func cost(names: Int) throws -> Double {
+      try instructions(
+        seeing: files, "--dry-run", "--resolver", "hosts,file=\(own)", "--http-cache", "c",
+        "http://h[1-\(names)].example/")
+    }
+    #expect(try cost(names: 1000) < 2 * cost(names: 100))
+  }
+
+  @Test(.enabled(if: isMeasurable)) func blocksThatEachAddAPin() throws {
+    let port = try WebServer(records: false).port
+    try client.home.write("hosts", (1...2000).map { "127.0.0.1 x\($0).example\n" }.joined())
+    try expectLinear(from: 300) { count in
+      let blocks = (1...count).map {
+        "resolve = h\($0).example:\(port):127.0.0.1\nurl = h\($0).example:\(port)\n"
+      }
+      try client.home.write("blocks", blocks.joined(separator: "next\n"))
+      return try instructions("--resolver", "hosts,file=hosts", "-K", "blocks")
+    }
+  }
+
+  @Test(.enabled(if: isMeasurable)) func longChainOfRedirectsWithLargeHeaders() throws {
+    let padding = "Padding: " + String(repeating: "a", count: 50000)
+    let server = try WebServer(records: false) { request in
+      let number = Int(request.path.dropFirst()) ?? 0
+      return number < 4000 ? .redirect(to: "/\(number + 1)", headers: [padding]) : .text("end")
+    }
+    #expect(
+      try peakMemory("-L", "--max-redirs", "-1", "-w", "%header{location:all:,}", server.url()) < 64
+    )
+  }
+
+  @Test(
+    arguments: [
+      ["-d", "@big"], ["--data-urlencode", "a@big"], ["--json", "@big", "--json", "1"],
+    ], [2048, 900])
+  func dataThatCannotBeHeldIsRefusedAtOnce(flags: [String], mebibytes: Int) throws {
+    guard Client.sanitizerReports == nil || mebibytes > 1024 else { return }
+    try client.home.writeSparse("big", size: mebibytes << 20)
+    let outcome = try client.withLittleMemory.fetch(flags, WebServer().url())
+    #expect(
+      outcome.code == 26 && outcome.errorLines.count == 1 && outcome.mentions("-T "), "\(outcome)")
+  }
+
+  @Test(.enabled(if: isMeasurable)) func endlessDataIsRefusedWhenMemoryEnds() throws {
+    let outcome = try client.withLittleMemory.fetch("-d", "@/dev/zero", WebServer().url())
+    #expect(outcome.code == 26 && outcome.mentions("-T "), "\(outcome)")
+  }
+
+  @Test(
+    .enabled(if: isMeasurable),
+    arguments: [
+      ["-K", "blank"], ["-H", "@blank"], ["-b", "blank"], ["--netrc-file", "blank"],
+      ["--hsts", "blank"],
+      ["--alt-svc", "blank"], ["--url", "@blank"], ["-F", "a=b;headers=@blank"],
+      ["--resolver", "hosts,file=blank", "--ip", "127.0.0.1"], ["--proxy-header", "@blank"],
+    ])
+  func blankLinesCostNoMemory(flags: [String]) throws {
+    try client.home.write("blank", Data(repeating: 10, count: 24 << 20))
+    let outcome = try client.withLittleMemory.fetch(flags, WebServer().url())
+    #expect(outcome.out == "ok" && outcome.err == "", "\(outcome)")
+  }
+
+  @Test(arguments: ["udp", "tcp"]) func parallelTransfersKeepWithinTheLimitOnFiles(scheme: String)
+    throws
+  {
+    let (server, dns) = (
+      try WebServer(records: false) { _ in Reply.text("+").delayed(by: 0.05) }, try DNSServer()
+    )
+    dns.zone.delay(by: 0.05)
+    var command = try client.running(in: #"ulimit -n 1024 && exec "$@""#).command(
+      "-sSZ", "--parallel-max", "300", "--no-fallback", "--resolver", "\(scheme)://\(dns.endpoint)",
+      "http://h[1-1500].lab.example:\(server.port)/", "-o", "page#1")
+    command.limit = 120
+    let outcome = try command.run()
+    #expect(
+      outcome.err == "" && client.home.files().count { $0.hasPrefix("page") } == 1500, "\(outcome)")
+  }
+}
