@@ -17,12 +17,16 @@ import Testing
     ).check()
   }
 
-  @Test func answerInTheDNSCache() throws {
-    let server = try WebServer(tls: .valid, address: "127.0.0.202")
-    let outcome = try client.fetch(
-      "--dns-cache", "dns-1", "--max-stale", "2000000000", "-w", " %{dns_source} %{dns_addresses}",
-      server.url(host: "released.lab.example"))
-    #expect(outcome.out == "ok stale 127.0.0.202", "\(outcome)")
+  /// faketime's library cannot be loaded beside the sanitizer's.
+  @Test(.enabled(if: Client.sanitizerReports == nil)) func answerInTheDNSCache() throws {
+    // The record's age also counts this machine's uptime, so it may have expired.
+    let outcome = try client.running(
+      in: #"exec faketime --exclude-monotonic '2025-01-01 00:01:00' "$@""#
+    ).run(
+      "--lookup", "--dns-cache", "dns-1", "--allow-expired", "--max-stale", "2000000", "--report",
+      "json",
+      "released.lab.example")
+    #expect(try outcome.report()["answers"][0]["addresses"] == ["127.0.0.202"], "\(outcome)")
   }
 
   @Test(arguments: [("/plain", []), ("/private", ["-b", "jar-1/cookies.txt", "-u", "ada:secret"])])

@@ -73,9 +73,11 @@ struct WriteOutVariables {
 
   /// In curl's layout: one header to a line.
   var headerJSON: Bytes {
-    let lines = headers.map(\.name.lowercased).uniqued.map { name in
+    let all = headers
+    let groups = Dictionary(grouping: all, by: \.name.lowercased)
+    let lines = all.map(\.name.lowercased).uniqued.map { name in
       JSON.string(name.string).text + ":"
-        + JSON.array(headers.values(name).map { .string($0.string) }).text
+        + JSON.array(groups[name, default: []].map { .string($0.value.string) }).text
     }
     return "{\(lines.joined(separator: ",\n"))\n}"
   }

@@ -101,7 +101,7 @@ struct StoredDataTests {
   }
 
   @Test(arguments: [
-    ("a.example FALSE / FALSE 0 key value", 1), (#"[{"name":"key"}]"#, 1), ("# Empty\n\n", 0),
+    ("key=value; other=value", 1), (#"[{"name":"key"}]"#, 1), ("# Empty\n\n", 0),
     ("#HttpOnly_a.example\tFALSE\t/\tFALSE\t0\tkey\t", 0), ("HTTP/1.1 200 OK\nA: b", 0),
     ("set-cookie: key=value", 0),
   ])
