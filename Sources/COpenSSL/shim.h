@@ -26,7 +26,6 @@ static inline GENERAL_NAME *ipcurl_names_at(const GENERAL_NAMES *names, int inde
 static inline long ipcurl_set_server_name(SSL *session, const char *name) {
   return SSL_set_tlsext_host_name(session, name);
 }
-static inline void ipcurl_openssl_free(void *memory) { OPENSSL_free(memory); }
 static inline long ipcurl_set_signature_algorithms(SSL_CTX *context, const char *list) {
   return SSL_CTX_set1_sigalgs_list(context, list);
 }

@@ -20,4 +20,10 @@ extension Trait where Self == ConditionTrait {
   /// For tests that need the lab's system DNS, its `/etc/hosts`, low ports or mounts.
   static var isolated: Self { .enabled(if: Lab.isIsolated, "needs scripts/isolate") }
   static var ipv6: Self { .enabled(if: Lab.hasIPv6, "needs ::1") }
+  /// For tests that put a `SystemStore` in place.
+  static var systemStore: Self {
+    .enabled(
+      if: Lab.isIsolated && LoadedLibcurl.isThatOfSystemCurl,
+      "needs scripts/isolate, and the system's libcurl, since another build has its own CA store")
+  }
 }

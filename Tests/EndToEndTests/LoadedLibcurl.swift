@@ -12,4 +12,14 @@ enum LoadedLibcurl {
     guard let match = description.firstMatch(of: #/libcurl/(\d+)\.(\d+)/#) else { return false }
     return (Int(match.1) ?? 0, Int(match.2) ?? 0) >= (major, minor)
   }
+
+  /// False after `make test LIBCURL=PREFIX`.
+  static var isThatOfSystemCurl: Bool {
+    let ofCurl = (try? Client(program: "curl").run("-V").out) ?? ""
+    return version(in: description) == version(in: ofCurl)
+  }
+
+  private static func version(in text: String) -> Substring? {
+    text.firstMatch(of: #/libcurl/\S+/#)?.output
+  }
 }

@@ -103,7 +103,7 @@ struct TrustTests {
     try client.expect(60, from: .valid, "--cacert", Certificate.otherAuthority.file)
   }
 
-  @Test(.isolated) func trustAddsToTheSystemsStoreAndCacertReplacesIt() throws {
+  @Test(.systemStore) func trustAddsToTheSystemsStoreAndCacertReplacesIt() throws {
     let client = client(seeing: try SystemStore(adding: .authority))
     try client.expect(0, from: .valid)
     try client.expect(60, from: other)
@@ -113,7 +113,7 @@ struct TrustTests {
     try client.expect(60, from: .valid, "--cacert", Certificate.otherAuthority.file)
   }
 
-  @Test(.isolated) func bundleServesWhereTheDirectoryHasNoHashedNames() throws {
+  @Test(.systemStore) func bundleServesWhereTheDirectoryHasNoHashedNames() throws {
     let store = try SystemStore(adding: .authority)
     for name in store.directory.files() where name != SystemStore.bundleName {
       try FileManager.default.removeItem(atPath: store.directory[name])
@@ -121,7 +121,7 @@ struct TrustTests {
     try client(seeing: store).expect(0, from: .valid)
   }
 
-  @Test(.isolated) func caAppendedToTheBundleByHandCounts() throws {
+  @Test(.systemStore) func caAppendedToTheBundleByHandCounts() throws {
     let store = try SystemStore()
     let bundle = try store.directory.read(SystemStore.bundleName)
     try store.directory.write(SystemStore.bundleName, bundle + Data(Certificate.authority.pem))

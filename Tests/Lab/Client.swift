@@ -9,6 +9,9 @@ package struct Client: Sendable {
   /// Where AddressSanitizer writes its reports, if the binary was built with it.
   package static let sanitizerReports = ProcessInfo.processInfo.environment["IPCURL_ASAN_REPORTS"]
 
+  /// An OpenSSL configuration in place of the system's, for the benchmark.
+  package static let openSSLSettings = ProcessInfo.processInfo.environment["LAB_OPENSSL_CONF"]
+
   package let home: Scratch
   /// What precedes the arguments: the binary, a wrapper and the binary, or a peer such as curl.
   package var program: [String]
@@ -23,6 +26,7 @@ package struct Client: Sendable {
     home = try Scratch()
     self.program = [try Command.locate(program)]
     environment = ["HOME": home.path, "PATH": Command.searchPath]
+    environment["OPENSSL_CONF"] = Self.openSSLSettings
     if !specs.isEmpty { environment["IPCURL_RESOLVER"] = specs.joined(separator: " ") }
     if program.hasSuffix("-warm") {
       // All tests share one pool, so that anything that passes from call to call would show.

@@ -23,9 +23,9 @@ struct PEMBlock {
     var data: UnsafeMutablePointer<UInt8>?
     var count = 0
     defer {
-      ipcurl_openssl_free(label)
-      ipcurl_openssl_free(headers)
-      ipcurl_openssl_free(data)
+      CRYPTO_free(label, nil, 0)
+      CRYPTO_free(headers, nil, 0)
+      CRYPTO_free(data, nil, 0)
     }
     guard PEM_read_bio(stream, &label, &headers, &data, &count) == 1, let label else { return nil }
     return PEMBlock(

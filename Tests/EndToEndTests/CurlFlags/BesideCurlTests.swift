@@ -44,7 +44,9 @@ struct BesideCurlTests {
     #expect(dumps[0] != nil && dumps[0] == dumps[1])
   }
 
-  @Test func sigV4SignsAlike() throws {
+  @Test(
+    .enabled(if: LoadedLibcurl.isThatOfSystemCurl, "versions of libcurl sign different headers"))
+  func sigV4SignsAlike() throws {
     _ = try outputs([
       "--aws-sigv4", "aws:amz:eu-west-1:s3", "-u", "key:secret", "-d", "a=1", "-H",
       "X-Amz-Date: 20200101T000000Z",

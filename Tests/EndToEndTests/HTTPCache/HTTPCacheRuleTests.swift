@@ -113,7 +113,9 @@ struct HTTPCacheRuleTests {
         ? .text("body", headers: [freshForAnHour])
         : Reply(
           status: request.method == "PUT" ? 403 : 201,
-          headers: ["Location: /made", "Content-Location: /shown", "Location: \(other.url())"])
+          headers: [
+            "Location: /made", "Content-Location: /shown", "Content-Location: \(other.url())",
+          ])
     }
     let urls = ["/", "/made", "/shown", "/apart"].map { server.url($0) } + [other.url()]
     func uses() throws -> String { try client.cached("-u", "a:b", urls).out }

@@ -122,8 +122,8 @@ struct Benchmark {
       - \(try Client().run("-V").out.prefix { $0 != "\n" })
       - \(ProcessInfo.processInfo.activeProcessorCount) cores of\
       \(processor?.split(separator: ":").last ?? " an unnamed processor"), shared with the servers
-      - \(bundle.ranges(of: "BEGIN CERTIFICATE").count) CAs in the system's store, the system's \
-      OpenSSL configuration, and a clean environment
+      - \(bundle.ranges(of: "BEGIN CERTIFICATE").count) CAs in the system's store, \
+      \(Client.openSSLSettings ?? "the system's file") as OpenSSL's configuration, and a clean environment
       - Times are medians from start to exit. The clients of a comparison take turns, in shuffled order.
       """)
   }
