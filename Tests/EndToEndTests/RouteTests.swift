@@ -175,6 +175,8 @@ struct RouteTests {
     let proxy = try Proxy()
     #expect(try client.source("--tunnel-ip", "-x", proxy.url, server.url()) == "httpdns")
     #expect(proxy.targets.contains { $0.hasSuffix(":\(resolver.server.port)") })
-    #expect(proxy.targets.last == "127.0.0.1:\(server.port)")
+    // The query for the other family may connect after the request has.
+    let others = proxy.targets.filter { !$0.hasSuffix(":\(resolver.server.port)") }
+    #expect(others == ["127.0.0.1:\(server.port)"])
   }
 }
