@@ -145,7 +145,13 @@ package final class File: Sendable {
     _ = try SystemError.retrying { fsetxattr(descriptor, name, value.array, value.count, 0) }
   }
 
-  func setPermissions(_ permissions: Int) { fchmod(descriptor, mode_t(permissions)) }
+  /// Gives the file that group, user and mode, as far as this process may. The group is set alone,
+  /// because only root may change the user.
+  func copyAccess(from status: FileStatus) {
+    _ = fchown(descriptor, uid_t.max, status.owner.group)
+    _ = fchown(descriptor, status.owner.user, gid_t.max)
+    fchmod(descriptor, mode_t(status.permissions))
+  }
 
   package func setModificationTime(_ time: Int) throws(SystemError) {
     let moment = timespec(tv_sec: time, tv_nsec: 0)

@@ -9,6 +9,7 @@ package struct FileStatus: Sendable {
   package let isDirectory: Bool
   /// Owned by this user, and not writable by anyone else.
   package let isPrivate: Bool
+  let owner: (user: uid_t, group: gid_t)
 
   init(_ raw: stat) {
     size = Int(raw.st_size)
@@ -17,6 +18,7 @@ package struct FileStatus: Sendable {
     isRegular = raw.st_mode & S_IFMT == S_IFREG
     isDirectory = raw.st_mode & S_IFMT == S_IFDIR
     isPrivate = raw.st_uid == geteuid() && raw.st_mode & 0o022 == 0
+    owner = (raw.st_uid, raw.st_gid)
   }
 }
 
@@ -71,13 +73,13 @@ package enum FileSystem {
 
   /// Replaces the file by rename, so that it holds the old contents or the new at every moment.
   package static func replace(
-    _ path: Bytes, with contents: Bytes, permissions: Int, ignoresUmask: Bool = false
+    _ path: Bytes, with contents: Bytes, permissions: Int, like old: FileStatus? = nil
   )
     throws(SystemError)
   {
     let temporary = temporaryName(beside: path)
     let file = try File(temporary, .createNew, permissions: permissions)
-    if ignoresUmask { file.setPermissions(permissions) }
+    if let old { file.copyAccess(from: old) }
     do {
       try file.write(contents)
       try rename(temporary, to: path)
@@ -88,7 +90,7 @@ package enum FileSystem {
   }
 
   /// Like `replace`, for a file that the user named. It follows a link, writes into a device, and
-  /// keeps the permissions of an existing file. `permissions` are for a new one, less the umask.
+  /// keeps the owner and mode of an existing file. `permissions` are for a new one, less the umask.
   package static func save(_ contents: Bytes, to path: Bytes, permissions: Int = 0o600)
     throws(SystemError)
   {
@@ -96,8 +98,7 @@ package enum FileSystem {
     let status = status(of: target)
     guard status?.isRegular != false else { return try File(path, .truncate).write(contents) }
     try replace(
-      target, with: contents, permissions: status?.permissions ?? permissions,
-      ignoresUmask: status != nil)
+      target, with: contents, permissions: status?.permissions ?? permissions, like: status)
   }
 
   /// Creates the directory and any missing parents.

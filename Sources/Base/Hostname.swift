@@ -51,3 +51,11 @@ package struct Hostname: Hashable, Sendable, CustomStringConvertible {
       && (above == 0 || description.utf8.dropFirst(above - 1).first == 0x2E)
   }
 }
+
+extension Bytes {
+  /// False for a URL, a wildcard or a host with a port, which no request's host can equal. It is
+  /// less strict than `Hostname`, because a proxy may know names that DNS does not allow.
+  package var isBareHost: Bool {
+    IPAddress(self) != nil || (!isEmpty && !array.contains { "/*@:".utf8.contains($0) })
+  }
+}

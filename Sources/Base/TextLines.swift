@@ -47,10 +47,12 @@ package struct SkippedLines: Sendable {
   package mutating func add(
     _ line: TextLines.Line, part: String = "the line", because reason: @autoclosure () -> String
   ) {
+    add(line, saying: "\(part) is skipped: \(reason())")
+  }
+
+  package mutating func add(_ line: TextLines.Line, saying warning: @autoclosure () -> String) {
     count += 1
-    if count <= Self.limit {
-      named.append("\(path):\(line.number): \(part) is skipped: \(reason())")
-    }
+    if count <= Self.limit { named.append("\(path):\(line.number): \(warning())") }
   }
 
   package var warnings: [String] {

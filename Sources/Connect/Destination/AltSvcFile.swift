@@ -20,18 +20,27 @@ package struct AltSvcFile {
     let line: Bytes
 
     init?(_ text: Bytes) {
-      guard let (before, after) = text.cut(at: "\""),
-        let expiry = Libcurl.parseDate(after.upTo("\""))
+      guard let (before, rest) = text.cut(at: "\""), let (date, after) = rest.cut(at: "\""),
+        let expiry = Libcurl.parseDate(date), before.words.count == 6,
+        let source = Self.server(before.words[..<3]), let target = Self.server(before.words[3...])
       else { return nil }
-      words = before.words
-      guard words.count == 6, words[2].wholeNumber != nil, let port = words[5].wholeNumber,
-        port <= 65535
-      else {
-        return nil
-      }
-      self.port = port
+      // libcurl drops a line without the last two numbers, which are nearly always zero.
+      let numbers = after.upTo("#").words
+      guard numbers.allSatisfy({ $0.wholeNumber != nil }) else { return nil }
+      words = source.words + target.words
+      port = target.port
       self.expiry = expiry
-      line = words.joined(by: " ") + " \"" + after
+      line = (words + ["\"\(date)\""] + (numbers + ["0", "0"]).prefix(2)).joined(by: " ")
+    }
+
+    /// `ALPN HOST PORT`, with the ALPN as every libcurl spells it.
+    private static func server(_ given: ArraySlice<Bytes>) -> (words: [Bytes], port: Int)? {
+      var words = Array(given)
+      words[0] = words[0].equalsIgnoringCase("http/1.1") ? "h1" : words[0].lowercased
+      guard ["h1", "h2", "h3"].contains(words[0]), words[1].isBareHost,
+        let port = words[2].wholeNumber, port <= 65535
+      else { return nil }
+      return (words, port)
     }
   }
 

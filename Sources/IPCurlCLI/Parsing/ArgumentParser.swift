@@ -174,7 +174,8 @@ struct ArgumentParser {
     var text = value ?? ""
     // U+2018 to U+201F are the typographic quotes.
     if text.array.starts(with: [0xE2, 0x80]), (0x98...0x9F).contains(text.at(2) ?? 0) {
-      warnOfQuoting("the value of \(spelled) starts with a typographic quote; type ' or \"")
+      let quotes = place == nil ? "' or \"" : "\""
+      warnOfQuoting("the value of \(spelled) starts with a typographic quote; type \(quotes)")
     }
     do {
       if expands { text = try settings.variables.expand(text) }
@@ -246,7 +247,10 @@ struct ArgumentParser {
     let before = settings.layer.isDefault ? settings.operation.request : nil
     let use = try apply(flag: entry.flag, next: entry.value)
     if entry.hasExtraWords {
-      warnOfQuoting("only the first word is the value of \(entry.flag); put quotes around it")
+      warnOfQuoting(
+        "only the first word is the value of \(entry.flag); put double quotes around it")
+    } else if entry.hasWordsAfterQuote {
+      warnOfQuoting("the text after the quoted value of \(entry.flag) is skipped")
     } else if entry.hasSingleQuote {
       warnOfQuoting("the single quote is part of the value of \(entry.flag); use double quotes")
     }

@@ -8,6 +8,8 @@ enum ConfigFile {
     private(set) var value: Bytes?
     /// More follows a value without quotes, and is ignored as curl ignores it.
     private(set) var hasExtraWords = false
+    /// More follows the closing quote, and is ignored too.
+    private(set) var hasWordsAfterQuote = false
     /// The value starts with `'`, which quotes nothing here.
     private(set) var hasSingleQuote = false
 
@@ -25,7 +27,9 @@ enum ConfigFile {
       let skipped = line.has("=", at: length) ? length + 1 : length
       let rest = Bytes(line.array[skipped...].drop(while: separates))
       if rest.hasPrefix("\"") {
-        value = Self.unquote(rest)
+        let (quoted, after) = Self.unquote(rest)
+        value = quoted
+        hasWordsAfterQuote = after.wordsBetweenAnySpaces.first?.hasPrefix("#") == false
       } else if !rest.isEmpty, !rest.hasPrefix("#") {
         let words = rest.words
         value = words.first
@@ -52,7 +56,7 @@ enum ConfigFile {
       return start + Bytes(rest)
     }
 
-    private static func unquote(_ text: Bytes) -> Bytes {
+    private static func unquote(_ text: Bytes) -> (value: Bytes, after: Bytes) {
       var value = Bytes()
       var index = 1
       // Like curl, this takes the end of the line for a closing quote that is missing.
@@ -71,7 +75,7 @@ enum ConfigFile {
         default: value.append(escaped)
         }
       }
-      return value
+      return (value, text.dropping(index + 1))
     }
   }
 

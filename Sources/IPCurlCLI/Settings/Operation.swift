@@ -59,11 +59,11 @@ struct Operation {
     let first = urls.count
     var skipped = SkippedLines(of: path)
     for line in TextLines(try TextFile.read(path, purpose: "URL file")) {
-      let text = line.text.trimmedOfAnySpaces
-      guard !text.isEmpty, !text.hasPrefix("#") else { continue }
-      if text.wordsBetweenAnySpaces.count > 1, (try? URL(text)) == nil {
-        skipped.add(line, because: "it is not one URL")
-      }
+      let words = line.text.wordsBetweenAnySpaces
+      guard let word = words.first, !word.hasPrefix("#") else { continue }
+      let endsInComment = words.count > 1 && words[1].hasPrefix("#")
+      let text = endsInComment ? word : line.text.trimmedOfAnySpaces
+      if (try? URL(text)) == nil { skipped.add(line, because: "it is not one URL") }
       urls.append(text)
       guard urls.count - first <= Self.listedURLLimit else {
         throw Failure(.usage, "'\(path)' holds more than \(Self.listedURLLimit) URLs")

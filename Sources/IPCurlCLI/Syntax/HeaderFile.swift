@@ -5,8 +5,7 @@ enum HeaderFile {
   /// libcurl sends no larger request.
   private static let sizeLimit = 1 << 20
 
-  /// - Parameter unfolds: For a form, where a line that starts with a space continues the one before, and
-  ///   one that starts with `#` is a comment.
+  /// - Parameter unfolds: For a form, where a line that starts with a space continues the one before.
   static func lines(in path: Bytes, unfolds: Bool = false, warn: (String) -> Void) throws(Failure)
     -> [Bytes]
   {
@@ -15,12 +14,11 @@ enum HeaderFile {
     var skipped = SkippedLines(of: path)
     for line in TextLines(try TextFile.read(path, purpose: "header file")) {
       let text = line.text.trimmedOfAnySpaces
-      let isHeader = text.includes(":") || text.hasSuffix(";")
-      guard !text.isEmpty, !text.hasPrefix("#") || (isHeader && !unfolds) else { continue }
+      guard !text.isEmpty, !text.hasPrefix("#") else { continue }
       if unfolds, line.text.hasPrefix(" "), !lines.isEmpty {
         lines[lines.count - 1] += line.text
-      } else if isHeader || unfolds {
-        lines.append(unfolds ? text : line.text)
+      } else if let header = unfolds ? text : header(in: line.text) {
+        lines.append(header)
       } else {
         skipped.add(line, because: "it is not NAME: VALUE")
         continue
@@ -33,5 +31,24 @@ enum HeaderFile {
     }
     skipped.warnings.forEach(warn)
     return lines
+  }
+
+  /// `NAME: VALUE` or `NAME;`, without the spaces around the name that would make it invalid.
+  private static func header(in line: Bytes) -> Bytes? {
+    guard let (before, after) = line.cut(at: ":") else {
+      let name = line.trimmedOfAnySpaces.removingSuffix(";")?.trimmedOfAnySpaces
+      return name.flatMap { isToken($0) ? $0 + ";" : nil }
+    }
+    let name = before.trimmedOfAnySpaces
+    guard isToken(name) else { return nil }
+    let value = after.trimmedOfAnySpaces
+    // ASCII spaces around a value are valid, and are sent as curl sends them.
+    return name + ":" + (value == after.trimmed ? after : " " + value)
+  }
+
+  /// RFC 9110, 5.6.2.
+  private static func isToken(_ name: Bytes) -> Bool {
+    !name.isEmpty
+      && name.array.allSatisfy { $0.isLetter || $0.isDigit || "!#$%&'*+-.^_`|~".utf8.contains($0) }
   }
 }

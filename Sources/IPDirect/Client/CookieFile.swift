@@ -25,6 +25,9 @@ package struct CookieFile {
       let read = isHeader ? Self.header(trimmed) : Self.jarLine(line.text)
       if let read, read.count <= Self.lineLimit {
         text += read + "\n"
+        if isHeader, !Self.hasDomain(read) {
+          skipped.add(line, saying: "the cookie has no Domain, so it is sent to no host name")
+        }
       } else if isHeader || read != nil || !isHeaderDump {
         firstSkipped = firstSkipped ?? line.number
         skipped.add(
@@ -50,6 +53,11 @@ package struct CookieFile {
     return "Set-Cookie: " + value
   }
 
+  /// Without one, libcurl sends the cookie only to a URL whose host is an IP address.
+  private static func hasDomain(_ header: Bytes) -> Bool {
+    header.fields(";").dropFirst().contains { $0.upTo("=").trimmed.equalsIgnoringCase("domain") }
+  }
+
   /// The fields are the domain, whether subdomains match, the path, whether it is for HTTPS only, the
   /// expiry, the name and the value.
   private static func jarLine(_ line: Bytes) -> Bytes? {
@@ -58,22 +66,29 @@ package struct CookieFile {
     // Columns may be lined up with several tabs.
     if fields.count > 7 { fields.removeAll(where: \.isEmpty) }
     // The oldest jars have no path.
-    if fields.count == 6, isFlag(fields[2]) { fields.insert("/", at: 2) }
+    if fields.count == 6, fields[2] == "TRUE" || fields[2] == "FALSE" { fields.insert("/", at: 2) }
     if fields.count == 6 { fields.append("") }
     guard fields.count == 7 else { return nil }
     for index in 0..<6 { fields[index] = fields[index].trimmedOfAnySpaces }
     if fields[2].isEmpty { fields[2] = "/" }
-    guard let expiry = expiry(fields[4]), !fields[0].isEmpty, !fields[5].isEmpty,
-      line.includes("\t") || (isFlag(fields[1]) && isFlag(fields[3])), hasLawfulPrefix(fields)
+    guard (fields[0].removingPrefix("#HttpOnly_") ?? fields[0]).isBareHost,
+      let includesSubdomains = flag(fields[1]), let isSecure = flag(fields[3]),
+      let expiry = expiry(fields[4]), !fields[5].isEmpty
     else { return nil }
+    fields[1] = includesSubdomains
+    fields[3] = isSecure
     fields[4] = expiry
-    for index in [1, 3] {
-      fields[index] = fields[index].equalsIgnoringCase("TRUE") ? "TRUE" : "FALSE"
-    }
-    return fields.joined(by: "\t")
+    return hasLawfulPrefix(fields) ? fields.joined(by: "\t") : nil
   }
 
-  private static func isFlag(_ field: Bytes) -> Bool { field == "TRUE" || field == "FALSE" }
+  /// libcurl takes every word but TRUE for false.
+  private static func flag(_ field: Bytes) -> Bytes? {
+    switch field.lowercased {
+    case "true", "yes", "1": "TRUE"
+    case "false", "no", "0", "": "FALSE"
+    default: nil
+    }
+  }
 
   /// Exporters write a session cookie's as nothing, -1 or a word, and others with a fraction.
   private static func expiry(_ field: Bytes) -> Bytes? {
@@ -83,9 +98,9 @@ package struct CookieFile {
 
   /// RFC 6265bis, 4.1.3.
   private static func hasLawfulPrefix(_ fields: [Bytes]) -> Bool {
-    let isSecure = fields[3].equalsIgnoringCase("TRUE")
+    let isSecure = fields[3] == "TRUE"
     if fields[5].hasPrefix("__Secure-") { return isSecure }
     return !fields[5].hasPrefix("__Host-")
-      || (isSecure && fields[2] == "/" && !fields[1].equalsIgnoringCase("TRUE"))
+      || (isSecure && fields[2] == "/" && fields[1] == "FALSE")
   }
 }

@@ -45,7 +45,9 @@ enum HSTSFile {
     let date = after.upTo("\"")
     let expiry = Libcurl.parseDate(date)
     guard expiry != nil || date == noExpiry else { return nil }
-    guard let spelled = try? Hostname.punycode(before.trimmed) else { return nil }
+    guard let spelled = try? Hostname.punycode(before.trimmed), spelled.isBareHost else {
+      return nil
+    }
     let host = spelled.removingPrefix(".") ?? spelled
     return HSTSEntry(
       host: host.removingSuffix(".") ?? host, includesSubdomains: spelled.hasPrefix("."),

@@ -20,7 +20,7 @@ package final class HSTSStore {
       var skipped = SkippedLines(of: path)
       try add(
         HSTSFile.entries(in: text, at: Int(Clock.wall)) {
-          skipped.add($0, because: #"it is not HOST "EXPIRY""#)
+          skipped.add($0, because: #"it is not HOST "EXPIRY", or .HOST to include subdomains"#)
         })
       skipped.warnings.forEach(warn)
     }

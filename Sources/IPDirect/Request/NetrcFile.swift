@@ -36,12 +36,18 @@ package struct NetrcFile {
       macroEnd = macroEnd == line.number - 1 ? line.number : nil
       var rest = line.text.trimmedOfAnySpaces.array[...]
       var isUnderstood = true
+      if macroEnd != nil, line.text.wordsBetweenAnySpaces.first?.lowercased == "machine" {
+        skipped.add(line, because: "it is part of a macdef, which ends only at an empty line")
+      }
       while macroEnd == nil, !rest.isEmpty, keyword != nil || rest.first != UInt8(ascii: "#") {
         guard let word = Self.takeWord(from: &rest, isPassword: keyword?.word == "password") else {
           throw Failure(
             .readError, "The netrc file '\(path)' has an open quote in line \(line.number)")
         }
         if let name = keyword?.word {
+          if name == "machine", !word.isBareHost {
+            skipped.add(line, part: "an entry", because: "its machine is not a host name alone")
+          }
           isUnderstood = set(name, to: word) && isUnderstood
           keyword = nil
           continue

@@ -32,7 +32,8 @@ struct SkippedLineTests {
     ("127.0.0.1:8443 a.example", ["--resolver", "hosts,file=file"]),
     ("127.0.0.1", ["--resolver", "hosts,file=file"]),
     ("127.0.0.1 a.example *.example", ["--resolver", "hosts,file=file"]),
-    ("hunter2", ["-b", "file"]), ("Set-Cookie: hunter2\nSet-Cookie: a=b", ["-b", "file"]),
+    ("hunter2", ["-b", "file"]),
+    ("Set-Cookie: hunter2\nSet-Cookie: a=b; Domain=localhost", ["-b", "file"]),
     ("localhost\tFALSE\t/\tFALSE\ttomorrow\ta\thunter2", ["-b", "file"]),
     ("localhost\tFALSE\t/\tFALSE\t0\t__Secure-a\thunter2", ["-b", "file"]),
     ("machine localhost user ada password hunter2", ["--netrc-file", "file"]),
@@ -41,12 +42,70 @@ struct SkippedLineTests {
     ("a.example 20990101", ["--hsts", "file"]), ("h2 a.example 443", ["--alt-svc", "file"]),
     ("Authorization Bearer hunter2", ["-H", "@file"]), ("hunter2", ["--proxy-header", "@file"]),
     ("127.0.0.1:80\n127.0.0.1", ["--ip", "@file"]), ("http://localhost/ two", ["--url", "@file"]),
+    ("http://[bad", ["--url", "@file"]), (":authority: hunter2", ["-H", "@file"]),
+    ("GET http://hunter2/ HTTP/1.1", ["-H", "@file"]), (#""A": "hunter2","#, ["-H", "@file"]),
+    (#"header = "A: 1" header = "B: hunter2""#, ["-K", "file"]),
+    (#"*.a.example "20991231 00:00:00""#, ["--hsts", "file"]),
+    (#"https://a.example "20991231 00:00:00""#, ["--hsts", "file"]),
+    (#"spdy a.example 443 h2 b.example 443 "20991231 00:00:00" 0 0"#, ["--alt-svc", "file"]),
+    (#"h2 a.example:443 443 h2 b.example 443 "20991231 00:00:00" 0 0"#, ["--alt-svc", "file"]),
+    ("machine localhost:80 login ada password hunter2", ["--netrc-file", "file"]),
+    ("machine https://localhost login ada password hunter2", ["--netrc-file", "file"]),
+    ("https://localhost\tFALSE\t/\tFALSE\t0\ta\thunter2", ["-b", "file"]),
+    ("localhost\tperhaps\t/\tFALSE\t0\ta\thunter2", ["-b", "file"]),
+    ("Set-Cookie: a=hunter2; Path=/", ["-b", "file"]),
   ])
   func otherLineIsNamed(line: String, flags: [String]) throws {
     try client.home.write("file", "# first\n\n\(line)\n")
     let outcome = try client.fetch(flags, server.url(host: "localhost"))
     #expect(outcome.warnings.count == 1 && outcome.mentions("file:3: "), "\(outcome)")
     #expect(!outcome.mentions("hunter2"))
+  }
+
+  @Test func netrcEntryThatAMacroSwallowsIsNamed() throws {
+    let outcome = try fetch(
+      with: "macdef init\nmachine localhost login ada", "--netrc-file", "file")
+    #expect(outcome.warnings.count == 1 && outcome.mentions("file:4: "), "\(outcome)")
+  }
+
+  @Test(arguments: ["A:\u{A0}b", "A : b", "  A: b", "\u{A0}A: b\u{A0}", "# note: c\n#A: c\nA: b"])
+  func plainHeaderLineIsRead(line: String) throws {
+    #expect(try fetch(with: line, "-H", "@file").err == "" && server.requests.last?["A"] == "b")
+    #expect(server.requests.last?["#A"] == nil && server.requests.last?["# note"] == nil)
+  }
+
+  @Test func commentMayFollowAURLOrAQuotedValue() throws {
+    let listed = try fetch(with: server.url(host: "localhost") + " # note", "--url", "@file")
+    #expect(server.requests.count == 2 && listed.err == "", "\(listed)")
+    #expect(try fetch(with: #"user-agent = "a" # note"#, "-K", "file").err == "")
+  }
+
+  @Test(arguments: [("h1", ""), ("http/1.1", " 0 0"), ("H1", " 0")])
+  func plainAltSvcLineIsUsedAndKept(alpn: String, end: String) throws {
+    let secure = try WebServer(tls: .valid)
+    let line = #"\#(alpn) \#(secure.host) 1 \#(alpn) 127.0.0.1 \#(secure.port) "20991231 00:00:00""#
+    try client.home.write("file", line + end + "\n")
+    for _ in 1...2 {
+      let outcome = try client.fetch("--alt-svc", "file", "https://\(secure.host):1/")
+      #expect(outcome.out == "ok" && outcome.err == "", "\(outcome)")
+    }
+  }
+
+  @Test func cookieFlagsMayBeNumbersOrYesAndNo() throws {
+    let lines = ".a.example\t1\t/\tno\t0\ta\tb\nb.example\t0\t/\tYes\t0\ta\tb"
+    let jar = try fetch(with: lines, "-b", "file", "-c", "-").out
+    #expect(jar.contains(".a.example\tTRUE\t/\tFALSE") && jar.contains("b.example\tFALSE\t/\tTRUE"))
+  }
+
+  /// In a user namespace, root has no other users to give a file to.
+  @Test(
+    .enabled(
+      if: (try? String(contentsOfFile: "/proc/self/uid_map", encoding: .utf8))?
+        .contains("4294967295") == true && geteuid() == 0))
+  func jarThatRootRewritesKeepsItsOwner() throws {
+    let script = #"touch file; chown 1234:1235 file; "$@"; stat -c %u:%g file"#
+    let outcome = try client.running(in: script).fetch("-c", "file", server.url(host: "localhost"))
+    #expect(outcome.out == "ok1234:1235\n", "\(outcome)")
   }
 
   @Test(.isolated) func lineOfEtcHostsThatTheSystemCannotReadIsNamed() throws {

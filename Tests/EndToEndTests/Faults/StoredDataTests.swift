@@ -103,7 +103,7 @@ struct StoredDataTests {
   @Test(arguments: [
     ("key=value; other=value", 1), (#"[{"name":"key"}]"#, 1), ("# Empty\n\n", 0),
     ("#HttpOnly_a.example\tFALSE\t/\tFALSE\t0\tkey\t", 0), ("HTTP/1.1 200 OK\nA: b", 0),
-    ("set-cookie: key=value", 0),
+    ("set-cookie: key=value; domain=a.example", 0),
   ])
   func cookieFileInAnotherFormatIsAnnounced(text: String, warnings: Int) throws {
     let outcome = try client.fetch("-b", client.home.write("jar", text), server.url())
