@@ -40,7 +40,7 @@ struct TLSFlagTests {
     #expect(try code(peer, TLS(.resolver), [peer.flag("capath"), "cas"], trustsLab: false) == 0)
   }
 
-  @Test(.isolated, arguments: Peer.allCases) func nativeCAsAreAdded(peer: Peer) throws {
+  @Test(.systemStore, arguments: Peer.allCases) func nativeCAsAreAdded(peer: Peer) throws {
     var user = client
     user.program = try SystemStore(adding: .authority).wrapper + user.program
     let target =

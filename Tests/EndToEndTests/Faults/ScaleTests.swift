@@ -42,7 +42,8 @@ struct ScaleTests {
     .enabled(if: isMeasurable),
     arguments: [[], ["-w", "%{header_json}"], ["--http-cache", "cache"]])
   func manyHeaders(flags: [String]) throws {
-    try expectLinear(from: 2000) { count in
+    // Newer versions of libcurl refuse more than 5,000 headers.
+    try expectLinear(from: 1200) { count in
       let headers = (0..<count).map { "h\($0): 1" } + ["Cache-Control: max-age=0", "ETag: \"a\""]
       let url = try WebServer {
         Reply(status: $0["If-None-Match"] == nil ? 404 : 304, headers: headers)
@@ -52,7 +53,8 @@ struct ScaleTests {
   }
 
   @Test func headPastTheLimitIsRefused() throws {
-    let server = try WebServer { _ in Reply(headers: Array(repeating: "a: 1", count: 60000)) }
+    let header = "a: " + String(repeating: "x", count: 100)
+    let server = try WebServer { _ in Reply(headers: Array(repeating: header, count: 4000)) }
     let outcome = try client.fetch(server.url())
     #expect(outcome.code == 56 && outcome.mentions("large response headers"), "\(outcome)")
   }

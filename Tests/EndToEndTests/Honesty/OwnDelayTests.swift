@@ -108,7 +108,7 @@ struct OwnDelayTests {
     #expect(outcome.out == "ok 0" && outcome.err == "", "\(outcome)")
   }
 
-  @Test(.isolated) func manyTunnelsThroughAnHTTPSProxyKeepTheirAnswers() throws {
+  @Test(.systemStore) func manyTunnelsThroughAnHTTPSProxyKeepTheirAnswers() throws {
     let proxy = try Proxy(tls: TLS(.resolver))
     let secure = try WebServer(tls: .valid)
     var user = client
@@ -119,7 +119,7 @@ struct OwnDelayTests {
     #expect(outcome.out == String(repeating: " httpdns\n", count: 40), "\(outcome)")
   }
 
-  @Test(.isolated) func httpsProxyIsStillVerified() throws {
+  @Test(.systemStore) func httpsProxyIsStillVerified() throws {
     let store = try SystemStore(adding: .authority)
     var user = client
     user.program = store.wrapper + user.program

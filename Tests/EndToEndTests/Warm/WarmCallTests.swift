@@ -151,6 +151,7 @@ struct WarmCallTests {
     ["-o", "/dev/tty"],
   ])
   func whatNeedsItsOwnProcessGetsOne(flags: [String]) throws {
+    guard flags[0] != "--ntlm" || LoadedLibcurl.has("NTLM") else { return }
     let detached = client.running(in: #"exec setsid -w "$@""#)
     _ = try client.fetch(server.url())
     let outcomes = try [detached, detached.plain].map {
