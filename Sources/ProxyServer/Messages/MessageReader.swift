@@ -118,7 +118,12 @@ final class MessageReader {
     }
     var lacksBody = false
     switch kind {
-    case .request: head.method = Bytes(cString: http_method_str(http_method(state.method)))
+    case .request:
+      head.method = Bytes(cString: http_method_str(http_method(state.method)))
+      // Such a body has no known end. The library refuses it only in a request without an upgrade.
+      if state.flags & F_CHUNKED.rawValue == 0, !head.headers.values("Transfer-Encoding").isEmpty {
+        fault = .malformed("the last transfer coding is not chunked")
+      }
     case .response(let method):
       lacksBody = method == "HEAD" || head.status < 200 || [204, 304].contains(head.status)
       if state.flags & F_CONTENTLENGTH.rawValue == 0, !lacksBody { head.framing = .connectionClose }

@@ -82,6 +82,10 @@ struct TunnelTests {
     ("GET http://a.lab.example/\r\n\r\n", 400),
     ("GET http://a.lab.example/ HTTP/1.1\r\nProxy-Authorization : x\r\n\r\n", 400),
     ("POST http://a/ HTTP/1.1\r\nContent-Length: 1\r\nTransfer-Encoding: chunked\r\n\r\n", 400),
+    (
+      "POST http://a/ HTTP/1.1\r\nConnection: upgrade\r\nUpgrade: b\r\nTransfer-Encoding: gzip\r\n\r\n",
+      400
+    ),
     ("GET http://a/ HTTP/1.1\r\nA: LONG\r\n\r\n", 431),
   ])
   func whatIsNoProxyRequestIsRefused(request: String, status: Int) throws {
