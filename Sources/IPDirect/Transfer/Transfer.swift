@@ -94,13 +94,16 @@ package final class Transfer: Cancellable {
   }
 
   /// libcurl repeats a request whose reused connection breaks. It does not if stray bytes come in place of
-  /// the response, and 7.88 does not if an HTTP/2 connection is closed in good order. A new process would
-  /// have had a new connection.
+  /// the response. On HTTP/2, 7.88 does not if the connection is closed in good order, nor 8.23 if it
+  /// notices the end while it sends. A new process would have had a new connection.
   private static func metDeadConnection(_ hop: Hop, result: HopResult) -> Bool {
-    result.usedInheritedConnection && hop.method.isSafeMethod
-      && result.record.timestamps.firstByte == nil
-      && [.http2, .http2Stream, .partialFile, .badResponse, .unsupportedProtocol].contains(
-        result.failure?.code)
+    guard result.usedInheritedConnection, let code = result.failure?.code else { return false }
+    let signs: [Failure.Code] = [
+      .http2, .http2Stream, .partialFile, .badResponse, .unsupportedProtocol, .sendError,
+      .receiveError,
+    ]
+    return hop.method.isSafeMethod && result.record.timestamps.firstByte == nil
+      && signs.contains(code)
   }
 
   /// Another transfer can learn of HSTS while this one is looking its host up. The hop then fails
