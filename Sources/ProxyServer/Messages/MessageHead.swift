@@ -38,8 +38,10 @@ struct MessageHead {
     }
     let lines = headers.filter { !dropped.contains($0.name.lowercased) }.map(\.line)
     guard upgrades else { return lines }
-    let kept = listed.filter { !dropped.contains($0.lowercased) }
-    return lines + ["Connection: " + (kept.isEmpty ? "Upgrade" : kept.joined(by: ", "))]
+    // Upgrade comes first, because a parser may stop reading the list at an entry that is not valid.
+    dropped.formUnion(["upgrade", ""])
+    let options = ["Upgrade"] + listed.filter { !dropped.contains($0.lowercased) }
+    return lines + ["Connection: " + options.joined(by: ", ")]
   }
 
   /// The head of a response as the client gets it.

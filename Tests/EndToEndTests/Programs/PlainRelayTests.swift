@@ -90,7 +90,15 @@ struct PlainRelayTests {
       "GET http://a.lab.example:\(port)/ HTTP/1.1\r\nConnection: keep-alive, Upgrade\r\n",
       "Upgrade: websocket\r\n\r\n\0frames")
     #expect(
-      text == "HTTP/1.1 101 Go\r\nUpgrade: websocket\r\nConnection: upgrade\r\n\r\nhello \0frames")
+      text == "HTTP/1.1 101 Go\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n\r\nhello \0frames")
+  }
+
+  @Test func upgradeIsNotHiddenBehindAnInvalidOption() throws {
+    let server = try WebServer()
+    _ = try pipeline(
+      "GET \(server.url()) HTTP/1.1\r\nConnection: a<b,,\r\nConnection: upgrade\r\n",
+      "Upgrade: h2c\r\n\r\n")
+    #expect(server.requests.last?["Connection"] == "Upgrade, a<b")
   }
 
   @Test func declinedUpgradeStaysHTTP() throws {
