@@ -72,6 +72,7 @@ package struct Client: Sendable {
     command.environment = environment
     command.directory = home.path
     command.input = input
+    if Self.sanitizerReports != nil { command.slowdown = 10 }
     // The default chain is public. Only a dry run, which sends nothing, may see it.
     let hasChain = environment["IPCURL_RESOLVER"]?.contains { !$0.isWhitespace } ?? false
     if !hasChain, !command.words.contains(Data("--dry-run")) {

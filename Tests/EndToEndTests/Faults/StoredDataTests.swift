@@ -49,9 +49,10 @@ struct StoredDataTests {
 
   @Test func hundredProcessesShareThem() throws {
     try writeFiles()
+    // The processes share the cores, so a lookup can last as long as all of them together.
     let command = try client.command(
       "-sS", "--cacert", Certificate.authority.file, "--no-fallback", "--refresh",
-      "--resolver-timeout", 25, options)
+      "--resolver-timeout", 150, options)
     for process in try (0..<100).map({ _ in try command.start() }) {
       let outcome = try process.wait()
       #expect(outcome.out == "ok" && outcome.err == "", "\(outcome)")

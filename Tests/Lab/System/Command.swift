@@ -29,6 +29,10 @@ package struct Command: Sendable, CustomStringConvertible {
   package var input = Input.file("/dev/null")
   /// Seconds after which the program counts as hung and is killed.
   package var limit: TimeInterval = 30
+  /// Multiplies the limit, for a build that is slower than the one the limit was chosen for.
+  var slowdown: Double = 1
+
+  var allowedTime: TimeInterval { limit * slowdown }
 
   package init(_ words: any Arguments...) { self.words = words.flatMap(\.rawArguments) }
 

@@ -22,7 +22,8 @@ package final class Subprocess {
   package func readLine() throws -> String {
     var watched = pollfd(fd: outputs[0], events: Int16(POLLIN), revents: 0)
     var (line, byte) = (Data(), UInt8(0))
-    while poll(&watched, 1, Int32(command.limit * 1000)) > 0, read(outputs[0], &byte, 1) == 1 {
+    while poll(&watched, 1, Int32(command.allowedTime * 1000)) > 0, read(outputs[0], &byte, 1) == 1
+    {
       guard byte != 10 else { return line.text }
       line.append(byte)
     }
@@ -35,7 +36,7 @@ package final class Subprocess {
     var watched = outputs.map { pollfd(fd: $0, events: Int16(POLLIN), revents: 0) }
     var collected = [Data(), Data()]
     var buffer = [UInt8](repeating: 0, count: 65536)
-    while watched.contains(where: { $0.fd >= 0 }), elapsed < command.limit {
+    while watched.contains(where: { $0.fd >= 0 }), elapsed < command.allowedTime {
       guard poll(&watched, 2, 100) > 0 else { continue }
       for index in watched.indices where watched[index].revents != 0 {
         let count = read(watched[index].fd, &buffer, buffer.count)
@@ -45,10 +46,10 @@ package final class Subprocess {
     }
     var status: Int32 = 0
     while waitpid(id, &status, WNOHANG) == 0 {
-      guard elapsed < command.limit else {
+      guard elapsed < command.allowedTime else {
         kill(-id, SIGKILL)
         waitpid(id, &status, 0)
-        throw LabError("killed after \(command.limit) s: \(command)\n\(collected[1].text)")
+        throw LabError("killed after \(command.allowedTime) s: \(command)\n\(collected[1].text)")
       }
       usleep(20)
     }
