@@ -53,6 +53,7 @@ let package = Package(
     .systemLibrary(name: "COpenSSL"),
     .systemLibrary(name: "CResolv"),
     .systemLibrary(name: "CSystem"),
+    .target(name: "CNoBacktracer"),
     module("Base", uses: ["CSystem"], separable),
     module("Curl", uses: ["Base", "CCurl"]),
     module("TLS", uses: ["Base", "COpenSSL"]),
@@ -81,10 +82,10 @@ let package = Package(
       ],
       small),
     .executableTarget(
-      name: "ipcurl", dependencies: ["Base", "IPCurlCLI"], swiftSettings: lean,
+      name: "ipcurl", dependencies: ["Base", "CNoBacktracer", "IPCurlCLI"], swiftSettings: lean,
       linkerSettings: quickToLoad),
     .executableTarget(
-      name: "ipcurl-warm", dependencies: ["Base", "WarmLink"], swiftSettings: lean,
+      name: "ipcurl-warm", dependencies: ["Base", "CNoBacktracer", "WarmLink"], swiftSettings: lean,
       linkerSettings: withoutLoader),
 
     .target(name: "Lab", dependencies: ["COpenSSL"], path: "Tests/Lab"),

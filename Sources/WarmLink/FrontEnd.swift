@@ -10,7 +10,6 @@ package struct FrontEnd {
   private let arguments = Arguments.all
   private let programName = Arguments.programName
   private let environment = Environment()
-  private let engine: Bytes = (Process.programPath?.cut(atLast: "/")?.before ?? ".") + "/ipcurl"
 
   package init() {}
 
@@ -21,7 +20,10 @@ package struct FrontEnd {
         try manageWorkers()
         return 0
       }
-      if let code = try callWorker() { return code }
+      guard let engine = Process.programPath?.cut(atLast: "/").map({ $0.before + "/ipcurl" }) else {
+        throw Failure(.commandNotFound, "Cannot find the ipcurl beside ipcurl-warm without /proc")
+      }
+      if let code = try callWorker(of: engine) { return code }
       let error = Process.replace(
         with: engine, words: [programName] + arguments, environment: environment)
       throw Failure(.commandNotFound, "Cannot run '\(engine)'", because: error)
@@ -52,7 +54,7 @@ package struct FrontEnd {
   }
 
   /// `nil` if no worker has accepted the call.
-  private func callWorker() throws(Failure) -> Int32? {
+  private func callWorker(of engine: Bytes) throws(Failure) -> Int32? {
     let idleTime = try idleTime()
     // A caller never waits for a busy worker, because two calls in one pipeline would wait for ever.
     guard idleTime > 0, let context = ProcessContext.current,
@@ -60,7 +62,7 @@ package struct FrontEnd {
       let pool = Pool(environment: environment, createsIfMissing: true),
       case let first = identity.number * Pool.size,
       let (slot, lock) = pool.take(from: first..<first + Pool.size),
-      let (link, isNew) = link(to: slot, in: pool, identity: identity)
+      let (link, isNew) = link(to: slot, in: pool, engine: engine, identity: identity)
     else { return nil }
     defer { withExtendedLifetime(lock) {} }
     let call = Call(
@@ -89,7 +91,9 @@ package struct FrontEnd {
   }
 
   /// It starts the slot's worker if there is none.
-  private func link(to slot: Int, in pool: Pool, identity: PoolIdentity) -> (Link, isNew: Bool)? {
+  private func link(to slot: Int, in pool: Pool, engine: Bytes, identity: PoolIdentity)
+    -> (Link, isNew: Bool)?
+  {
     if let link = pool.link(to: slot) {
       // One that cannot be seen is in another PID namespace, and would decline.
       return link.peer > 0 ? (link, false) : nil
