@@ -53,7 +53,8 @@ let package = Package(
     .systemLibrary(name: "COpenSSL"),
     .systemLibrary(name: "CResolv"),
     .systemLibrary(name: "CSystem"),
-    .target(name: "CNoBacktracer"),
+    // The valgrind of Debian 12 cannot read clang's DWARF 5.
+    .target(name: "CNoBacktracer", cSettings: [.unsafeFlags(["-gdwarf-4"])]),
     module("Base", uses: ["CSystem"], separable),
     module("Curl", uses: ["Base", "CCurl"]),
     module("TLS", uses: ["Base", "COpenSSL"]),

@@ -41,6 +41,7 @@ package struct Failure: Error, Equatable, Sendable {
     package static let pinMismatch = Code(rawValue: 90)
     package static let badCertificateStatus = Code(rawValue: 91)
     package static let http2Stream = Code(rawValue: 92)
+    package static let http3 = Code(rawValue: 95)
     package static let proxyHandshake = Code(rawValue: 97)
     package static let checkFailed = Code(rawValue: 110)
     /// The worker of `ipcurl-warm` ended in the middle of a call.
@@ -59,15 +60,16 @@ package struct Failure: Error, Equatable, Sendable {
   }
 
   package var code: Code
-  package var message: String
-  package var details: [String]
+  /// Secrets in its URLs are masked, because it reaches logs and reports.
+  package var message: String { didSet { message = message.maskingSecrets } }
+  package var details: [String] { didSet { details = details.map(\.maskingSecrets) } }
   /// The system call's error, if that is the cause.
   package private(set) var systemError: SystemError?
 
   package init(_ code: Code, _ message: String, details: [String] = []) {
     self.code = code
-    self.message = message
-    self.details = details
+    self.message = message.maskingSecrets
+    self.details = details.map(\.maskingSecrets)
   }
 
   /// The message is `subject`, a colon, and the error's description.

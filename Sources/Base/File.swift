@@ -4,14 +4,16 @@ import Glibc
 /// Owns an open file descriptor. Nothing is buffered, except by a `QueuedWriter`.
 package final class File: Sendable {
   package enum Mode {
-    case read, truncate, append, createNew
+    case read, truncate, append
+    /// What is written can be read back.
+    case createNew
 
     fileprivate var flags: Int32 {
       switch self {
       case .read: O_RDONLY
       case .truncate: O_WRONLY | O_CREAT | O_TRUNC
       case .append: O_WRONLY | O_CREAT | O_APPEND
-      case .createNew: O_WRONLY | O_CREAT | O_EXCL
+      case .createNew: O_RDWR | O_CREAT | O_EXCL
       }
     }
   }
@@ -27,6 +29,7 @@ package final class File: Sendable {
   init(descriptor: Int32) { self.descriptor = descriptor }
 
   package init(_ path: Bytes, _ mode: Mode, permissions: Int = 0o666) throws(SystemError) {
+    let mode = mode == .truncate && FileSystem.leadsToAppendingDescriptor(path) ? .append : mode
     descriptor = try SystemError.retrying {
       path.withCString { open($0, mode.flags | O_CLOEXEC, mode_t(permissions & 0o7777)) }
     }
@@ -60,6 +63,14 @@ package final class File: Sendable {
   /// Reads the available bytes, up to the buffer's size. Returns zero at the end of the file.
   package func read(into buffer: UnsafeMutableRawBufferPointer) throws(SystemError) -> Int {
     try SystemError.retrying { Glibc.read(descriptor, buffer.baseAddress, buffer.count) }
+  }
+
+  /// The next bytes of a file that is too large to hold. `nil` at its end.
+  package func readPiece() throws(SystemError) -> Bytes? {
+    try Bytes(upTo: 1 << 16) { buffer throws(SystemError) in
+      let count = try read(into: buffer)
+      return count > 0 ? count : nil
+    }
   }
 
   /// A file of known size that is too large is refused at once. So is one that leaves no memory for a
@@ -124,7 +135,7 @@ package final class File: Sendable {
     wait(descriptor, for: POLLOUT, seconds: seconds)
   }
 
-  private static func wait(_ descriptor: Int32, for event: Int32, seconds: Seconds) -> Bool {
+  static func wait(_ descriptor: Int32, for event: Int32, seconds: Seconds) -> Bool {
     var request = pollfd(fd: descriptor, events: Int16(event), revents: 0)
     return poll(&request, 1, Int32(seconds.wholeMilliseconds)) > 0
   }
@@ -144,6 +155,8 @@ package final class File: Sendable {
   package func setAttribute(_ name: String, to value: Bytes) throws(SystemError) {
     _ = try SystemError.retrying { fsetxattr(descriptor, name, value.array, value.count, 0) }
   }
+
+  package func removeAttribute(_ name: String) { fremovexattr(descriptor, name) }
 
   /// Gives the file that group, user and mode, as far as this process may. The group is set alone,
   /// because only root may change the user.

@@ -1,3 +1,4 @@
+import CSystem
 import Glibc
 
 /// The result of `stat`.
@@ -7,6 +8,8 @@ package struct FileStatus: Sendable {
   package let permissions: Int
   package let isRegular: Bool
   package let isDirectory: Bool
+  /// It is `/dev/null`.
+  package let isNullDevice: Bool
   /// Owned by this user, and not writable by anyone else.
   package let isPrivate: Bool
   let owner: (user: uid_t, group: gid_t)
@@ -17,6 +20,8 @@ package struct FileStatus: Sendable {
     permissions = Int(raw.st_mode & 0o777)
     isRegular = raw.st_mode & S_IFMT == S_IFREG
     isDirectory = raw.st_mode & S_IFMT == S_IFDIR
+    // Linux gives it the major number 1 and the minor number 3.
+    isNullDevice = raw.st_mode & S_IFMT == S_IFCHR && raw.st_rdev == 0x103
     isPrivate = raw.st_uid == geteuid() && raw.st_mode & 0o022 == 0
     owner = (raw.st_uid, raw.st_gid)
   }
@@ -31,6 +36,18 @@ package enum FileSystem {
 
   package static func read(_ path: Bytes, limit: Int) throws(SystemError) -> Bytes {
     try File(path, .read).readAll(limit: limit)
+  }
+
+  package static func isWritable(_ path: Bytes) -> Bool {
+    path.withCString { faccessat(AT_FDCWD, $0, W_OK, AT_EACCESS) } == 0
+  }
+
+  /// An extended attribute of at most 4 KiB; `nil` if the file has none of that name.
+  package static func attribute(_ name: String, of path: Bytes) -> Bytes? {
+    Bytes(upTo: 4096) { buffer in
+      let count = path.withCString { getxattr($0, name, buffer.baseAddress, buffer.count) }
+      return count < 0 ? nil : count
+    }
   }
 
   package static func remove(_ path: Bytes) { _ = path.withCString { unlink($0) } }
@@ -77,16 +94,9 @@ package enum FileSystem {
   )
     throws(SystemError)
   {
-    let temporary = temporaryName(beside: path)
-    let file = try File(temporary, .createNew, permissions: permissions)
-    if let old { file.copyAccess(from: old) }
-    do {
-      try file.write(contents)
-      try rename(temporary, to: path)
-    } catch {
-      remove(temporary)
-      throw error
-    }
+    let replacement = try Replacement(beside: path, like: old, permissions: permissions)
+    try replacement.file.write(contents)
+    try replacement.commit(as: path)
   }
 
   /// Like `replace`, for a file that the user named. It follows a link, writes into a device, and
@@ -94,11 +104,10 @@ package enum FileSystem {
   package static func save(_ contents: Bytes, to path: Bytes, permissions: Int = 0o600)
     throws(SystemError)
   {
-    let target = resolved(path)
-    let status = status(of: target)
-    guard status?.isRegular != false else { return try File(path, .truncate).write(contents) }
-    try replace(
-      target, with: contents, permissions: status?.permissions ?? permissions, like: status)
+    guard let target = replaceableFile(at: path) else {
+      return try File(path, .truncate).write(contents)
+    }
+    try replace(target, with: contents, permissions: permissions, like: status(of: target))
   }
 
   /// Creates the directory and any missing parents.

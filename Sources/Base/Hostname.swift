@@ -8,7 +8,7 @@ package struct Hostname: Hashable, Sendable, CustomStringConvertible {
     let ascii = try Self.punycode(text).lowercased
     let name = ascii.removingSuffix(".") ?? ascii
     func syntaxError(_ cause: String) -> Failure {
-      Failure(.malformedURL, "'\(text.taking(80))' is not a host name: \(cause)")
+      Failure(.malformedURL, "'\(text.maskingSecrets.taking(80))' is not a host name: \(cause)")
     }
     guard name.count <= 253 else { throw syntaxError("it is longer than 253 bytes") }
     guard
@@ -39,7 +39,12 @@ package struct Hostname: Hashable, Sendable, CustomStringConvertible {
       }
     }
     let cause = String(cString: idn2_strerror(status))
-    throw Failure(.malformedURL, "'\(text.taking(80))' is not a host name: \(cause)")
+    throw Failure(.malformedURL, "'\(text.maskingSecrets.taking(80))' is not a host name: \(cause)")
+  }
+
+  /// A label that no zone has, to find out whether a DNS server answers every name.
+  package static func randomLabel() -> String {
+    "x" + String(UInt64.random(in: 0...UInt64.max), radix: 36)
   }
 
   package var bytes: Bytes { Bytes(description) }

@@ -63,6 +63,16 @@ package struct IPAddress: Hashable, Sendable, CustomStringConvertible {
     return octets[0] != 255 && !isUnspecified
   }
 
+  /// Whether it cannot be reached from the Internet: RFC 1918, RFC 6598, loopback, link-local or
+  /// unique local.
+  package var isPrivate: Bool {
+    let networks: [Bytes] = [
+      "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10", "127.0.0.0/8",
+      "169.254.0.0/16", "::1", "fe80::/10", "fc00::/7",
+    ]
+    return networks.contains { Subnet($0)?.contains(unmapped) == true }
+  }
+
   /// The IPv4 address for `::ffff:192.0.2.1`, and otherwise the address itself.
   var unmapped: IPAddress {
     guard octets.starts(with: [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 255, 255]) else { return self }

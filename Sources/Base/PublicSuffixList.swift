@@ -18,4 +18,16 @@ package enum PublicSuffixList {
     }
     return false
   }
+
+  /// The ending under which anyone can register a name, such as `co.uk`, or else the last label.
+  /// Suffixes such as `github.io` do not count, because their owners answer every name.
+  package static func suffix(of name: Hostname) -> Bytes {
+    var suffix = name.bytes
+    while let rest = suffix.cut(at: ".")?.after {
+      suffix = rest
+      let type = PSL_TYPE_ICANN | PSL_TYPE_NO_STAR_RULE
+      if let list, suffix.withCString({ psl_is_public_suffix2(list, $0, type) }) != 0 { break }
+    }
+    return suffix
+  }
 }

@@ -8,7 +8,10 @@ package final class QueuedWriter {
   package internal(set) var failure: SystemError?
   package internal(set) var queuedBytes = 0
 
-  package init() {}
+  /// Whether a reader may leave once it has had the start of a short output.
+  let letsReaderLeave: Bool
+
+  package init(letsReaderLeave: Bool = false) { self.letsReaderLeave = letsReaderLeave }
 
   /// Whether nothing of this writer's is left in a queue.
   package var isDrained: Bool { queuedBytes == 0 }

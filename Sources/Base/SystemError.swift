@@ -15,6 +15,9 @@ package struct SystemError: Error, Equatable, CustomStringConvertible {
   package static let brokenPipe = SystemError(number: EPIPE)
   package static let wouldBlock = SystemError(number: EAGAIN)
   package static let addressNotAvailable = SystemError(number: EADDRNOTAVAIL)
+  package static let denied = SystemError(number: EACCES)
+  static let notPermitted = SystemError(number: EPERM)
+  static let busy = SystemError(number: EBUSY)
   static let interrupted = SystemError(number: EINTR)
 
   package init(number: Int32) { self.number = number }
@@ -25,6 +28,9 @@ package struct SystemError: Error, Equatable, CustomStringConvertible {
   package var meansNoRoute: Bool {
     [ENETUNREACH, EHOSTUNREACH, EADDRNOTAVAIL, EAFNOSUPPORT].contains(number)
   }
+
+  /// For a failure to create a file: its directory may not be written.
+  package var meansReadOnly: Bool { [EACCES, EPERM, EROFS].contains(number) }
 
   /// Repeats a call that a signal interrupted, unless that signal asks us to stop.
   static func retrying<Result: BinaryInteger>(_ call: () -> Result) throws(SystemError) -> Result {

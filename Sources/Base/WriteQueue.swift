@@ -21,6 +21,10 @@ package final class WriteQueue {
   /// After Ctrl-C, a reader has this long to take the last messages.
   private static let waitAfterInterruption: Seconds = 0.2
 
+  /// curl buffers this much and writes it at once, so it does not notice a reader such as `grep -q`
+  /// that leaves in the middle.
+  private static let shortOutput = 4096
+
   /// The queues that hold bytes.
   nonisolated(unsafe) package private(set) static var backlogged: [WriteQueue] = []
   nonisolated(unsafe) private static var known: [Known] = []
@@ -28,6 +32,9 @@ package final class WriteQueue {
   private(set) var size = 0
   private let pipe: NonBlockingPipe
   private var chunks: ArraySlice<Chunk> = []
+  /// All the bytes that writers have passed in.
+  private var offered = 0
+  private var hasHadReader = false
   /// Once Ctrl-C has been seen: when to stop waiting for the reader.
   private var deadline: Seconds?
 
@@ -64,6 +71,19 @@ package final class WriteQueue {
   package func flush() { try? writeChunks() }
 
   func write(_ buffer: UnsafeRawBufferPointer, for writer: QueuedWriter) throws(SystemError) {
+    offered += buffer.count
+    do {
+      try writeOrQueue(buffer, for: writer)
+      hasHadReader = true
+    } catch {
+      let isShort = offered <= Self.shortOutput
+      guard error == .brokenPipe, writer.letsReaderLeave, hasHadReader, isShort else { throw error }
+    }
+  }
+
+  private func writeOrQueue(_ buffer: UnsafeRawBufferPointer, for writer: QueuedWriter)
+    throws(SystemError)
+  {
     try writeChunks()
     var rest = buffer
     while chunks.isEmpty, !rest.isEmpty {

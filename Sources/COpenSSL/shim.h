@@ -9,6 +9,7 @@
 #include <openssl/rand.h>
 #include <openssl/ssl.h>
 #include <openssl/x509v3.h>
+#include <stdbool.h>
 
 static inline int ipcurl_chain_count(const STACK_OF(X509) *chain) { return sk_X509_num(chain); }
 static inline X509 *ipcurl_chain_at(const STACK_OF(X509) *chain, int index) {
@@ -28,4 +29,10 @@ static inline long ipcurl_set_server_name(SSL *session, const char *name) {
 }
 static inline long ipcurl_set_signature_algorithms(SSL_CTX *context, const char *list) {
   return SSL_CTX_set1_sigalgs_list(context, list);
+}
+// Whether the oldest error in the queue is more than the end of the connection.
+static inline bool ipcurl_has_protocol_error(void) {
+  unsigned long error = ERR_peek_error();
+  return error != 0 && !ERR_SYSTEM_ERROR(error) &&
+         ERR_GET_REASON(error) != SSL_R_UNEXPECTED_EOF_WHILE_READING;
 }

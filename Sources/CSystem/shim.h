@@ -84,6 +84,10 @@ typedef struct {
   gid_t group;
 } ipcurl_credentials;
 enum { IPCURL_SET_SIGNAL = __F_SETSIG, IPCURL_OPEN_PATH = __O_PATH };
+// F_OFD_SETLK, which has this number on every processor.
+enum { IPCURL_LOCK_OPEN_FILE = 37 };
+// POLLRDHUP, which glibc declares only under _GNU_SOURCE.
+enum { IPCURL_POLL_PEER_CLOSED = 0x2000 };
 
 void *memmem(const void *text, size_t size, const void *needle, size_t needle_size);
 static inline const void *ipcurl_find(const void *text, size_t size, const void *needle,

@@ -97,6 +97,9 @@ package final class EasyHandle {
     _ = ipcurl_set_pointer(raw, CURLOPT_POSTFIELDS, data.start)
   }
 
+  /// Whether libcurl has filled the error buffer in this transfer, also if it then went on.
+  package var hasReportedError: Bool { errorText.pointee != 0 }
+
   /// The failure for a result code, with the text of the error buffer if libcurl filled it.
   func failure(for code: CURLcode) -> Failure? {
     guard code != CURLE_OK else { return nil }

@@ -87,10 +87,21 @@ package struct URL: Sendable, CustomStringConvertible {
     return (try? changing(parts.map { ($0, nil) }))?.text ?? ""
   }
 
-  /// For messages and reports: without credentials, since a user name alone is often a token.
+  /// For messages and reports: without credentials, since a user name alone is often a token, and
+  /// with secret parameters masked.
   package var description: String {
-    guard hasCredentials else { return normalized().string }
-    return (try? changing([(CURLUPART_USER, nil), (CURLUPART_PASSWORD, nil)]))?.text.string ?? ""
+    let bare =
+      hasCredentials
+      ? (try? changing([(CURLUPART_USER, nil), (CURLUPART_PASSWORD, nil)]))?.text : normalized()
+    return bare?.maskingSecrets.string ?? ""
+  }
+
+  /// Whether `description` hides any of it.
+  package var hasSecrets: Bool { hasCredentials || text.maskingSecrets != text }
+
+  /// The URL as `description` shows it.
+  package func withoutSecrets() throws(Failure) -> URL {
+    hasSecrets ? try URL(Bytes(description)) : self
   }
 
   /// The target of a `Location` header, with spaces and raw bytes encoded as curl encodes them.

@@ -10,6 +10,8 @@ package struct DNSOptions: Equatable {
   /// Whether system DNS may be asked when the resolvers give no usable address. `DNSSettings` turns
   /// it off under `--no-fallback`, and under `--doh-url` unless `--fallback` is given.
   package var fallsBack = true
+  /// `--fallback`: an unverified request falls back without proof that the address is the name's.
+  package var believesSystem = false
   /// `--no-etc-hosts`.
   package var skipsEtcHosts = false
   package var only: [HostPattern] = []

@@ -12,6 +12,8 @@ package enum LookupCause: Equatable, Sendable, CustomStringConvertible {
   case stillDown(resolvers: [String])
   /// System DNS failed with this message.
   case system(String)
+  /// System DNS gave these addresses, and none has proof that an unverified request needs.
+  case unproven([IPAddress])
   /// None of the addresses that the user gave is of the family that `-4` or `-6` asks for.
   case wrongFamily([IPAddress])
 
@@ -38,7 +40,7 @@ package enum LookupCause: Equatable, Sendable, CustomStringConvertible {
     case .failed(let resolver, let proxy?, let error):
       "\(resolver) through the proxy \(proxy): \(error)"
     case .stillDown(let resolvers): "\(resolvers.joined(separator: ", ")): \(reason)"
-    case .system: "system DNS: \(reason)"
+    case .system, .unproven: "system DNS: \(reason)"
     case .wrongFamily: reason
     }
   }
@@ -52,6 +54,9 @@ package enum LookupCause: Equatable, Sendable, CustomStringConvertible {
     case .failed: description
     case .stillDown: "no answer a moment ago either"
     case .system(let message): message
+    case .unproven(let addresses):
+      "nothing shows that \(addresses.listed) is the site's and not a hijacker's; --fallback takes"
+        + " system DNS's word"
     case .wrongFamily(let addresses):
       "none of \(addresses.listed) is of the address family asked for"
     }
@@ -62,7 +67,7 @@ package enum LookupCause: Equatable, Sendable, CustomStringConvertible {
     case .noAddress(_, .nxdomain, _, _, _): .nxdomain
     case .noAddress(_, .nodata, _, _, _), .wrongFamily: .nodata
     case .noAddress(_, .blocked, _, _, _): .blocked
-    case .noAddress, .system: .noAnswer
+    case .noAddress, .system, .unproven: .noAnswer
     case .failed(_, _, let error): error.kind
     case .stillDown: .timeout
     }
@@ -74,6 +79,12 @@ extension [LookupCause] {
   package var listed: String { map(\.description).joined(separator: "; ") }
 
   package var includeBlock: Bool { contains { $0.outcome == .blocked } }
+
+  /// Whether a resolver has said that the name has no address at all. Asked for one family, it says
+  /// so only by NXDOMAIN.
+  package func denyName(askedFor family: IPAddress.Family?) -> Bool {
+    family == nil ? includeDenial : contains { $0.outcome == .nxdomain }
+  }
 
   package var includeDenial: Bool { contains { $0.outcome?.isDenial == true } }
 }

@@ -13,6 +13,8 @@ package final class AddressSearch {
   package enum Update {
     /// New addresses to try.
     case candidates([Candidate])
+    /// These addresses of system DNS need proof. The owner answers with `proofEnded`.
+    case needsProof([IPAddress], for: Hostname, ProofState.Evidence)
     /// No source is left. This is the last update.
     case gaveUp([LookupCause])
   }
@@ -80,6 +82,8 @@ package final class AddressSearch {
 
   package var offered: [IPAddress] { state.offered }
 
+  package var wasDenied: Bool { state.wasDenied }
+
   /// Every question to a resolver or to system DNS so far.
   package var lookups: [LookupRecord] {
     sources.flatMap { source in
@@ -107,6 +111,8 @@ package final class AddressSearch {
   package func handshakeFailed() { handle(.handshakeFailed) }
 
   package func proxyRefused() { handle(.proxyRefused) }
+
+  package func proofEnded(_ proven: [IPAddress]) { handle(.proofEnded(proven)) }
 
   package func allAttemptsFailed() {
     idleSince = idleSince ?? Clock.now
@@ -153,6 +159,7 @@ package final class AddressSearch {
     case .askChain(let purpose): askChain(for: purpose)
     case .askOtherResolvers: askOtherResolvers()
     case .askSystem: askSystem()
+    case .prove(let addresses, let wasDenied): prove(addresses, wasDenied: wasDenied)
     case .race(let candidates): race(candidates)
     case .prefer(let number): names.prefer(secondOpinions[number])
     case .warn(let warning): warn(warning)
@@ -241,6 +248,13 @@ package final class AddressSearch {
         handle(.systemFailed(failure.message))
       }
     }
+  }
+
+  private func prove(_ addresses: [IPAddress], wasDenied: Bool) {
+    guard case .httpdns(let name, _) = route else { return }
+    let evidence = ProofState.Evidence(
+      lastAnswer: names.answers.lastAddresses(of: name), wasDenied: wasDenied)
+    listener?(.needsProof(addresses, for: name, evidence))
   }
 
   /// Adds system DNS to the sources, and returns what records its ending.

@@ -69,6 +69,11 @@ package final class NameService {
       : searchDomains.lookUp(name, under: domains, log: log, completion: completion)
   }
 
+  /// Asks system DNS alone. `completion` runs from the loop, and gets no address on a failure.
+  package func askSystem(about host: Bytes, completion: @escaping ([IPAddress]) -> Void) {
+    system.lookUp(host, family: family) { completion((try? $0.get()) ?? []) }
+  }
+
   /// Drops the answers in memory, so that the next request reads the disk or asks again.
   package func forgetAnswers() {
     answers.clearMemory()

@@ -15,7 +15,7 @@ final class SearchDomains {
   private let system: SystemLookups
   private let options: DNSOptions
   private let family: IPAddress.Family?
-  private let randomLabel = "x" + String(UInt64.random(in: 0...UInt64.max), radix: 36)
+  private let randomLabel = Hostname.randomLabel()
   private var missingUntil: [Bytes: Seconds] = [:]
 
   init(system: SystemLookups, options: DNSOptions, family: IPAddress.Family?) {

@@ -20,7 +20,7 @@ package final class Destination {
   package let offersHTTP3: Bool
   /// Another program's bytes will pass untouched. Whatever the URL's scheme, it takes the proxy for
   /// HTTPS, and a tunnel through it.
-  private let isTunnel: Bool
+  package let isTunnel: Bool
   let key: ConnectionKey
 
   package init(

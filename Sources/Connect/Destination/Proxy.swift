@@ -16,11 +16,12 @@ package struct Proxy: Equatable {
     case socks5h = 7
   }
 
-  private let text: Bytes
+  /// As it was given, with any login.
+  package let text: Bytes
   /// libcurl's proxy type.
   private let type: Int
   private let preProxy: Bytes?
-  /// `nil` if it does not parse, which libcurl will report.
+  /// `nil` if it is malformed.
   private let url: URL?
   package let kind: Kind
 
@@ -35,7 +36,7 @@ package struct Proxy: Equatable {
     guard !Self.exempts(exceptions, host: target.host) else { return nil }
     text = chosen
     self.preProxy = options.proxy == nil ? nil : preProxy
-    url = try? URL(chosen)
+    url = Self.parse(chosen)
     kind =
       switch url?.scheme {
       case "https": .https
@@ -46,6 +47,23 @@ package struct Proxy: Equatable {
       default: options.proxyScheme
       }
     type = (kind == .https ? options.httpsProxyType : nil) ?? options.proxyScheme.rawValue
+  }
+
+  /// An `@` after the host shows that a password has an unescaped `/`, `?` or `#`, and that what was
+  /// taken for the host and the port is part of the login. A Unix socket's path follows `localhost`.
+  private static func parse(_ text: Bytes) -> URL? {
+    guard let url = try? URL(text) else { return nil }
+    guard text.includes("@"), url.host != "localhost" else { return url }
+    return [url.path, url.query, url.fragment].contains { $0?.includes("@") == true } ? nil : url
+  }
+
+  /// libcurl's own error would quote the proxy, with its password.
+  func checkSyntax() throws(Failure) {
+    guard url == nil || preProxy.map({ Self.parse($0) == nil }) == true else { return }
+    throw Failure(
+      .couldNotResolveProxy,
+      "Unsupported proxy syntax: it is not a URL or HOST:PORT. In a login, write"
+        + " / as %2F, ? as %3F and # as %23")
   }
 
   package static func == (left: Proxy, right: Proxy) -> Bool {

@@ -13,6 +13,8 @@ package struct AttemptFailure {
   /// The proxy's rules forbid a connection to the address.
   package let wasRefusedByProxy: Bool
   package let problems: [TrustProblem]
+  /// The connection was accepted, and then closed or reset before it was ready.
+  package let wasCut: Bool
 
   /// The TCP connection was refused.
   package var wasRefused: Bool { connectError == .refused }
@@ -125,9 +127,18 @@ package final class Attempt: EasyHandleEvents {
     }
     let failure = AttemptFailure(
       failure: cause, wasCancelled: wasCancelled, connectError: error,
-      wasRefusedByProxy: entry.address != nil && wasRefusedByProxy, problems: problems)
+      wasRefusedByProxy: entry.address != nil && wasRefusedByProxy, problems: problems,
+      wasCut: error == .reset || isCut(cause.code))
     self.failure = failure
     return failure
+  }
+
+  private func isCut(_ code: Failure.Code) -> Bool {
+    guard handle.number(CURLINFO_HTTP_CONNECTCODE) < 300, abortCause == nil else { return false }
+    guard code == .handshakeFailed else {
+      return [.emptyResponse, .sendError, .receiveError].contains(code)
+    }
+    return !verifyRecorders.isEmpty && !verifyRecorders.contains(where: \.hasProtocolError)
   }
 
   // MARK: Before the request

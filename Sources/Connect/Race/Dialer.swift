@@ -34,6 +34,7 @@ package final class Dialer {
   func prepare(_ configured: ConfiguredHandle, for entry: RaceEntry, at destination: Destination)
     throws(Failure) -> Attempt
   {
+    try destination.proxy?.checkSyntax()
     let handle = configured.handle
     let authorities = destination.profile.defaults.authorities
     let store = destination.url.isHTTPS ? try destination.trust.store(defaults: authorities) : nil

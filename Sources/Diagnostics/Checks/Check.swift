@@ -46,6 +46,14 @@ enum Check {
   /// Whether the whole body has to be in memory.
   var holdsBody: Bool { kind == .json || kind == .match || kind == .noMatch }
 
+  var readsBody: Bool { holdsBody || kind == .body || kind == .sha256 }
+
+  /// Whether it can be judged as soon as the response's head has come.
+  var isJudgedByHead: Bool {
+    guard case .budget(let budget) = self else { return !readsBody }
+    return budget.phase != .transfer && budget.phase != .total
+  }
+
   private var expected: String {
     switch self {
     case .status(let patterns): patterns.joined(separator: ",")
@@ -76,7 +84,7 @@ extension Bytes {
     ]
     guard secret.contains(header.lowercased) else {
       let url = includes("//") ? try? URL(hasPrefix("//") ? "https:" + self : self) : nil
-      return url?.hasCredentials == true ? Bytes(url?.description ?? "") : self
+      return url?.hasCredentials == true ? Bytes(url?.description ?? "") : maskingSecrets
     }
     // Base64 ends in `=` too, so only a cookie's name is shown.
     let name = header.lowercased.hasSuffix("cookie") ? cut(at: "=")?.before : nil

@@ -30,9 +30,6 @@ extension [CheckResult] {
       return result
     }
   }
-
-  /// Whether the body is not the one of `--expect-sha256`, or is not known to be.
-  package var lackDigest: Bool { contains { $0.kind == .sha256 && !$0.passed } }
 }
 
 /// The results of the same checks over many runs. A check passes only if it passed in every run.

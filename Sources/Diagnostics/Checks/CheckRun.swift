@@ -14,9 +14,9 @@ package final class CheckRun {
   /// `nil` if no check needs it, or once it has passed the limit.
   private var heldBody: Bytes?
   private(set) var bodySize = 0
-  /// The body was too large to hold, so the transfer was stopped.
   private let seesDecodedBody: Bool
-  package private(set) var hasStoppedTransfer = false
+  /// The body was too large to hold, so the transfer was stopped.
+  private(set) var hasStoppedTransfer = false
 
   /// In hexadecimal. Read it only after the last piece of the body.
   private(set) lazy var bodyDigest = hash?.finish().hex
@@ -35,11 +35,6 @@ package final class CheckRun {
     for case .body(let text) in checks.all { searches.append((text, StreamSearch(for: text))) }
   }
 
-  package var checksDigest: Bool { checks.contains { $0.kind == .sha256 } }
-
-  /// Whether a check looks at the body.
-  package var readsBody: Bool { checksDigest || heldBody != nil || !searches.isEmpty }
-
   /// Throws once a body that has to be held is too large.
   package func received(body: UnsafeRawBufferPointer) throws(Failure) {
     bodySize += body.count
@@ -54,6 +49,47 @@ package final class CheckRun {
     let flag = checks.first(where: \.holdsBody)?.flag ?? ""
     throw Failure(
       .checkFailed, "The body is larger than \(Self.bodyLimit >> 20) MiB, the limit for \(flag)")
+  }
+
+  /// Takes what a file has as the start of the body.
+  package func read(fileAt path: Bytes) throws(Failure) {
+    var file: File?
+    while !Signals.wasInterrupted {
+      let piece: Bytes?
+      do {
+        if file == nil { file = try File(path, .read) }
+        piece = try file?.readPiece()
+      } catch {
+        throw Failure(.readError, "Cannot read '\(path)' to check it", because: error)
+      }
+      guard let piece else { return }
+      try piece.withBuffer(received)
+    }
+    throw .interruption
+  }
+
+  /// Whether the bytes so far, as a whole body, pass each check that looks at the body.
+  package var acceptsBody: Bool { checks.allSatisfy { judgeBody(by: $0)?.passed != false } }
+
+  /// Whether the head that has come, and the time that it took, fail a check whatever follows.
+  package func refusesHead(in record: TransferRecord) -> Bool {
+    checks.contains { $0.isJudgedByHead && judge($0, record)?.passed == false }
+  }
+
+  /// Whether the rest of the body can still fail a check.
+  package var awaitsBody: Bool {
+    checks.contains { !$0.isJudgedByHead && $0.kind != .body }
+      || searches.contains { !$0.search.isFound }
+  }
+
+  /// What `TryOutcome` needs to know of these results.
+  package func summary(of results: [CheckResult], for record: TransferRecord) -> EndedTry.Checks {
+    var summary = EndedTry.Checks(
+      failure: results.failure, expectsStatus: checks.contains { $0.kind == .status })
+    summary.hasWrongDigest =
+      results.contains { $0.kind == .sha256 && !$0.passed }
+      && reasonBodyIsUnknown(in: record) == nil
+    return summary
   }
 
   /// One result for each check but `--expect-same`, in the order of the flags.
@@ -93,22 +129,11 @@ package final class CheckRun {
       let match = values.first { $0.includes(text) }
       let shown = (match.map { [$0] } ?? values).prefix(3).map { $0.masked(as: name).excerpt }
       return check.result(shown.joined(separator: ", "), passed: match != nil)
-    case .body(let text):
-      guard hop?.response != nil || bodySize > 0 else { return missing("no reply") }
-      let isFound = searches.contains { $0.text == text && $0.search.isFound }
-      return check.result(describe(isFound: isFound), passed: isFound)
-    case .json(let expectation):
-      if let reason = reasonTextIsUnknown(in: record) { return missing(reason) }
-      guard let document else { return missing("a body that is not JSON") }
-      let (actual, passed) = expectation.judge(document)
-      return check.result(actual, passed: passed)
-    case .pattern(let expression, _, let isWanted):
-      if let reason = reasonTextIsUnknown(in: record) { return missing(reason) }
-      guard let isFound = text.flatMap(expression.matches) else { return missing("no memory") }
-      return check.result(describe(isFound: isFound), passed: isFound == isWanted)
-    case .digest(let expected):
-      if let reason = reasonBodyIsUnknown(in: record) { return missing(reason) }
-      return check.result(bodyDigest ?? "", passed: bodyDigest == expected)
+    case .body:
+      return hop?.response != nil || bodySize > 0 ? judgeBody(by: check) : missing("no reply")
+    case .json, .pattern:
+      return reasonTextIsUnknown(in: record).map(missing) ?? judgeBody(by: check)
+    case .digest: return reasonBodyIsUnknown(in: record).map(missing) ?? judgeBody(by: check)
     case .same: return nil
     case .address(let subnets):
       guard let hop, hop.timestamps.ready != nil else { return missing("no connection") }
@@ -126,6 +151,27 @@ package final class CheckRun {
         return budget.judge(record.phases[budget.phase])
       }
       return missing("\(length.inMilliseconds) in a failed transfer")
+    }
+  }
+
+  /// `nil` for a check that does not look at the body.
+  private func judgeBody(by check: Check) -> CheckResult? {
+    switch check {
+    case .body(let text):
+      let isFound = searches.contains { $0.text == text && $0.search.isFound }
+      return check.result(describe(isFound: isFound), passed: isFound)
+    case .json(let expectation):
+      guard let document else { return check.result("a body that is not JSON", passed: false) }
+      let (actual, passed) = expectation.judge(document)
+      return check.result(actual, passed: passed)
+    case .pattern(let expression, _, let isWanted):
+      guard let isFound = text.flatMap(expression.matches) else {
+        return check.result("no memory", passed: false)
+      }
+      return check.result(describe(isFound: isFound), passed: isFound == isWanted)
+    case .digest(let expected):
+      return check.result(bodyDigest ?? "", passed: bodyDigest == expected)
+    default: return nil
     }
   }
 

@@ -18,6 +18,11 @@ package struct Checks {
 
   package var expectsStatus: Bool { all.contains { $0.kind == .status } }
 
+  package var expectsDigest: Bool { all.contains { $0.kind == .sha256 } }
+
+  /// Whether any of them looks at the body.
+  package var readsBody: Bool { all.contains(where: \.readsBody) }
+
   package var expectsSameResponses: Bool { all.contains { $0.kind == .same } }
 
   /// `200,3xx`.

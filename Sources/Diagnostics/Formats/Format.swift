@@ -23,6 +23,8 @@ struct FormatSetting {
   var usesColour = false
   /// Under `--watch` there is no limit to the records, so a format must not keep them.
   var isWatching = false
+  /// Gives the text of the file that the report is about to replace.
+  var readEarlierReport: () -> Bytes = { "" }
 }
 
 /// The value of `--report`.
@@ -32,10 +34,11 @@ package struct ReportFormat: Sendable, Equatable {
     ReportFormat("json", endings: ["json", "jsonl"]) { JSONFormat($0) },
     ReportFormat("csv", endings: ["csv"]) { CSVFormat($0) },
     ReportFormat("junit", endings: ["xml"]) { JUnitFormat($0) },
-    ReportFormat("hosts", isSnapshot: true) { HostsFormat($0) },
+    hosts,
     ReportFormat("prometheus", endings: ["prom"], isSnapshot: true) { PrometheusFormat($0) },
   ]
   static let text = ReportFormat("text") { TextFormat($0) }
+  static let hosts = ReportFormat("hosts", isSnapshot: true) { HostsFormat($0) }
 
   package let name: String
   private let endings: [String]

@@ -6,7 +6,9 @@ import IPDirect
 /// Lines of `ADDRESS NAME`, for programs that read only `/etc/hosts`.
 ///
 /// Such a line outlasts any TTL, so only these addresses are written: those that served a request
-/// with a valid certificate, and from `--lookup`, those that did not come from system DNS.
+/// with a valid certificate, and from `--lookup`, those that did not come from system DNS. A name
+/// for which this run has found none keeps its lines from the file that is replaced, unless the
+/// resolvers have denied it.
 struct HostsFormat: Format {
   private struct Entry {
     let host: Bytes
@@ -15,23 +17,41 @@ struct HostsFormat: Format {
     var failed: [IPAddress] = []
     /// Why there is no address, if there is none.
     let reason: String
+    var isDenied = false
   }
 
   private var lines: [String] = []
   private var barredLines: Set<String> = []
+  private var names: Set<Hostname> = []
+  private var unknownNames: [Hostname] = []
+  private var hasDenial = false
+  private let readEarlierReport: () -> Bytes
 
-  init(_ setting: FormatSetting) {}
+  init(_ setting: FormatSetting) { readEarlierReport = setting.readEarlierReport }
 
   mutating func add(_ record: Record) -> String {
     for entry in Self.entries(in: record) {
       guard let name = Self.name(entry.host) else { continue }
       lines += entry.addresses.map { "\($0) \(name)\n" }
       barredLines.formUnion(entry.failed.map { "\($0) \(name)\n" })
+      hasDenial = hasDenial || entry.isDenied
+      if !entry.addresses.isEmpty { names.insert(name) }
+      if entry.addresses.isEmpty, !entry.isDenied { unknownNames.append(name) }
     }
     return ""
   }
 
-  func finish() -> String { lines.uniqued.filter { !barredLines.contains($0) }.joined() }
+  func finish() -> String {
+    let text = unknownNames.isEmpty ? "" : readEarlierReport()
+    let earlier = HostsFile(text: text, at: "")
+    let kept = unknownNames.filter { !names.contains($0) }.flatMap { name in
+      earlier.addresses(of: name).map { "\($0) \(name)\n" }
+    }
+    guard !lines.isEmpty || hasDenial || kept.contains(where: barredLines.contains) else {
+      return text.string
+    }
+    return (lines + kept).uniqued.filter { !barredLines.contains($0) }.joined()
+  }
 
   func omissions(in record: Record) -> [String] {
     Self.entries(in: record).filter { $0.addresses.isEmpty || Self.name($0.host) == nil }.map {
@@ -60,12 +80,10 @@ struct HostsFormat: Format {
       return [Entry(host: host, addresses: addresses, reason: "its address is not known")]
     case .lookups(let results):
       return results.map { result in
-        let answers = result.answers.filter {
-          !$0.isBaseline && $0.source != .fallback && $0.source != .system
-        }
-        return Entry(
-          host: Bytes(result.name), addresses: answers.flatMap(\.addresses),
-          reason: "no resolver gave an address, and those of system DNS are left out")
+        Entry(
+          host: Bytes(result.name), addresses: result.resolversAddresses,
+          reason: "no resolver gave an address, and those of system DNS are left out",
+          isDenied: result.isDenied)
       }
     case .probe(let judged):
       let host = judged.probe.url.host

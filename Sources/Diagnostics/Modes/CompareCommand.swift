@@ -8,6 +8,9 @@ import TLS
 /// Runs `--compare` on one URL. Each sample has a client of its own, and inherits no connection to
 /// the site, TLS session or cookie from another.
 package final class CompareCommand {
+  /// The most times that one sample is taken again because it met new addresses.
+  private static let proofLimit = 8
+
   private let context: DiagnosticContext
   private let subject: Subject
   private let status: StatusLine
@@ -17,6 +20,11 @@ package final class CompareCommand {
   private var answers: [Hostname: Resolution] = [:]
   /// It holds the connections to the resolvers for all samples of the `kept` route.
   private lazy var keptTransport = Transport(resolverTrust: resolverTrust, isolatesClients: true)
+
+  /// Made when the `direct` route first meets an address that needs proof.
+  private var proof: BaselineProof?
+  /// One had none, so that route goes without the request's secrets from then on.
+  private var isDirectAnonymous = false
 
   private var diagnostics: DiagnosticOptions { context.options }
 
@@ -38,7 +46,7 @@ package final class CompareCommand {
 
   private func compare() throws(Failure) -> Comparison {
     let request = try subject.makeRequest()
-    try request.checkRepeatable(by: "--compare", allowsUnsafe: diagnostics.repeatsUnsafe)
+    try request.checkRepeatable(by: "--compare", allowsUnsafe: context.retry.repeatsUnsafe)
     guard let baseline = try diagnostics.baseline.resolver() else {
       throw Failure(.usage, "--compare has nothing to compare with under --baseline none")
     }
@@ -58,9 +66,11 @@ package final class CompareCommand {
         var request = try subject.makeRequest()
         request.trust = trust
         request.options = Self.options(request.options, for: route, baseline, isWarmUp: round == 0)
-        let sample = try take(request, on: route) {
-          status.show("Comparing", done: completed, of: runs)
-        }
+        let progress = { [status] in status.show("Comparing", done: completed, of: runs) }
+        let sample =
+          route == .direct
+          ? try takeDirect(request, progress: progress)
+          : try take(request, on: route, progress: progress)
         if let sample { series[index].add(sample, isWarmUp: round == 0) }
       }
       if Signals.wasInterrupted { break }
@@ -139,6 +149,51 @@ package final class CompareCommand {
     return options
   }
 
+  /// The baseline may give another address for any sample and any hop. So a sample stops before an
+  /// unverified hop takes a secret to an address that has not been judged, and is taken again once it
+  /// has been. A redirect can bring a secret of its own.
+  private func takeDirect(_ request: Request, progress: () -> Void) throws(Failure)
+    -> Sample?
+  {
+    var guarded = request
+    let carriesSecrets = request.carriesSecrets
+    for _ in 0..<Self.proofLimit where !isDirectAnonymous {
+      var refused: [Bytes: [IPAddress]] = [:]
+      guarded.admitsAddress = { [proof] address, host, url in
+        guard carriesSecrets || url.hasSecrets else { return true }
+        let isAdmitted = proof?.admits(address, of: host) == true
+        if !isAdmitted { refused[host, default: []].append(address) }
+        return isAdmitted
+      }
+      guard let sample = try take(guarded, on: .direct, progress: progress) else { return nil }
+      guard sample.record.failure?.code == .couldNotResolveHost, !refused.isEmpty else {
+        return sample
+      }
+      for (host, addresses) in refused { try judge(addresses, of: host) }
+    }
+    if !isDirectAnonymous {
+      notes.add("The baseline's addresses keep changing, so it was asked without the login.")
+    }
+    return try take(try request.anonymous(), on: .direct, progress: progress)
+  }
+
+  private func judge(_ addresses: [IPAddress], of host: Bytes) throws(Failure) {
+    if proof == nil { proof = try makeProof() }
+    try proof?.judge(addresses, of: host)
+    guard !addresses.contains(where: { proof?.admits($0, of: host) == true }) else { return }
+    isDirectAnonymous = true
+    notes.add(BaselineProof.note(on: addresses))
+  }
+
+  private func makeProof() throws(Failure) -> BaselineProof {
+    let request = try subject.makeRequest()
+    let client = try context.makeClient(Transport(), Log(trace: context.log.trace))
+    let lookup = try NameLookup(
+      client: client, options: request.options, trust: request.trust.options,
+      diagnostics: diagnostics)
+    return BaselineProof(for: request, lookup: lookup)
+  }
+
   /// `nil` if Ctrl-C cut it short.
   private func take(_ request: Request, on route: Series.Route, progress: () -> Void)
     throws(Failure) -> Sample?
@@ -164,7 +219,7 @@ package final class CompareCommand {
     sample.record.failure = sample.record.failure ?? routeMismatch(of: sample.record, from: route)
     // Thousands of samples are kept, and nothing reads these once the checks have.
     for index in sample.record.hops.indices {
-      sample.record.hops[index].attempts.removeAll { !$0.wasRefused }
+      sample.record.hops[index].attempts.removeAll { !$0.wasRefused && !$0.wasCut }
       sample.record.hops[index].certificate = nil
       sample.record.hops[index].response?.headers = []
     }

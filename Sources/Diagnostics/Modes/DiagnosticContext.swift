@@ -58,9 +58,6 @@ package struct DiagnosticContext {
 
   /// Runs a mode until it passes or `--retry` gives up, and reports the last try.
   func runWithRetries(_ run: (StatusLine) throws(Failure) -> Try) throws(Failure) {
-    var policy = retry
-    // Checks with --retry are used to wait for a deployment, whose port may not be open yet.
-    if !options.checks.isEmpty { policy.includesRefusals = true }
     let started = Clock.now
     for retries in 0... {
       let time = Clock.wall
@@ -68,12 +65,10 @@ package struct DiagnosticContext {
       defer { status.clear() }
       let result = try run(status)
       status.clear()
-      if let failure = result.failure, !Signals.wasInterrupted,
-        let delay = policy.delay(
-          after: result.failedRecord ?? TransferRecord(url: nil, failure: failure),
-          retries: retries,
-          elapsed: Clock.now - started)
-      {
+      let tries = Tries(
+        retries: retries, elapsed: Clock.now - started, isStopped: Signals.wasInterrupted)
+      let outcome = TryOutcome(of: facts(about: result), policy: retry, tries: tries)
+      if case .retry(let delay, _) = outcome.next, let failure = outcome.failure {
         log.warn("(\(failure.code.rawValue)) \(failure.message). Will retry in \(delay.fixed(1)) s")
         EventLoop.sleep(for: delay)
         if !Signals.wasInterrupted { continue }
@@ -81,6 +76,13 @@ package struct DiagnosticContext {
       reporter.report(Record(result.content, at: time))
       return try conclude(result.failure)
     }
+  }
+
+  /// The mode has judged the checks already, so their failure is the try's own.
+  private func facts(about result: Try) -> EndedTry {
+    var record = result.failedRecord ?? TransferRecord(url: nil)
+    record.failure = result.failure
+    return EndedTry(record, checks: options.checks.isEmpty ? nil : EndedTry.Checks())
   }
 
   /// Throws the failure that sets the exit code. Ctrl-C comes before any other.

@@ -42,14 +42,15 @@ package struct LookupCommand {
     // The report comes first, because under --allow-expired the new answers are waited for.
     context.reporter.report(Record(.lookups(results), at: time))
     client.finish()
-    try context.conclude(results.failure)
+    try context.conclude(
+      results.failure ?? (context.reporter.writesHosts ? results.failureOfResolvers : nil))
   }
 
   private func lookUp(
     _ typed: Bytes, with lookup: NameLookup, completion: @escaping (LookupResult) -> Void
   ) {
     let host = typed.includes("://") ? (try? URL(typed))?.host ?? typed : typed
-    let name = host.string
+    let name = host.maskingSecrets.string
     do {
       let route = try lookup.client.router.route(toHost: host, dns: options.dns)
       guard context.options.asksAll else {

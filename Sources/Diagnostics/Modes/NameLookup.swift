@@ -65,6 +65,12 @@ struct NameLookup {
 
   private var chain: NameService { chains[0].service }
 
+  /// Whether the user's chain has no resolver but the baseline.
+  var isBaselineTheChain: Bool { resolvers.isEmpty && baseline != nil }
+
+  /// What the chain has last given for the name, in any run.
+  func lastAddresses(of name: Hostname) -> [IPAddress] { chain.answers.lastAddresses(of: name) }
+
   /// The addresses that a verified HTTPS request would be given first, for each region.
   func resolve(_ route: Route, completion: @escaping ([LookupAnswer]) -> Void) {
     switch route {
@@ -165,7 +171,10 @@ struct NameLookup {
       case .addresses: break
       case .failed(let causes):
         completion(
-          LookupAnswer(error: causes.first?.reason, nullAddress: causes.first?.nullAddress))
+          LookupAnswer(
+            error: causes.first?.reason,
+            isDenial: causes.denyName(askedFor: options.network.family),
+            nullAddress: causes.first?.nullAddress))
       }
     }
   }
@@ -187,7 +196,9 @@ struct NameLookup {
       log: client.log, started: Clock.now)
     search.start { [unowned search] update in
       search.stop()
-      completion(LookupAnswer(update, route: route))
+      var answer = LookupAnswer(update, route: route)
+      answer.isDenial = search.wasDenied
+      completion(answer)
     }
   }
 

@@ -1,10 +1,12 @@
+import Base
 import Connect
 
 /// Collects the warnings of a mode's many requests, each once, as notes for its report.
 final class Notes {
   private(set) var all: [String] = []
 
-  func add(_ note: String) {
+  func add(_ text: String) {
+    let note = text.maskingSecrets
     if !all.contains(note) { all.append(note) }
   }
 

@@ -19,6 +19,8 @@ package final class ProbeCommand {
   private let hop: FirstHop
   private let lookup: NameLookup
   private let notes: Notes
+  /// Set if the request has secrets, and no certificate would keep them from a hijacker.
+  private let proof: BaselineProof?
 
   private var diagnostics: DiagnosticOptions { context.options }
 
@@ -37,7 +39,7 @@ package final class ProbeCommand {
 
   init(_ context: DiagnosticContext, on subject: Subject, status: StatusLine) throws(Failure) {
     var request = try subject.makeRequest()
-    try request.checkRepeatable(by: "--probe", allowsUnsafe: context.options.repeatsUnsafe)
+    try request.checkRepeatable(by: "--probe", allowsUnsafe: context.retry.repeatsUnsafe)
     guard request.options.unixSocket == nil else {
       throw Failure(.usage, "--probe has nothing to probe: a Unix socket has no address")
     }
@@ -53,25 +55,28 @@ package final class ProbeCommand {
     lookup = try NameLookup(
       client: client, options: request.options, trust: request.trust.options,
       diagnostics: context.options)
+    let isVerified = request.url.isHTTPS && request.trust.options.verifies
+    proof =
+      !isVerified && request.carriesSecrets ? BaselineProof(for: request, lookup: lookup) : nil
   }
 
   func probe(rounds: Int) throws(Failure) -> ProbeVerdict {
     defer { lookup.client.finish() }
     var probe = makeProbe()
     probe.answers = try ask { lookup.askEveryone(hop.route, completion: $0) }
-    var origins = originsToTry(for: &probe)
+    var origins = try originsToTry(for: &probe)
     var samples = try send(to: origins)
     let asksResolvers =
       entryOfEtcHostsFails(samples, in: probe) && request.options.dns.hasChosenResolver
     if asksResolvers, !Signals.wasInterrupted {
       probe.answers += try ask { lookup.askResolvers(about: hop.host, completion: $0) }
       let known = Dictionary(uniqueKeysWithValues: samples.map { ($0.address, $1) })
-      origins = originsToTry(for: &probe)
+      origins = try originsToTry(for: &probe)
       samples =
         origins.compactMap { origin in known[origin.address].map { (origin, $0) } }
         + (try send(to: origins.filter { known[$0.address] == nil }))
     }
-    probe.add(round: samples)
+    try add(round: samples, to: &probe)
     for round in 1..<rounds where !origins.isEmpty {
       let hasFailed = probe.results.contains { $0.failures > 0 }
       guard !Signals.wasInterrupted, !(context.failsEarly && hasFailed) else { break }
@@ -79,9 +84,9 @@ package final class ProbeCommand {
       if case .httpdns = hop.route {
         lookup.client.transport.forgetAnswers()
         probe.add(answers: try ask { lookup.askEveryone(hop.route, completion: $0) })
-        origins = originsToTry(for: &probe)
+        origins = try originsToTry(for: &probe)
       }
-      probe.add(round: try send(to: origins, progress: (round, rounds)))
+      try add(round: try send(to: origins, progress: (round, rounds)), to: &probe)
     }
     try runControls(of: &probe)
     probe.wasInterrupted = Signals.wasInterrupted
@@ -114,8 +119,22 @@ package final class ProbeCommand {
       progress: { status.show("Looking up", done: 0, of: 1) }, start: start) ?? []
   }
 
+  /// A reply to a request without its login can only be compared with others of that kind. Two show
+  /// whether their body varies.
+  private func add(round samples: [(AddressOrigin, Sample)], to probe: inout Probe) throws(Failure)
+  {
+    let witness = samples.first { !$0.isFromBaselineAlone && $1.status != nil }?.0
+    if let witness, probe.anonymousReplies.isEmpty, samples.contains(where: \.1.isAnonymous) {
+      probe.anonymousReplies = try send(to: [witness, witness], areAllAnonymous: true).map(\.1)
+    }
+    probe.add(round: samples)
+  }
+
   /// One round. It has a transport of its own, so that it inherits no connection or TLS session.
-  private func send(to origins: [AddressOrigin], progress: (round: Int, of: Int)? = nil)
+  private func send(
+    to origins: [AddressOrigin], areAllAnonymous: Bool = false,
+    progress: (round: Int, of: Int)? = nil
+  )
     throws(Failure) -> [(AddressOrigin, Sample)]
   {
     let client = try context.makeClient(Transport(), lookup.client.log)
@@ -130,13 +149,21 @@ package final class ProbeCommand {
       },
       start: { index, done throws(Failure) in
         let address = origins[index].address
+        guard !address.isUnspecified || isGivenByUser else { return done(sample(ofNull: address)) }
+        let isAnonymous = areAllAnonymous || lacksProof(origins[index])
         let pinned = try Self.pin(try subject.makeRequest(), at: hop, to: address)
-        guard address.isUnspecified, !isGivenByUser else {
-          return client.sample(pinned, options: diagnostics, completion: done)
+        client.sample(isAnonymous ? try pinned.anonymous() : pinned, options: diagnostics) {
+          var sample = $0
+          sample.isAnonymous = isAnonymous
+          done(sample)
         }
-        done(sample(ofNull: address))
       })
     return zip(origins, samples).compactMap { origin, sample in sample.map { (origin, $0) } }
+  }
+
+  private func lacksProof(_ origin: AddressOrigin) -> Bool {
+    guard let proof, origin.isFromBaselineAlone else { return false }
+    return proof.admits(origin.address, of: hop.host) != true
   }
 
   private var isGivenByUser: Bool { if case .known = hop.route { true } else { false } }
@@ -195,6 +222,8 @@ package final class ProbeCommand {
         "A bare name is probed by http://, which checks no certificate. Write https:// before it to"
           + " find out whose servers these are.")
     }
+    let unproven = origins.filter { lacksProof($0) && !$0.address.isUnspecified }.map(\.address)
+    if !unproven.isEmpty { remarks.append(BaselineProof.note(on: unproven)) }
     remarks += notes.all
     let reason = hop.route.reasonResolversAreSkipped
     if let reason, !askedResolvers {
@@ -220,9 +249,12 @@ package final class ProbeCommand {
       .record(ranking: judged.fastestGood.map(\.address), of: "\(hop.host.lowercased):\(hop.port)")
   }
 
-  /// All the addresses of the probe's answers, less those that it marks as skipped.
-  private func originsToTry(for probe: inout Probe) -> [AddressOrigin] {
+  /// All the addresses of the probe's answers, less those that it marks as skipped. Those that need
+  /// proof have been judged.
+  private func originsToTry(for probe: inout Probe) throws(Failure) -> [AddressOrigin] {
     let origins = AddressOrigin.all(in: probe.answers)
+    try proof?.judge(
+      origins.filter(\.isFromBaselineAlone).map(\.address), of: hop.host, given: probe.answers)
     guard hop.proxy == nil, probe.answers.first?.source != .pinned else { return origins }
     probe.skipped = Self.ofMissingFamily(origins.map(\.address).filter { !$0.isUnspecified })
     return origins.filter { !probe.skipped.contains($0.address) }
@@ -255,7 +287,7 @@ package final class ProbeCommand {
   /// Asks the baseline alone for a random name that cannot exist (RFC 6761). The name holds no part
   /// of the URL, and its final dot turns the search domains off.
   private func inventedAddresses() throws(Failure) -> [IPAddress] {
-    let name: Bytes = "x\(String(UInt64.random(in: 0...UInt64.max), radix: 36)).invalid."
+    let name: Bytes = "\(Hostname.randomLabel()).invalid."
     return try lookup.client.loop.runOne { lookup.askBaseline(about: name, completion: $0) }?
       .addresses ?? []
   }

@@ -35,7 +35,7 @@ package final class WatchCommand {
     self.onTransfer = onTransfer
     watched = try subjects.map { subject throws(Failure) in
       let request = try subject.makeRequest()
-      try request.checkRepeatable(by: "--watch", allowsUnsafe: context.options.repeatsUnsafe)
+      try request.checkRepeatable(by: "--watch", allowsUnsafe: context.retry.repeatsUnsafe)
       return Watched(subject: subject, summary: WatchSummary(title: request.url.description))
     }
   }

@@ -7,8 +7,7 @@ final class ReportOutput {
     /// Standard output or standard error, as each record asks.
     case console
     case stream(File)
-    /// A file that is replaced by rename, so that a reader never sees half of it.
-    case replaced(Bytes)
+    case file(ReportFile)
   }
 
   let kind: ReportFormat
@@ -23,7 +22,7 @@ final class ReportOutput {
   private var hasWrittenRound = false
   private var writeFailure: Failure?
 
-  /// Opens the file at once, so that a bad path stops the run before any traffic. Without a path it
+  /// Tries the file at once, so that a bad path stops the run before any traffic. Without a path it
   /// writes to the console.
   init(_ kind: ReportFormat, path: Bytes?, isWatching: Bool, environment: Environment)
     throws(Failure)
@@ -38,11 +37,8 @@ final class ReportOutput {
     do throws(SystemError) {
       if path == "-" {
         place = .stream(.standardOutput)
-      } else if kind.isSnapshot, FileSystem.status(of: path)?.isRegular != false {
-        let trial = FileSystem.temporaryName(beside: FileSystem.resolved(path))
-        _ = try File(trial, .createNew)
-        FileSystem.remove(trial)
-        place = .replaced(path)
+      } else if let target = FileSystem.replaceableFile(at: path) {
+        place = .file(try ReportFile(at: target))
       } else {
         place = .stream(try File(path, .truncate))
       }
@@ -61,7 +57,8 @@ final class ReportOutput {
     if isConsole { lastFile = console }
     // Taking the format out first keeps what it has collected from being copied.
     var current = format.take() ?? makeFormat()
-    write(current.add(record))
+    let text = current.add(record)
+    if !text.isEmpty { write(text, by: current) }
     format = current
     return current.omissions(in: record)
   }
@@ -85,24 +82,37 @@ final class ReportOutput {
 
   private func makeFormat() -> any Format {
     let usesColour = lastFile.map { Terminal($0, environment: environment).usesColour } ?? false
-    return kind.make(FormatSetting(usesColour: usesColour, isWatching: isWatching))
+    var setting = FormatSetting(usesColour: usesColour, isWatching: isWatching)
+    if case .file(let file) = place { setting.readEarlierReport = { file.contents } }
+    return kind.make(setting)
   }
 
   private func writeEnding() {
     var ended = format.take() ?? makeFormat()
     let text = ended.finish()
-    guard case .replaced(let path) = place else { return write(text) }
-    do {
-      try FileSystem.save(Bytes(text), to: path, permissions: 0o666)
-    } catch {
-      writeFailure = writeFailure ?? Self.failure(error)
+    guard case .file(let file) = place else { return write(text, by: nil) }
+    if kind.isSnapshot {
+      noteFailure { () throws(SystemError) in try file.replace(with: Bytes(text)) }
+    } else if !text.isEmpty || !(file.isWritten || Signals.wasInterrupted) {
+      write(text, by: nil)
     }
   }
 
-  private func write(_ text: String) {
-    guard let lastFile, !text.isEmpty else { return }
+  /// - Parameter format: As it is after this text, unless that is the end of the report.
+  private func write(_ text: String, by format: (any Format)?) {
+    noteFailure { () throws(SystemError) in
+      if case .file(let file) = place {
+        var ended = format
+        try file.append(Bytes(text), ending: Bytes(ended?.finish() ?? ""))
+      } else if let lastFile, !text.isEmpty {
+        try writer.write(Bytes(text), to: lastFile)
+      }
+    }
+  }
+
+  private func noteFailure(of write: () throws(SystemError) -> Void) {
     do {
-      try writer.write(Bytes(text), to: lastFile)
+      try write()
     } catch {
       writeFailure = writeFailure ?? Self.failure(error)
     }

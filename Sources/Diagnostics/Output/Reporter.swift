@@ -38,7 +38,7 @@ package final class Reporter {
   private var hasWrittenPage = false
   private var writeError: SystemError?
 
-  /// Opens the files at once, so that a bad path stops the run before any traffic.
+  /// Tries the files at once, so that a bad path stops the run before any traffic.
   package init(
     _ settings: ReportSettings, isWatching: Bool, standardError: File, environment: Environment,
     log: Log, showsProgress: Bool, showsErrors: Bool
@@ -57,6 +57,8 @@ package final class Reporter {
 
   /// Whether an ordinary transfer's report goes to stderr in a format that a program will read.
   package var writesDataToStandardError: Bool { console.map { $0.kind != .text } ?? false }
+
+  var writesHosts: Bool { outputs.contains { $0.kind == .hosts } }
 
   /// Set once a report could not be written.
   var failure: Failure? {

@@ -37,7 +37,6 @@ package struct DiagnosticOptions {
   package var watchInterval: Seconds?
   package var baseline = Baseline.system
   package var regions: [Region] = []
-  package var repeatsUnsafe = false
   package var checks = Checks()
   /// The names that `--report-header` gives.
   package var reportedHeaders: [Bytes] = []

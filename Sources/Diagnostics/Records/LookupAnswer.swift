@@ -13,6 +13,8 @@ struct LookupAnswer {
   var time: Seconds = 0
   var error: String?
   var isBaseline = false
+  /// A resolver said that the name has no address at all.
+  var isDenial = false
   /// `0.0.0.0` or `::`, if the resolver gave that in place of an address.
   var nullAddress: IPAddress?
   /// The `--client-subnet` for which the resolver was asked.
@@ -69,6 +71,8 @@ extension LookupAnswer {
         source: first?.source,
         addresses: candidates.compactMap(\.address),
         timeToLive: first?.source == .stale ? 0 : first?.timeToLive, aliases: first?.aliases ?? [])
+    // A lookup sends nothing to the addresses, so it is searched for as verified HTTPS is.
+    case (.needsProof, _): preconditionFailure("Only an unverified request needs proof")
     case (.gaveUp(let causes), .system): self.init(resolver: "system", error: causes.first?.reason)
     case (.gaveUp(let causes), _): self.init(error: causes.listed)
     }

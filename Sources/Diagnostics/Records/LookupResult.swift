@@ -16,6 +16,22 @@ struct LookupResult {
     }.joined(separator: "; ")
   }
 
+  /// Those that did not come from system DNS.
+  var resolversAddresses: [IPAddress] {
+    answers.filter { !$0.isBaseline && $0.source != .fallback && $0.source != .system }
+      .flatMap(\.addresses)
+  }
+
+  var isDenied: Bool {
+    resolversAddresses.isEmpty && answers.contains { !$0.isBaseline && $0.isDenial }
+  }
+
+  /// The resolvers were asked, and have said nothing of the name.
+  var isUnanswered: Bool {
+    resolversAddresses.isEmpty && !isDenied
+      && answers.contains { !$0.isBaseline && ($0.source == .fallback || $0.error != nil) }
+  }
+
   var notes: [String] {
     if let reasonForSystem { return ["Only system DNS was asked for \(name): \(reasonForSystem)."] }
     let others = answers.filter { !$0.isBaseline }.flatMap(\.addresses)
@@ -30,6 +46,16 @@ struct LookupResult {
 }
 
 extension [LookupResult] {
+  /// For a report that leaves out the answers of system DNS.
+  var failureOfResolvers: Failure? {
+    first(where: \.isUnanswered).map {
+      Failure(
+        .couldNotResolveHost,
+        "Could not resolve host: \($0.name) (no resolver answered, and --report hosts leaves out"
+          + " system DNS)")
+    }
+  }
+
   var failure: Failure? {
     let failed = filter { $0.cause != nil }
     guard let first = failed.first, let cause = first.cause else { return nil }

@@ -22,6 +22,8 @@ struct Probe {
   var skipped: [IPAddress] = []
   /// What the baseline gave for a name that does not exist.
   var invented: [IPAddress] = []
+  /// What a resolver's address replies without the login, for addresses that were asked so.
+  var anonymousReplies: [Sample] = []
   /// One address gave two different bodies.
   var bodyVaries = false
   var extraNotes: [String] = []
@@ -82,10 +84,11 @@ struct Probe {
     }
     for (index, result) in round.enumerated() where result.finding.isGood {
       guard let status = result.sample.status else { continue }
+      let isUsual = result.sample.isAnonymous && anonymousReplies.contains { $0.status == status }
       let isBad =
         checks.expectsStatus
         ? result.sample.checks.contains { $0.kind == .status && !$0.passed }
-        : status >= 500 || (status >= 400 && othersServe)
+        : status >= 500 || (status >= 400 && othersServe && !isUsual)
       if isBad {
         round[index].finding = .badStatus
         round[index].error = "status \(status)"

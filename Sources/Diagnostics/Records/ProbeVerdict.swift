@@ -72,17 +72,22 @@ struct ProbeVerdict {
         !$0.origin.isFromBaselineAlone && $0.finding == .badCertificate
       })
     else { return [] }
-    let comparesBodies = !probe.bodyVaries && Set(confirmed.map(\.sample.bodyDigest)).count == 1
-    let signature: (Sample) -> Sample.Signature = comparesBodies ? \.signature : \.headSignature
-    let genuine = Set(confirmed.map { signature($0.sample) })
+    let loggedIn = confirmed.map(\.sample)
     return source.results.filter { result in
       guard result.origin.isFromBaselineAlone else { return false }
       if result.finding == .badCertificate { return true }
       guard !probe.isVerified, result.sample.record.hops.first?.response != nil,
         result.finding != .unreachable, result.finding.isGood || !result.hasServed
       else { return false }
-      return !genuine.contains(signature(result.sample))
+      let isAnonymous = result.sample.isAnonymous
+      return differs(result.sample, from: isAnonymous ? probe.anonymousReplies : loggedIn)
     }
+  }
+
+  private func differs(_ sample: Sample, from genuine: [Sample]) -> Bool {
+    let comparesBodies = !probe.bodyVaries && Set(genuine.map(\.bodyDigest)).count == 1
+    let signature: (Sample) -> Sample.Signature = comparesBodies ? \.signature : \.headSignature
+    return !genuine.contains { signature($0) == signature(sample) }
   }
 
   /// The addresses that the baseline also gives for a name that does not exist. They are the only

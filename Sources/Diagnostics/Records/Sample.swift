@@ -12,6 +12,8 @@ struct Sample {
   var reasonBodyIsUnknown: String?
   var checks: [CheckResult] = []
   var headers: [ReportedHeader] = []
+  /// The request's login and cookies were left out.
+  var isAnonymous = false
 
   var status: Int? { record.hops.last?.response?.status }
 

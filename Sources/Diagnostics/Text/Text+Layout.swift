@@ -47,7 +47,7 @@ extension Character {
 
 extension Bytes {
   /// Enough of a value to recognise it, safe to print.
-  var excerpt: String { taking(1024).string.shortened(to: 120).printable }
+  var excerpt: String { maskingSecrets.taking(1024).string.shortened(to: 120).printable }
 }
 
 extension Int {

@@ -44,6 +44,13 @@ package struct AnswerCache {
     return .stale(stale.resolution, expiredFor: stale.expiredFor)
   }
 
+  /// All that the resolvers last gave for the name, however long ago.
+  func lastAddresses(of name: Hostname, from resolvers: [Resolver]) -> [IPAddress] {
+    resolvers.flatMap { resolver in
+      IPAddress.Family.allCases.flatMap { read(name, $0, resolver)?.answer.addresses ?? [] }
+    }
+  }
+
   package func store(_ answer: Answer, for name: Hostname, from resolver: Resolver) {
     // An empty answer does not say that the earlier addresses are wrong, so they may serve as stale.
     if answer.outcome == .empty, read(name, answer.family, resolver)?.answer.outcome == .addresses {

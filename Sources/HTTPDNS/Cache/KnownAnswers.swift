@@ -31,8 +31,10 @@ package final class KnownAnswers {
     disk = directory.map { AnswerCache(directory: $0, scope: scope) }
   }
 
-  /// The answers in memory, whether or not they have expired.
-  package var remembered: [Hostname: Resolution] { memory.mapValues(\.resolution) }
+  /// The answers in memory, whether or not they have expired, since it was last cleared.
+  package var remembered: [Hostname: Resolution] {
+    memory.filter { $0.value.expiry > -.infinity }.mapValues(\.resolution)
+  }
 
   /// - Parameter isVerified: Whether a second opinion may take the place of a hosts file's answer.
   package func find(_ question: Question, isVerified: Bool, at now: Seconds) -> CachedAnswer {
@@ -45,6 +47,13 @@ package final class KnownAnswers {
       return .addresses(preferred, source)
     }
     return .addresses(listed, .httpdns)
+  }
+
+  /// The addresses of the resolvers' last answer, whatever `--max-stale` and `--refresh` say. They are
+  /// evidence about system DNS, and are not connected to.
+  package func lastAddresses(of name: Hostname) -> [IPAddress] {
+    let stored = disk?.lastAddresses(of: name, from: options.resolvers.filter(isCacheable)) ?? []
+    return ((memory[name]?.resolution.addresses ?? []) + stored).uniqued
   }
 
   /// Notes that a second opinion has worked. Until it expires, it comes before the present answer
@@ -64,7 +73,8 @@ package final class KnownAnswers {
     }
   }
 
-  package func clearMemory() { memory = [:] }
+  /// The answers in memory then count as expired. They stay for `lastAddresses`.
+  package func clearMemory() { memory = memory.mapValues { ($0.resolution, -.infinity) } }
 
   /// Writes the answers to disk, if that resolver's may be kept.
   package func store(_ answers: [Answer], for name: Hostname, from resolver: Resolver) {

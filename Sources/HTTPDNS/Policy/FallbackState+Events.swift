@@ -8,6 +8,9 @@ extension FallbackState {
     package var isVerified: Bool
     /// False under `--no-fallback`, and under `--doh-url` unless `--fallback` is given.
     package var fallsBack: Bool
+    /// An unverified request may fall back without proof: under `--fallback`, and in a tunnel, whose
+    /// program verifies.
+    package var believesSystem = false
     /// `--allow-expired`.
     package var allowsExpired: Bool
     /// The only family that can be used, if there is just one.
@@ -61,6 +64,8 @@ extension FallbackState {
     case addressesFailedLately
     case systemAnswered([IPAddress])
     case systemFailed(String)
+    /// With those of the addresses of `prove` that have proof.
+    case proofEnded([IPAddress])
     /// One address was reached, and its certificate or its TLS handshake failed.
     case handshakeFailed
     /// The proxy refused to connect to an address, because its rules forbid that.
@@ -81,6 +86,8 @@ extension FallbackState {
     /// Ask, all together, the resolvers that have not been heard about the name in this search.
     case askOtherResolvers
     case askSystem
+    /// Find out by a `ProofState` which of system DNS's addresses may get an unverified request.
+    case prove([IPAddress], wasDenied: Bool)
     /// Add these addresses to the race. None of them was offered before.
     case race([Candidate])
     /// Store this second opinion in place of the answers that failed.

@@ -13,6 +13,7 @@ import Base
 /// - System DNS is the fallback. It is asked once, when the chain and the second opinions have ended
 ///   without an address or their addresses have all failed or stalled. That needs `Rules.fallsBack`
 ///   and `permitsFallback`.
+/// - An unverified request goes to an address of the fallback only once that has proof.
 ///
 /// These rules cover the fallback only. `SystemLookups` lists the other uses of system DNS, such as
 /// a `system` resolver in the chain, which `Rules.fallsBack` does not turn off.
@@ -59,9 +60,13 @@ package struct FallbackState {
   private enum System: Equatable {
     /// A fallback may still be made. Leads to `waitingAsFallback`.
     case available
-    /// Leads to `exhausted`. If no address had been offered, the warning is given only once system
-    /// DNS has one, because otherwise the error names it.
+    /// Leads to `proving` or `exhausted`. If no address had been offered, the warning is given only
+    /// once system DNS has one, because otherwise the error names it.
     case waitingAsFallback(hasWarned: Bool)
+    /// It has given these addresses, and they need proof. Leads to `exhausted` or `unproven`.
+    case proving([IPAddress])
+    /// None of its addresses has proof.
+    case unproven
     /// The route is system DNS. Leads to `exhausted`.
     case waitingAsRoute
     /// It has answered.
@@ -71,8 +76,8 @@ package struct FallbackState {
 
     var isWaiting: Bool {
       switch self {
-      case .waitingAsFallback, .waitingAsRoute: true
-      case .available, .exhausted, .forbidden: false
+      case .waitingAsFallback, .proving, .waitingAsRoute: true
+      case .available, .unproven, .exhausted, .forbidden: false
       }
     }
   }
@@ -124,6 +129,9 @@ package struct FallbackState {
     return earliest < .infinity ? earliest : nil
   }
 
+  /// Whether a resolver has said that the name has no address at all.
+  package var wasDenied: Bool { causes.denyName(askedFor: rules.family) }
+
   /// Whether the timer ends the short wait of a `RecentOutage`.
   package var isWaitingOutOutage: Bool { outage != nil }
 
@@ -157,6 +165,7 @@ package struct FallbackState {
       system = .exhausted
       causes.append(.system(message))
       return tryNextSource(at: now)
+    case .proofEnded(let proven): return receive(proven: proven, at: now)
     case .handshakeFailed, .proxyRefused: wasRefused = true
     case .allAttemptsFailed:
       race = .idle
@@ -175,10 +184,10 @@ package struct FallbackState {
   /// Whether the addresses of system DNS may be used for a name that was routed to HTTPDNS.
   ///
   /// They may not if a resolver that the user chose has blocked the name. Otherwise, if no address
-  /// has been offered to the race, they may, over plain HTTP too. Cached and stale addresses count
-  /// as offered, and those of an unusable family do not. Once one has been offered, they may only
-  /// for verified HTTPS, because over plain HTTP nothing would detect a hijacker's address. And they
-  /// may only while no address has failed in TLS and no proxy has refused one.
+  /// has been offered to the race, they may, with proof over plain HTTP too. Cached and stale
+  /// addresses count as offered, and those of an unusable family do not. Once one has been offered,
+  /// they may only for verified HTTPS, because over plain HTTP nothing would detect a hijacker's
+  /// address. And they may only while no address has failed in TLS and no proxy has refused one.
   private var permitsFallback: Bool {
     guard rules.isDefaultChain || !causes.includeBlock else { return false }
     return offered.isEmpty || (rules.isVerified && !wasRefused)
@@ -210,8 +219,10 @@ package struct FallbackState {
       system = .waitingAsFallback(hasWarned: !offered.isEmpty)
       return (offered.isEmpty ? [] : [.warn(.fallbackFromUnreachable(offered))]) + [.askSystem]
     }
-    // If an address has failed, a late answer may be the only honest one, so it is awaited.
-    let awaitsChain = chain == .waiting || (chain == .overdue && !offered.isEmpty)
+    // If an address has failed or lacks proof, a late answer may be the only honest one, so it is
+    // awaited.
+    let hasDoubt = !offered.isEmpty || system == .unproven
+    let awaitsChain = chain == .waiting || (chain == .overdue && hasDoubt)
     guard race == .idle, !awaitsChain, !system.isWaiting else { return [] }
     race = .finished
     return [.giveUp(causes)]
@@ -297,21 +308,31 @@ package struct FallbackState {
   private mutating func receive(fromSystem addresses: [IPAddress], at now: Seconds) -> [Action] {
     let asked = system
     system = .exhausted
-    let resolution = Resolution(fromSystem: addresses)
-    var warnings: [Action] = []
     switch asked {
     case .waitingAsRoute:
-      if let race = offer(resolution, as: .system, at: now) { return [race] }
+      if let race = offer(Resolution(fromSystem: addresses), as: .system, at: now) { return [race] }
     // The rule is applied again, because the race and the chain went on while system DNS was being
     // asked.
     case .waitingAsFallback(let hasWarned) where permitsFallback:
-      let warning: Warning =
-        offered.isEmpty ? .fallbackWithoutAddress(causes) : .fallbackFromUnreachable(offered)
-      if !hasWarned { warnings = [.warn(warning)] }
-      if let race = offer(resolution, as: .fallback, at: now) { return warnings + [race] }
-    case .waitingAsFallback, .available, .exhausted, .forbidden: break
+      guard !rules.isVerified, !rules.believesSystem else {
+        return fallBack(to: addresses, hasWarned: hasWarned, at: now)
+      }
+      system = .proving(addresses)
+      return [.prove(addresses, wasDenied: wasDenied)]
+    case .waitingAsFallback, .available, .proving, .unproven, .exhausted, .forbidden: break
     }
-    return warnings + tryNextSource(at: now)
+    return tryNextSource(at: now)
+  }
+
+  private mutating func receive(proven: [IPAddress], at now: Seconds) -> [Action] {
+    guard case .proving(let addresses) = system else { return [] }
+    system = .exhausted
+    // A late answer of the chain may have come meanwhile.
+    guard permitsFallback else { return tryNextSource(at: now) }
+    guard proven.isEmpty else { return fallBack(to: proven, hasWarned: false, at: now) }
+    system = .unproven
+    causes.append(.unproven(addresses))
+    return tryNextSource(at: now)
   }
 
   /// Handles one timer that is due. If another is due too, `timer` still says so.
@@ -336,6 +357,16 @@ package struct FallbackState {
   }
 
   // MARK: Steps
+
+  private mutating func fallBack(to addresses: [IPAddress], hasWarned: Bool, at now: Seconds)
+    -> [Action]
+  {
+    let warning: Warning =
+      offered.isEmpty ? .fallbackWithoutAddress(causes) : .fallbackFromUnreachable(offered)
+    let warnings: [Action] = hasWarned ? [] : [.warn(warning)]
+    let race = offer(Resolution(fromSystem: addresses), as: .fallback, at: now)
+    return warnings + (race.map { [$0] } ?? tryNextSource(at: now))
+  }
 
   private mutating func useStaleOrNextSource(at now: Seconds) -> [Action] {
     guard let stale, !hasResolverAddress, !causes.includeDenial, !causes.includeBlock,

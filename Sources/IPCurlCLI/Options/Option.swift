@@ -39,13 +39,16 @@ struct Option: Sendable {
   let isSecret: Bool
   /// No prefix matches it, because that prefix may have meant another flag in an earlier release.
   let needsWholeName: Bool
+  /// It rules out servers, so a line of `.curlrc` that fails to set it is an error and no warning.
+  let narrowsTrust: Bool
   let action: Action
 
   init(
     _ long: StaticString, _ short: Unicode.Scalar? = nil, _ summary: StaticString,
     detail: StaticString? = nil, isSecret: Bool = false, needsWholeName: Bool = false,
-    _ action: Action
+    narrowsTrust: Bool = false, _ action: Action
   ) {
+    self.narrowsTrust = narrowsTrust
     self.needsWholeName = needsWholeName
     self.long = long
     self.short = short
@@ -57,10 +60,12 @@ struct Option: Sendable {
 
   init(
     _ long: StaticString, _ summary: StaticString, detail: StaticString? = nil,
-    isSecret: Bool = false, needsWholeName: Bool = false, _ action: Action
+    isSecret: Bool = false, needsWholeName: Bool = false, narrowsTrust: Bool = false,
+    _ action: Action
   ) {
     self.init(
-      long, nil, summary, detail: detail, isSecret: isSecret, needsWholeName: needsWholeName, action
+      long, nil, summary, detail: detail, isSecret: isSecret, needsWholeName: needsWholeName,
+      narrowsTrust: narrowsTrust, action
     )
   }
 

@@ -43,7 +43,9 @@ final class Console {
   func warn(_ text: String) { warn(text, despiteSilence: false) }
 
   func warn(_ text: String, despiteSilence: Bool) {
-    if showsMessages || despiteSilence { say(["\(program.rawValue): warning: \(text)"]) }
+    if showsMessages || despiteSilence {
+      say(["\(program.rawValue): warning: \(text.maskingSecrets)"])
+    }
   }
 
   func report(_ failure: Failure, despiteSilence: Bool = false) {

@@ -2,65 +2,75 @@ import Base
 import Curl
 import IPDirect
 
-/// Where one transfer's body goes. A file is opened only when there is something to put in it.
+/// Where one transfer's body goes: its name, and how it is opened, replaced and removed. A file is
+/// not touched until there is something to put in it. The `BodySink` writes the bytes.
 final class OutputFile {
+  enum Kind {
+    /// `--out-null` or `/dev/null`.
+    case nowhere
+    /// What is written cannot be taken back: a pipe, a device, or any descriptor. A file behind
+    /// standard output is one too, because others may write to it.
+    case stream
+    /// A regular file, which need not exist yet.
+    case file
+  }
+
   /// `nil` for standard output.
   private(set) var path: Bytes?
-  /// The number of bytes that the file already holds and keeps.
-  private(set) var resumeOffset = 0
-  /// All the bytes that this try has written.
-  private(set) var delivered = 0
-
-  /// Writes the transfer's body, and its headers wherever they go.
-  let writer = QueuedWriter()
+  /// Whether this transfer has written to the file, or made it.
+  private(set) var isChanged = false
+  /// Runs just before what a file holds is overwritten.
+  var onChange: (() -> Void)?
 
   private let settings: OutputSettings
   private let place: OutputSettings.Place
-  private var file: File?
-  private var isNamedByServer = false
-  private var isOurs = false
-  /// No file of that name was there before.
-  private var isNew = false
   /// The path before `-J` or `--no-clobber` changed it.
   private var firstPath: Bytes?
-  private var written = 0
+  private var isNamedByServer = false
+  private var isNameSettled = false
+  private var knownKind: Kind?
+  private var file: File?
+  /// What the file had before this transfer is kept, under `-C`.
+  private var appends = false
+  /// Its size when it was opened; `nil` if no file of that name was there.
+  private var earlierSize: Int?
+  /// The next write starts the file again.
+  private var isRewound = false
+  private var isMarked = false
 
-  init(for target: Target, url: URL, settings: OutputSettings) throws(Failure) {
+  init(for target: Target, url: URL, settings: OutputSettings) {
     self.settings = settings
     place = target.place
     switch place {
     case .standardOutput, .file("-"): file = .standardOutput
-    case .nowhere: break
+    case .nowhere: knownKind = .nowhere
     case .file(let name): path = placed(name)
-    case .remoteName: path = placed(Self.remoteName(in: url.path))
+    case .remoteName: path = placed(RemoteName.name(inPath: url.path))
     }
     firstPath = path
-    switch settings.resume {
-    case .offset(let offset): resumeOffset = offset
-    case .automatic: resumeOffset = path.flatMap(FileSystem.status)?.size ?? 0
-    case nil: break
-    }
   }
 
   var isStandardOutput: Bool { file === File.standardOutput }
 
-  /// Whether `-J` may still change the name.
-  var awaitsName: Bool {
-    settings.takesNameFromHeader && place == .remoteName && !isNamedByServer && file == nil
+  var kind: Kind {
+    let kind = knownKind ?? findKind()
+    knownKind = kind
+    return kind
   }
 
-  var exists: Bool { path.flatMap(FileSystem.status) != nil }
+  /// Under `-C` a file is written where it is, whatever the checks.
+  var growsInPlace: Bool { settings.resume != nil && kind == .file }
 
-  /// Takes the name from a `Content-Disposition`, without any directory, so that the server cannot
-  /// choose one.
-  func adoptName(from disposition: Bytes) {
-    guard let rest = Self.textAfterFileName(in: disposition) else { return }
-    let quote = rest.first.flatMap { $0 == "\"" || $0 == "'" ? Bytes([$0]) : nil }
-    let name = Self.lastSegment(
-      of: quote.map { rest.dropping(1).upTo($0) } ?? rest.upTo(";").trimmed)
-    guard !name.isEmpty, name != ".", name != ".." else { return }
-    path = placed(Bytes(name.map { $0 < 0x20 || $0 == 0x7F ? 0x5F : $0 }))
-    isNamedByServer = true
+  /// The directory of a regular file, if another file can be made in it.
+  var writableDirectory: Bytes? {
+    guard kind == .file, let directory = path.flatMap(FileSystem.replaceableFile)?.directoryName
+    else { return nil }
+    return FileSystem.isWritable(directory) ? directory : nil
+  }
+
+  func writeFailure(_ error: SystemError) -> Failure {
+    let destination = path.map { "'\($0)'" } ?? "destination"
+    return Failure(.writeError, "Failure writing output to \(destination)", because: error)
   }
 
   func createDirectories() throws(Failure) {
@@ -69,74 +79,182 @@ final class OutputFile {
     }
   }
 
-  func write(_ buffer: UnsafeRawBufferPointer) throws(Failure) {
-    delivered += buffer.count
-    guard place != .nowhere else { return }
-    let file = try open()
-    do {
-      try writer.write(buffer, to: file)
-      written += buffer.count
-    } catch {
-      throw writeFailure(error)
-    }
+  // MARK: The name
+
+  /// Whether `-J` may still change the name.
+  var awaitsName: Bool {
+    settings.takesNameFromHeader && place == .remoteName && !isNamedByServer && !isNameSettled
   }
 
-  /// Set if what had been queued for a pipe could not be written.
-  var lateFailure: Failure? { writer.failure.map(writeFailure) }
-
-  private func writeFailure(_ error: SystemError) -> Failure {
-    let destination = path.map { "'\($0)'" } ?? "destination"
-    return Failure(.writeError, "Failure writing output to \(destination)", because: error)
+  func adoptName(from disposition: Bytes) {
+    guard let name = RemoteName.name(inDisposition: disposition) else { return }
+    path = placed(name)
+    isNamedByServer = true
+    knownKind = nil
   }
 
-  /// Whether what has been written can be kept for the next try, under `-C -`.
-  var canResume: Bool {
-    guard case .automatic = settings.resume else { return false }
-    return path != nil && file?.status?.isRegular == true
-  }
+  func settleName() { isNameSettled = true }
 
-  /// Prepares for a try that asks for the rest of the file.
-  func keepWritten() {
-    resumeOffset += written
-    written = 0
-    delivered = 0
-  }
-
-  /// Removes what a failed try wrote to a file, or the whole file's contents. Standard output cannot
-  /// be rewound.
-  func rewind(toStart: Bool = false) throws(Failure) {
-    delivered = 0
-    guard let path, written > 0 || toStart, let status = try open().status, status.isRegular else {
-      return
-    }
-    guard file?.truncate(to: toStart ? 0 : max(0, status.size - written)) == true else {
-      throw Failure(.writeError, "Cannot truncate '\(path)' for another try")
-    }
-    written = 0
-    if toStart { resumeOffset = 0 }
-  }
-
-  /// Under `-J`, lets the next try's response name the file. One that this try made is removed.
+  /// Under `-J`, lets the next try's response name the file. One that this transfer made is removed.
   func forgetName() {
     guard settings.takesNameFromHeader, place == .remoteName else { return }
-    if isNew, let path { FileSystem.remove(path) }
+    if isChanged, earlierSize == nil, let path { FileSystem.remove(path) }
+    forgetFile()
     path = firstPath
-    file = nil
     isNamedByServer = false
-    isOurs = false
-    isNew = false
-    written = 0
+    isNameSettled = false
+    knownKind = nil
   }
 
-  /// Creates the file if the body was empty, and sets its modification time and attributes.
-  func finish(_ hop: HopRecord?, warn: (String) -> Void) throws(Failure) {
-    guard place != .nowhere, !isStandardOutput,
-      file != nil || hop?.info.conditionUnmet != true && hop?.response?.status != 304
-    else { return }
-    let file = try open()
-    guard let hop, let headers = hop.response?.headers, file.status?.isRegular == true else {
+  // MARK: Writing in place
+
+  /// Has the bytes go after those that the file holds.
+  func appendToEarlierBytes() { appends = true }
+
+  /// `nil` if the bytes go nowhere.
+  func open() throws(Failure) -> File? {
+    if isRewound { try truncate(to: 0) }
+    guard file == nil, kind != .nowhere else { return file }
+    return try openFirstFreeName(appends ? .append : overwrites ? .truncate : .createNew)
+  }
+
+  func attach(_ mark: UnfinishedMark, before nextBytes: Bytes) {
+    guard let path, kind == .file, let file else { return }
+    mark.attach(to: file, at: path, before: nextBytes)
+    isMarked = true
+  }
+
+  /// Takes back what this transfer has written to a file. If nothing of the file is to stay, that
+  /// waits for the next write, so that a try which brings nothing loses nothing.
+  func rewind(keepingEarlierBytes: Bool) throws(Failure) {
+    appends = appends && keepingEarlierBytes
+    guard isChanged else { return }
+    if keepingEarlierBytes { try truncate(to: earlierSize ?? 0) } else { isRewound = true }
+  }
+
+  /// Removes what a failed write has left past that size.
+  func cutBack(toAtMost size: Int) throws(Failure) {
+    guard case .automatic = settings.resume, isChanged, file?.status?.size ?? 0 > size else {
       return
     }
+    try truncate(to: size)
+  }
+
+  // MARK: Replacing
+
+  /// A file to take this one's place. `nil` if that cannot be done, so that it has to be written in
+  /// place. Throws at once what writing to it would throw.
+  func makeReplacement() throws(Failure) -> Replacement? {
+    guard kind == .file, let path else { return nil }
+    let old = FileSystem.status(of: path)
+    if let old, settings.clobbers != false {
+      if !overwrites { throw cannotOpen(.exists) }
+      if old.isDirectory { throw cannotOpen(.isDirectory) }
+      if !FileSystem.isWritable(path) { throw cannotOpen(.denied) }
+    }
+    do {
+      return try Replacement(beside: replacedPath, like: overwrites ? old : nil)
+    } catch {
+      guard error.meansReadOnly, old != nil, overwrites else { throw cannotOpen(error) }
+      return nil
+    }
+  }
+
+  func replace(with replacement: Replacement) throws(Failure) {
+    // An empty file claims the name, because a rename would overwrite another's.
+    if overwrites { onChange?() } else { _ = try openFirstFreeName(.createNew) }
+    do {
+      file = try replacement.commit(as: replacedPath)
+      isChanged = true
+    } catch {
+      throw cannotOpen(error)
+    }
+  }
+
+  // MARK: The end
+
+  /// For a whole body that has a path. Creates the file if the body was empty, and sets its time and attributes.
+  ///
+  /// - Parameter mark: Stays on the file.
+  func finish(_ hop: HopRecord?, mark: UnfinishedMark?, warn: (String) -> Void) throws(Failure) {
+    let isUnchanged = hop?.info.conditionUnmet == true || hop?.response?.status == 304
+    guard file != nil || !isUnchanged, let file = try open(), kind == .file else {
+      return
+    }
+    if let mark, let path {
+      mark.attach(to: file, at: path)
+    } else if isMarked || earlierSize != nil {
+      UnfinishedMark.remove(from: file)
+    }
+    if let hop { setMetadata(of: file, from: hop, warn: warn) }
+  }
+
+  func remove() {
+    guard kind == .file, let path else { return }
+    // The path may be a link, which would leave the contents behind.
+    _ = try? open()?.truncate(to: 0)
+    FileSystem.remove(self.path ?? path)
+    forgetFile()
+  }
+
+  // MARK: Private
+
+  private var overwrites: Bool { settings.clobbers ?? !isNamedByServer }
+
+  private var replacedPath: Bytes {
+    let path = path ?? ""
+    return overwrites ? FileSystem.replaceableFile(at: path) ?? path : path
+  }
+
+  private func findKind() -> Kind {
+    guard let path else { return file?.status?.isNullDevice == true ? .nowhere : .stream }
+    guard overwrites || settings.resume != nil else { return .file }
+    let status = FileSystem.status(of: path)
+    if status?.isNullDevice == true { return .nowhere }
+    // Writing to a directory fails as writing to a file does.
+    return status?.isDirectory == true || FileSystem.replaceableFile(at: path) != nil
+      ? .file : .stream
+  }
+
+  private func openFirstFreeName(_ mode: File.Mode) throws(Failure) -> File {
+    let wanted = path ?? ""
+    let names = [wanted] + (settings.clobbers == false ? (1..<100).map { wanted + ".\($0)" } : [])
+    if kind == .file, mode != .append { onChange?() }
+    var cause = SystemError.exists
+    for name in names where cause == .exists || cause == .isDirectory {
+      do {
+        let size = FileSystem.status(of: name)?.size
+        let opened = try File(name, mode)
+        file = opened
+        path = name
+        earlierSize = size
+        isChanged = kind == .file
+        return opened
+      } catch {
+        cause = error
+      }
+    }
+    throw cannotOpen(cause)
+  }
+
+  private func truncate(to size: Int) throws(Failure) {
+    isRewound = false
+    onChange?()
+    guard file?.truncate(to: size) == true else {
+      throw Failure(.writeError, "Cannot truncate '\(path ?? "")' for another try")
+    }
+  }
+
+  private func forgetFile() {
+    file = nil
+    earlierSize = nil
+    isChanged = false
+    isRewound = false
+    isMarked = false
+  }
+
+  private func setMetadata(of file: File, from hop: HopRecord, warn: (String) -> Void) {
+    guard let headers = hop.response?.headers else { return }
     do {
       if settings.setsAttributes {
         try file.setAttribute("user.xdg.origin.url", to: hop.url.anonymous)
@@ -157,89 +275,11 @@ final class OutputFile {
     }
   }
 
-  /// Passes on what the file holds from before this try, piece by piece.
-  func readKeptBytes(_ take: (UnsafeRawBufferPointer) throws(Failure) -> Void) throws(Failure) {
-    guard resumeOffset > 0, let path, FileSystem.status(of: path)?.isRegular == true else { return }
-    let buffer = UnsafeMutableRawBufferPointer.allocate(byteCount: 1 << 16, alignment: 1)
-    defer { buffer.deallocate() }
-    let kept = try? File(path, .read)
-    while !Signals.wasInterrupted {
-      guard let count = try? kept?.read(into: buffer) else {
-        throw Failure(.readError, "Cannot read '\(path)' to check the part that it has already")
-      }
-      guard count > 0 else { return }
-      try take(UnsafeRawBufferPointer(rebasing: buffer[..<count]))
-    }
-  }
-
-  /// Removes a file that does not hold the expected body. One whose download broke off is kept under
-  /// `-C`, and one that this transfer never came to is not touched.
-  func removeAsWrong(isComplete: Bool) {
-    if isComplete, path != nil { _ = try? open() }
-    guard isOurs, isComplete || settings.resume == nil, let path, file?.status?.isRegular == true
-    else { return }
-    // The path may be a link, which would leave the contents behind.
-    _ = file?.truncate(to: 0)
-    FileSystem.remove(path)
-  }
-
-  /// Only a regular file that this transfer wrote to is removed.
-  func abandon() {
-    if settings.removesOnError, isOurs, let path, file?.status?.isRegular == true {
-      FileSystem.remove(path)
-    }
-  }
-
-  private func open() throws(Failure) -> File {
-    if let file { return file }
-    let wanted = path ?? ""
-    let overwrites = settings.clobbers ?? !isNamedByServer
-    let names = [wanted] + (settings.clobbers == false ? (1..<100).map { wanted + ".\($0)" } : [])
-    var cause = SystemError.exists
-    for name in names where cause == .exists || cause == .isDirectory {
-      do {
-        let existed = FileSystem.status(of: name) != nil
-        let opened = try File(
-          name, resumeOffset > 0 ? .append : overwrites ? .truncate : .createNew)
-        file = opened
-        path = name
-        isOurs = true
-        isNew = !existed
-        return opened
-      } catch {
-        cause = error
-      }
-    }
-    throw Failure(.writeError, "Cannot write to '\(wanted)'", because: cause)
+  private func cannotOpen(_ error: SystemError) -> Failure {
+    Failure(.writeError, "Cannot write to '\(path ?? "")'", because: error)
   }
 
   private func placed(_ name: Bytes) -> Bytes { settings.directory.map { "\($0)/\(name)" } ?? name }
-
-  /// What follows the `filename=` that starts a parameter, and so is no part of another.
-  private static func textAfterFileName(in disposition: Bytes) -> Bytes? {
-    let text = disposition.lowercased
-    var isQuoted = false
-    for index in 0..<text.count {
-      if text[index] == "\"" { isQuoted.toggle() }
-      let startsParameter = index == 0 || text[index - 1] == ";" || text[index - 1].isSpace
-      if startsParameter, !isQuoted, text.array[index...].starts(with: "filename=".utf8) {
-        return disposition.dropping(index + 9)
-      }
-    }
-    return nil
-  }
-
-  /// The last segment that is not empty, as in curl 8.
-  private static func remoteName(in path: Bytes) -> Bytes {
-    let name = path.array.split { $0 == "/" || $0 == "\\" }.last.map(Bytes.init)
-    guard let name, name != ".", name != ".." else { return "curl_response" }
-    return name
-  }
-
-  private static func lastSegment(of path: Bytes) -> Bytes {
-    let name = path.cut(atLast: "/")?.after ?? path
-    return name.cut(atLast: "\\")?.after ?? name
-  }
 }
 
 extension OutputSettings {

@@ -60,7 +60,7 @@ final class Tracer {
       return "\(stamp)\(kind == .dataIn || kind == .tlsIn ? "{" : "}") [\(data.count) bytes data]\n"
     }
     lastWasData = false
-    let text = Bytes(data)
+    let text = kind == .note ? Bytes(data).maskingSecrets : Bytes(data)
     // Header lines keep their CR, as scripts that read curl's output expect.
     return (text.removingSuffix("\n") ?? text).fields("\n").map { line -> Bytes in
       let bare = line.removingSuffix("\r")
@@ -71,7 +71,7 @@ final class Tracer {
   private func dump(_ kind: TraceKind, _ data: Bytes, hex: Bool, stamp: String) -> Bytes {
     let title: String
     switch kind {
-    case .note: return "\(stamp)== Info: \(data.trimmed.string.printable)\n"
+    case .note: return "\(stamp)== Info: \(data.trimmed.maskingSecrets.string.printable)\n"
     case .headerOut: title = "=> Send header"
     case .dataOut: title = "=> Send data"
     case .tlsOut: title = "=> Send SSL data"

@@ -237,7 +237,9 @@ struct ArgumentParser {
         // That error names its file already, and is never only a warning.
         if hasPassedIncludeLimit { throw error }
         // curl's file is shared with curl, and may hold what only curl knows.
-        guard settings.layer == .curlrc else { throw Failure(error.code, located(error.message)) }
+        guard settings.layer == .curlrc, !Self.narrowsTrust(entry.flag) else {
+          throw Failure(error.code, located(error.message))
+        }
         warn(error.message)
       }
     }
@@ -261,9 +263,16 @@ struct ArgumentParser {
     do {
       try settings.operation.request.checkLibcurlAccepts(since: before)
     } catch {
+      guard !Self.narrowsTrust(entry.flag) else { throw error }
       settings.operation.request = before
       warn(error.message)
     }
+  }
+
+  private static func narrowsTrust(_ flag: Bytes) -> Bool {
+    guard let name = flag.removingPrefix("--")?.upTo("=") else { return false }
+    return (try? OptionTable.option(long: name.removingPrefix("expand-") ?? name))?.option
+      .narrowsTrust == true
   }
 
   private mutating func warn(_ text: String) { warnings.append(Warning(text: located(text))) }

@@ -1,6 +1,7 @@
 import Base
 import CCurl
 import Curl
+import Diagnostics
 import IPDirect
 import TLS
 
@@ -75,6 +76,16 @@ final class Batch {
       warn("there are more output options than URLs")
     }
   }
+
+  private(set) lazy var resumptionRules: Resumption.Rules = {
+    var rules = Resumption.Rules()
+    if case .automatic = operation.output.resume { rules.continuesFile = true }
+    rules.hasDigest = operation.diagnostics.checks.expectsDigest
+    rules.decodesBody = operation.diagnostics.checks.seeDecodedBody
+    rules.isRaw = options.isRaw == true
+    rules.includesHeaders = operation.output.includesHeaders ?? options.wantsHeadOnly
+    return rules
+  }()
 
   /// Whether any of its requests may change something on the server.
   var sendsUnsafeRequest: Bool {

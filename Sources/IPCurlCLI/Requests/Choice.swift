@@ -40,6 +40,12 @@ extension Choice {
     undo: { $0.output.takesNameFromHeader = false })
   static let resume = Choice(
     "continue-at", isMade: { $0.output.resume != nil }, undo: { $0.output.resume = nil })
+  static let range = Choice(
+    "range", isMade: { $0.request.range != nil }, undo: { $0.request.range = nil })
+  static let savedETag = Choice(
+    "etag-save", isMade: { $0.output.etagFile != nil }, undo: { $0.output.etagFile = nil })
+  static let comparedETag = Choice(
+    "etag-compare", isMade: { $0.etagToCompare != nil }, undo: { $0.etagToCompare = nil })
   static let retry = Choice("retry", isMade: { $0.retry.limit > 0 }, undo: { $0.retry.limit = 0 })
   static let address = Choice(
     "ip", isMade: { !$0.request.addresses.isEmpty }, undo: { $0.request.addresses = [] })
@@ -71,10 +77,6 @@ extension Choice {
     "ipv4", "ipv6", isMade: { $0.request.network.family != nil },
     undo: { $0.request.network.family = nil })
 
-  private static let discardingPlaces: [OutputSettings.Place] = [
-    .standardOutput, .nowhere, .file("/dev/null"),
-  ]
-
   /// Each saves part of a response, and is named by its first flag.
   static let outputs = [
     Choice(
@@ -85,11 +87,11 @@ extension Choice {
       undo: { $0.output.defaultPlace = .standardOutput }),
     Choice(
       "output",
-      isMade: { !$0.outputs.allSatisfy(discardingPlaces.contains) },
+      isMade: { !$0.outputs.allSatisfy(\.keepsNothing) },
       undo: { $0.outputs = [] }),
     Choice(
       "dump-header", isMade: { $0.output.headerFile != nil }, undo: { $0.output.headerFile = nil }),
-    Choice("etag-save", isMade: { $0.output.etagFile != nil }, undo: { $0.output.etagFile = nil }),
+    savedETag,
     Choice("cookie-jar", isMade: { $0.cookieJar != nil }, undo: { $0.cookieJar = nil }),
     failWithBody,
   ]
@@ -102,8 +104,8 @@ extension Choice {
     "baseline", isMade: { $0.diagnostics.baseline != .system },
     undo: { $0.diagnostics.baseline = .system })
   static let repeatsUnsafe = Choice(
-    "repeat-unsafe", isMade: { $0.diagnostics.repeatsUnsafe },
-    undo: { $0.diagnostics.repeatsUnsafe = false })
+    "repeat-unsafe", isMade: { $0.retry.repeatsUnsafe },
+    undo: { $0.retry.repeatsUnsafe = false })
   static let timing = Choice(
     "timing", isMade: { $0.diagnostics.showsTiming }, undo: { $0.diagnostics.showsTiming = false })
   static let watch = Choice(

@@ -13,7 +13,7 @@ enum IdleFlags {
   private static let forResponses = [
     "include", "show-headers", "suppress-connect-headers", "remote-header-name", "output-dir",
     "create-dirs", "no-clobber", "skip-existing", "remove-on-error", "remote-time", "xattr",
-    "continue-at",
+    "continue-at", "no-buffer",
   ]
 
   private static let forRetries = [
@@ -26,7 +26,7 @@ enum IdleFlags {
   /// A lookup uses these, and the flags of the groups below. The CAs are for `--doh-url`.
   private static let usedByLookup = [
     "url", "globoff", "resolve", "ipv4", "ipv6", "interface", "max-time", "connect-timeout", "rate",
-    "fail-early", "cacert", "capath", "trust", "no-buffer",
+    "fail-early", "cacert", "capath", "trust",
   ]
   private static let groupsUsedByLookup: [OptionGroup] = [.resolvers, .reports, .proxy, .general]
 

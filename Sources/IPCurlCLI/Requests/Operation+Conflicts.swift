@@ -8,6 +8,11 @@ extension Operation {
     try settleWithMode(warn: warn)
     dropDefaultsThatDefeatTypedFlags()
     dropDefaultsWithoutFiles(warn: warn)
+    if let netrcFile, origins.file(of: ["netrc-file"]) == nil,
+      FileSystem.status(of: netrcFile) == nil
+    {
+      throw Failure(.usage, "option --netrc-file: there is no file '\(netrcFile)'")
+    }
     let methods: [(Choice, String)] = [
       (.post, "POST (-d, --json)"), (.form, "a form (-F)"), (.put, "PUT (-T)"),
       (.head, "HEAD (-I)"),
@@ -24,6 +29,8 @@ extension Operation {
     try settle(
       .nameFromHeader, .resume,
       "--continue-at cannot know the file that --remote-header-name will pick", warn: warn)
+    try settle(.range, .resume, "--continue-at and --range exclude each other", warn: warn)
+    try settleETagFiles()
     try settle(.unixSocket, .address, "--ip has no meaning on a Unix socket", warn: warn)
   }
 
@@ -46,7 +53,20 @@ extension Operation {
     choice.undo(&self)
   }
 
-  /// A pin whose file is missing stays an error, because to drop it would accept other servers.
+  /// One file holds one tag, which would be sent for every URL.
+  private mutating func settleETagFiles() throws(Failure) {
+    guard Choice.savedETag.isMade(self) || Choice.comparedETag.isMade(self) else { return }
+    let isGlob =
+      expandsGlobs && !isListed(urlAt: 0) && (try? Glob(urls.first ?? ""))?.count ?? 1 > 1
+    guard urls.count > 1 || isGlob else { return }
+    for choice in [Choice.comparedETag, .savedETag] {
+      try drop(
+        choice, "option --\(choice.flags[0]): it works with one URL only; put --next between URLs")
+    }
+  }
+
+  /// Only files that add to what is trusted or sent are dropped. One that narrows trust, such as
+  /// that of `--cacert` or of a pin, stays an error, because other servers would be accepted.
   mutating func dropDefaultsWithoutFiles(warn: (String) -> Void) {
     func isDropped(_ flag: String, _ path: Bytes?) -> Bool {
       guard let path, !path.isEmpty, !path.lowercased.hasPrefix("pkcs11:"),
@@ -55,7 +75,7 @@ extension Operation {
       warn("\(origin.path): --\(flag) is not used: there is no file '\(path)'")
       return true
     }
-    if isDropped("cacert", trust.caFile) { trust.caFile = nil }
+    if isDropped("netrc-file", netrcFile) { request.netrc = .ignored }
     trust.extraFiles = trust.extraFiles.filter { !isDropped("trust", $0) }
     let certificate = request.tls.clientCertificate
     guard !certificate.isInEngine, certificate.keyType?.lowercased != "eng" else { return }

@@ -7,6 +7,11 @@ extension Operation {
   mutating func settleWithMode(warn: (String) -> Void) throws(Failure) {
     try settleDiagnosticFlags()
     settleRegions(warn: warn)
+    if retry.repeatsUnsafe, diagnostics.isOrdinary, retry.limit == 0,
+      origins.file(of: Choice.repeatsUnsafe.flags) == nil
+    {
+      warn("--repeat-unsafe is not used without --retry")
+    }
     if request.isRaw == true { diagnostics.checks.seeDecodedBody = false }
     guard !diagnostics.isOrdinary else { return }
     let flag = diagnostics.modeFlag
@@ -19,7 +24,7 @@ extension Operation {
     } else {
       try drop(.httpCache, "\(flag) measures the server, so it cannot be used with --http-cache")
       for method in [Choice.post, .form, .put, .customMethod]
-      where !diagnostics.repeatsUnsafe && origins.file(of: method.flags) != nil {
+      where !retry.repeatsUnsafe && origins.file(of: method.flags) != nil {
         method.undo(&self)
       }
     }
@@ -40,8 +45,11 @@ extension Operation {
     }
     if mode == .lookup || diagnostics.isOrdinary {
       try drop(.runs, "option --runs: it works only with --compare, --probe or --watch")
+    }
+    if mode == .lookup || (diagnostics.isOrdinary && diagnostics.checks.isEmpty) {
       try drop(
-        .repeatsUnsafe, "option --repeat-unsafe: it works only with --compare, --probe or --watch")
+        .repeatsUnsafe,
+        "option --repeat-unsafe: it works only with a check, --compare, --probe or --watch")
     }
     if diagnostics.watchInterval == nil, diagnostics.runs ?? 0 > DiagnosticOptions.runLimit {
       try drop(.runs, "option --runs: without --watch, there may be at most 10,000")
@@ -72,9 +80,8 @@ extension Operation {
     }
   }
 
-  /// For a choice that the mode has no use for. It is an error only if it was typed.
-  private mutating func drop(_ choice: Choice, _ message: @autoclosure () -> String) throws(Failure)
-  {
+  /// For a choice that cannot be used. It is an error only if it was typed.
+  mutating func drop(_ choice: Choice, _ message: @autoclosure () -> String) throws(Failure) {
     guard choice.isMade(self) else { return }
     guard origins.file(of: choice.flags) != nil else { throw Failure(.usage, message()) }
     choice.undo(&self)

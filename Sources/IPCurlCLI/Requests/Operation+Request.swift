@@ -33,7 +33,7 @@ extension Operation {
     options.recordsHeaders =
       output.readsHeaders || request.maxFileSize > 0 || request.httpCache != nil || retry.limit > 0
       || !diagnostics.isOrdinary || !diagnostics.checks.isEmpty
-      || !diagnostics.reportedHeaders.isEmpty
+      || !diagnostics.reportedHeaders.isEmpty || savesFiles
     // Checks must see the server as it is now, so a stored response is always revalidated.
     options.alwaysRevalidates = !diagnostics.checks.isEmpty
     options.usesCookies = !cookieFiles.isEmpty || cookieJar != nil

@@ -7,11 +7,13 @@ import IPDirect
 final class BatchFiles {
   private let client: Client
   private let console: Console
+  private let summaryWriter: QueuedWriter
   /// The batches that have begun, and have not been saved.
   private var open: [Batch] = []
   private var headerFiles: [ObjectIdentifier: File] = [:]
 
-  init(client: Client, console: Console) {
+  init(client: Client, console: Console, summaryWriter: QueuedWriter) {
+    self.summaryWriter = summaryWriter
     self.client = client
     self.console = console
   }
@@ -38,24 +40,35 @@ final class BatchFiles {
     }
   }
 
-  /// Saves and closes the files of the batches that have finished.
-  func close(where hasFinished: (Batch) -> Bool) {
+  /// Saves and closes the files of the batches that have finished. Returns the failure of each jar
+  /// that could not be written.
+  func close(where hasFinished: (Batch) -> Bool) -> [Failure] {
+    var failures: [Failure] = []
     for batch in open where hasFinished(batch) {
       open.removeAll { $0 === batch }
       headerFiles[ObjectIdentifier(batch)] = nil
-      if let jar = batch.operation.cookieJar {
-        warningOnFailure { () throws(Failure) in try client.cookies.save(to: jar) }
+      do {
+        try batch.operation.cookieJar.map(saveCookies)
+      } catch {
+        failures.append(error)
       }
-      warningOnFailure { () throws(Failure) in try client.hsts?.save() }
+      do {
+        try client.hsts?.save()
+      } catch {
+        // As in curl, this fails no transfer: the servers will send their headers again.
+        console.warn(error.message)
+      }
     }
+    return failures
   }
 
-  /// As in curl, a jar or an HSTS file that cannot be written does not fail the transfer.
-  private func warningOnFailure(_ save: () throws(Failure) -> Void) {
+  private func saveCookies(to path: Bytes) throws(Failure) {
+    guard path == "-" else { return try client.cookies.save(to: path) }
+    let jar = try client.cookies.jarText()
     do {
-      try save()
+      try summaryWriter.write(jar, to: .standardOutput)
     } catch {
-      console.warn(error.message)
+      throw Failure(.writeError, "Failure writing the cookies", because: error)
     }
   }
 }

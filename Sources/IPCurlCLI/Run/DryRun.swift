@@ -6,9 +6,6 @@ import IPDirect
 /// Says what a command line would do, with secrets masked. It contacts nothing and writes no file.
 struct DryRun {
   private static let requestLimit = 1000
-  private static let secretWords: [Bytes] = [
-    "auth", "cookie", "key", "pass", "secret", "session", "sig", "token",
-  ]
 
   let client: Client
 
@@ -29,7 +26,7 @@ struct DryRun {
     }
     let total = batches.reduce(0) { $0 + Double($1.count ?? 0) }
     if total > Double(count) { lines += ["", "... and \((total - Double(count)).fixed(0)) more"] }
-    return lines.map { $0.printable + "\n" }.joined()
+    return lines.map { $0.maskingSecrets.printable + "\n" }.joined()
   }
 
   static func describe(_ dns: DNSOptions) -> [String] {
@@ -63,7 +60,7 @@ struct DryRun {
       }
     var lines = ["address: \(source)"] + (hop.proxy.map { ["proxy: \($0)"] } ?? [])
     lines += request.options.headers.map { line in
-      "header: " + (Self.isSecret(line.headerName) ? "\(line.upTo(":")): ***" : line.string)
+      "header: " + (line.headerName.namesSecret ? "\(line.upTo(":")): ***" : line.string)
     }
     let credentials = request.options.credentials
     if request.url.hasCredentials || credentials.hasLogin {
@@ -73,24 +70,9 @@ struct DryRun {
     if let body = target.upload.map({ "the file \($0)" }) ?? batch.body.summary {
       lines.append("body: \(body)")
     }
-    if let path = try OutputFile(for: target, url: request.url, settings: batch.operation.output)
-      .path
-    {
+    if let path = OutputFile(for: target, url: request.url, settings: batch.operation.output).path {
       lines.append("output: \(path)")
     }
-    return ["", "\(request.method) \(Self.masked(request.url))"] + lines.map { "  " + $0 }
-  }
-
-  private static func isSecret(_ name: Bytes) -> Bool {
-    secretWords.contains(where: name.lowercased.includes)
-  }
-
-  private static func masked(_ url: URL) -> Bytes {
-    let text = Bytes(url.description)
-    guard let (base, query) = text.cut(at: "?") else { return text }
-    return base + "?"
-      + query.fields("&").map {
-        $0.includes("=") && isSecret($0.upTo("=")) ? $0.upTo("=") + "=***" : $0
-      }.joined(by: "&")
+    return ["", "\(request.method) \(request.url)"] + lines.map { "  " + $0 }
   }
 }

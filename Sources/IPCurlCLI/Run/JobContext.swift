@@ -11,17 +11,20 @@ final class JobContext {
   /// Standard output, if it is a terminal.
   let terminal: Terminal?
   let stylesHeaders: Bool
-  /// Writes the output of `-w` and of `--etag-save -`, which no job waits for.
-  let summaryWriter = QueuedWriter()
+  /// Writes the output of `-w`, `--etag-save -` and `-c -`, which no job waits for.
+  let summaryWriter = QueuedWriter(letsReaderLeave: true)
+  /// Where a large body for a stream is held back.
+  let temporaryDirectory: Bytes
 
   init(
-    client: Client, console: Console, reporter: Reporter, files: BatchFiles, terminal: Terminal?,
+    client: Client, console: Console, reporter: Reporter, terminal: Terminal?,
     stylesHeaders: Bool
   ) {
     self.client = client
+    temporaryDirectory = client.environment["TMPDIR"] ?? "/tmp"
     self.console = console
     self.reporter = reporter
-    self.files = files
+    files = BatchFiles(client: client, console: console, summaryWriter: summaryWriter)
     self.terminal = terminal
     self.stylesHeaders = stylesHeaders
   }

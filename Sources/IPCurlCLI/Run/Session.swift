@@ -34,8 +34,7 @@ final class Session: SchedulerDelegate, JobDelegate {
     let terminal =
       File.standardOutput.isTerminal ? Terminal(.standardOutput, environment: environment) : nil
     context = JobContext(
-      client: client, console: console, reporter: reporter,
-      files: BatchFiles(client: client, console: console), terminal: terminal,
+      client: client, console: console, reporter: reporter, terminal: terminal,
       stylesHeaders: settings.console.stylesHeaders)
     scheduler = Scheduler(
       batches, limit: settings.transferLimit, interval: settings.interval, loop: client.loop)
@@ -71,7 +70,7 @@ final class Session: SchedulerDelegate, JobDelegate {
 
   private func finish() {
     progress?.finish(succeeded: status.failure == nil)
-    context.files.close { _ in true }
+    closeBatches { _ in true }
     do {
       try context.reporter.finish()
     } catch {
@@ -99,7 +98,16 @@ final class Session: SchedulerDelegate, JobDelegate {
     if settings.failsEarly { scheduler.stop() }
   }
 
-  private func closeFinishedBatches() { context.files.close { !scheduler.isActive($0) } }
+  private func closeFinishedBatches() { closeBatches { !scheduler.isActive($0) } }
+
+  private func closeBatches(where hasFinished: (Batch) -> Bool) {
+    // A transfer that has failed keeps its own exit code.
+    for failure in context.files.close(where: hasFinished) {
+      context.console.report(failure)
+      status.record(status.failure ?? failure, isFinal: true)
+      if settings.failsEarly { scheduler.stop() }
+    }
+  }
 
   // MARK: From the scheduler
 

@@ -52,6 +52,12 @@ struct Operation {
 
   var hasURL: Bool { !urls.isEmpty }
 
+  /// Whether a body may go to a regular file, which notes the response's version while it grows.
+  var savesFiles: Bool {
+    output.defaultPlace == .remoteName || !listedURLs.isEmpty
+      || !outputs.allSatisfy { $0.keepsNothing || $0 == .file("-") }
+  }
+
   func isListed(urlAt index: Int) -> Bool { listedURLs.contains { $0.contains(index) } }
 
   /// A line that is no URL stays in the list, so that it fails and the others keep their `-o`.
@@ -143,6 +149,7 @@ struct DNSSettings {
       options.resolvers.append(try resolver(from: source, environment: environment, warn: warn))
     }
     options.fallsBack = fallsBack ?? !options.resolvers.contains(where: \.isDoHURL)
+    options.believesSystem = fallsBack == true
     options.cacheDirectory =
       usesCache
       ? cacheDirectory
@@ -172,6 +179,11 @@ struct OutputSettings {
     case file(Bytes)
     case remoteName
     case nowhere
+
+    /// Whether it names no file that would hold the body.
+    var keepsNothing: Bool {
+      self == .standardOutput || self == .nowhere || self == .file("/dev/null")
+    }
   }
 
   enum Resume {
@@ -197,9 +209,12 @@ struct OutputSettings {
   var writeOut: Bytes?
   var failsWithBody = false
   var resume: Resume?
+  /// `-N`.
+  var isUnbuffered = false
 
   var readsHeaders: Bool {
     takesNameFromHeader || setsRemoteTime || setsAttributes || etagFile != nil || writeOut != nil
+      || resume != nil
   }
 }
 

@@ -6,7 +6,7 @@ extension Bytes {
   private static let maxSeconds: Seconds = 2_000_000
 
   func usageError(_ expected: String) -> Failure {
-    Failure(.usage, "expected \(expected), not '\(taking(60))'")
+    Failure(.usage, "expected \(expected), not '\(maskingSecrets.taking(60))'")
   }
 
   func integer(in range: ClosedRange<Int> = 0...Int(Int32.max)) throws(Failure) -> Int {

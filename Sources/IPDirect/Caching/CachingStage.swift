@@ -61,6 +61,8 @@ final class CachingStage: HopStage {
 
   var progress: Progress? { current?.progress }
 
+  var recordSoFar: HopRecord? { current?.recordSoFar }
+
   func start(completion: @escaping (HopResult) -> Void) {
     self.completion = completion
     guard let (store, key) = open() else { return send(conditions: []) }

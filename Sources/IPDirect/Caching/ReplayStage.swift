@@ -36,6 +36,12 @@ final class ReplayStage: HopStage {
     return progress
   }
 
+  var recordSoFar: HopRecord? {
+    var soFar = record
+    soFar.timestamps.ended = Clock.now
+    return soFar
+  }
+
   func start(completion: @escaping (HopResult) -> Void) {
     self.completion = completion
     let redirects = context.options.redirects

@@ -31,6 +31,7 @@ package final class Client {
   private(set) lazy var hostLimiter = HostLimiter(loop: loop)
   /// The revalidations that go on after a stale response was served, by the digest of their key.
   var revalidations: [Bytes: any Cancellable] = [:]
+  var provenAddresses = ProvenAddresses()
   private let defaults: ConnectionDefaults
   private var lastPrepared: PreparedOptions?
   private var running: [ObjectIdentifier: any Cancellable] = [:]

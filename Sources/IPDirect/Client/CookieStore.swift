@@ -4,10 +4,10 @@ import Curl
 /// The cookies that one command's transfers share. libcurl keeps them, and this loads and saves
 /// their files. A `Client` owns it.
 package final class CookieStore {
-  private static let header: Bytes =
-    "# Netscape HTTP Cookie File\n# Written by ipcurl, in the format that curl reads.\n\n"
-
   private let share: ShareHandle
+  /// For each file that was loaded, by its canonical path: the cookies that this run took it to have
+  /// when it last read or wrote it.
+  private var loaded: [Bytes: Bytes] = [:]
   /// The cookies as they were last listed; `nil` once any may have changed. Listing them takes long.
   private var listed: [Bytes]?
   /// What `summary` last gave, and until when that holds.
@@ -19,8 +19,8 @@ package final class CookieStore {
   package func load(_ path: Bytes, dropsSessionCookies: Bool, warn: (String) -> Void)
     throws(Failure)
   {
-    guard path == "-" || FileSystem.status(of: path) != nil else { return }
-    let file = CookieFile(try TextFile.read(path, purpose: "cookie file"), at: path)
+    let file = try Self.read(path)
+    loaded[FileSystem.canonicalPath(of: path)] = file.text
     file.warnings.forEach(warn)
     if !file.text.isEmpty { try load(text: file.text, dropsSessionCookies: dropsSessionCookies) }
   }
@@ -68,15 +68,37 @@ package final class CookieStore {
     return summary
   }
 
-  /// Writes the jar; `-` is standard output. libcurl is not given the path, because on a full disk
-  /// it would replace a whole jar with a truncated one.
+  /// A jar with this run's cookies alone.
+  package func jarText() throws(Failure) -> Bytes {
+    CookieJar.text(of: try CookieJar.cookies(in: share))
+  }
+
+  /// Writes the jar. If `-b` has read it, this run's changes are merged into what it holds now.
+  /// libcurl is not given the path, because on a full disk it would replace a whole jar with a
+  /// truncated one.
   package func save(to path: Bytes) throws(Failure) {
-    let cookies = try share.cookieJar().fields("\n").filter { $0.includes("\t") }
-    let jar = Self.header + cookies.map { $0 + "\n" }.joined(by: "")
-    do throws(SystemError) {
-      try path == "-" ? File.standardOutput.write(jar) : FileSystem.save(jar, to: path)
-    } catch {
-      throw Failure(.writeError, "Cannot save cookies in '\(path)'", because: error)
+    let name = FileSystem.canonicalPath(of: path)
+    let own = try CookieJar.cookies(in: share)
+    try FileSystem.update(path, purpose: "cookie jar") { () throws(Failure) in
+      guard let earlier = loaded[name], FileSystem.replaceableFile(at: path) != nil else {
+        return CookieJar.text(of: own)
+      }
+      let current = try Self.read(path)
+      guard !current.isForeign else {
+        throw Failure(
+          .writeError,
+          "The cookies were not saved: '\(path)' is not a cookie jar, and -c would overwrite it")
+      }
+      let merged =
+        current.text == earlier
+        ? own : try CookieJar.merge(own, basedOn: earlier, into: current.text)
+      return CookieJar.text(of: merged, otherLines: current.otherLines)
     }
+    if loaded[name] != nil { loaded[name] = own.map { $0 + "\n" }.joined(by: "") }
+  }
+
+  private static func read(_ path: Bytes) throws(Failure) -> CookieFile {
+    let exists = path == "-" || FileSystem.status(of: path) != nil
+    return CookieFile(exists ? try TextFile.read(path, purpose: "cookie file") : "", at: path)
   }
 }

@@ -5,7 +5,8 @@ import Curl
 /// and this loads and saves the files. A `Client` owns it.
 package final class HSTSStore {
   private let share: ShareHandle
-  private var files: [Bytes] = []
+  /// Each with the entries that this run took it to have when it last read or wrote it.
+  private var files: [(path: Bytes, entries: [HSTSEntry])] = []
   /// libcurl's callbacks cannot change an entry. So a later expiry that another file gives is
   /// applied on saving, unless a server has changed the entry meanwhile.
   private var extended: [HSTSEntry: HSTSEntry] = [:]
@@ -15,29 +16,35 @@ package final class HSTSStore {
   /// Adds the file's hosts. An empty path names no file.
   package func load(_ path: Bytes, warn: (String) -> Void = { _ in }) throws(Failure) {
     guard !path.isEmpty else { return }
-    if FileSystem.status(of: path) != nil {
-      let text = try TextFile.read(path, purpose: "HSTS file")
-      var skipped = SkippedLines(of: path)
-      try add(
-        HSTSFile.entries(in: text, at: Int(Clock.wall)) {
-          skipped.add($0, because: #"it is not HOST "EXPIRY", or .HOST to include subdomains"#)
-        })
-      skipped.warnings.forEach(warn)
+    var skipped = SkippedLines(of: path)
+    let entries = HSTSFile.entries(in: try Self.text(of: path), at: Int(Clock.wall)) {
+      skipped.add($0, because: #"it is not HOST "EXPIRY", or .HOST to include subdomains"#)
     }
-    if !files.contains(path) { files.append(path) }
+    skipped.warnings.forEach(warn)
+    if !entries.isEmpty { try add(entries) }
+    files.removeAll { $0.path == path }
+    files.append((path, entries))
   }
 
-  /// Writes the list to each file that was loaded. libcurl is not given the paths, because it
-  /// empties a file before it writes it.
+  /// Merges this run's changes into each file that was loaded. libcurl is not given the paths,
+  /// because it empties a file before it writes it.
   package func save() throws(Failure) {
-    let text = HSTSFile.text(of: try share.hstsEntries().map { extended[$0] ?? $0 })
-    for path in files {
-      do {
-        try FileSystem.save(text, to: path)
-      } catch {
-        throw Failure(.writeError, "Cannot save HSTS hosts in '\(path)'", because: error)
+    let own = try share.hstsEntries().map { extended[$0] ?? $0 }
+    for (index, (path, earlier)) in files.enumerated() {
+      try FileSystem.update(path, purpose: "HSTS file") { () throws(Failure) in
+        let text = FileSystem.replaceableFile(at: path) == nil ? "" : try Self.text(of: path)
+        let current = HSTSFile.entries(in: text, at: Int(Clock.wall))
+        let changes = Changes(from: earlier, to: own, key: \.host.lowercased)
+        return HSTSFile.text(
+          of: current == earlier ? own : changes.applied(to: current),
+          otherLines: HSTSFile.otherLines(in: text))
       }
+      files[index].entries = own
     }
+  }
+
+  private static func text(of path: Bytes) throws(Failure) -> Bytes {
+    FileSystem.status(of: path) == nil ? "" : try TextFile.read(path, purpose: "HSTS file")
   }
 
   /// The HTTPS form of a plain URL whose host is listed. It is needed before the hop is routed,

@@ -23,6 +23,7 @@ final class PreparedOptions {
   init(for request: Request, defaults: ConnectionDefaults, transport: Transport) {
     var model = request
     model.body = .none
+    model.admitsAddress = nil
     self.request = model
     self.defaults = defaults
     self.transport = transport

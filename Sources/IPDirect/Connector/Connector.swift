@@ -39,6 +39,9 @@ final class Connector: RaceDelegate {
   private let requestHeaders: [Bytes]
   private var stage = Stage.connecting
   private var candidates: [Candidate] = []
+  /// The rule of `Request.admitsAddress`.
+  var admitsAddress: ((IPAddress, _ host: Bytes) -> Bool)?
+  private var proof: AddressProof?
   private var timer: EventLoop.Token?
 
   /// Throws if the host has no route.
@@ -67,11 +70,12 @@ final class Connector: RaceDelegate {
     }
 
     let names = prepared.nameService
-    let rules = FallbackState.Rules(
+    var rules = FallbackState.Rules(
       isVerified: destination.isVerified, fallsBack: options.dns.fallsBack,
       allowsExpired: options.dns.allowsExpired,
       // SOCKS4 can carry only IPv4 addresses.
       family: destination.proxy?.kind == .socks4 ? .v4 : options.network.family)
+    rules.believesSystem = options.dns.believesSystem || destination.isTunnel
     let limit = [options.connectTimeout, options.maxTime].compactMap { $0 }.min()
     search = AddressSearch(
       for: destination.host, route: route, rules: rules,
@@ -110,6 +114,8 @@ final class Connector: RaceDelegate {
     search.start { [weak self] update in
       switch update {
       case .candidates(let candidates): self?.enter(candidates)
+      case .needsProof(let addresses, let name, let evidence):
+        self?.prove(addresses, for: name, evidence: evidence)
       case .gaveUp(let causes): self?.giveUp(causes)
       }
     }
@@ -134,6 +140,13 @@ final class Connector: RaceDelegate {
   /// The same, and writes what is known of the attempts into the hop's record.
   func close(into record: inout HopRecord) {
     end()
+    describe(in: &record)
+    race.stop()
+    record.attempts = attemptRecords
+  }
+
+  /// Writes the addresses, the certificate and the times so far into the hop's record.
+  func describe(in record: inout HopRecord) {
     record.addresses = search.offered
     record.lookups = search.lookups
     // Without a winner, the record is of the attempt that the error is about.
@@ -146,8 +159,6 @@ final class Connector: RaceDelegate {
       record.timestamps.connected = attempt.connected
       record.timestamps.ready = race.winner?.ready
     }
-    race.stop()
-    record.attempts = attemptRecords
   }
 
   /// A proxy's response to the last attempt's CONNECT.
@@ -155,7 +166,11 @@ final class Connector: RaceDelegate {
 
   // MARK: From the search
 
-  private func enter(_ new: [Candidate]) {
+  private func enter(_ offered: [Candidate]) {
+    let new = admitted(among: offered)
+    guard !new.isEmpty else {
+      return fail(Failure(.couldNotResolveHost, "No address of \(destination.host) has proof"))
+    }
     candidates += new
     if let first = new.first, first.address != nil {
       noteAddresses(new.compactMap(\.address), of: first)
@@ -168,12 +183,37 @@ final class Connector: RaceDelegate {
     }
   }
 
+  private func admitted(among offered: [Candidate]) -> [Candidate] {
+    guard let admitsAddress, !destination.isVerified else { return offered }
+    if case .known = route { return offered }
+    return offered.filter { $0.address.map { admitsAddress($0, destination.host) } ?? true }
+  }
+
   private func noteAddresses(_ addresses: @autoclosure () -> [IPAddress], of first: Candidate) {
     guard first.source != .literal || IPAddress(destination.host) == nil else { return }
     client.log.note(
       "\(destination.host) is at \(addresses().listed) (\(first.source.rawValue)"
         + (first.resolver.map { ", from \($0)" } ?? "")
         + (first.timeToLive.map { ", TTL \($0) s" } ?? "") + ")")
+  }
+
+  private func prove(_ addresses: [IPAddress], for name: Hostname, evidence: ProofState.Evidence) {
+    let trust = destination.trust.options.authorities
+    let known = client.provenAddresses.addresses(of: name, trust: trust, at: Clock.now)
+    guard !known.contains(where: addresses.contains) else {
+      return search.proofEnded(addresses.filter(known.contains))
+    }
+    var options = prepared.options
+    // The handshake must reach the address that the request would, whatever proxy HTTPS has.
+    options.network.proxy = destination.proxy?.text ?? ""
+    proof = AddressProof(
+      of: addresses, for: name, evidence: evidence, options: options, trust: trust, client: client,
+      lookUp: prepared.nameService.askSystem
+    ) { [weak self] proven in
+      guard let self else { return }
+      client.provenAddresses.remember(proven, of: name, trust: trust, at: Clock.now)
+      search.proofEnded(proven)
+    }
   }
 
   private func giveUp(_ causes: [LookupCause]) {
@@ -245,6 +285,7 @@ final class Connector: RaceDelegate {
     if case .explaining(let probe) = stage { probe.cancel() }
     stage = .over
     search.stop()
+    proof?.cancel()
     client.loop.cancel(timer)
   }
 
@@ -263,7 +304,8 @@ final class Connector: RaceDelegate {
       return AttemptRecord(
         candidate: candidate(of: attempt), failure: failure?.failure,
         wasRefused: failure?.wasRefused ?? false,
-        wasRefusedByProxy: failure?.wasRefusedByProxy ?? false, certificate: attempt.certificate,
+        wasRefusedByProxy: failure?.wasRefusedByProxy ?? false, wasCut: failure?.wasCut ?? false,
+        certificate: attempt.certificate,
         problems: failure?.problems ?? [], hasConnected: attempt.connected != nil)
     }
   }

@@ -45,7 +45,8 @@ final class NetworkStage: HopStage, ConnectorDelegate {
     inherited = handle
     headers = hop.headers(from: context.options.headers) + conditions
     record = HopRecord(hop, started: started)
-    relay = ResponseRelay(observer: observer, options: context.options)
+    relay = ResponseRelay(
+      observer: observer, options: context.options, isSafeMethod: hop.method.isSafeMethod)
   }
 
   var progress: Progress? {
@@ -62,6 +63,13 @@ final class NetworkStage: HopStage, ConnectorDelegate {
     progress.downloadSize = size(CURLINFO_CONTENT_LENGTH_DOWNLOAD_T)
     progress.uploadSize = size(CURLINFO_CONTENT_LENGTH_UPLOAD_T)
     return progress
+  }
+
+  var recordSoFar: HopRecord? {
+    var soFar = record
+    describeResponse(in: &soFar)
+    connector?.describe(in: &soFar)
+    return soFar
   }
 
   func start(completion: @escaping (HopResult) -> Void) {
@@ -85,6 +93,9 @@ final class NetworkStage: HopStage, ConnectorDelegate {
         requestHeaders: headers, tried: context.request.triedAddresses, prepared: context.prepared,
         client: client,
         started: (context.started, record.timestamps.started))
+      connector.admitsAddress = context.request.admitsAddress.map { [hop] admits in
+        { admits($0, $1, hop.url) }
+      }
       self.connector = connector
       connector.start(for: self)
     } catch {
@@ -125,7 +136,15 @@ final class NetworkStage: HopStage, ConnectorDelegate {
     if context.options.recordsDetails, hop.body.impliedMethod != "GET" {
       configured.handle.reportUploadProgress()
     }
+    if needsNotes { configured.handle.enableTrace() }
     return configured
+  }
+
+  /// `ResendGuard` reads libcurl's notes for an unsafe request that may get a reused connection.
+  private var needsNotes: Bool {
+    let request = context.request
+    let isFirst = hop.count == 0 && request.serial == 0 && request.triedAddresses.isEmpty
+    return !isFirst && !hop.method.isSafeMethod
   }
 
   func connected(by attempt: Attempt) { relay.received(proxyHeaderLines: attempt.proxyHeaderLines) }
@@ -167,10 +186,27 @@ final class NetworkStage: HopStage, ConnectorDelegate {
       transport.note(certificate)
     }
     // libcurl 7.88 drops an HTTP/2 response that arrives together with a reset without an error.
-    if relay.resendGuard.permitsSending(hasResponse: handle.hasResponse(toRequest:)) { return true }
-    relay.abortCause = Failure(
-      .emptyResponse, "The server broke off its response, so the request was not sent again")
-    return false
+    let maySend = relay.resendGuard.permitsSending(
+      hasError: handle.hasReportedError, hasResponse: handle.hasResponse(toRequest:))
+    guard maySend else {
+      relay.abortCause = unansweredFailure(on: handle)
+      return false
+    }
+    if !hop.method.isSafeMethod, handle.sealConnectionIfClosed() {
+      relay.resendGuard.foundConnectionClosed()
+    }
+    return true
+  }
+
+  private func unansweredFailure(on handle: EasyHandle) -> Failure {
+    guard !hop.method.isSafeMethod, !handle.hasResponse(toRequest: 0) else {
+      return Failure(
+        .emptyResponse, "The server broke off its response, so the request was not sent again")
+    }
+    return Failure(
+      .emptyResponse,
+      "The connection closed without a response. The \(hop.method) may have arrived, so it was not"
+        + " sent again")
   }
 
   func received(headerLine: Bytes) -> Bool {
@@ -216,6 +252,7 @@ final class NetworkStage: HopStage, ConnectorDelegate {
   func rewindUpload(to offset: Int) -> Bool { hop.body.source?.rewind(to: offset) ?? true }
 
   func trace(_ kind: TraceKind, _ data: UnsafeRawBufferPointer) {
+    if kind == .note { relay.resendGuard.receivedNote(Bytes(data)) }
     let subject = Log.Subject(transfer: context.request.serial, connection: record.connectionNumber)
     client.log.trace?(kind, data, subject)
   }
@@ -232,6 +269,10 @@ final class NetworkStage: HopStage, ConnectorDelegate {
     {
       failure?.message = "The server broke off its response"
     }
+    // libcurl has failed to connect for a resend. "Could not connect" would say that nothing was sent.
+    if failure?.code == .couldNotConnect, !hop.method.isSafeMethod, relay.response == nil {
+      failure = unansweredFailure(on: attempt.handle)
+    }
     // libcurl takes a redirect for the final response, and so applies resuming, size limits and
     // decoding to its body. A failure in that body does not matter, unless it is a timeout.
     let concernsDiscardedBody = relay.isDiscarding && failure?.code != .timedOut
@@ -246,9 +287,7 @@ final class NetworkStage: HopStage, ConnectorDelegate {
     flowControl?.stop()
     client.loop.cancel(redirectTimer)
     if hasEnteredLimiter { client.hostLimiter.leave(self, at: hop.url.origin) }
-    record.timestamps.firstByte = relay.firstByte
-    record.timestamps.ended = Clock.now
-    record.setResponse(finalResponse, redirects: context.options.redirects)
+    describeResponse(in: &record)
     guard let connector else { return completion(HopResult(record: record, failure: failure)) }
     if handle == nil { relay.received(proxyHeaderLines: connector.lastProxyHeaderLines) }
     connector.close(into: &record)
@@ -262,7 +301,13 @@ final class NetworkStage: HopStage, ConnectorDelegate {
       HopResult(
         record: record, failure: failure,
         handle: handle.map { ConfiguredHandle($0, setUpFor: destination) },
-        usedInheritedConnection: isOnInheritedConnection))
+        usedInheritedConnection: isOnInheritedConnection, wasNotSent: relay.resendGuard.wasNotSent))
+  }
+
+  private func describeResponse(in record: inout HopRecord) {
+    record.timestamps.firstByte = relay.firstByte
+    record.timestamps.ended = Clock.now
+    record.setResponse(finalResponse, redirects: context.options.redirects)
   }
 
   /// The status is libcurl's, because a response that was cut off in its head has one too, and one

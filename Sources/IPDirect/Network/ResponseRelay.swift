@@ -24,11 +24,11 @@ final class ResponseRelay {
   private var isInHead = false
   private var closesConnection = false
 
-  init(observer: any TransferObserver, options: RequestOptions) {
+  init(observer: any TransferObserver, options: RequestOptions, isSafeMethod: Bool) {
     self.observer = observer
     followsRedirects = options.redirects.follows
     recordsHeaders = options.recordsHeaders
-    resendGuard = ResendGuard(negotiatesLogin: options.negotiatesLogin)
+    resendGuard = ResendGuard(isSafeMethod: isSafeMethod, negotiatesLogin: options.negotiatesLogin)
     sizeLimit = SizeLimit(options)
   }
 

@@ -35,6 +35,8 @@ package struct AttemptRecord {
   package let failure: Failure?
   package let wasRefused: Bool
   package let wasRefusedByProxy: Bool
+  /// The connection was accepted, and then closed or reset before it was ready.
+  package var wasCut = false
   package let certificate: Certificate?
   package let problems: [TrustProblem]
   /// TCP connected, whether or not a handshake then failed.

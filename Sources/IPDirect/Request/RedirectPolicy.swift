@@ -15,6 +15,9 @@ package struct RedirectPolicy {
   package var keepsDotSegments = false
   package var schemes = ["http", "https"]
 
+  /// The server has no proof, so it gets no token that another server has put in a `Location`.
+  package var masksSecrets = false
+
   package init() {}
 
   /// The `Location` of a response that redirects.
@@ -32,6 +35,7 @@ package struct RedirectPolicy {
     do {
       next.url = try current.url.following(location, keepingDots: keepsDotSegments)
         .withoutEmptyLogin()
+      if masksSecrets { next.url = try next.url.withoutSecrets() }
     } catch {
       throw Failure(error.code, "The redirect's target is not usable. \(error.message)")
     }

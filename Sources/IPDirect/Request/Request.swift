@@ -34,6 +34,8 @@ package struct Request {
   package var trust: TrustPolicy
   /// Where earlier tries under `--retry` went, the latest last. Other addresses go first.
   package var triedAddresses: [IPAddress] = []
+  /// If set, an unverified hop goes only to those of a host's looked-up addresses that this admits.
+  package var admitsAddress: ((IPAddress, _ host: Bytes, _ hopURL: URL) -> Bool)?
   /// Its number in the run, for a trace.
   package var serial: Int?
   /// The options are boxed, because thousands of requests can share them and they have many fields.
@@ -64,7 +66,25 @@ package struct Request {
 
   /// A GET for a whole body, or for its rest.
   package var isPlainGET: Bool {
-    body.impliedMethod == "GET" && method == "GET" && options.range == nil
+    guard case .none = body, options.range == nil, !options.wantsHeadOnly else { return false }
+    return options.customMethod ?? "GET" == "GET" && options.headers.headerValue("range") == nil
+  }
+
+  /// Whether the server may answer with a 304.
+  package var isConditional: Bool {
+    options.timeCondition?.kind == .modifiedSince
+      || options.headers.contains(where: Self.isCondition)
+  }
+
+  /// For a body that is needed whether or not it has changed.
+  package mutating func dropConditions() {
+    guard isConditional, isPlainGET else { return }
+    if options.timeCondition?.kind == .modifiedSince { options.timeCondition = nil }
+    options.headers.removeAll(where: Self.isCondition)
+  }
+
+  private static func isCondition(_ line: Bytes) -> Bool {
+    line.headerName == "if-none-match" || line.headerName == "if-modified-since"
   }
 
   /// The method of the first hop.

@@ -9,6 +9,8 @@ import Curl
 protocol HopStage: AnyObject {
   /// `nil` while no body is moving.
   var progress: Progress? { get }
+  /// What is known of the hop while it is under way.
+  var recordSoFar: HopRecord? { get }
   func start(completion: @escaping (HopResult) -> Void)
   /// Ends it because `--max-time` has passed.
   func timeOut()
@@ -24,6 +26,8 @@ struct HopResult {
   var handle: ConfiguredHandle?
   /// It was sent on a connection that an earlier command had opened.
   var usedInheritedConnection = false
+  /// Its connection had been closed before any of the request left.
+  var wasNotSent = false
 }
 
 /// What all the stages of one transfer share.

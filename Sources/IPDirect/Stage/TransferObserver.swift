@@ -1,7 +1,10 @@
 import Base
+import Curl
 
 /// Takes a transfer's responses as they arrive. To throw ends the transfer with that failure.
 package protocol TransferObserver: AnyObject {
+  /// The responses that follow are from this URL.
+  func redirected(to url: URL)
   /// Every line of every response, redirects included, with its line end.
   func received(headerLine: Bytes) throws(Failure)
   /// A response's headers are complete. `isFinal` is false for a redirect that will be followed.
@@ -10,4 +13,8 @@ package protocol TransferObserver: AnyObject {
   func received(body: UnsafeRawBufferPointer) throws(Failure)
   /// What it writes the body with, if anything. The transfer pauses while that asks for it.
   var writer: QueuedWriter? { get }
+}
+
+extension TransferObserver {
+  package func redirected(to url: URL) {}
 }

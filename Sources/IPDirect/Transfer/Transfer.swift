@@ -31,6 +31,14 @@ package final class Transfer: Cancellable {
 
   package var progress: Progress { stage?.progress ?? Progress() }
 
+  /// The record as if the transfer had ended now. `nil` between two hops.
+  package var recordSoFar: TransferRecord? {
+    guard let hop = stage?.recordSoFar else { return nil }
+    var soFar = record
+    soFar.hops.append(hop)
+    return soFar
+  }
+
   /// Ends the transfer now. Its completion runs before this returns.
   package func cancel(_ failure: Failure) {
     stage?.cancel(failure)
@@ -97,13 +105,14 @@ package final class Transfer: Cancellable {
   /// the response. On HTTP/2, 7.88 does not if the connection is closed in good order, nor 8.23 if it
   /// notices the end while it sends. A new process would have had a new connection.
   private static func metDeadConnection(_ hop: Hop, result: HopResult) -> Bool {
-    guard result.usedInheritedConnection, let code = result.failure?.code else { return false }
+    guard let code = result.failure?.code else { return false }
     let signs: [Failure.Code] = [
       .http2, .http2Stream, .partialFile, .badResponse, .unsupportedProtocol, .sendError,
       .receiveError,
     ]
-    return hop.method.isSafeMethod && result.record.timestamps.firstByte == nil
-      && signs.contains(code)
+    let isHarmless =
+      result.wasNotSent || (result.usedInheritedConnection && hop.method.isSafeMethod)
+    return isHarmless && result.record.timestamps.firstByte == nil && signs.contains(code)
   }
 
   /// Another transfer can learn of HSTS while this one is looking its host up. The hop then fails
@@ -132,6 +141,7 @@ package final class Transfer: Cancellable {
 
   private func follow(_ next: Hop, from hop: Hop, after result: HopResult) {
     client.log.note("Issue another request to this URL: '\(next.url)'")
+    observer.redirected(to: next.url)
     let handle = reusesHandle(from: hop, to: next) ? result.handle : nil
     let time = result.record.timestamps.ended
     // Through the loop, so that a chain of redirects from the HTTP cache cannot fill the stack.

@@ -18,7 +18,7 @@ package struct ProxySettings {
   /// Of a request's options it takes only those that say how to reach a host, and of the trust
   /// options only the CAs.
   package init(
-    options given: RequestOptions, trust givenTrust: TrustOptions, proxyHeaders: [Bytes],
+    options given: RequestOptions, trust: TrustOptions, proxyHeaders: [Bytes],
     environment: Environment
   ) throws(Failure) {
     var options = RequestOptions()
@@ -27,12 +27,8 @@ package struct ProxySettings {
     options.resolveTable = given.resolveTable
     options.raceDelay = given.raceDelay
     options.connectTimeout = given.connectTimeout ?? Self.defaultConnectTimeout
-    var trust = TrustOptions()
-    trust.caFile = givenTrust.caFile
-    trust.caDirectory = givenTrust.caDirectory
-    trust.extraFiles = givenTrust.extraFiles
-    trust.addsSystemAuthorities = givenTrust.addsSystemAuthorities
-    template = Request(url: try URL("localhost"), options: options, trust: try TrustPolicy(trust))
+    template = Request(
+      url: try URL("localhost"), options: options, trust: try TrustPolicy(trust.authorities))
     self.proxyHeaders = proxyHeaders
     self.environment = environment
   }

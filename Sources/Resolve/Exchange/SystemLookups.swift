@@ -11,6 +11,7 @@ import HTTPDNS
 /// - `ResolverCall`, for the `system` resolver in a chain;
 /// - `ResolverConnection`, for the host name of a resolver that has no known address;
 /// - `SearchDomains`, for a name under a local search domain, and a random name beside it;
+/// - `AddressProof`, for a random name under the public suffix of one that is to fall back;
 /// - `NAT64`, for `ipv4only.arpa`, when an IPv4 address has no route.
 ///
 /// libcurl also asks system DNS, for the names of a proxy and a pre-proxy, and for a host name in

@@ -20,6 +20,16 @@ package struct TrustOptions: Equatable, Sendable {
   /// Whether a certificate has to be valid for the URL's own name.
   package var verifiesOwnName: Bool { verifies && verifyName == nil }
 
+  /// The same CAs, with verification on and no other rule.
+  package var authorities: TrustOptions {
+    var plain = TrustOptions()
+    plain.caFile = caFile
+    plain.caDirectory = caDirectory
+    plain.extraFiles = extraFiles
+    plain.addsSystemAuthorities = addsSystemAuthorities
+    return plain
+  }
+
   /// A resumed handshake shows no verified chain, and these rules are about that chain.
   package var needsFullHandshake: Bool { appliesATS || !certificatePins.isEmpty }
 }

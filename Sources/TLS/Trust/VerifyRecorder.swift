@@ -10,6 +10,8 @@ package final class VerifyRecorder {
   private(set) var verifyResult = X509_V_OK
   /// The certificate that failed verification.
   private(set) var failedCertificate: Certificate?
+  /// The handshake failed over what was said in it, and not because the connection ended.
+  package private(set) var hasProtocolError = false
   /// Called with the CAs once they have been loaded.
   package var onLoad: ((LoadedAuthorities?) -> Void)?
   /// The connection's `SSL`, from the start of its handshake until it is closed. For QUIC, libcurl
@@ -40,10 +42,11 @@ package final class VerifyRecorder {
         } ?? 0
       }, owned)
     SSL_CTX_set_info_callback(context) { session, event, _ in
-      guard event & SSL_CB_HANDSHAKE_START != 0,
+      guard event & (SSL_CB_HANDSHAKE_START | SSL_CB_EXIT) != 0,
         let owned = SSL_CTX_get_ex_data(SSL_get_SSL_CTX(session), VerifyRecorder.slot)
       else { return }
-      Unmanaged<VerifyRecorder>.fromOpaque(owned).takeUnretainedValue().handshakeStarts(session)
+      let recorder = Unmanaged<VerifyRecorder>.fromOpaque(owned).takeUnretainedValue()
+      event & SSL_CB_EXIT != 0 ? recorder.stepEnds() : recorder.handshakeStarts(session)
     }
   }
 
@@ -52,6 +55,9 @@ package final class VerifyRecorder {
     // libcurl has no option for this, and sets the name after the `SSL_CTX` callback.
     if !sendsServerName { _ = ipcurl_set_server_name(session, nil) }
   }
+
+  /// libcurl takes the error from OpenSSL's queue, and gives only its text.
+  private func stepEnds() { hasProtocolError = ipcurl_has_protocol_error() }
 
   package var hasFailed: Bool { failedCertificate != nil }
 

@@ -83,10 +83,24 @@ struct DefaultTests {
     #expect(outcome.code == 0 && secure.requests.map(\.method) == ["GET"], "\(outcome)")
   }
 
-  @Test(arguments: ["cacert", "trust", "cert", "key"])
+  @Test(arguments: ["trust", "cert", "key"])
   func defaultWhoseFileIsMissingIsAWarning(flag: String) throws {
     try client.home.write(".curlrc", "\(flag) = missing.pem")
     let outcome = try client.run("-sS", server.url())
     #expect(outcome.out == "GET" && outcome.mentions(".curlrc: --\(flag) is not used"))
+  }
+
+  @Test(
+    arguments: [
+      ("cacert = gone.pem", 77), ("pin-cert = gone.pem", 77), ("pinnedpubkey = gone.pem", 90),
+      ("crlfile = gone.pem", 82), ("cacert", 2), ("cacert = \"\"", 2), ("ats = yes", 2),
+    ], [".curlrc", ".config/ipcurl/config"])
+  func defaultThatNarrowsTrustNeverGivesWay(row: (line: String, code: Int), file: String) throws {
+    try client.home.write(file, row.line)
+    let secure = try WebServer(tls: .valid)
+    var user = client
+    user.environment["SSL_CERT_FILE"] = Certificate.authority.file
+    let outcome = try user.run("-sS", secure.url())
+    #expect(outcome.code == row.code && secure.requests.isEmpty, "\(outcome)")
   }
 }

@@ -46,7 +46,7 @@ struct ResumeTests {
   @Test(arguments: [
     ("abcdefghij", "ETag: 1", "ETag: 2"),
     ("abcdefghij", "Last-Modified: one", "Last-Modified: two"),
-    ("abcdefghijk", "X: none", "X: none"),
+    ("abcdefghijk", "ETag: 1", "ETag: 1"),
   ])
   func twoVersionsAreNeverJoined(new: String, before: String, after: String) throws {
     let server = try server(versions: [("0123456789", before), (new, after)])

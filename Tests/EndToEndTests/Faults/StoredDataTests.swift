@@ -94,11 +94,12 @@ struct StoredDataTests {
     let before = client.home.files()
 
     let outcome = try client.fetch("--refresh", options)
-    #expect(outcome.code == 0 && outcome.out == "ok", "\(outcome)")
-    #expect(outcome.warnings.count { $0.contains("No space left") } == 2, "\(outcome)")
+    #expect(outcome.code == 23 && outcome.out == "ok", "\(outcome)")
+    #expect(outcome.mentions("Cannot save the cookie jar 'data/jar'"), "\(outcome)")
+    #expect(outcome.warnings.count { $0.contains("No space left") } == 1, "\(outcome)")
     try expectWholeFiles()
     #expect(client.home.files() == before)
-    #expect(try client.source(options) == "cache")
+    #expect(try client.source("--dns-cache", "data/dns", server.url()) == "cache")
   }
 
   @Test(arguments: [

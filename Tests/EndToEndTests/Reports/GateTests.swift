@@ -88,13 +88,14 @@ struct GateTests {
   }
 
   @Test(arguments: ["payload", ""])
-  func wrongDigestLeavesNoFile(body: String) throws {
+  func wrongDigestLeavesTheOlderFile(body: String) throws {
     let server = try WebServer { _ in .text(body, headers: [#"ETag: "1""#]) }
     try client.home.write("file", "old")
     let wrong = try client.fetch(
       "--expect-sha256", digest("x"), "-o", "file", "--etag-save", "tag", server.url())
     #expect(wrong.code == 110 && wrong.mentions(digest(body)), "\(wrong)")
-    #expect(try !client.home.files().contains("file") && client.home.read("tag").isEmpty)
+    #expect(try client.home.read("file").text == "old")
+    #expect(try client.home.read("tag").isEmpty)
     #expect(
       try client.fetch("--expect-sha256", digest(body).uppercased(), "-o", "file", server.url())
         .code == 0)

@@ -52,7 +52,8 @@ struct ModeFlagTests {
       "socksAuthMethods",
       "proxyHeaders", "cookies", "cookieFiles", "dropsSessionCookies", "hstsFile", "netrcFile",
       "timeCondition",
-      "etagToCompare", "resolveEntries", mode == "--watch" ? "output.writeOut" : "retry",
+      "etagToCompare", "resolveEntries", "retry.repeatsUnsafe",
+      mode == "--watch" ? "output.writeOut" : "retry",
     ].map { "operation.\($0)" }
     return common + (mode == "--lookup" ? lookup : request)
   }

@@ -1,15 +1,14 @@
 import Foundation
 
 /// Seeded runs of the binary on a network whose system DNS lies. Each has one random fault of a
-/// resolver, an address or the client's own process, and an honest resolver in its chain. Needs
-/// `Lab.isIsolated`.
+/// resolver, an address or the client's own process. Needs `Lab.isIsolated`.
 package struct Soak: Sendable {
   /// Cases at once. Most of a case's time is spent waiting.
   private static let width = 4
 
   /// How many cases each fault had.
   package private(set) var faults: [String: Int] = [:]
-  /// The cases that did not get the site's page, each with its number.
+  /// The cases that did not end as they must, each with its number.
   package private(set) var failures: [String] = []
   package private(set) var hijackedRequests = 0
 

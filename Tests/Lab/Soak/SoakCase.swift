@@ -1,10 +1,14 @@
 import Foundation
 
-/// One fault, and a request that must get the site's own page in spite of it.
+/// One fault, and a request that must get the site's own page in spite of it. If the fault takes every
+/// resolver from an unverified request, the request must fail unless the site's address has proof.
 struct SoakCase: Sendable {
   private(set) var fault = ""
   private var chain: [String] = []
   private var arguments: [String] = []
+  private var isRefused = false
+  /// A name for which system DNS tells the truth.
+  private var honestName: (name: String, address: String)?
   /// A shell script in which `"$@"` is the command.
   private var script = #"exec "$@""#
 
@@ -13,7 +17,8 @@ struct SoakCase: Sendable {
     let honest = dice.pick(scene.honest)
     let isSecure = dice.pick([true, false])
     var site = isSecure ? scene.https : scene.http
-    switch dice.pick(Array(0..<10)) {
+    let host = "case-\(number).lab.example"
+    switch dice.pick(Array(0..<13)) {
     case 0...3:
       let failing = dice.pick(scene.failing)
       fault = "a resolver \(failing.fault)"
@@ -29,11 +34,21 @@ struct SoakCase: Sendable {
       fault = "one address is faulty (\(mixed.fault))"
       chain = [mixed.spec, honest]
       if mixed.fault != .silent, mixed.fault != .refusing { site = scene.https }
-    default:
+    case 8...9:
       chain = [scene.distant]
       stallOwnProcess(by: dice.pick(Array(0..<4)), at: site)
+    default:
+      let failing = [dice.pick(scene.failing), dice.pick(scene.failing)]
+      let isTold = dice.pick([true, false, false])
+      chain = failing.map(\.spec)
+      arguments = ["--resolver-timeout", "1"] + (isSecure ? ["-k"] : [])
+      fault =
+        "no resolver helps an unverified request, and system DNS \(isTold ? "is honest" : "lies")"
+      honestName = isTold ? (host, site.address) : nil
+      // A chosen resolver's block forbids the fallback.
+      isRefused = !isTold || failing.contains { $0.fault == "blocks" }
     }
-    arguments += [site.url(host: "case-\(number).lab.example"), "-o", "page"]
+    arguments += [site.url(host: host), "-o", "page"]
   }
 
   /// Each stall lasts longer than the resolver's timeout.
@@ -63,30 +78,22 @@ struct SoakCase: Sendable {
   /// Runs it, and then again with the cache that it left. Returns what went wrong, if anything.
   func run() throws -> String? {
     let user = try Client(resolvers: chain)
+    if let (name, address) = honestName { try Lab.systemDNS()[name] = [address] }
     var disturbed = user
     disturbed.program = ["sh", "-c", script, "sh"] + user.program
     for (attempt, client) in [("first", disturbed), ("next", user)] {
       try client.home.write("page", "")
       let outcome = try client.fetch("-m", 15, arguments)
       let page = try client.home.read("page").text
-      guard page == "ok", outcome.code == 0, !outcome.mentions("falling back") else {
+      let isRight =
+        isRefused
+        ? page == "" && outcome.code == 6
+        : page == "ok" && outcome.code == 0
+          && outcome.mentions("falling back") == (honestName != nil)
+      guard isRight else {
         return "the \(attempt) run saved \(page.debugDescription): \(outcome)"
       }
     }
     return nil
-  }
-}
-
-/// SplitMix64, so that a case is the same on every machine.
-private struct Dice {
-  private var state: UInt64
-
-  init(seed: UInt64) { state = seed }
-
-  mutating func pick<Value>(_ values: [Value]) -> Value {
-    state &+= 0x9E37_79B9_7F4A_7C15
-    let first = (state ^ state >> 30) &* 0xBF58_476D_1CE4_E5B9
-    let second = (first ^ first >> 27) &* 0x94D0_49BB_1331_11EB
-    return values[Int((second ^ second >> 31) % UInt64(values.count))]
   }
 }

@@ -97,6 +97,12 @@ final class Socket: Sendable {
 
   func shutDown(_ direction: Int = SHUT_RDWR) { shutdown(descriptor, Int32(direction)) }
 
+  /// Ends the connection with a TCP reset, which Linux sends on a connect to no family.
+  func reset() {
+    var none = sockaddr()
+    _ = Glibc.connect(descriptor, &none, socklen_t(MemoryLayout<sockaddr>.size))
+  }
+
   /// Attaches a filter of one instruction, "return 0".
   func dropIncomingPackets() {
     let instruction: [UInt16] = [6, 0, 0, 0]

@@ -8,6 +8,8 @@ package final class HTTP2Server: Sendable {
     case resetAfterStatus
     /// REFUSED_STREAM, which says that the server has not acted on the request.
     case refused
+    /// A TCP reset in place of a response.
+    case connectionReset
   }
 
   package let url: String
@@ -33,6 +35,7 @@ package final class HTTP2Server: Sendable {
           return count - 1
         }
         let ending = index < endings.count ? endings[index] : .complete
+        if ending == .connectionReset { return stream.socket.reset() }
         stream.write(Self.response(ending, stream: head[5..<9].number))
       }
     }
@@ -51,6 +54,7 @@ package final class HTTP2Server: Sendable {
     case .complete: status + Frame(.data, flags: 1, stream: stream, payload: Data("ok")).data
     case .resetAfterStatus: status + reset(0)
     case .refused: reset(7)
+    case .connectionReset: Data()
     }
   }
 }

@@ -15,6 +15,8 @@ private struct Simulation {
   private var chainUpdatesLeft = 0
   private var areOthersPending = false
   private var isSystemPending = false
+  private var unproven: [IPAddress]?
+  private var proven: [IPAddress] = []
   private var isRacing = false
   private var offered: [IPAddress] = []
   private var hasFailedHandshake = false
@@ -23,10 +25,12 @@ private struct Simulation {
 
   init(seed: UInt64) {
     generator = SeededGenerator(seed: seed)
-    rules = FallbackState.Rules(
+    var rules = FallbackState.Rules(
       isVerified: .random(using: &generator), fallsBack: .random(using: &generator),
       allowsExpired: .random(using: &generator),
       family: [nil, nil, .v4, .v6].randomElement(using: &generator)!)
+    rules.believesSystem = .random(using: &generator)
+    self.rules = rules
     state = FallbackState(rules)
   }
 
@@ -48,11 +52,12 @@ private struct Simulation {
 
   /// One of the things that can happen next; `nil` if nothing is under way.
   private mutating func nextEvent() -> FallbackState.Event? {
-    enum Source { case chain, others, system, race, timer }
+    enum Source { case chain, others, system, proof, race, timer }
     var sources: [Source] = []
     if chainUpdatesLeft > 0 { sources.append(.chain) }
     if areOthersPending { sources.append(.others) }
     if isSystemPending { sources.append(.system) }
+    if unproven != nil { sources.append(.proof) }
     if isRacing { sources.append(.race) }
     if state.timer != nil { sources.append(.timer) }
     switch sources.randomElement(using: &generator) {
@@ -64,6 +69,9 @@ private struct Simulation {
     case .system:
       isSystemPending = false
       return pick([.systemAnswered(resolution().addresses), .systemFailed("no")])
+    case .proof:
+      proven = Array((unproven.take() ?? []).prefix(pick([0, 1, 2])))
+      return .proofEnded(proven)
     case .race:
       if !hasFailedHandshake, pick([true, false, false]) {
         hasFailedHandshake = true
@@ -111,9 +119,13 @@ private struct Simulation {
         require(rules.fallsBack, "--no-fallback keeps system DNS out")
         require(!actions.contains(.askSystem), "system DNS is asked once")
         isSystemPending = true
+      case .prove(let addresses, _):
+        require(!rules.isVerified && !rules.believesSystem, "only an unverified hop needs proof")
+        unproven = addresses
       case .race(let candidates): race(candidates)
       case .giveUp:
-        require(!isSystemPending && !areOthersPending, "it waits for the sources")
+        require(
+          !isSystemPending && !areOthersPending && unproven == nil, "it waits for the sources")
         require(!isRacing || now >= FallbackState.secondOpinionLimit, "it waits for the race")
         isRacing = false
       case .askSearchDomains, .routeToHTTPDNS, .prefer:
@@ -135,6 +147,9 @@ private struct Simulation {
       require(actions.contains(where: \.warnsOfStale), "a stale answer is warned of")
     case .fallback:
       require(offered.isEmpty || rules.isVerified, "unverified HTTP keeps HTTPDNS's addresses")
+      require(
+        rules.isVerified || rules.believesSystem || addresses.allSatisfy(proven.contains),
+        "an unverified fallback has proof")
       require(!wasBlocked, "a chosen resolver's block never falls back")
       require(!hasFailedHandshake, "a failed handshake never falls back")
       require(actions.contains(where: \.warnsOfFallback), "a fallback is warned of")

@@ -89,16 +89,6 @@ private var routes: [Row] {
 private var fallbacks: [Row] {
   [
     Row(
-      "without any address, plain HTTP falls back with a warning", .plain,
-      [
-        (0, .cacheMiss, [.askChain(.cacheMiss)]),
-        (1, .denial, [.askSystem]),
-        (
-          2, .systemAnswered([fromSystem]),
-          [.warn(.fallbackWithoutAddress([nxdomain])), .race(fromSystem, .fallback)]
-        ),
-      ]),
-    Row(
       "a failed fallback gives both causes and no warning", .verified,
       [
         (0, .cacheMiss, [.askChain(.cacheMiss)]),
@@ -187,6 +177,70 @@ private var fallbacks: [Row] {
         (0, .cacheMiss, [.askChain(.cacheMiss)]),
         (1, .answer(fresh, isComplete: false), []),
         (2, .answer(fresh), [.race(fresh, .httpdns)]),
+      ]),
+  ]
+}
+
+private var proofs: [Row] {
+  let asked: [(Seconds, FallbackState.Event, [FallbackState.Action])] = [
+    (0, .cacheMiss, [.askChain(.cacheMiss)]), (1, .outage, [.askSystem]),
+    (2, .systemAnswered([fromSystem, cached]), [.prove([fromSystem, cached], wasDenied: false)]),
+  ]
+  let overdue: [(Seconds, FallbackState.Event, [FallbackState.Action])] = [
+    (0, .routedToHTTPDNS(.nothing, recentOutage), [.askChain(.cacheMiss)]),
+    (0.25, .timerFired, [.askSystem]),
+    (1, .systemAnswered([fromSystem]), [.prove([fromSystem], wasDenied: false)]),
+  ]
+  let nodata = LookupCause.noAddress(resolver: "A", .nodata, isCached: false)
+  var believing = FallbackState.Rules.plain
+  believing.believesSystem = true
+  return [
+    Row(
+      "plain HTTP falls back only to the addresses that have proof", .plain,
+      asked + [
+        (
+          3, .proofEnded([cached]),
+          [.warn(.fallbackWithoutAddress([timeout])), .race(cached, .fallback)]
+        )
+      ]),
+    Row(
+      "without proof it gives up, and no warning says that it fell back", .plain,
+      asked + [(3, .proofEnded([]), [.giveUp([timeout, .unproven([fromSystem, cached])])])]),
+    Row(
+      "a denial is evidence", .plain,
+      [
+        (0, .cacheMiss, [.askChain(.cacheMiss)]), (1, .denial, [.askSystem]),
+        (2, .systemAnswered([fromSystem]), [.prove([fromSystem], wasDenied: true)]),
+      ]),
+    Row(
+      "no data for one family does not deny the name",
+      .init(isVerified: false, fallsBack: true, family: .v4),
+      [
+        (0, .cacheMiss, [.askChain(.cacheMiss)]), (1, .chain(.failed([nodata])), [.askSystem]),
+        (2, .systemAnswered([fromSystem]), [.prove([fromSystem], wasDenied: false)]),
+      ]),
+    Row(
+      "--fallback takes system DNS's word", believing,
+      asked.dropLast() + [
+        (
+          2, .systemAnswered([fromSystem]),
+          [.warn(.fallbackWithoutAddress([timeout])), .race(fromSystem, .fallback)]
+        )
+      ]),
+    Row(
+      "a name that is routed to the system needs none", .plain,
+      [
+        (0, .routedToSystem, [.askSystem]),
+        (1, .systemAnswered([fromSystem]), [.race(fromSystem, .system)]),
+      ]),
+    Row(
+      "without proof, a resolver that was down gets its whole time", .plain,
+      overdue + [(1, .proofEnded([]), []), (2, .answer(fresh), [.race(fresh, .httpdns)])]),
+    Row(
+      "an answer that comes during the proof takes its place", .plain,
+      overdue + [
+        (1, .answer(fresh), [.race(fresh, .httpdns)]), (2, .proofEnded([fromSystem]), []),
+        (3, .allAttemptsFailed, [.giveUp([stillDown])]),
       ]),
   ]
 }
@@ -326,7 +380,7 @@ private var searchDomains: [Row] {
 }
 
 struct FallbackStateTests {
-  @Test(arguments: routes + fallbacks + cachedAnswers + secondOpinions + searchDomains)
+  @Test(arguments: routes + fallbacks + proofs + cachedAnswers + secondOpinions + searchDomains)
   fileprivate func decides(row: Row) {
     var state = FallbackState(row.setup)
     for (number, step) in row.steps.enumerated() {

@@ -36,6 +36,10 @@ extension Manual {
         give, because only a certificate can show that the right server answered. A bad certificate
         never leads to a fallback. Stale answers and fallbacks are announced on standard error.
 
+        Over plain HTTP and under -k, a fallback needs proof. The address must have been in the
+        resolvers' last answer, pass a verified handshake for the name on port 443, or look like an
+        intranet's. Otherwise the exit code is 6. --fallback takes system DNS's word without proof.
+
         If the addresses of verified HTTPS all fail, or none has connected after a second, the other
         resolvers are asked for a second opinion. Over plain HTTP a wrong address goes unnoticed.
 

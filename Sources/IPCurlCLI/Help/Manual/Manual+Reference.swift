@@ -51,6 +51,7 @@ extension Manual {
       "4": "The linked libcurl lacks a feature.",
       "5, 6": "No address was found for the proxy (5) or for the host (6).",
       "7": "No address took the connection.",
+      "8": "The server's reply is not valid.",
       "16, 92": "An HTTP/2 connection (16) or stream (92) broke.",
       "18": "The body ended early.",
       "22": "The status was 400 or more, under -f or --fail-with-body.",
@@ -90,7 +91,9 @@ extension Manual {
       "IPCURL_RESOLVER": "Resolver specs, with spaces between them. --resolver overrides it.",
       "IPCURL_WARM_SECONDS":
         "How long an idle worker of ipcurl-warm stays: 60 by default, 0 for none.",
-      "XDG_RUNTIME_DIR, TMPDIR": "Where ipcurl-warm keeps its private directory of sockets.",
+      "XDG_RUNTIME_DIR": "Where ipcurl-warm keeps its private directory of sockets.",
+      "TMPDIR":
+        "Where a large body waits for its digest or its checks. It also stands in for XDG_RUNTIME_DIR.",
       "http_proxy, https_proxy, HTTPS_PROXY": "The proxy for URLs of that scheme. -x overrides it.",
       "all_proxy, ALL_PROXY": "The proxy for a scheme that has none of its own.",
       "no_proxy, NO_PROXY": "Hosts to reach without a proxy, written as for --noproxy.",
@@ -108,7 +111,7 @@ extension Manual {
       "~/.curlrc": """
       curl's config, which is read first. The first that exists of $CURL_HOME/.curlrc,
       $XDG_CONFIG_HOME/curlrc, ~/.curlrc and ~/.config/curlrc is used. A line that ipcurl cannot
-      use draws a warning.
+      use draws a warning, or is an error if its flag narrows trust.
       """,
       "~/.config/ipcurl/config": """
       ipcurl's own config, in the syntax of -K, read after curl's and before the command line.

@@ -59,7 +59,10 @@ extension Manual {
     Any spec of --resolver. It stands for the DNS that users would have without HTTPDNS. none leaves
     it out of a probe or a lookup.
     """,
-    "repeat-unsafe": "Without it, any method but GET, HEAD and OPTIONS exits 2 before it is sent.",
+    "repeat-unsafe": """
+    It is about every method but GET, HEAD and OPTIONS. Without it, --compare, --probe and --watch
+    exit 2 before such a request is sent, and --retry does not repeat one after a failed check.
+    """,
     "expect-status": "Separate codes and classes with commas. Any other status exits 110.",
     "expect-header": "Repeat it for more. With no text, the header only has to be there.",
     "expect-body": "The text is matched byte for byte. Repeat the flag for more.",
@@ -75,7 +78,9 @@ extension Manual {
     "expect-no-match":
       "The pattern is as for --expect-match. A body that did not arrive whole fails.",
     "expect-sha256": """
-    If the digest differs, the file of -o or -O is removed. Under -C it covers the whole file.
+    Nothing is written until the digest has passed, so a pipe gets nothing and an older file stays
+    as it was. Under -C the file grows in place, the digest covers all of it, and a mismatch removes
+    it.
     """,
     "expect-same": "An address fails if its status or its body is not the most common one.",
     "expect-address": "Separate networks with commas: 192.0.2.0/24,2001:db8::/32.",
@@ -93,7 +98,8 @@ extension Manual {
     "report-file": """
     An ending of .json, .csv, .xml or .prom picks the format, unless there is only one file and
     --report is given. Failed checks are then named on standard error. A hosts or prometheus file
-    is replaced by rename, under --watch after each round.
+    is replaced by rename, under --watch after each round. Any file keeps its earlier contents until
+    the new report has text.
     """,
     "report-header":
       "A probe shows it for each address. Cookies are masked. Repeat the flag for more.",

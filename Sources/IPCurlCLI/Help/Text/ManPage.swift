@@ -3,7 +3,7 @@ import Base
 /// Sets the manual in the man(7) macros.
 enum ManPage {
   /// Not the clock's, so that the same source always gives the same page.
-  private static let date = "2026-12-25"
+  private static let date = "2026-12-29"
 
   static func text(of blocks: [Block]) -> String {
     let head = [

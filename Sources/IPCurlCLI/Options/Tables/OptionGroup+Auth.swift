@@ -66,6 +66,9 @@ extension OptionGroup {
         .toggle { $0.operation.request.netrc = $1 ? .optional : .ignored }),
       Option(
         "netrc-file", "Take logins from this file",
+        detail: """
+          A missing file exits 2. If only a config names it, there is a warning.
+          """,
         .value("file") { settings, path in
           settings.operation.netrcFile = try path.nonEmpty()
           if !settings.operation.request.usesNetrc { settings.operation.request.netrc = .required }

@@ -138,8 +138,13 @@ extension OptionGroup {
           Those are a timeout, a failed lookup, a failed check, and the statuses 408, 429, 500, 502,
           503, 504, 522 and 524. The wait starts at a second and doubles up to ten minutes, unless
           the server sends Retry-After. The next try starts with another address, if there is one.
-          What a failed try wrote is taken back from a file, but cannot be from standard output.
-          Under -C - it is kept, and the next try asks for the rest.
+
+          A GET or HEAD is also tried again after a reset, an empty reply, a cut handshake or a cut
+          body. After a failed check, a POST and the like need --repeat-unsafe.
+
+          A try that is retried writes nothing, unless -i is given. If a pipe has part of a body,
+          the next try asks for the rest, and fails unless that is of the same version. A file
+          starts again, unless -C - or --expect-sha256 is given.
           """,
         .value("num") { $0.operation.retry.limit = try $1.integer() }),
       Option(

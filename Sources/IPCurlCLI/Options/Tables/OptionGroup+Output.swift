@@ -51,6 +51,10 @@ extension OptionGroup {
         .toggle { $0.operation.output.clobbers = !$1 }),
       Option(
         "skip-existing", "Skip a URL whose file exists",
+        detail: """
+          A file that ipcurl left unfinished is fetched again, and so is one that fails
+          --expect-sha256 or another check of the body.
+          """,
         .toggle { $0.operation.output.skipsExisting = $1 }),
       Option(
         "remove-on-error", "Remove the file of a transfer that fails",
@@ -69,9 +73,10 @@ extension OptionGroup {
         detail: """
           The rest of a download is appended to the file. For an upload, the offset is how much of
           the file to skip. A file that is complete already is a success, also under -f. With - and
-          --retry, each try goes on where the last one ended, and the download starts again if the
-          server's ETag, Last-Modified or size has changed meanwhile. If the server sends neither
-          header, a new version of the same size cannot be noticed.
+          --retry, each try goes on where the last one ended, if the server's size and its strong
+          ETag or Last-Modified show the same version. Otherwise the download starts again. An
+          unfinished file notes its version in an extended attribute, for a later run. It cannot be
+          used with -r.
 
             -C - -O https://example.com/large.iso
           """,
@@ -91,7 +96,14 @@ extension OptionGroup {
       Option(
         "styled-output", "Show header names in bold on a terminal",
         .toggle { $0.console.stylesHeaders = $1 }),
-      Option("no-buffer", "N", "Write each piece as it arrives (always so)", .toggle { _, _ in }),
+      Option(
+        "no-buffer", "N", "Fail as soon as the output's reader has left",
+        detail: """
+          Each piece is written as it arrives, with or without this flag. Without it, a reader such
+          as grep -q may leave in the middle of an output of at most 4 KiB, which curl would have
+          written in one piece.
+          """,
+        .toggle { $0.operation.output.isUnbuffered = $1 }),
       Option(
         "write-out", "w", "Print this after each transfer",
         detail: #"""

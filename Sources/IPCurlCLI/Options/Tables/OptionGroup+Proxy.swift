@@ -91,7 +91,7 @@ extension OptionGroup {
         "socks5-gssapi-service", "The SOCKS5 proxy's GSS-API service name",
         .curlText("name", CURLOPT_PROXY_SERVICE_NAME, .proxy)),
       Option(
-        "proxy-cacert", "Trust these CAs for an HTTPS proxy",
+        "proxy-cacert", "Trust these CAs for an HTTPS proxy", narrowsTrust: true,
         .value("file") { $0.operation.request.network.proxyCAFile = try $1.oneLine() }),
       Option(
         "proxy-capath", "Trust this CA directory for an HTTPS proxy",
@@ -115,10 +115,10 @@ extension OptionGroup {
           try settings.setHTTPSProxyType(IPCURL_PROXY_HTTPS3, isOn, isKnown: isKnown)
         }),
       Option(
-        "proxy-crlfile", "The revocation list for an HTTPS proxy",
+        "proxy-crlfile", "The revocation list for an HTTPS proxy", narrowsTrust: true,
         .curlFile("file", CURLOPT_PROXY_CRLFILE, .proxy)),
       Option(
-        "proxy-pinnedpubkey", "Require this key of an HTTPS proxy",
+        "proxy-pinnedpubkey", "Require this key of an HTTPS proxy", narrowsTrust: true,
         .curlText("pins|file", CURLOPT_PROXY_PINNEDPUBLICKEY, .proxy)),
       Option(
         "proxy-insecure", "Do not verify an HTTPS proxy's certificate",

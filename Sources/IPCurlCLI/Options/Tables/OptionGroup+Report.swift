@@ -34,8 +34,8 @@ extension OptionGroup {
             ? .omitted : .named(try Resolver(spec: $1, environment: $0.variables.environment))
         }),
       Option(
-        "repeat-unsafe", "Let a mode repeat a POST and the like",
-        .toggle { $0.operation.diagnostics.repeatsUnsafe = $1 }),
+        "repeat-unsafe", "Let a mode or a failed check repeat a POST",
+        .toggle { $0.operation.retry.repeatsUnsafe = $1 }),
       Option(
         "expect-status", "Check the final status: 200,3xx",
         .value("list") { try $0.operation.diagnostics.checks.expectStatus($1) }),

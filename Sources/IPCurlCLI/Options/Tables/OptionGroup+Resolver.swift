@@ -40,6 +40,9 @@ extension OptionGroup {
           System DNS is then not asked in HTTPDNS's place: a host without an address exits 6, and
           one whose addresses are unreachable keeps the connect error. Names in /etc/hosts and names
           that a filter leaves out still go to the system.
+
+          The opposite, --fallback, sends a plain HTTP or -k request to system DNS's address even
+          without proof that it is the site's. A hotspot's login page needs that.
           """,
         .toggle { $0.operation.dns.fallsBack = !$1 }),
       Option(
@@ -132,14 +135,15 @@ extension OptionGroup {
         "doh-url", "Resolve by this DoH server, with no fallback",
         detail: """
           The server joins the chain like a --resolver, but under curl's rules: --cacert applies to
-          it, and --no-fallback is implied. Add --fallback to undo that.
+          it, and --no-fallback is implied. --fallback undoes that, and then needs no proof for
+          plain HTTP.
           """, isSecret: true,
         .value("url") { $0.operation.dns.add(.dohURL($1), in: $0.layer) }),
       Option(
         "doh-insecure", "Do not verify the --doh-url server",
         .toggle { $0.operation.request.dns.verifiesDoH = !$1 }),
       Option(
-        "doh-cert-status", "Require OCSP stapling of the --doh-url server",
+        "doh-cert-status", "Require OCSP stapling of the --doh-url server", narrowsTrust: true,
         .toggle { $0.operation.request.dns.checksDoHStatus = $1 }),
     ])
 }

@@ -21,7 +21,9 @@ extension OptionGroup {
       Option(
         "cookie-jar", "c", "Save all cookies in this file afterwards",
         detail: """
-          The format is Netscape's, which -b reads. - is standard output.
+          The format is Netscape's, which -b reads. - is standard output. If -b has read the same
+          file, this run's changes are merged into it, so parallel runs can share a jar. A jar that
+          cannot be written exits 23.
           """,
         .value("file") { $0.operation.cookieJar = try $1.nonEmpty() }),
       Option(
@@ -50,6 +52,10 @@ extension OptionGroup {
         .value("date|file") { $0.operation.timeCondition = $1 }),
       Option(
         "etag-save", "Save the reply's ETag in this file",
+        detail: """
+          The tag is saved only if the transfer and its checks succeed. Like --etag-compare, it
+          takes one URL, so put --next between several.
+          """,
         .value("file") { $0.operation.output.etagFile = try $1.nonEmpty() }),
       Option(
         "etag-compare", "Fetch only if the ETag differs from this file's",

@@ -12,7 +12,7 @@ extension OptionGroup {
         "cacert", "Trust these CAs in place of the system's",
         detail: """
           The file is PEM or DER. To add to the system's certificates, use --trust.
-          """,
+          """, narrowsTrust: true,
         .value("file") { $0.operation.trust.caFile = try $1.nonEmpty() }),
       Option(
         "capath", "Trust the CAs in this hashed directory too",
@@ -30,7 +30,7 @@ extension OptionGroup {
           A pin is sha256// and the base64 SHA-256 of the server's public key; join several with
           semicolons. A file holds a public key or a certificate. It is checked under -k too, and a
           mismatch exits 90.
-          """,
+          """, narrowsTrust: true,
         .value("pins|file") { $0.operation.trust.keyPins = $1.isEmpty ? nil : $1 }),
       Option(
         "insecure", "k", "Do not verify the server's certificate",
@@ -40,10 +40,10 @@ extension OptionGroup {
           """,
         .toggle { $0.operation.trust.verifies = !$1 }),
       Option(
-        "crlfile", "Refuse the certificates that this list revokes",
+        "crlfile", "Refuse the certificates that this list revokes", narrowsTrust: true,
         .curlFile("file", CURLOPT_CRLFILE, .tls)),
       Option(
-        "cert-status", "Require a good stapled OCSP reply",
+        "cert-status", "Require a good stapled OCSP reply", narrowsTrust: true,
         .curlToggle(CURLOPT_SSL_VERIFYSTATUS, .tls)),
       Option(
         "cert", "E", "Show this client certificate",

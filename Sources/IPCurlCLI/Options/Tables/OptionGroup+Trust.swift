@@ -21,7 +21,7 @@ extension OptionGroup {
           pin is for that host alone. Repeat the flag to allow several certificates.
 
             --pin-cert api.example.com=leaf.pem
-          """,
+          """, narrowsTrust: true,
         .value("[host=]file") { $0.operation.trust.certificatePins.append(try $1.nonEmpty()) }),
       Option(
         "ats", "Apply Apple's App Transport Security rules",
@@ -29,7 +29,7 @@ extension OptionGroup {
           Shows whether an app under those rules could reach the URL. Every hop needs HTTPS (else
           exit 1), TLS 1.2 or later with forward secrecy (else 35), and a certificate signed with
           SHA-256 or better, with an RSA key of 2048 bits or an elliptic curve key of 256 (else 60).
-          """,
+          """, narrowsTrust: true,
         .toggle { $0.operation.trust.appliesATS = $1 }),
       Option(
         "no-sni", "Send no SNI, and still verify the URL's name",
@@ -45,7 +45,7 @@ extension OptionGroup {
           holds an address. A host that a redirect leads to is verified against its own name.
 
             --verify-name example.com https://192.0.2.7/
-          """,
+          """, narrowsTrust: true,
         .value("name") { settings, text in
           guard let name = IPAddress(text) == nil ? (try? Hostname(text))?.bytes : text else {
             throw text.usageError("a host name")

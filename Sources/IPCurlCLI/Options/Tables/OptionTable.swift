@@ -35,7 +35,7 @@ enum OptionTable {
         .usage, "option --\(typed): is ambiguous (\(some)\(matches.count > 3 ? ", ..." : ""))")
     }
     let advice = nearest(to: name).map { "did you mean --\($0)?" } ?? "see 'ipcurl --help all'"
-    throw Failure(.usage, "option --\(typed.taking(60)): is unknown; \(advice)")
+    throw Failure(.usage, "option --\(typed.maskingSecrets.taking(60)): is unknown; \(advice)")
   }
 
   private static func first(where matches: (Option) -> Bool) -> Option? {

@@ -1,0 +1,106 @@
+import Base
+import Connect
+import Curl
+import HTTPDNS
+import TLS
+
+/// Carries out one `ProofState`: it asks for random names, and races verified handshakes on which
+/// it sends nothing. It makes no decision of its own.
+///
+/// Whoever starts it owns it: a `Connector` before an unverified fallback, or a probe or a comparison
+/// before a login goes to the baseline's address.
+package final class AddressProof {
+  /// Asks the DNS that gave the addresses for another name. The completion gets no address on a
+  /// failure.
+  package typealias LookUp = (Bytes, @escaping ([IPAddress]) -> Void) -> Void
+
+  /// A firewall may drop the packets to port 443, and the request waits for this.
+  private static let handshakeLimit: Seconds = 5
+
+  private let name: Hostname
+  private var state: ProofState
+  private let options: RequestOptions
+  private let trust: TrustOptions
+  private let client: Client
+  private let lookUp: LookUp
+  private var connection: BareConnection?
+  private var timer: EventLoop.Token?
+  private var completion: (([IPAddress]) -> Void)?
+
+  /// `completion` runs from the loop, with the addresses that have proof.
+  ///
+  /// - Parameter options: Those of the request. The handshakes take its way out and its CAs.
+  package init(
+    of addresses: [IPAddress], for name: Hostname, evidence: ProofState.Evidence,
+    options: RequestOptions, trust: TrustOptions, client: Client, lookUp: @escaping LookUp,
+    completion: @escaping ([IPAddress]) -> Void
+  ) {
+    self.name = name
+    self.options = options
+    self.trust = trust
+    self.client = client
+    self.lookUp = lookUp
+    self.completion = completion
+    state = ProofState(of: addresses, evidence: evidence)
+    timer = client.loop.soon { [self] in handle(.started) }
+  }
+
+  /// `completion` does not run afterwards.
+  package func cancel() {
+    completion = nil
+    endStep()
+  }
+
+  private func handle(_ event: ProofState.Event) {
+    guard let completion else { return }
+    endStep()
+    switch state.handle(event) {
+    case .askRandomName: askRandomName()
+    case .tryHandshakes(let addresses): tryHandshakes(with: addresses)
+    case .finish(let proven):
+      self.completion = nil
+      completion(proven)
+    }
+  }
+
+  private func endStep() {
+    client.loop.cancel(timer)
+    connection?.close()
+    connection = nil
+  }
+
+  private func askRandomName() {
+    var hasTimedOut = false
+    timer = client.loop.afterWaiting(options.dns.timeout) { [self] in
+      hasTimedOut = true
+      handle(.randomNameTimedOut)
+    }
+    // The final dot turns the search domains off.
+    lookUp("\(Hostname.randomLabel()).\(PublicSuffixList.suffix(of: name)).") { [self] invented in
+      if !hasTimedOut { handle(.randomNameAnswered(invented)) }
+    }
+  }
+
+  private func tryHandshakes(with addresses: [IPAddress]) {
+    client.log.note("Only system DNS gives \(addresses.listed) for \(name): trying a handshake")
+    do {
+      connection = try BareConnection(
+        for: handshakeRequest(), isTunnel: true, route: .known(addresses, .fallback), client: client
+      ) { [self] result in handle(.handshakesEnded(try? result.get().address)) }
+    } catch {
+      handle(.handshakesEnded(nil))
+    }
+  }
+
+  /// It verifies the name even under `-k`, and shows no client certificate.
+  private func handshakeRequest() throws(Failure) -> Request {
+    var bare = RequestOptions()
+    bare.dns = options.dns
+    bare.network = options.network
+    bare.resolveTable = options.resolveTable
+    bare.raceDelay = options.raceDelay
+    bare.connectTimeout = Self.handshakeLimit
+    return Request(
+      url: try URL("https://\(name)/"), options: bare, trust: try TrustPolicy(trust.authorities))
+  }
+}
