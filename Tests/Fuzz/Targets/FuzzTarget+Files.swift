@@ -4,6 +4,7 @@ import Curl
 import HTTPDNS
 import IPDirect
 
+@testable import IPCurlCLI
 @testable import TLS
 
 extension FuzzTarget {
@@ -50,6 +51,20 @@ extension FuzzTarget {
           let netrc = try NetrcFile(try accepted(TextFile.decode(raw)), at: "netrc")
           let login = try accepted(netrc.login(for: "a.example", user: "bob"))
           require(login.user == "bob", "a named user gets no other user's login")
+        }
+      ),
+      (
+        ["ipcurl-unfinished 1\nsize 10\netag \"a\"\n", "ipcurl-unfinished 1\nunusable\n"],
+        { raw in
+          let mark = UnfinishedMark(text: raw)
+          require(UnfinishedMark(text: mark.text) == mark, "a mark reads as it was written")
+        }
+      ),
+      (
+        ["'http://me:pw/x@a.example/;sid=1?token=a&b=c#key=d'."],
+        { raw in
+          let masked = (raw + " http://me:pw@a.example/?token=t").maskingSecrets
+          require(masked.hasSuffix(" http://***@a.example/?token=***"), "no text hides a secret")
         }
       ),
     ])
