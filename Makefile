@@ -26,7 +26,7 @@ ISOLATED := IPCURL_BINARY="$(CURDIR)/$(BINARY)" scripts/isolate
 
 BUILD_PACKAGES := binutils ca-certificates libcurl4-openssl-dev libhttp-parser-dev libidn2-dev \
 	libjansson-dev libpsl-dev libssl-dev pkg-config
-LAB_PACKAGES := curl dnsdist faketime git iproute2 krb5-admin-server krb5-kdc krb5-user nginx-light openssl \
+LAB_PACKAGES := attr curl dnsdist faketime git iproute2 krb5-admin-server krb5-kdc krb5-user nginx-light openssl \
 	prometheus python3-pip strace time tinyproxy-bin unbound valgrind wget
 
 # Those whose licences ask that their text goes with the binary.
@@ -108,8 +108,10 @@ generate:
 demo: lab-tool
 	@$(ISOLATED) $(LAB_TOOL) demo
 
+# It times a copy, as users run one, because the file that the linker wrote starts more slowly.
 bench: lab-tool
-	@$(ISOLATED) $(LAB_TOOL) bench $(SECTIONS)
+	@install -D -t .build/bench $(BINARY) $(BINARY)-warm
+	@IPCURL_BINARY="$(CURDIR)/.build/bench/ipcurl" scripts/isolate $(LAB_TOOL) bench $(SECTIONS)
 
 soak: lab-tool
 	@$(ISOLATED) $(LAB_TOOL) soak $(SOAK_CASES) $(SOAK_SEED)

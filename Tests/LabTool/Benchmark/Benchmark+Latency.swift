@@ -29,7 +29,7 @@ extension Benchmark {
     if let earlierBuild {
       let client = try Client(resolvers: [network.dnsdist.dohURL], program: earlierBuild)
       peers.insert(try Contender("earlier ipcurl", client, ["-sS", "--no-fallback", url]), at: 2)
-      limits.append(1.03)
+      limits.append(1.02)
     }
     try compare("cached", ipcurl([url]), peers, limits: limits)
     try compare(
