@@ -23,7 +23,7 @@ package struct OpenConnection {
     }
   }
 
-  private let descriptor: Int32
+  let descriptor: Int32
   /// It tells the socket from a later one that gets the same descriptor.
   private let inode: ino_t
 
@@ -64,24 +64,6 @@ package struct OpenConnection {
     var nowhere = sockaddr()
     nowhere.sa_family = sa_family_t(AF_UNSPEC)
     _ = connect(descriptor, &nowhere, socklen_t(MemoryLayout<sockaddr>.size))
-  }
-
-  /// If either side has closed that socket, makes sure that nothing more leaves on it, and returns
-  /// true.
-  ///
-  /// - Parameter localPort: A TCP socket with another is not the one that was meant.
-  package static func sealIfClosed(_ descriptor: Int32, localPort: Int) -> Bool {
-    guard File.wait(descriptor, for: Int32(IPCURL_POLL_PEER_CLOSED), seconds: 0) else {
-      return false
-    }
-    var address = sockaddr()
-    var size = socklen_t(MemoryLayout<sockaddr>.size)
-    guard getsockname(descriptor, &address, &size) == 0 else { return false }
-    // IPv4 and IPv6 have the port at the same place.
-    let port = UInt16(bigEndian: unsafeBitCast(address, to: sockaddr_in.self).sin_port)
-    guard address.sa_family == AF_UNIX || port == localPort else { return false }
-    shutdown(descriptor, Int32(SHUT_WR))
-    return true
   }
 
   private static func inode(of descriptor: Int32) -> ino_t {

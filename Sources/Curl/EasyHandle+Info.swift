@@ -37,13 +37,14 @@ extension EasyHandle {
     return "\(local) \(number(CURLINFO_LOCAL_PORT)) \(remote) \(number(CURLINFO_PRIMARY_PORT))"
   }
 
-  /// For the pre-request callback. libcurl 8.23 reuses a connection that was used within the last second
-  /// without looking whether it has been closed. True if it has, and nothing can then be sent on it.
+  /// For the pre-request callback. True if libcurl has reused a connection that was already closed.
+  /// Nothing can then be sent on it.
   ///
-  /// libcurl 7.88 does look. It gives no socket here, or that of the handle's last transfer.
-  package func sealConnectionIfClosed() -> Bool {
+  /// libcurl 8.23 does not check a connection that was used within the last second. 7.88 takes one
+  /// with unread bytes, such as TLS's closing alert, for alive, and gives no `socket` here.
+  package func sealConnectionIfClosed(among sockets: inout SocketsByPort) -> Bool {
     number(CURLINFO_NUM_CONNECTS) == 0
-      && OpenConnection.sealIfClosed(socket, localPort: number(CURLINFO_LOCAL_PORT))
+      && sockets.sealIfClosed(socket, localPort: number(CURLINFO_LOCAL_PORT))
   }
 
   /// Whether libcurl has read a header, or HTTP/2's status, in response to that request of the

@@ -32,6 +32,7 @@ package final class Client {
   /// The revalidations that go on after a stale response was served, by the digest of their key.
   var revalidations: [Bytes: any Cancellable] = [:]
   var provenAddresses = ProvenAddresses()
+  var sockets = SocketsByPort()
   private let defaults: ConnectionDefaults
   private var lastPrepared: PreparedOptions?
   private var running: [ObjectIdentifier: any Cancellable] = [:]

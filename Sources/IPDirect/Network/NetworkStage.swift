@@ -192,7 +192,7 @@ final class NetworkStage: HopStage, ConnectorDelegate {
       relay.abortCause = unansweredFailure(on: handle)
       return false
     }
-    if !hop.method.isSafeMethod, handle.sealConnectionIfClosed() {
+    if !hop.method.isSafeMethod, handle.sealConnectionIfClosed(among: &client.sockets) {
       relay.resendGuard.foundConnectionClosed()
     }
     return true

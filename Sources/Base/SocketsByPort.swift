@@ -1,0 +1,41 @@
+import CSystem
+import Glibc
+
+/// Finds the sockets that a library owns by their local ports.
+package struct SocketsByPort {
+  /// A search visits every open socket, so its results are kept. They are checked before each use.
+  private var found: [Int: Int32] = [:]
+
+  package init() {}
+
+  /// If either side has closed the socket with that local port, makes sure that nothing more leaves
+  /// on it, and returns true.
+  ///
+  /// - Parameter descriptor: The socket, or a negative number if it has to be searched for.
+  package mutating func sealIfClosed(_ descriptor: Int32, localPort: Int) -> Bool {
+    if let known = found[localPort], !Self.isClosed(known), Self.isBound(known, to: localPort) {
+      return false
+    }
+    let candidates = descriptor < 0 ? OpenConnection.all.map(\.descriptor) : [descriptor]
+    // Connections to different servers may share a port.
+    let matches = candidates.filter { Self.isBound($0, to: localPort) }
+    if descriptor < 0 { found[localPort] = matches.first }
+    guard !matches.isEmpty, matches.allSatisfy(Self.isClosed) else { return false }
+    for match in matches { shutdown(match, Int32(SHUT_WR)) }
+    return true
+  }
+
+  private static func isClosed(_ descriptor: Int32) -> Bool {
+    File.wait(descriptor, for: Int32(IPCURL_POLL_PEER_CLOSED), seconds: 0)
+  }
+
+  /// A Unix socket has no port, so it matches any.
+  private static func isBound(_ descriptor: Int32, to port: Int) -> Bool {
+    var address = sockaddr()
+    var size = socklen_t(MemoryLayout<sockaddr>.size)
+    guard getsockname(descriptor, &address, &size) == 0 else { return false }
+    // IPv4 and IPv6 have the port at the same place.
+    let bound = UInt16(bigEndian: unsafeBitCast(address, to: sockaddr_in.self).sin_port)
+    return address.sa_family == AF_UNIX || bound == port
+  }
+}
