@@ -2,8 +2,9 @@ import CSystem
 import Glibc
 
 extension FileSystem {
-  /// A process that has been stopped may hold a lock for ever.
-  private static let lockWait: Seconds = 10
+  /// A process that has been stopped may hold a lock for ever. One that shares a processor with a
+  /// hundred others may hold it for many seconds.
+  private static let lockWait: Seconds = 60
 
   /// Rewrites a text file that other processes rewrite too, so that none loses another's change.
   ///
@@ -55,6 +56,7 @@ extension FileSystem {
   private static func lock(_ path: Bytes, permissions: Int) throws(SystemError) -> File {
     var deadline = Clock.now + lockWait
     var file = try File(path, .append, permissions: permissions)
+    var pause: useconds_t = 1000
     while Clock.now < deadline {
       let isLocked = file.lockWhole()
       if !file.isAt(path) {
@@ -64,7 +66,9 @@ extension FileSystem {
       } else if isLocked {
         return file
       } else {
-        usleep(2000)
+        // Many waiters that ask often would take the processor from the holder.
+        usleep(pause)
+        pause = min(pause * 2, 32000)
       }
     }
     throw .wouldBlock
