@@ -20,17 +20,22 @@ BINARY := .build/libcurl/release/ipcurl
 LIBCURL_FLAGS := --scratch-path .build/libcurl -Xcc -I$(abspath $(LIBCURL))/include \
 	-Xlinker -L$(abspath $(LIBCURL))/lib -Xlinker -rpath=$(abspath $(LIBCURL))/lib
 endif
+STATIC_BUILD := .build/static
 ASAN_BUILD := .build/asan
 LAB_TOOL := .build/debug/LabTool
 ISOLATED := IPCURL_BINARY="$(CURDIR)/$(BINARY)" scripts/isolate
 
 BUILD_PACKAGES := binutils ca-certificates libcurl4-openssl-dev libhttp-parser-dev libidn2-dev \
 	libjansson-dev libpsl-dev libssl-dev pkg-config
-LAB_PACKAGES := attr curl dnsdist faketime git iproute2 krb5-admin-server krb5-kdc krb5-user nginx-light openssl \
-	prometheus python3-pip strace time tinyproxy-bin unbound valgrind wget
+LAB_PACKAGES := apache2-bin attr curl dnsdist faketime git iproute2 krb5-admin-server krb5-kdc krb5-user \
+	nginx-light openssl prometheus python3-pip strace time tinyproxy-bin unbound valgrind wget
 
-# Those whose licences ask that their text goes with the binary.
-STATIC_PACKAGES := libhttp-parser-dev libjansson-dev
+# What the static build links besides, and the tools that fetch and compile its other libraries.
+STATIC_LIBRARY_PACKAGES := libbrotli-dev libnghttp2-dev libunistring-dev libzstd-dev zlib1g-dev
+STATIC_TOOL_PACKAGES := debian-archive-keyring dpkg-dev gcc perl
+
+# The packages that are linked into the programs, and whose licences go with them.
+LINKED_PACKAGES := libhttp-parser-dev libjansson-dev
 
 # What the binary and the tests load. The tree's own curl brings libcurl.
 RUN_PACKAGES := ca-certificates libhttp-parser2.9 libjansson4 libxml2
@@ -45,8 +50,8 @@ FISH_DIR = $(SHARE_DIR)/fish/vendor_completions.d
 # Debian's zsh searches a different directory under /usr than under /usr/local.
 ZSH_DIR = $(SHARE_DIR)/zsh/$(if $(filter /usr,$(PREFIX)),vendor-completions,site-functions)
 
-.PHONY: build test test-warm test-asan test-debian13 fuzz lint generate demo bench soak install uninstall deb dist \
-	lab-packages lab-tool
+.PHONY: build test test-warm test-asan test-debian13 test-static fuzz lint generate demo bench soak install \
+	uninstall deb dist static static-programs lab-packages lab-tool
 # SwiftPM allows one build at a time in a directory.
 .NOTPARALLEL:
 
@@ -84,6 +89,12 @@ test-debian13: build
 		env $(ISOLATED) .build/debug/ipcurlPackageTests.xctest --testing-library swift-testing \
 		--skip '^UnitTests\.' $(TEST_FLAGS)
 
+test-static: static-programs lab-packages
+	swift build --build-tests $(SWIFT_FLAGS)
+	IPCURL_BINARY="$(CURDIR)/$(STATIC_BUILD)/bin/ipcurl" scripts/isolate swift test --skip-build \
+		--skip '^UnitTests\.' $(TEST_FLAGS)
+	$(if $(TEST_FLAGS),,scripts/curl-suites $(STATIC_BUILD)/bin/ipcurl)
+
 fuzz:
 	@scripts/install-packages $(BUILD_PACKAGES)
 	scripts/fuzz $(FUZZ_SECONDS) $(FUZZ_TARGETS)
@@ -91,7 +102,7 @@ fuzz:
 lint:
 	@scripts/install-packages $(BUILD_PACKAGES) mandoc shellcheck
 	swift format lint --strict --recursive --parallel Package.swift Sources Tests
-	shellcheck scripts/* .ci/run
+	shellcheck scripts/* .ci/run $(addprefix packaging/static/,fetch-sources build-libraries link copy-licences)
 	shellcheck --shell=bash completions/ipcurl.bash
 	mandoc -Tlint man/ipcurl.1
 	swift build --product ipcurl $(SWIFT_FLAGS)
@@ -108,10 +119,12 @@ generate:
 demo: lab-tool
 	@$(ISOLATED) $(LAB_TOOL) demo
 
-# It times a copy, as users run one, because the file that the linker wrote starts more slowly.
-bench: lab-tool
+# It times copies, as users run them, because the file that the linker wrote starts more slowly.
+bench: lab-tool static-programs
 	@install -D -t .build/bench $(BINARY) $(BINARY)-warm
-	@IPCURL_BINARY="$(CURDIR)/.build/bench/ipcurl" scripts/isolate $(LAB_TOOL) bench $(SECTIONS)
+	@install -D -s -t .build/bench/static $(STATIC_BUILD)/bin/ipcurl
+	@IPCURL_BINARY="$(CURDIR)/.build/bench/ipcurl" IPCURL_STATIC_BINARY="$(CURDIR)/.build/bench/static/ipcurl" \
+		scripts/isolate $(LAB_TOOL) bench $(SECTIONS)
 
 soak: lab-tool
 	@$(ISOLATED) $(LAB_TOOL) soak $(SOAK_CASES) $(SOAK_SEED)
@@ -128,7 +141,7 @@ install: $(if $(shell command -v swift),build)
 	ln -sf ipcurl "$(BASH_DIR)/ipcurl-warm"
 	ln -sf ipcurl.fish "$(FISH_DIR)/ipcurl-warm.fish"
 	install -D -m 644 -t "$(DOC_DIR)" packaging/copyright
-	for package in $(STATIC_PACKAGES); do \
+	for package in $(LINKED_PACKAGES); do \
 		notice=/usr/share/doc/$$package/copyright; \
 		[ ! -e $$notice ] || install -m 644 $$notice "$(DOC_DIR)/$$package.copyright" || exit; \
 	done
@@ -138,7 +151,7 @@ uninstall:
 		rm -f "$(BIN_DIR)/$$name" "$(MANUAL_DIR)/$$name.1" "$(BASH_DIR)/$$name" \
 			"$(FISH_DIR)/$$name.fish" "$(ZSH_DIR)/_$$name"; \
 	done
-	rm -f "$(DOC_DIR)/copyright" $(STATIC_PACKAGES:%="$(DOC_DIR)/%.copyright")
+	rm -f "$(DOC_DIR)/copyright" $(LINKED_PACKAGES:%="$(DOC_DIR)/%.copyright")
 
 deb:
 	@scripts/install-packages dpkg-dev
@@ -149,7 +162,22 @@ deb:
 dist:
 	rm -rf .build/dist
 	$(MAKE) install PREFIX= DESTDIR=.build/dist
-	scripts/make-dist .build/dist .build
+	scripts/make-dist .build/dist .build linux-$$(uname -m)
+
+static: static-programs
+	rm -rf $(STATIC_BUILD)/dist
+	$(MAKE) install PREFIX= DESTDIR=$(STATIC_BUILD)/dist BINARY=$(STATIC_BUILD)/bin/ipcurl
+	packaging/static/copy-licences $(STATIC_BUILD) $(STATIC_BUILD)/dist/share/doc/ipcurl \
+		libc6 libstdc++6 libidn2-dev libpsl-dev $(STATIC_LIBRARY_PACKAGES)
+	scripts/make-dist $(STATIC_BUILD)/dist .build $$(uname -m)-static
+
+static-programs:
+	@echo "This compiles OpenSSL, nghttp3, ngtcp2 and curl from Debian's sources into $(STATIC_BUILD)."
+	@scripts/install-packages $(BUILD_PACKAGES) $(STATIC_LIBRARY_PACKAGES) $(STATIC_TOOL_PACKAGES)
+	packaging/static/fetch-sources $(STATIC_BUILD)/sources
+	packaging/static/build-libraries $(STATIC_BUILD)
+	$(MAKE) build LIBCURL=
+	packaging/static/link $(STATIC_BUILD)
 
 lab-packages:
 	@scripts/install-packages $(BUILD_PACKAGES) $(LAB_PACKAGES)

@@ -54,7 +54,7 @@ let package = Package(
     .systemLibrary(name: "CResolv"),
     .systemLibrary(name: "CSystem"),
     // The valgrind of Debian 12 cannot read clang's DWARF 5.
-    .target(name: "CNoBacktracer", cSettings: [.unsafeFlags(["-gdwarf-4"])]),
+    .target(name: "CRuntimeStart", cSettings: [.unsafeFlags(["-gdwarf-4"])]),
     module("Base", uses: ["CSystem"], separable),
     module("Curl", uses: ["Base", "CCurl"]),
     module("TLS", uses: ["Base", "COpenSSL"]),
@@ -83,10 +83,10 @@ let package = Package(
       ],
       small),
     .executableTarget(
-      name: "ipcurl", dependencies: ["Base", "CNoBacktracer", "IPCurlCLI"], swiftSettings: lean,
+      name: "ipcurl", dependencies: ["Base", "CRuntimeStart", "IPCurlCLI"], swiftSettings: lean,
       linkerSettings: quickToLoad),
     .executableTarget(
-      name: "ipcurl-warm", dependencies: ["Base", "CNoBacktracer", "WarmLink"], swiftSettings: lean,
+      name: "ipcurl-warm", dependencies: ["Base", "CRuntimeStart", "WarmLink"], swiftSettings: lean,
       linkerSettings: withoutLoader),
 
     .target(name: "Lab", dependencies: ["COpenSSL"], path: "Tests/Lab"),

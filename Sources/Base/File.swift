@@ -35,7 +35,7 @@ package final class File: Sendable {
     }
   }
 
-  /// A file that exists in memory only, for data that has to be opened by path.
+  /// A file that exists in memory only.
   package init(holding contents: Bytes) throws(SystemError) {
     descriptor = try SystemError.retrying(ipcurl_memory_file)
     try write(contents)
@@ -63,6 +63,13 @@ package final class File: Sendable {
   /// Reads the available bytes, up to the buffer's size. Returns zero at the end of the file.
   package func read(into buffer: UnsafeMutableRawBufferPointer) throws(SystemError) -> Int {
     try SystemError.retrying { Glibc.read(descriptor, buffer.baseAddress, buffer.count) }
+  }
+
+  /// Reads at that offset, and leaves the file's position as it is.
+  package func read(into buffer: UnsafeMutableRawBufferPointer, at offset: Int) throws(SystemError)
+    -> Int
+  {
+    try SystemError.retrying { pread(descriptor, buffer.baseAddress, buffer.count, off_t(offset)) }
   }
 
   /// The next bytes of a file that is too large to hold. `nil` at its end.
@@ -171,11 +178,11 @@ package final class File: Sendable {
     _ = try SystemError.retrying { futimens(descriptor, [moment, moment]) }
   }
 
-  /// Opens `/dev/null` on each closed standard descriptor, so that no socket or file of ours gets
-  /// that number. It is opened in the opposite direction, so using the stream is still an error.
+  /// Fills each closed standard descriptor, so that no socket or file of ours gets that number. It
+  /// can be neither read nor written, so using the stream is still an error.
   package static func reserveStandardDescriptors() {
     for descriptor: Int32 in 0...2 where fcntl(descriptor, F_GETFD) < 0 {
-      _ = open("/dev/null", (descriptor == 0 ? O_WRONLY : O_RDONLY) | O_CLOEXEC)
+      _ = open("/", Int32(IPCURL_OPEN_PATH) | O_CLOEXEC)
     }
   }
 }

@@ -46,7 +46,10 @@ package enum Process {
   package static var userNumber: Int { Int(geteuid()) }
 
   /// The file of the program that is running.
-  package static var programPath: Bytes? { FileSystem.target(ofLink: "/proc/self/exe") }
+  package static var programPath: Bytes {
+    FileSystem.target(ofLink: "/proc/self/exe")
+      ?? FileSystem.resolved(Bytes(cString: ipcurl_executed_path()))
+  }
 
   package static func kill(_ process: Int32) {
     if process > 0, process != getpid() { Glibc.kill(process, SIGKILL) }

@@ -1,5 +1,3 @@
-import Glibc
-
 /// Reads text files as people save them: with a BOM, in UTF-16, with any line ends.
 package enum TextFile {
   /// Far above any real config, hosts or cookie file, and low enough to refuse `/dev/zero`.
@@ -49,7 +47,7 @@ package enum TextFile {
 
   /// `nil` if the bytes are not text. Text in a legacy encoding passes through as it is.
   package static func decode(_ raw: Bytes) -> Bytes? {
-    let converted = utf16Encoding(of: raw).map { convertToUTF8(raw, from: $0) } ?? raw
+    let converted = utf16HighByte(of: raw).map { convertUTF16(raw, highByte: $0) } ?? raw
     guard var text = converted, !text.array.contains(0) else { return nil }
     if text.array.contains(0x0D) {
       text = text.replacing("\r\n", with: "\n").replacing("\r", with: "\n")
@@ -61,30 +59,25 @@ package enum TextFile {
   }
 
   /// UTF-16 starts with a byte order mark, or with an ASCII character and so with one zero byte.
-  private static func utf16Encoding(of raw: Bytes) -> String? {
+  /// The result is the place of the high byte in each pair, or `nil` for other text.
+  private static func utf16HighByte(of raw: Bytes) -> Int? {
     switch (raw.at(0), raw.at(1)) {
-    case (0xFF?, 0xFE?), (_?, 0?): "UTF-16LE"
-    case (0xFE?, 0xFF?), (0?, _): "UTF-16BE"
+    case (0xFF?, 0xFE?), (_?, 0?): 1
+    case (0xFE?, 0xFF?), (0?, _): 0
     default: nil
     }
   }
 
-  /// `nil` if the bytes are not valid in that encoding.
-  private static func convertToUTF8(_ raw: Bytes, from encoding: String) -> Bytes? {
-    let converter = iconv_open("UTF-8", encoding)
-    guard converter != iconv_t(bitPattern: -1) else { return nil }
-    defer { iconv_close(converter) }
-    // Two bytes of UTF-16 become three of UTF-8 at most.
-    var output = [UInt8](repeating: 0, count: raw.count / 2 * 3)
-    var inputLeft = raw.count
-    var outputLeft = output.count
-    let status = raw.array.withUnsafeBytes { input in
-      output.withUnsafeMutableBytes { output in
-        var source = UnsafeMutablePointer(mutating: input.bindMemory(to: CChar.self).baseAddress)
-        var target = output.bindMemory(to: CChar.self).baseAddress
-        return iconv(converter, &source, &inputLeft, &target, &outputLeft)
-      }
+  /// `nil` if the bytes are not valid UTF-16. iconv would load its converter from the host.
+  private static func convertUTF16(_ raw: Bytes, highByte: Int) -> Bytes? {
+    guard raw.count.isMultiple(of: 2) else { return nil }
+    let units = stride(from: 0, to: raw.count, by: 2).lazy.map {
+      UInt16(raw[$0 + highByte]) << 8 | UInt16(raw[$0 + 1 - highByte])
     }
-    return status < 0 ? nil : Bytes(output.dropLast(outputLeft))
+    var text = Bytes()
+    let isBroken = transcode(
+      units.makeIterator(), from: UTF16.self, to: UTF8.self, stoppingOnError: true
+    ) { text.append($0) }
+    return isBroken ? nil : text
   }
 }

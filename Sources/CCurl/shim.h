@@ -3,7 +3,6 @@
 #define CURL_DISABLE_TYPECHECK
 #define CURL_DISABLE_DEPRECATION
 #include <curl/curl.h>
-#include <dlfcn.h>
 #include <stdbool.h>
 
 #define IPCURL_SETOPT(name, type)                                                       \
@@ -38,10 +37,10 @@ static inline CURLSHcode ipcurl_unshare(CURLSH *share, curl_lock_data data) {
   return curl_share_setopt(share, CURLSHOPT_UNSHARE, data);
 }
 
-// It came with libcurl 8.3, so it is looked for in the library that is loaded.
+// It came with libcurl 8.3, so its address is null with an older one.
+__attribute__((weak)) CURLcode curl_global_trace(const char *components);
 static inline bool ipcurl_global_trace(const char *components) {
-  CURLcode (*trace)(const char *) = dlsym(NULL, "curl_global_trace");
-  return trace && trace(components) == CURLE_OK;
+  return curl_global_trace && curl_global_trace(components) == CURLE_OK;
 }
 
 // What later versions have added. The headers may be older than the library that is loaded.

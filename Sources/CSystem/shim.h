@@ -10,6 +10,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
@@ -22,6 +23,15 @@ static inline int ipcurl_memory_file(void) {
   const unsigned close_on_exec = 1;
   return (int)syscall(SYS_memfd_create, "ipcurl", close_on_exec);
 }
+
+// Only the static build defines it, in packaging/static/start.c.
+__attribute__((weak, visibility("hidden"))) const char *ipcurl_static_libraries(void);
+static inline const char *ipcurl_linked_libraries(void) {
+  return ipcurl_static_libraries ? ipcurl_static_libraries() : NULL;
+}
+
+// The path that was given to execve.
+static inline const char *ipcurl_executed_path(void) { return (const char *)getauxval(AT_EXECFN); }
 
 static inline pid_t ipcurl_fork(void) { return fork(); }
 

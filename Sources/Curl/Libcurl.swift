@@ -4,9 +4,11 @@ import CCurl
 /// The linked library itself.
 package enum Libcurl {
   /// Call once, before any handle is made.
-  package static func start() throws(Failure) {
+  package static func start(requiring requirement: LibcurlRequirement) throws(Failure) {
     let code = curl_global_init(Int(CURL_GLOBAL_ALL))
     guard code == CURLE_OK else { throw Failure(.usage, "Cannot start libcurl: \(describe(code))") }
+    try requirement.check(
+      number: info.version_num, tlsLibraries: info.ssl_version.map { Bytes(cString: $0) } ?? "")
   }
 
   /// libcurl's version and those of the libraries below it.
@@ -24,7 +26,6 @@ package enum Libcurl {
   }
 
   /// Turns on the trace of these components. False if this libcurl has no such thing.
-  @discardableResult
   package static func trace(components: Bytes) -> Bool {
     components.withCString { ipcurl_global_trace($0) }
   }
@@ -34,10 +35,17 @@ package enum Libcurl {
   }
 
   package static var features: [String] {
-    guard let info = curl_version_info(CURLVERSION_ELEVENTH), let names = info.pointee.feature_names
-    else { return [] }
+    // An older library's struct ends before this field.
+    guard isAtLeast(7, 87), let names = info.feature_names else { return [] }
     return sequence(first: names) { $0 + 1 }.prefix { $0.pointee != nil }
       .compactMap { $0.pointee.map { String(cString: $0) } }
+  }
+
+  /// Refuses a flag that needs one of `features` that this libcurl lacks.
+  package static func require(_ feature: String) throws(Failure) {
+    guard features.contains(feature) else {
+      throw Failure(.usage, "the linked libcurl was built without \(feature)")
+    }
   }
 
   /// The CA bundle and the CA directory that this libcurl was built to use.

@@ -100,8 +100,7 @@ package enum Command {
         "No URL was given\(settings.operations.count > 1 ? " after --next" : ""); \(advice)"
       )
     }
-    try Libcurl.start()
-    if let components = settings.console.traceComponents { Libcurl.trace(components: components) }
+    try Libcurl.start(tracing: settings.console, warn: console.warn)
     var batches: [Batch] = []
     var urls = 0
     let operations = settings.operations

@@ -20,9 +20,7 @@ package struct FrontEnd {
         try manageWorkers()
         return 0
       }
-      guard let engine = Process.programPath?.cut(atLast: "/").map({ $0.before + "/ipcurl" }) else {
-        throw Failure(.commandNotFound, "Cannot find the ipcurl beside ipcurl-warm without /proc")
-      }
+      let engine = Process.programPath.directoryName + "/ipcurl"
       if let code = try callWorker(of: engine) { return code }
       let error = Process.replace(
         with: engine, words: [programName] + arguments, environment: environment)

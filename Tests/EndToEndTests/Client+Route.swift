@@ -23,7 +23,8 @@ extension Trait where Self == ConditionTrait {
   /// For tests that put a `SystemStore` in place.
   static var systemStore: Self {
     .enabled(
-      if: Lab.isIsolated && LoadedLibcurl.isThatOfSystemCurl,
-      "needs scripts/isolate, and the system's libcurl, since another build has its own CA store")
+      if: Lab.isIsolated && (LoadedLibcurl.isThatOfSystemCurl || LoadedLibcurl.isStatic),
+      "needs scripts/isolate, and a libcurl that has no CA store of its own")
   }
+  static var kerberos: Self { .enabled(if: LoadedLibcurl.has("GSS-API"), "needs GSS-API") }
 }

@@ -17,8 +17,9 @@ import Testing
     ).check()
   }
 
-  /// faketime's library cannot be loaded beside the sanitizer's.
-  @Test(.enabled(if: Client.sanitizerReports == nil)) func answerInTheDNSCache() throws {
+  /// faketime's library cannot be loaded beside the sanitizer's, or into the static build.
+  @Test(.enabled(if: Client.sanitizerReports == nil && !LoadedLibcurl.isStatic))
+  func answerInTheDNSCache() throws {
     // The record's age also counts this machine's uptime, so it may have expired.
     let outcome = try client.running(
       in: #"exec faketime --exclude-monotonic '2025-01-01 00:01:00' "$@""#

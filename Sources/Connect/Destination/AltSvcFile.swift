@@ -97,15 +97,14 @@ package struct AltSvcFile {
 
   /// Gives the handle the entries, and has it write its own to a temporary file when it is freed.
   package func attach(to handle: EasyHandle, warn: @escaping (String) -> Void) throws(Failure) {
-    guard !path.isEmpty, isKnown, FileSystem.status(of: path)?.isRegular != false,
-      let copy = try? File(holding: Self.text(of: entries.map(\.line)))
-    else { return try handle.apply(CurlOption(CURLOPT_ALTSVC, "")) }
+    guard !path.isEmpty, isKnown, FileSystem.status(of: path)?.isRegular != false else {
+      return try handle.apply(CurlOption(CURLOPT_ALTSVC, ""))
+    }
     let output = FileSystem.temporaryName(beside: FileSystem.resolved(path))
-    // libcurl reads each file that it is given at once, and writes only to the last.
-    try handle.apply([
-      CurlOption(CURLOPT_ALTSVC, copy.reopeningPath), CurlOption(CURLOPT_ALTSVC, output),
-    ])
-    withExtendedLifetime(copy) {}
+    // libcurl reads the file at once. If it cannot be made, saving will fail too, and say so.
+    try? File(output, .createNew, permissions: 0o600).write(Self.text(of: entries.map(\.line)))
+    defer { FileSystem.remove(output) }
+    try handle.apply(CurlOption(CURLOPT_ALTSVC, output))
     handle.afterCleanup = {
       defer { FileSystem.remove(output) }
       do throws(Failure) {

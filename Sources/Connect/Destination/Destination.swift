@@ -60,14 +60,14 @@ package final class Destination {
   /// `host:port`, under which the health of its addresses is kept.
   var server: Bytes { "\(host.lowercased):\(port)" }
 
-  /// The CAs for an HTTPS proxy, if they include the system's. libcurl would parse the system's whole
-  /// bundle for each connection.
+  /// The CAs for an HTTPS proxy, if they include the system's. libcurl may not know where those are,
+  /// or would parse their whole bundle for each connection.
   var proxyStore: TrustStore? {
     guard proxy?.kind == .https else { return nil }
     let network = profile.network
     let system = profile.defaults.authorities.builtInStore
     guard network.proxyCAFile != nil || network.proxyCADirectory != nil else { return system }
-    guard network.addsSystemAuthoritiesForProxy else { return nil }
+    guard network.proxyCAFile == nil || network.addsSystemAuthoritiesForProxy else { return nil }
     var store = TrustStore(bundle: network.proxyCAFile, directory: network.proxyCADirectory)
     store.add(system: system)
     return store
@@ -78,7 +78,7 @@ package final class Destination {
     let network = profile.network
     var options =
       proxy.map { $0.curlOptions + network.proxyCurlOptions } ?? [CurlOption(CURLOPT_PROXY, "")]
-    if let store = proxyStore, store.deferredBundle != nil {
+    if let store = proxyStore {
       options += [
         CurlOption(CURLOPT_PROXY_CAINFO, store.bundle),
         CurlOption(CURLOPT_PROXY_CAPATH, store.directory),

@@ -47,6 +47,7 @@ package final class Attempt: EasyHandleEvents {
   let blocksSystemDNS: Bool
 
   private let deferredBundle: Bytes?
+  private let searchedBundle: SearchedBundle?
   private var lastHandshakeWasWithProxy = false
   private let sessions: OpenSessions
   /// One for each handshake with the server. Under `--http3` there is one for QUIC and one for TCP.
@@ -58,8 +59,7 @@ package final class Attempt: EasyHandleEvents {
 
   init(
     _ handle: EasyHandle, entry: RaceEntry, blocksSystemDNS: Bool, deferredBundle: Bytes?,
-    sessions: OpenSessions,
-    startedAt: Seconds
+    searchedBundle: SearchedBundle?, sessions: OpenSessions, startedAt: Seconds
   ) {
     started = startedAt
     self.sessions = sessions
@@ -67,6 +67,7 @@ package final class Attempt: EasyHandleEvents {
     self.entry = entry
     self.blocksSystemDNS = blocksSystemDNS
     self.deferredBundle = deferredBundle
+    self.searchedBundle = searchedBundle
     handle.events = self
   }
 
@@ -165,6 +166,7 @@ package final class Attempt: EasyHandleEvents {
     connected = connected ?? Clock.now
     let trust = destination.trust
     destination.profile.tls.signatureAlgorithms?.apply(to: tlsContext)
+    searchedBundle?.install(in: tlsContext)
     let recorder = VerifyRecorder(
       context: tlsContext, deferredBundle: deferredBundle,
       sendsServerName: trust.options.sendsServerName)

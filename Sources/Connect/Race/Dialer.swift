@@ -22,11 +22,20 @@ package final class Dialer {
   package let translator: any AddressTranslator
   private var pins = ResolvePins()
   private var markers = ConnectionMarkers()
+  private let bundles = SearchedBundle.Cache()
   private let sessions = OpenSessions()
 
   package init(loop: EventLoop, translator: any AddressTranslator) {
     self.loop = loop
     self.translator = translator
+  }
+
+  /// The CAs for the server; `nil` for plain HTTP. It throws if they are needed and there are none.
+  @discardableResult
+  package func authorities(for destination: Destination) throws(Failure) -> TrustStore? {
+    guard destination.url.isHTTPS else { return nil }
+    return try destination.trust.store(
+      defaults: destination.profile.defaults.authorities, bundles: bundles)
   }
 
   /// Sets the options for the address, the proxy and TLS, and returns the attempt to add to the
@@ -36,8 +45,7 @@ package final class Dialer {
   {
     try destination.proxy?.checkSyntax()
     let handle = configured.handle
-    let authorities = destination.profile.defaults.authorities
-    let store = destination.url.isHTTPS ? try destination.trust.store(defaults: authorities) : nil
+    let store = try authorities(for: destination)
     let pin = pins.pin(entry, at: destination)
     try handle.apply(pin.options)
     if configured.destination?.hasSameKey(as: destination) != true {
@@ -52,7 +60,8 @@ package final class Dialer {
     }
     return Attempt(
       handle, entry: entry, blocksSystemDNS: pin.blocksSystemDNS,
-      deferredBundle: store?.deferredBundle, sessions: sessions, startedAt: loop.waitedTime)
+      deferredBundle: store?.deferredBundle, searchedBundle: store?.searchedBundle,
+      sessions: sessions, startedAt: loop.waitedTime)
   }
 
   func attemptConnected(_ attempt: Attempt, to destination: Destination) {

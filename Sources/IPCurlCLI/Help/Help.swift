@@ -34,7 +34,7 @@ enum Help {
         \(program.versionLine)
         Protocols: http https
         Features: HTTPDNS \(Libcurl.features.joined(separator: " "))
-
+        \(StaticBuild.libraries.map { "Static: \($0)\n" } ?? "")
         """
     }
   }

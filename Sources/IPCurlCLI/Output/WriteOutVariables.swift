@@ -129,9 +129,9 @@ struct WriteOutVariables {
       .time(
         summed {
           $0.info.connections > 0
-            ? $0.timestamps.connected : $0.timestamps.ready == nil ? nil : $0.timestamps.resolved
+            ? $0.timestamps.connected : $0.timestamps.ready == nil ? nil : Self.endOfLookup(in: $0)
         })
-    case "time_namelookup": .time(summed { $0.timestamps.resolved ?? $0.timestamps.ended })
+    case "time_namelookup": .time(summed(Self.endOfLookup))
     case "time_posttransfer": .time(summed { $0.timestamps.sent ?? $0.timestamps.ready })
     case "time_queue": .time(summed { $0.timestamps.admitted })
     case "time_pretransfer": .time(summed { $0.timestamps.ready })
@@ -187,6 +187,12 @@ struct WriteOutVariables {
   /// As in curl, each hop adds the time from its own start.
   private func summed(_ moment: (HopRecord) -> Seconds?) -> Seconds {
     record.hops.reduce(0) { $0 + (moment($1) ?? $1.timestamps.started) - $1.timestamps.started }
+  }
+
+  /// As in curl, a hop that reused a connection spent no time on it, unless a resolver was asked.
+  private static func endOfLookup(in hop: HopRecord) -> Seconds? {
+    let isReused = hop.info.connections == 0 && hop.timestamps.ready != nil
+    return isReused && hop.lookups.isEmpty ? nil : hop.timestamps.resolved ?? hop.timestamps.ended
   }
 
   private static func certificateLine(_ field: Bytes) -> Bytes {

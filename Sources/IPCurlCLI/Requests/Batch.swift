@@ -183,10 +183,17 @@ final class Batch {
     guard !operation.diagnostics.isOrdinary else {
       return UploadSource(.standardInput, announcesSize: false)
     }
-    if heldInput == nil {
-      let data = try TextFile.bytes("-", purpose: "upload", limit: BodyBuilder.memoryLimit)
-      heldInput = try? File(holding: data)
+    let held = if let heldInput { heldInput } else { try Self.holdStandardInput() }
+    heldInput = held
+    return UploadSource(sharing: held)
+  }
+
+  private static func holdStandardInput() throws(Failure) -> File {
+    let data = try TextFile.bytes("-", purpose: "upload", limit: BodyBuilder.memoryLimit)
+    do {
+      return try File(holding: data)
+    } catch {
+      throw Failure(.readError, "Cannot keep the upload in memory", because: error)
     }
-    return UploadSource(try BodyBuilder.open(upload: heldInput?.reopeningPath ?? ""))
   }
 }

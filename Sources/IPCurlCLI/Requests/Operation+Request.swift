@@ -59,14 +59,12 @@ extension Operation {
     return options
   }
 
-  /// `--limit-rate`, `--speed-limit` and `--speed-time`.
+  /// The buffer for `--limit-rate`, and `--speed-limit` and `--speed-time`.
   private var speedOptions: [CurlOption] {
     var options: [CurlOption] = []
     // As in curl, the buffer is no larger than a second's worth, so that the rate is even.
-    let rate = rateLimit ?? 0
+    let rate = request.rateLimit ?? 0
     options.add(CURLOPT_BUFFERSIZE, number: rate > 0 ? min(rate, Self.bufferSize) : Self.bufferSize)
-    options.add(CURLOPT_MAX_RECV_SPEED_LARGE, number: rateLimit)
-    options.add(CURLOPT_MAX_SEND_SPEED_LARGE, number: rateLimit)
     if lowSpeedLimit ?? 0 > 0 || lowSpeedTime ?? 0 > 0 {
       options.add(CURLOPT_LOW_SPEED_LIMIT, number: lowSpeedLimit ?? 1)
       options.add(CURLOPT_LOW_SPEED_TIME, number: lowSpeedTime ?? 30)

@@ -21,7 +21,7 @@ final class JobContext {
     stylesHeaders: Bool
   ) {
     self.client = client
-    temporaryDirectory = client.environment["TMPDIR"] ?? "/tmp"
+    temporaryDirectory = client.environment["TMPDIR"] ?? HeldBytes.usualDirectory
     self.console = console
     self.reporter = reporter
     files = BatchFiles(client: client, console: console, summaryWriter: summaryWriter)

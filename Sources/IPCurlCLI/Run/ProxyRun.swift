@@ -24,7 +24,7 @@ struct ProxyRun {
     self.settings = settings
     self.console = console
     self.environment = environment
-    try Libcurl.start()
+    try Libcurl.start(tracing: settings.console, warn: console.warn)
     proxySettings = try settings.operation.proxySettings(
       for: mode, run: settings, environment: environment, warn: console.warn)
   }

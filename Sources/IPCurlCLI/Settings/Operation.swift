@@ -25,8 +25,6 @@ struct Operation {
   var retry = RetryPolicy()
   var diagnostics = DiagnosticOptions()
 
-  /// Bytes a second, in each direction.
-  var rateLimit: Int?
   /// `-Y` and `-y`. Each has a default only if the other is given.
   var lowSpeedLimit: Int?
   var lowSpeedTime: Int?

@@ -56,7 +56,7 @@ extension Hop {
     var alternative: AltSvcFile.Alternative?
     if server == nil, !isPinned, let file = altSvcFile {
       let takesHTTP3 =
-        !prepared.options.hasChosenHTTPVersion && Libcurl.features.contains("HTTP3")
+        prepared.options.chosenHTTPVersion == nil && Libcurl.features.contains("HTTP3")
         && prepared.profile.isDirect(to: url)
       alternative = AltSvcFile(at: file).alternative(to: url, takesHTTP3: takesHTTP3)
     }

@@ -44,7 +44,7 @@ final class Connector: RaceDelegate {
   private var proof: AddressProof?
   private var timer: EventLoop.Token?
 
-  /// Throws if the host has no route.
+  /// Throws if the host has no route, or if there are no CAs to verify it with.
   ///
   /// - Parameters:
   ///   - isFirstHost: Whether `--ip` applies to this host.
@@ -68,6 +68,9 @@ final class Connector: RaceDelegate {
     } else {
       route = try client.router.route(to: destination, options: options, isFirstHost: isFirstHost)
     }
+
+    // Without CAs the lookup would fail first, and hide the cause.
+    try client.transport.dialer.authorities(for: destination)
 
     let names = prepared.nameService
     var rules = FallbackState.Rules(

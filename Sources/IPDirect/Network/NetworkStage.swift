@@ -24,6 +24,7 @@ final class NetworkStage: HopStage, ConnectorDelegate {
   /// Made when the transfer first has to pause.
   private var flowControl: FlowControl?
   private var redirectTimer: EventLoop.Token?
+  private var rateTimer: EventLoop.Token?
   private var hasEnteredLimiter = false
   private var isOnInheritedConnection = false
   private var uploadedCount = 0
@@ -78,7 +79,6 @@ final class NetworkStage: HopStage, ConnectorDelegate {
     guard let limit = context.options.hostLimit else { return connect() }
     hasEnteredLimiter = true
     let mayStart = client.hostLimiter.enter(self, at: hop.url.origin, limit: limit) { [weak self] in
-      self?.record.timestamps.admitted = Clock.now
       self?.connect()
     }
     if mayStart { connect() }
@@ -86,6 +86,7 @@ final class NetworkStage: HopStage, ConnectorDelegate {
 
   private func connect() {
     guard completion != nil else { return }
+    record.timestamps.admitted = Clock.now
     do {
       try hop.checkAllowed(context.request, log: client.log)
       let connector = try Connector(
@@ -129,9 +130,8 @@ final class NetworkStage: HopStage, ConnectorDelegate {
       lines.append("Alt-Used: \(destination.host):\(destination.port)")
     }
     try hop.applyHopOptions(to: configured.handle, headers: lines)
-    if destination.overridesAltSvc, !context.options.hasChosenHTTPVersion {
-      let version = destination.offersHTTP3 ? CURL_HTTP_VERSION_3 : CURL_HTTP_VERSION_NONE
-      try configured.handle.apply(CurlOption(CURLOPT_HTTP_VERSION, Int(version)))
+    if let version = hop.httpVersion(to: destination, options: context.options) {
+      try configured.handle.apply(CurlOption(CURLOPT_HTTP_VERSION, version))
     }
     if context.options.recordsDetails, hop.body.impliedMethod != "GET" {
       configured.handle.reportUploadProgress()
@@ -276,7 +276,18 @@ final class NetworkStage: HopStage, ConnectorDelegate {
     // libcurl takes a redirect for the final response, and so applies resuming, size limits and
     // decoding to its body. A failure in that body does not matter, unless it is a timeout.
     let concernsDiscardedBody = relay.isDiscarding && failure?.code != .timedOut
-    finish(relay.abortCause ?? (concernsDiscardedBody ? nil : failure))
+    if let cause = relay.abortCause ?? (concernsDiscardedBody ? nil : failure) {
+      return finish(cause)
+    }
+    finishWithinRate(attempt)
+  }
+
+  /// libcurl waits between its reads but not after the last, so a body of a few reads is not slowed.
+  private func finishWithinRate(_ attempt: Attempt) {
+    guard context.options.rateLimit != nil, let ready = attempt.ready else { return finish(nil) }
+    let counts = [CURLINFO_SIZE_DOWNLOAD_T, CURLINFO_SIZE_UPLOAD_T].map(attempt.handle.number)
+    let end = ready + context.options.leastTime(for: counts.max() ?? 0)
+    rateTimer = client.loop.at(end) { [weak self] in self?.finish(nil) }
   }
 
   // MARK: The end
@@ -286,6 +297,7 @@ final class NetworkStage: HopStage, ConnectorDelegate {
     self.completion = nil
     flowControl?.stop()
     client.loop.cancel(redirectTimer)
+    client.loop.cancel(rateTimer)
     if hasEnteredLimiter { client.hostLimiter.leave(self, at: hop.url.origin) }
     describeResponse(in: &record)
     guard let connector else { return completion(HopResult(record: record, failure: failure)) }

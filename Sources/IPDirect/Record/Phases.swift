@@ -3,7 +3,7 @@ import Base
 /// When a hop reached each stage, on `Clock.now`; `nil` if it never did.
 package struct Timestamps {
   package var started: Seconds
-  /// Its turn came under `--parallel-max-host`; `nil` if it did not have to wait.
+  /// Its turn came, which `--parallel-max-host` can delay.
   package var admitted: Seconds?
   package var resolved: Seconds?
   package var connected: Seconds?

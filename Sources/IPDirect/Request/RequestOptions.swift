@@ -90,8 +90,11 @@ package struct RequestOptions {
   package var socketOptions = SocketOptions()
   /// `--parallel-max-host`.
   package var hostLimit: Int?
-  /// A flag such as `--http1.1` is in `passThrough`, so Alt-Svc does not choose HTTP/3.
-  package var hasChosenHTTPVersion = false
+  /// libcurl's number for a flag such as `--http1.1`, which is in `passThrough` too. Without one,
+  /// ipcurl may choose for each hop.
+  package var chosenHTTPVersion: Int?
+  /// `--limit-rate`, in bytes a second. Zero is no limit.
+  package var rateLimit: Int?
   /// From `--ip`.
   package var addresses: [IPAddress] = []
   package var resolveTable = ResolveTable()
@@ -111,6 +114,12 @@ package struct RequestOptions {
 
   /// By `--max-filesize`.
   func refusesBody(ofSize size: Int) -> Bool { maxFileSize > 0 && size > maxFileSize }
+
+  /// The least time that moving this many bytes takes under `--limit-rate`.
+  func leastTime(for count: Int) -> Seconds {
+    guard let rateLimit, rateLimit > 0 else { return 0 }
+    return Seconds(count) / Seconds(rateLimit)
+  }
 
   /// Refuses a flag that this libcurl was built without, before any lookup. Those that `earlier` has
   /// too are not tried again.
@@ -139,6 +148,8 @@ package struct RequestOptions {
     options.add(CURLOPT_HTTP_CONTENT_DECODING, isOn: isRaw.map(!))
     options.add(CURLOPT_HTTP_TRANSFER_DECODING, isOn: isRaw.map(!))
     options.add(CURLOPT_IGNORE_CONTENT_LENGTH, isOn: ignoresContentLength)
+    options.add(CURLOPT_MAX_RECV_SPEED_LARGE, number: rateLimit)
+    options.add(CURLOPT_MAX_SEND_SPEED_LARGE, number: rateLimit)
     options.add(CURLOPT_FAILONERROR, isOn: failsOnErrorStatus)
     return options
   }

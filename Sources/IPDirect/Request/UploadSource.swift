@@ -12,6 +12,8 @@ package final class UploadSource {
   private let isRegular: Bool
   private let start: Int?
   private var wasRead = false
+  /// The next byte to read, if other sources read the same open file.
+  private var ownPosition: Int?
 
   package init(_ file: File, announcesSize: Bool = true) {
     let status = file.status
@@ -19,6 +21,15 @@ package final class UploadSource {
     isRegular = status?.isRegular == true
     start = isRegular ? file.position : nil
     size = announcesSize && isRegular ? status?.size : nil
+  }
+
+  /// For a regular file that several transfers send at once, each from its start.
+  package init(sharing file: File) {
+    self.file = file
+    isRegular = true
+    start = 0
+    size = file.status?.size
+    ownPosition = 0
   }
 
   /// Whether opening it again gives the same bytes, with a read position of their own.
@@ -31,7 +42,10 @@ package final class UploadSource {
     }
     wasRead = true
     do {
-      return .bytes(try file.read(into: buffer))
+      guard let position = ownPosition else { return .bytes(try file.read(into: buffer)) }
+      let count = try file.read(into: buffer, at: position)
+      ownPosition = position + count
+      return .bytes(count)
     } catch {
       throw Failure(.readError, "Cannot read the data to upload: \(error)")
     }
@@ -41,6 +55,9 @@ package final class UploadSource {
   package func rewind(to offset: Int = 0) -> Bool {
     guard let start else { return !wasRead && offset == 0 }
     let (position, overflows) = start.addingReportingOverflow(offset)
-    return !overflows && file.seek(to: position)
+    guard !overflows else { return false }
+    guard ownPosition != nil else { return file.seek(to: position) }
+    ownPosition = position
+    return true
   }
 }

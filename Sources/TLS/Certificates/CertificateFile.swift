@@ -20,7 +20,7 @@ package struct CertificateFile {
   var isPlainPEM: Bool {
     let marker: Bytes = "-----BEGIN CERTIFICATE-----"
     return (raw.hasPrefix(marker + "\n") || raw.includes("\n" + marker + "\n"))
-      && !raw.array.contains(0xEF) && !raw.includes("-----BEGIN PKCS7")
+      && !raw.includes(Bytes([0xEF])) && !raw.includes("-----BEGIN PKCS7")
       && FileSystem.status(of: path)?.isRegular == true
   }
 

@@ -1,6 +1,6 @@
 import Base
 
-/// The CAs that apply unless `--cacert` replaces them: those that libcurl was built to use, or
+/// The CAs that apply unless `--cacert` replaces them: the system's, or
 /// those that curl's environment variables name in their place.
 package final class DefaultAuthorities {
   let builtIn: TrustStore.Location
@@ -17,11 +17,12 @@ package final class DefaultAuthorities {
       $0.map(FileReference.init)
     }
 
-  /// The CAs that libcurl was built to use, whatever the variables say.
+  /// The system's CAs, whatever the variables say.
   package private(set) lazy var builtInStore = TrustStore.preferringDirectory(builtIn)
 
+  /// - Parameter builtIn: The paths that libcurl was built to use, if any.
   package init(builtIn: TrustStore.Location, environment: Environment) {
-    self.builtIn = builtIn
+    self.builtIn = builtIn.bundle == nil && builtIn.directory == nil ? .search() : builtIn
     if let path = environment["CURL_CA_BUNDLE"] {
       bundle = (path, "CURL_CA_BUNDLE")
       directory = nil

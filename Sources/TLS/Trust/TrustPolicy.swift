@@ -43,7 +43,7 @@ package final class TrustPolicy {
 
   /// The CAs to give libcurl. The system's are located on the first call, which plain HTTP never
   /// makes.
-  package func store(defaults: DefaultAuthorities) throws(Failure)
+  package func store(defaults: DefaultAuthorities, bundles: SearchedBundle.Cache) throws(Failure)
     -> TrustStore
   {
     if loadedAuthorities != nil {
@@ -63,6 +63,13 @@ package final class TrustPolicy {
     }
     if options.addsSystemAuthorities { store.add(system: defaults.builtInStore) }
     try store.add(extra)
+    guard !store.isEmpty else {
+      throw Failure(
+        .badCAFile,
+        "This system has no CA certificates; install the package ca-certificates, or set"
+          + " SSL_CERT_FILE to a bundle")
+    }
+    store.searchBundle(using: bundles)
     resolved = store
     return store
   }

@@ -2,17 +2,6 @@ import Base
 
 /// Where the CAs for a connection come from.
 package struct TrustStore {
-  /// A bundle file, a hashed directory, or both.
-  package struct Location {
-    package var bundle: Bytes?
-    package var directory: Bytes?
-
-    package init(bundle: Bytes?, directory: Bytes?) {
-      self.bundle = bundle
-      self.directory = directory
-    }
-  }
-
   package var bundle: Bytes?
   /// Hashed directories, separated by colons. OpenSSL opens only the CA that it needs.
   package var directory: Bytes?
@@ -20,6 +9,10 @@ package struct TrustStore {
   package var pem: Bytes?
   /// The bundle with the same CAs as `directory`. It is read only if an issuer is not found there.
   package var deferredBundle: Bytes?
+  /// Set in place of `bundle` by `searchBundle`.
+  package private(set) var searchedBundle: SearchedBundle?
+
+  var isEmpty: Bool { bundle == nil && directory == nil && pem == nil }
 
   static func system(_ defaults: DefaultAuthorities) throws(Failure) -> TrustStore {
     let builtIn = defaults.builtIn
@@ -35,21 +28,34 @@ package struct TrustStore {
 
   /// Parsing a bundle takes longer than all the rest of a request, so prefer the directory.
   static func preferringDirectory(_ location: Location) -> TrustStore {
-    guard let directory = location.directory, let listed = FileSystem.status(of: directory) else {
-      return TrustStore(bundle: location.bundle)
-    }
-    guard let bundle = location.bundle, let written = FileSystem.status(of: bundle) else {
-      return TrustStore(directory: directory)
-    }
+    let written = location.bundle.flatMap(FileSystem.status)
+    let bundle = written == nil ? nil : location.bundle
+    guard let directory = location.directory, let listed = FileSystem.status(of: directory),
+      isHashed(directory)
+    else { return TrustStore(bundle: bundle) }
+    guard let written else { return TrustStore(directory: directory) }
+    // The directory is current unless the bundle is clearly newer. Updating the CAs, or unpacking
+    // an image, writes both within two seconds.
+    return written.modified <= listed.modified + 2
+      ? TrustStore(directory: directory, deferredBundle: bundle) : TrustStore(bundle: bundle)
+  }
+
+  private static func isHashed(_ directory: Bytes) -> Bool {
     var isHashed = false
     FileSystem.forEachName(in: directory) { name in
       isHashed = name.hasSuffix(".0")
       return !isHashed
     }
-    // The directory is current unless the bundle is clearly newer. Updating the CAs, or unpacking
-    // an image, writes both within two seconds.
-    return isHashed && written.modified <= listed.modified + 2
-      ? TrustStore(directory: directory, deferredBundle: bundle) : TrustStore(bundle: bundle)
+    return isHashed
+  }
+
+  /// Has the bundle searched and not parsed, if it is the only source. Beside a directory it would be
+  /// asked last, and a parsed bundle is asked first.
+  mutating func searchBundle(using cache: SearchedBundle.Cache) {
+    guard directory == nil, let searched = bundle.flatMap(cache.bundle) else { return }
+    searchedBundle = searched
+    bundle = nil
+    directory = searched.marker
   }
 
   /// Adds the system's CAs to those that have replaced them.

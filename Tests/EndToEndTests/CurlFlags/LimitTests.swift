@@ -43,7 +43,8 @@ struct LimitTests {
     let outcome = try client.fetch(
       "-Z", "--parallel-max-host", 2, "--out-null", "-w", "%{time_queue}\n", server.url("/[1-12]"))
     let waits = outcome.out.split(separator: "\n").compactMap { Double($0) }
-    #expect(waits.count == 12 && waits.count { $0 == 0 } == 2, "\(outcome)")
+    #expect(waits.count { $0 > 0 } == 12, "\(outcome)")
+    #expect(waits.count { $0 >= 0.05 } >= 10, "\(outcome)")
     #expect(server.connections.count == 2)
   }
 

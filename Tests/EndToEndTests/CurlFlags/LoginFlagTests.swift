@@ -35,7 +35,7 @@ struct LoginFlagTests {
     #expect(sent.map { $0.prefix { $0 != " " } } == [method.scheme[...]])
   }
 
-  @Test(arguments: [true, false], ["HTTP", "other"])
+  @Test(.kerberos, arguments: [true, false], ["HTTP", "other"])
   func negotiateAsksForTheNamedService(atProxy: Bool, service: String) throws {
     let kerberos = try Self.kerberos.get()
     let client = try kerberos.client()
@@ -49,7 +49,7 @@ struct LoginFlagTests {
       try kerberos.services(askedBy: client) == ["\(service)/\(atProxy ? "127.0.0.1" : Self.host)"])
   }
 
-  @Test func delegationSendsTheUsersOwnTicketAlong() throws {
+  @Test(.kerberos) func delegationSendsTheUsersOwnTicketAlong() throws {
     let sizes = try ["none", "always"].map { level in
       try logins(
         atProxy: false, offering: ["Negotiate"], ["--negotiate", "-u", ":", "--delegation", level],
@@ -59,7 +59,9 @@ struct LoginFlagTests {
     #expect(sizes[0] > 0 && sizes[1] > sizes[0] + 300, "\(sizes)")
   }
 
-  @Test(arguments: ["", "x:y@", "@"]) func redirectGetsNoTicketForAnotherOrigin(login: String)
+  @Test(.kerberos, arguments: ["", "x:y@", "@"]) func redirectGetsNoTicketForAnotherOrigin(
+    login: String
+  )
     throws
   {
     let kerberos = try Self.kerberos.get()
@@ -73,6 +75,7 @@ struct LoginFlagTests {
 
   /// The bytes are the version, the number of methods, and the methods: 1 is GSS-API, 2 a password.
   @Test(
+    .kerberos,
     arguments: [([], [0, 1, 2]), (["--socks5-basic"], [0, 2]), (["--socks5-gssapi"], [0, 1])]
       as [([String], [UInt8])])
   func socksProxyIsOfferedTheNamedMethods(flags: [String], methods: [UInt8]) throws {
@@ -90,7 +93,7 @@ struct LoginFlagTests {
       .mentions("not supported")
   }
 
-  @Test(.enabled(if: try libcurlLogsInToSOCKSByGSSAPI()), arguments: ["rcmd", "other"])
+  @Test(.kerberos, .enabled(if: try libcurlLogsInToSOCKSByGSSAPI()), arguments: ["rcmd", "other"])
   func socksProxyIsAskedAsTheNamedService(service: String) throws {
     let kerberos = try Self.kerberos.get()
     let client = try kerberos.client()

@@ -76,8 +76,9 @@ struct SocketFlagTests {
 
   @Test func componentsAreTracedWhereLibcurlCan() throws {
     let outcome = try client.fetch("-v", "--trace-config", "tcp", WebServer().url())
-    #expect(
-      LoadedLibcurl.isAtLeast(8, 3) ? outcome.mentions("[TCP]") : outcome.code == 2, "\(outcome)")
+    #expect(outcome.code == 0)
+    #expect(outcome.mentions("[TCP]") == LoadedLibcurl.isAtLeast(8, 3))
+    #expect(outcome.mentions("cannot trace 'tcp'") != LoadedLibcurl.isAtLeast(8, 3))
   }
 
   @Test(.enabled(if: !LoadedLibcurl.has("ECH"))) func echIsRefusedWhereLibcurlLacksIt() throws {

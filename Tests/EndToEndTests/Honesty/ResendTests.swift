@@ -7,7 +7,7 @@ struct ResendTests {
 
   init() throws { client = try Client() }
 
-  @Test(arguments: ["--negotiate", "--anyauth"])
+  @Test(.kerberos, arguments: ["--negotiate", "--anyauth"])
   func otherOriginsOwnLoginNeverStartsNegotiate(flag: String) throws {
     let other = try WebServer { _ in Reply(status: 401, headers: ["WWW-Authenticate: Negotiate"]) }
     let first = try WebServer { _ in .redirect(to: other.url(host: "x:y@\(other.host)")) }
@@ -19,6 +19,7 @@ struct ResendTests {
 
   @Test(arguments: ["@", ":@"], [["--negotiate", "-u", ":"], []])
   func emptyLoginInARedirectIsNotSent(login: String, flags: [String]) throws {
+    guard flags.isEmpty || LoadedLibcurl.has("GSS-API") else { return }
     let other = try WebServer()
     let first = try WebServer { _ in .redirect(to: other.url(host: login + other.host)) }
     #expect(try client.fetch("-L", flags, first.url()).out == "ok")

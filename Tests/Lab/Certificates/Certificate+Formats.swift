@@ -29,6 +29,37 @@ extension Certificate {
     return bytes { asPEM ? PEM_write_bio_PKCS7($0, bundle) : i2d_PKCS7_bio($0, bundle) }
   }
 
+  /// The same CA with its name written in another way, which OpenSSL takes for the same name.
+  package func pem(renamed name: String, as type: NameType) -> String {
+    let copy = X509_dup(x509)
+    let subject = X509_NAME_new()
+    defer {
+      X509_free(copy)
+      X509_NAME_free(subject)
+    }
+    let text = [UInt8](name.data(using: type == .bmp ? .utf16BigEndian : .utf8) ?? Data())
+    X509_NAME_add_entry_by_txt(subject, "CN", type.rawValue, text, Int32(text.count), -1, 0)
+    X509_set_subject_name(copy, subject)
+    X509_set_issuer_name(copy, subject)
+    X509_sign(copy, key, EVP_sha256())
+    return Self.bytes { PEM_write_bio_X509($0, copy) }.text
+  }
+
+  /// The raw values are the tags of ASN.1.
+  package enum NameType: Int32 {
+    case utf8 = 12
+    case printable = 19
+    case bmp = 30
+  }
+
+  /// As a `TRUSTED CERTIFICATE` that may not be used for servers.
+  package var rejectedPEM: String {
+    get throws {
+      try Command("openssl", "x509", "-in", file, "-trustout", "-addreject", "serverAuth").check()
+        .out
+    }
+  }
+
   /// The file name under which a CA directory holds this certificate.
   package var hashedName: String { String(format: "%08lx.0", X509_subject_name_hash(x509)) }
 

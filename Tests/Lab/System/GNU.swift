@@ -10,6 +10,9 @@ enum GNU {
   static let addChangeOfDirectory = load(
     "posix_spawn_file_actions_addchdir_np",
     as: (@convention(c) @Sendable (UnsafeMutableRawPointer, UnsafePointer<CChar>) -> Int32).self)
+  static let addClosingFrom = load(
+    "posix_spawn_file_actions_addclosefrom_np",
+    as: (@convention(c) @Sendable (UnsafeMutableRawPointer, Int32) -> Int32).self)
   private static let pipe2 = load(
     "pipe2", as: (@convention(c) @Sendable (UnsafeMutablePointer<Int32>, Int32) -> Int32).self)
 

@@ -91,6 +91,8 @@ package final class Subprocess {
     for (number, descriptor) in standardStreams.enumerated() {
       posix_spawn_file_actions_adddup2(&actions, descriptor, Int32(number))
     }
+    // Foundation opens files without close-on-exec.
+    _ = GNU.addClosingFrom(&actions, Int32(standardStreams.count))
     if let directory = command.directory { _ = GNU.addChangeOfDirectory(&actions, directory) }
 
     var attributes = posix_spawnattr_t()

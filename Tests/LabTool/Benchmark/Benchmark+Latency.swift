@@ -10,14 +10,8 @@ extension Benchmark {
     func compare(_ answer: String, _ ours: Contender, _ peers: [Contender], limits: [Double]) throws
     {
       try ([ours] + peers).race(rounds: rounds, warmUp: 3, expecting: greeting)
-      table.row([answer, ours.name, Table.time(ours.median), "", ""])
-      for (index, peer) in peers.enumerated() {
-        let ratio = ours.median / peer.median
-        let target =
-          index < limits.count
-          ? Table.target("at most \(limits[index])", isMet: ratio <= limits[index]) : ""
-        table.row([answer, peer.name, Table.time(peer.median), Table.ratio(ratio), target])
-      }
+      let limited = peers.enumerated().map { ($1, limits.dropFirst($0).first) }
+      table.compare(answer, ours, with: limited)
     }
 
     var peers = try curl(pin() + [url], label: " `--resolve`")

@@ -12,6 +12,7 @@ struct Benchmark {
 
   private static let sections: KeyValuePairs<String, @Sendable (Benchmark) throws -> Void> = [
     "single": { try $0.singleRequest() },
+    "static": { try $0.staticBuild() },
     "distant": { try $0.distantRequest() },
     "bulk": { try $0.bulkTransfers() },
     "many": { try $0.manyURLs() },

@@ -18,6 +18,18 @@ struct Table {
     }
   }
 
+  /// A row for ours, and one for each peer with our ratio to it and the most that this may be.
+  func compare(
+    _ work: String, _ ours: Contender, with peers: [(contender: Contender, limit: Double?)]
+  ) {
+    row([work, ours.name, Self.time(ours.median), "", ""])
+    for (peer, limit) in peers {
+      let ratio = ours.median / peer.median
+      let target = limit.map { Self.target("at most \($0)", isMet: ratio <= $0) } ?? ""
+      row([work, peer.name, Self.time(peer.median), Self.ratio(ratio), target])
+    }
+  }
+
   static func time(_ seconds: TimeInterval) -> String {
     seconds < 1 ? String(format: "%.1f ms", seconds * 1000) : String(format: "%.2f s", seconds)
   }

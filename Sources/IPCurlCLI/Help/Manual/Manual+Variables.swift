@@ -39,11 +39,13 @@ extension Manual {
       "ssl_verify_result, proxy_ssl_verify_result":
         "OpenSSL's verdict on the server's certificate, and on the proxy's. 0 is good.",
       "stderr, stdout": "Sends the rest of the format to that stream.",
-      "time_namelookup": "Seconds until the addresses were known. Every time includes this one.",
+      "time_namelookup":
+        "Seconds until the addresses were known; 0 if a connection was reused without a lookup. Every"
+        + " time below includes this one, but for time_queue.",
       "time_connect, time_appconnect": "Seconds until TCP, and then TLS, was set up.",
       "time_pretransfer": "Seconds until the request could be sent.",
       "time_posttransfer": "Seconds until its last byte was sent.",
-      "time_queue": "Seconds spent waiting under --parallel-max-host.",
+      "time_queue": "Seconds until its turn came, which --parallel-max-host can delay.",
       "time_redirect": "Seconds spent before the last request began.",
       "time_starttransfer, time_total": "Seconds until the reply's first byte, and its last.",
       "tls_earlydata": "Always 0.",

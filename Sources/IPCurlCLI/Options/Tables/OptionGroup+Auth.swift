@@ -78,6 +78,7 @@ extension OptionGroup {
       Option(
         "delegation", "Kerberos delegation: none, policy or always",
         .value("level") {
+          try Libcurl.require("GSS-API")
           $0.set(
             CurlOption(
               CURLOPT_GSSAPI_DELEGATION, try $1.choice(["none": 0, "policy": 1, "always": 2])))
@@ -89,9 +90,7 @@ extension AuthMethods {
   /// Sets a method that libcurl may have been built without.
   mutating func set(_ method: AuthMethods, _ isOn: Bool, requiring feature: String) throws(Failure)
   {
-    guard !isOn || Libcurl.features.contains(feature) else {
-      throw Failure(.usage, "the linked libcurl was built without \(feature)")
-    }
+    if isOn { try Libcurl.require(feature) }
     set(method, isOn)
   }
 }

@@ -122,7 +122,7 @@ extension OptionGroup {
         .value("size") { $0.operation.request.maxFileSize = try $1.size() }),
       Option(
         "limit-rate", "Move at most this many bytes a second: 200K",
-        .value("size") { $0.operation.rateLimit = try $1.size() }),
+        .value("size") { $0.operation.request.rateLimit = try $1.size() }),
       Option(
         "speed-limit", "Y", "Give up below this many bytes a second",
         detail: """

@@ -41,9 +41,9 @@ extension OptionGroup {
         "trace-config", "Choose what a trace shows: ids, time, all, ...",
         detail: """
           Separate names with commas, and put - before one to leave it out. Any but these three names
-          a component of libcurl, such as http/2, and needs libcurl 8.3.
+          a component of libcurl, such as http/2, which a libcurl before 8.3 ignores with a warning.
           """, needsWholeName: true,
-        .value("list") { try $0.console.configureTrace($1) }),
+        .value("list") { $0.console.configureTrace($1) }),
       Option(
         "stderr", "Write messages to this file; - is stdout",
         .value("file") { $0.console.errorFile = try $1.nonEmpty() }),
@@ -110,16 +110,13 @@ extension OptionGroup {
 }
 
 extension ConsoleSettings {
-  fileprivate mutating func configureTrace(_ list: Bytes) throws(Failure) {
+  fileprivate mutating func configureTrace(_ list: Bytes) {
     for entry in list.fields(",").map(\.trimmed.lowercased) where !entry.isEmpty {
       let isOn = !entry.hasPrefix("-")
       let name = entry.removingPrefix("-") ?? entry.removingPrefix("+") ?? entry
       if name == "ids" || name == "all" { tracesIDs = isOn }
       if name == "time" || name == "all" { tracesTime = isOn }
       guard name != "ids", name != "time" else { continue }
-      guard name == "all" || Libcurl.isAtLeast(8, 3) else {
-        throw Failure(.usage, "the linked libcurl cannot trace '\(name.taking(60))'")
-      }
       namedComponents.append(entry)
     }
   }

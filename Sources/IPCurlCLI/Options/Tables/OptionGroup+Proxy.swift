@@ -83,7 +83,10 @@ extension OptionGroup {
         .toggle { $0.setSOCKSAuthMethod(.basic, $1) }),
       Option(
         "socks5-gssapi", "Offer SOCKS5 GSS-API",
-        .toggle { $0.setSOCKSAuthMethod(.negotiate, $1) }),
+        .toggle {
+          if $1 { try Libcurl.require("GSS-API") }
+          $0.setSOCKSAuthMethod(.negotiate, $1)
+        }),
       Option(
         "socks5-gssapi-nec", "Negotiate GSS-API as NEC's server does",
         .curlToggle(CURLOPT_SOCKS5_GSSAPI_NEC, .proxy)),

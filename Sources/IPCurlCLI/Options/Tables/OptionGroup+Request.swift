@@ -263,7 +263,7 @@ extension OptionGroup {
 extension Settings {
   fileprivate mutating func setHTTPVersion(_ version: Int, _ flag: String) {
     set(CurlOption(CURLOPT_HTTP_VERSION, .number(version), flag: flag))
-    operation.request.hasChosenHTTPVersion = true
+    operation.request.chosenHTTPVersion = version
   }
 
   fileprivate mutating func setKeepsPost(on status: Int, _ keeps: Bool) {

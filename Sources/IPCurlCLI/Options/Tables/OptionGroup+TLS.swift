@@ -145,6 +145,7 @@ extension OptionGroup {
       Option(
         "tlsauthtype", "The kind of TLS login: SRP",
         .value("type") {
+          try Libcurl.require("TLS-SRP")
           $0.set(
             CurlOption(CURLOPT_TLSAUTH_TYPE, try $1.choice(["SRP": Bytes("SRP")])), .firstOrigin)
         }),

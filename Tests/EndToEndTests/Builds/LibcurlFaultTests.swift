@@ -1,0 +1,60 @@
+import Foundation
+import Lab
+import Testing
+
+/// What libcurl 7.88 alone gets wrong against Apache with HTTP/2.
+@Suite(.enabled(if: Lab.isIsolated)) struct LibcurlFaultTests {
+  @Test(
+    arguments: [["-F", "file=@body"], ["--data-binary", "@body"], ["-T", "body"]],
+    [100_000, 10_000_000])
+  func responseBeforeTheEndOfAnUploadArrives(upload: [String], size: Int) throws {
+    let apache = try Apache()
+    defer { apache.stop() }
+    let client = try Client()
+    try client.home.writeSparse("body", size: size)
+    let outcome = try client.fetch(
+      upload, "--out-null", "-w", "%{http_code} ", apache.url("/private?[1-10]"))
+    #expect(outcome.out == String(repeating: "401 ", count: 10), "\(outcome)")
+  }
+
+  @Test(arguments: [["-d", "small"], ["--http2", "-T", "body"]])
+  func otherUploadsKeepHTTP2(upload: [String]) throws {
+    let nginx = try Nginx()
+    defer { nginx.stop() }
+    let client = try Client()
+    try client.home.writeSparse("body", size: 100_000)
+    let outcome = try client.fetch(
+      upload, "--out-null", "-w", "%{http_version}", nginx.url("/sink"))
+    #expect(outcome.out == "2", "\(outcome)")
+  }
+
+  @Test(arguments: [[], ["-Z"]]) func priorKnowledgeServesEveryURL(flags: [String]) throws {
+    let apache = try Apache()
+    defer { apache.stop() }
+    try apache.files.write("page", "ok")
+    let outcome = try Client().fetch(
+      flags, "--http2-prior-knowledge", "--out-null", "-w", "%{http_code}/%{http_version} ",
+      apache.url("/page?[1-3]", secure: false))
+    #expect(outcome.out == "200/2 200/2 200/2 ", "\(outcome)")
+  }
+
+  /// A slow machine can only lower the rate.
+  @Test(arguments: ["--http2", "--http1.1"]) func rateLimitHoldsForASmallFile(version: String)
+    throws
+  {
+    let apache = try Apache()
+    defer { apache.stop() }
+    try apache.files.writeSparse("file", size: 400_000)
+    let outcome = try Client().fetch(
+      version, "--limit-rate", "800K", "--out-null", "-w", "%{size_download} %{speed_download}",
+      apache.url("/file"))
+    let figures = outcome.out.split(separator: " ").compactMap { Int($0) }
+    #expect(figures.first == 400_000, "\(outcome)")
+    #expect(try #require(figures.last) <= 800 * 1024)
+  }
+
+  @Test func timeLimitEndsTheWaitForTheRate() throws {
+    let outcome = try Client().fetch("--limit-rate", 1, "-m", 0.3.description, WebServer().url())
+    #expect(outcome.code == 28, "\(outcome)")
+  }
+}
