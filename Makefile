@@ -30,9 +30,9 @@ BUILD_PACKAGES := binutils ca-certificates libcurl4-openssl-dev libhttp-parser-d
 LAB_PACKAGES := apache2-bin attr curl dnsdist faketime git iproute2 krb5-admin-server krb5-kdc krb5-user \
 	nginx-light openssl prometheus python3-pip strace time tinyproxy-bin unbound valgrind wget
 
-# What the static build links besides, and the tools that fetch and compile its other libraries.
+# What the static build links besides, and the tools that fetch, compile and order the rest.
 STATIC_LIBRARY_PACKAGES := libbrotli-dev libnghttp2-dev libunistring-dev libzstd-dev zlib1g-dev
-STATIC_TOOL_PACKAGES := debian-archive-keyring dpkg-dev gcc perl
+STATIC_TOOL_PACKAGES := debian-archive-keyring dpkg-dev gcc nghttp2-server openssl perl valgrind
 
 # The packages that are linked into the programs, and whose licences go with them.
 LINKED_PACKAGES := libhttp-parser-dev libjansson-dev
@@ -102,7 +102,7 @@ fuzz:
 lint:
 	@scripts/install-packages $(BUILD_PACKAGES) mandoc shellcheck
 	swift format lint --strict --recursive --parallel Package.swift Sources Tests
-	shellcheck scripts/* .ci/run $(addprefix packaging/static/,fetch-sources build-libraries link copy-licences)
+	shellcheck scripts/* .ci/run $$(find packaging/static -type f -executable)
 	shellcheck --shell=bash completions/ipcurl.bash
 	mandoc -Tlint man/ipcurl.1
 	swift build --product ipcurl $(SWIFT_FLAGS)
@@ -119,11 +119,15 @@ generate:
 demo: lab-tool
 	@$(ISOLATED) $(LAB_TOOL) demo
 
-# It times copies, as users run them, because the file that the linker wrote starts more slowly.
-bench: lab-tool static-programs
+# It times copies that are made as users make them, because how a file was written changes how quickly
+# it starts.
+bench: lab-tool static
 	@install -D -t .build/bench $(BINARY) $(BINARY)-warm
-	@install -D -s -t .build/bench/static $(STATIC_BUILD)/bin/ipcurl
-	@IPCURL_BINARY="$(CURDIR)/.build/bench/ipcurl" IPCURL_STATIC_BINARY="$(CURDIR)/.build/bench/static/ipcurl" \
+	@mkdir -p .build/bench/static
+	@tar -xzf .build/ipcurl-$$(scripts/version $(BINARY))-$$(uname -m)-static.tar.gz -C .build/bench/static \
+		--strip-components=1
+	@IPCURL_BINARY="$(CURDIR)/.build/bench/ipcurl" \
+		IPCURL_STATIC_BINARY="$(CURDIR)/.build/bench/static/bin/ipcurl" \
 		scripts/isolate $(LAB_TOOL) bench $(SECTIONS)
 
 soak: lab-tool

@@ -11,6 +11,13 @@ let lean: [SwiftSetting] = [
   .unsafeFlags(
     ["-cross-module-optimization", "-enforce-exclusivity=unchecked"], .when(configuration: .release)
   ),
+  // The runtime would otherwise find each generic type by parsing its name, which is a tenth of a
+  // short run.
+  .unsafeFlags(
+    ["-Xfrontend", "-disable-concrete-type-metadata-mangled-name-accessors"],
+    .when(configuration: .release)),
+  // With a section for each function, the linker can drop and reorder them.
+  .unsafeFlags(["-Xfrontend", "-function-sections"], .when(configuration: .release)),
 ]
 
 let quickToLoad: [LinkerSetting] = [
@@ -32,7 +39,7 @@ let withoutLoader: [LinkerSetting] = [
 // The linker can then leave out of ipcurl-warm the functions that need libidn2 and libpsl.
 let separable: [SwiftSetting] = [
   .unsafeFlags(
-    ["-Xfrontend", "-function-sections", "-Xfrontend", "-internalize-at-link"],
+    ["-Xfrontend", "-internalize-at-link"],
     .when(configuration: .release))
 ]
 

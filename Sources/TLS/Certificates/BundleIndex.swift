@@ -15,6 +15,9 @@ final class BundleIndex {
 
   private static let begin: Bytes = "-----BEGIN CERTIFICATE-----\n"
   private static let end: Bytes = "-----END CERTIFICATE-----\n"
+  private static let lineLength = 64
+  /// Many times the size of any CA's certificate.
+  private static let blockLimit = 32768
 
   private let text: Bytes
   private var entries: [Entry] = []
@@ -25,13 +28,16 @@ final class BundleIndex {
     guard !text.includes("\0") else { return nil }
     defer { ERR_clear_error() }
     let anyBegin: Bytes = "-----BEGIN"
-    var der: [UInt8] = []
+    let buffer = UnsafeMutableBufferPointer<UInt8>.allocate(capacity: Self.blockLimit)
+    defer { buffer.deallocate() }
     while let start = text.offset(of: anyBegin, from: entries.last?.place.upperBound ?? 0) {
       guard start == 0 || text[start - 1] == "\n",
         text.array[start...].starts(with: Self.begin.array),
-        let last = text.offset(of: Self.end, from: start),
-        decode(start + Self.begin.count..<last, into: &der),
-        let subject = der.withUnsafeBufferPointer(Self.subject(of:))
+        let last = text.offset(of: Self.end, from: start + Self.begin.count),
+        let der = text.array[start + Self.begin.count..<last].withUnsafeBufferPointer({
+          Self.decode($0, into: buffer)
+        }),
+        let subject = Self.subject(of: der)
       else { return nil }
       entries.append(Entry(subject: subject, place: start..<last + Self.end.count))
     }
@@ -48,33 +54,26 @@ final class BundleIndex {
     .filter { X509_NAME_cmp(X509_get_subject_name($0.raw), name) == 0 }
   }
 
-  /// False unless those lines hold base64 and nothing else. OpenSSL's PEM reader would take six times
-  /// as long.
-  private func decode(_ lines: Range<Int>, into der: inout [UInt8]) -> Bool {
-    let newline: Bytes = "\n"
-    der = [UInt8](repeating: 0, count: lines.count)
+  /// `nil` unless the lines hold base64 and nothing else, and all but the last are of the usual
+  /// length. OpenSSL's PEM reader would take six times as long.
+  private static func decode(
+    _ lines: UnsafeBufferPointer<UInt8>, into der: UnsafeMutableBufferPointer<UInt8>
+  ) -> UnsafeBufferPointer<UInt8>? {
+    guard let source = lines.baseAddress, let target = der.baseAddress, lines.count <= der.count
+    else { return nil }
     var count = 0
-    var start = lines.lowerBound
-    while start < lines.upperBound {
-      guard let end = text.offset(of: newline, from: start), end < lines.upperBound,
-        (4...76).contains(end - start)
-      else { return false }
-      let length = text.array.withUnsafeBufferPointer { line in
-        der.withUnsafeMutableBufferPointer {
-          EVP_DecodeBlock(&$0[count], line.baseAddress?.advanced(by: start), Int32(end - start))
-        }
-      }
+    for start in stride(from: 0, to: lines.count, by: lineLength + 1) {
+      let length = min(lineLength, lines.count - start - 1)
       // The count is too low if OpenSSL has passed over something that is not base64.
-      guard Int(length) * 4 == (end - start) * 3 else { return false }
-      count += Int(length)
-      start = end + 1
+      guard length > 0, lines[start + length] == "\n",
+        Int(EVP_DecodeBlock(target + count, source + start, Int32(length))) * 4 == length * 3
+      else { return nil }
+      count += length / 4 * 3
     }
     // OpenSSL decodes padding as zeros, wherever it stands.
-    let padding = text.array[lines].dropLast().suffix(2).reversed().prefix { $0 == "=" }.count
-    let unpadded = lines.lowerBound..<max(lines.lowerBound, lines.upperBound - 1 - padding)
-    guard !text.slice(unpadded).includes("=") else { return false }
-    der.removeLast(der.count - count + padding)
-    return true
+    let padding = lines.dropLast().suffix(2).reversed().prefix { $0 == "=" }.count
+    guard count > 0, memchr(source, 0x3D, lines.count - 1 - padding) == nil else { return nil }
+    return UnsafeBufferPointer(start: target, count: count - padding)
   }
 
   /// `nil` unless the bytes are well-formed DER in the shape of a certificate (RFC 5280, 4.1).
