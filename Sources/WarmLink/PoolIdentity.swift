@@ -8,6 +8,10 @@ package struct PoolIdentity {
     "ASAN_", "CURL_SSL_BACKEND=", "GCONV_PATH=", "GLIBC_", "GSS", "HOSTALIASES=", "KRB5", "LD_",
     "LOCALDOMAIN=", "MALLOC_", "OPENSSL_", "RESOLV_", "RES_OPTIONS=", "SWIFT_", "TZ=", "TZDIR=",
   ]
+  /// Those of the usual build and of the static one, which share this program.
+  private static let openSSLSettings: [Bytes] = [
+    "/etc/ssl/openssl.cnf", "/etc/ipcurl/ssl/openssl.cnf",
+  ]
 
   package let text: Bytes
   /// The environment of the pool's workers.
@@ -20,9 +24,10 @@ package struct PoolIdentity {
     guard !Confinement.isSandboxed, let limits = Confinement.resourceLimits
     else { return nil }
     let variables = given.entries.filter(Self.isReadByLibraries)
-    let files = [engine, given["OPENSSL_CONF"] ?? "/etc/ssl/openssl.cnf", "/etc/localtime"]
+    let settings = given["OPENSSL_CONF"].map { [$0] } ?? Self.openSSLSettings
+    let files = [engine, "/etc/localtime"] + settings
     // A worker has another directory, in which a relative path would name another file.
-    guard files[1].hasPrefix("/") else { return nil }
+    guard settings[0].hasPrefix("/") else { return nil }
     environment = Environment(entries: variables)
     text = ([Confinement.outline, limits] + files.map { FileReference($0).identity } + variables)
       .joined(by: "\0")

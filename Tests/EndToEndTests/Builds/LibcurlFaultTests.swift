@@ -2,7 +2,7 @@ import Foundation
 import Lab
 import Testing
 
-/// What libcurl 7.88 alone gets wrong against Apache with HTTP/2.
+/// What the loaded libcurl alone may get wrong, mostly against Apache with HTTP/2.
 @Suite(.enabled(if: Lab.isIsolated)) struct LibcurlFaultTests {
   @Test(
     arguments: [["-F", "file=@body"], ["--data-binary", "@body"], ["-T", "body"]],
@@ -51,6 +51,24 @@ import Testing
     let figures = outcome.out.split(separator: " ").compactMap { Int($0) }
     #expect(figures.first == 400_000, "\(outcome)")
     #expect(try #require(figures.last) <= 800 * 1024)
+  }
+
+  @Test(.enabled(if: !LoadedLibcurl.isStatic && Client.sanitizerReports == nil))
+  func libcurlOnAnotherOpenSSLIsRefused() throws {
+    var client = try Client().plain
+    let source = try client.home.write(
+      "other.c",
+      """
+      #include <curl/curl.h>
+      curl_version_info_data *curl_version_info(CURLversion age) {
+        static curl_version_info_data info = {.version_num = 0x081700, .ssl_version = "OpenSSL/4.0.1"};
+        return &info;
+      }
+      """)
+    let library = client.home["other.so"]
+    try Command("cc", "-shared", "-o", library, source).check()
+    client.environment["LD_PRELOAD"] = library
+    #expect(try client.expect(2, from: .valid, labCA).mentions("uses OpenSSL/4.0.1"))
   }
 
   @Test func timeLimitEndsTheWaitForTheRate() throws {

@@ -131,6 +131,7 @@ struct OwnDelayTests {
     #expect(
       try user.run(proxy, "--proxy-cacert", other, "--proxy-capath", "/var", secure.url()).code
         == 60)
+    #expect(try user.run(proxy, "--proxy-capath", "/var", secure.url()).code == 0)
     let refused = try user.run(proxy, WebServer(tls: TLS(.viaOtherAuthority)).url())
     #expect(refused.code == 60, "\(refused)")
     // A CA that is in the bundle alone serves the proxy and the server, as in curl.

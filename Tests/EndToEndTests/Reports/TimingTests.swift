@@ -7,6 +7,14 @@ struct TimingTests {
 
   init() throws { client = try Client(MockResolver()) }
 
+  @Test(arguments: ["time_namelookup", "time_connect", "time_appconnect"])
+  func reusedConnectionTakesNoTime(variable: String) throws {
+    let server = try WebServer(tls: .valid)
+    let outcome = try client.fetch("--out-null", "-w", "%{\(variable)} ", server.url("/[1-2]"))
+    let times = outcome.out.split(separator: " ").compactMap { Double($0) }
+    #expect(times.map { $0 > 0 } == [true, false], "\(outcome)")
+  }
+
   @Test func waterfallShowsEachHopAndLeavesTheBodyAlone() throws {
     let last = try WebServer(tls: .valid)
     let first = try WebServer { _ in .redirect(to: last.url()) }

@@ -1,4 +1,5 @@
 import Base
+import COpenSSL
 import Connect
 import Curl
 import HTTPDNS
@@ -83,8 +84,24 @@ extension FuzzTarget {
           require((try? file.keyPins())?.isEmpty != true, "a pin file that is read pins something")
           require(!(try file.certificates().isEmpty), "a file that is read holds a certificate")
         }
-      )
+      ),
+      (
+        ["-----BEGIN CERTIFICATE-----\n\(certificate)\n-----END CERTIFICATE-----\n"],
+        { text in
+          guard let index = BundleIndex(text) else { return }
+          for certificate in PEMBlock.all(in: text).compactMap(parsedCertificate) {
+            let subject = X509_get_subject_name(certificate.raw)
+            require(
+              index.certificates(withSubject: subject).contains(certificate),
+              "a search of a bundle finds each certificate that a full parse finds")
+          }
+        }
+      ),
     ])
+}
+
+private func parsedCertificate(_ block: PEMBlock) -> Certificate? {
+  MemoryStream.reading(block.der) { d2i_X509_bio($0, nil) }.map(Certificate.init(owning:))
 }
 
 /// Self-signed, for `a.example`.
