@@ -26,13 +26,13 @@ LAB_TOOL := .build/debug/LabTool
 ISOLATED := IPCURL_BINARY="$(CURDIR)/$(BINARY)" scripts/isolate
 
 BUILD_PACKAGES := binutils ca-certificates libcurl4-openssl-dev libhttp-parser-dev libidn2-dev \
-	libjansson-dev libpsl-dev libssl-dev pkg-config
+	libjansson-dev libnghttp2-dev libpsl-dev libssl-dev pkg-config
 LAB_PACKAGES := apache2-bin attr curl dnsdist faketime git iproute2 krb5-admin-server krb5-kdc krb5-user \
 	nginx-light openssl prometheus python3-pip strace time tinyproxy-bin unbound valgrind wget
 
 # What the static build links besides, and the tools that fetch, compile and order the rest.
-STATIC_LIBRARY_PACKAGES := libbrotli-dev libnghttp2-dev libunistring-dev libzstd-dev zlib1g-dev
-STATIC_TOOL_PACKAGES := debian-archive-keyring dpkg-dev gcc nghttp2-server openssl perl valgrind
+STATIC_LIBRARY_PACKAGES := libbrotli-dev libunistring-dev libzstd-dev zlib1g-dev
+STATIC_TOOL_PACKAGES := debian-archive-keyring dpkg-dev gcc nghttp2-server openssl patchutils perl valgrind
 
 # The packages that are linked into the programs, and whose licences go with them.
 LINKED_PACKAGES := libhttp-parser-dev libjansson-dev
@@ -172,7 +172,7 @@ static: static-programs
 	rm -rf $(STATIC_BUILD)/dist
 	$(MAKE) install PREFIX= DESTDIR=$(STATIC_BUILD)/dist BINARY=$(STATIC_BUILD)/bin/ipcurl
 	packaging/static/copy-licences $(STATIC_BUILD) $(STATIC_BUILD)/dist/share/doc/ipcurl \
-		libc6 libstdc++6 libidn2-dev libpsl-dev $(STATIC_LIBRARY_PACKAGES)
+		libc6 libstdc++6 libidn2-dev libnghttp2-dev libpsl-dev $(STATIC_LIBRARY_PACKAGES)
 	scripts/make-dist $(STATIC_BUILD)/dist .build $$(uname -m)-static
 
 static-programs:

@@ -62,6 +62,7 @@ let package = Package(
     .systemLibrary(name: "CSystem"),
     // The valgrind of Debian 12 cannot read clang's DWARF 5.
     .target(name: "CRuntimeStart", cSettings: [.unsafeFlags(["-gdwarf-4"])]),
+    .target(name: "CEarlyResponse", cSettings: [.unsafeFlags(["-gdwarf-4"])]),
     module("Base", uses: ["CSystem"], separable),
     module("Curl", uses: ["Base", "CCurl"]),
     module("TLS", uses: ["Base", "COpenSSL"]),
@@ -90,7 +91,8 @@ let package = Package(
       ],
       small),
     .executableTarget(
-      name: "ipcurl", dependencies: ["Base", "CRuntimeStart", "IPCurlCLI"], swiftSettings: lean,
+      name: "ipcurl", dependencies: ["Base", "CEarlyResponse", "CRuntimeStart", "IPCurlCLI"],
+      swiftSettings: lean,
       linkerSettings: quickToLoad),
     .executableTarget(
       name: "ipcurl-warm", dependencies: ["Base", "CRuntimeStart", "WarmLink"], swiftSettings: lean,

@@ -8,19 +8,6 @@ package struct FormPart: Equatable, Sendable {
     /// Streamed from this path when it is sent.
     case file(Bytes)
     case parts([FormPart])
-
-    /// `nil` if it is unknown, as for a pipe.
-    package var size: Int? {
-      switch self {
-      case .data(let data): data.count
-      case .file(let path): FileSystem.status(of: path).flatMap { $0.isRegular ? $0.size : nil }
-      case .parts(let parts):
-        parts.reduce(0) { total, part in
-          guard let total, let size = part.content.size else { return nil }
-          return total + min(size, .max - total)
-        }
-      }
-    }
   }
 
   package var content: Content

@@ -4,10 +4,6 @@ import Testing
 
 /// A large bundle is searched. Beside `--capath`, libcurl parses all of it, which is the model.
 struct BundleSearchTests {
-  private static let system = Result {
-    try String(contentsOfFile: "\(SystemStore.location)/\(SystemStore.bundleName)", encoding: .utf8)
-  }
-
   private let client: Client
   private let root: Certificate
   private let intermediate: Certificate
@@ -20,7 +16,8 @@ struct BundleSearchTests {
     root = try Certificate("Search Root", role: .authority, issuer: nil)
     intermediate = try Certificate("Search Intermediate", role: .authority, issuer: root)
     leaf = try Certificate("*.lab.example", issuer: intermediate)
-    filler = try Self.system.get().matches(of: /-----BEGIN[^!]*?END CERTIFICATE-----\n/).prefix(12)
+    filler = try SystemStore.machineBundle.matches(of: /-----BEGIN[^!]*?END CERTIFICATE-----\n/)
+      .prefix(12)
       .map(\.output).joined()
   }
 

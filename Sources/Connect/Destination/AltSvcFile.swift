@@ -101,9 +101,14 @@ package struct AltSvcFile {
       return try handle.apply(CurlOption(CURLOPT_ALTSVC, ""))
     }
     let output = FileSystem.temporaryName(beside: FileSystem.resolved(path))
-    // libcurl reads the file at once. If it cannot be made, saving will fail too, and say so.
-    try? File(output, .createNew, permissions: 0o600).write(Self.text(of: entries.map(\.line)))
+    // libcurl reads the file at once, so it is removed again before the transfer.
     defer { FileSystem.remove(output) }
+    do {
+      try File(output, .createNew, permissions: 0o600).write(Self.text(of: entries.map(\.line)))
+    } catch {
+      warn(Failure(.writeError, "Cannot save the Alt-Svc file '\(path)'", because: error).message)
+      return try handle.apply(CurlOption(CURLOPT_ALTSVC, ""))
+    }
     try handle.apply(CurlOption(CURLOPT_ALTSVC, output))
     handle.afterCleanup = {
       defer { FileSystem.remove(output) }

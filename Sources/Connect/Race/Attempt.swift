@@ -48,7 +48,8 @@ package final class Attempt: EasyHandleEvents {
 
   private let deferredBundle: Bytes?
   private let searchedBundle: SearchedBundle?
-  private var lastHandshakeWasWithProxy = false
+  /// Set while the latest handshake is one with an HTTPS proxy.
+  private var proxyHandshake: VerifyRecorder?
   private let sessions: OpenSessions
   /// One for each handshake with the server. Under `--http3` there is one for QUIC and one for TCP.
   private var verifyRecorders: [VerifyRecorder] = []
@@ -114,7 +115,10 @@ package final class Attempt: EasyHandleEvents {
     }
     let number = Int32(clamping: handle.number(CURLINFO_OS_ERRNO))
     let error = cause.code == .couldNotConnect && number != 0 ? SystemError(number: number) : nil
-    if !problems.isEmpty {
+    if cause.code == .badCertificate, proxyHandshake != nil, destination.proxyStore?.isEmpty == true
+    {
+      cause.message = "this system has no CA certificates to verify the proxy; give --proxy-cacert"
+    } else if !problems.isEmpty {
       cause.message = problems.map(\.description).joined(separator: "; ")
     } else if let error, destination.proxy == nil, entry.address != nil {
       cause.message = error.description
@@ -154,15 +158,13 @@ package final class Attempt: EasyHandleEvents {
   package func prepare(tlsContext: OpaquePointer) {
     guard let destination = race?.destination else { return }
     // Behind an HTTPS proxy, a handshake with the server follows one with the proxy and a tunnel.
-    let hasTunnel = (200...299).contains(handle.number(CURLINFO_HTTP_CONNECTCODE))
-    let isWithServer = destination.url.isHTTPS && hasTunnel && lastHandshakeWasWithProxy
-    lastHandshakeWasWithProxy = destination.proxy?.kind == .https && !isWithServer
-    guard !lastHandshakeWasWithProxy else {
-      if let bundle = destination.proxyStore?.deferredBundle {
-        _ = VerifyRecorder(context: tlsContext, deferredBundle: bundle, sendsServerName: true)
-      }
+    guard destination.proxy?.kind != .https || (destination.url.isHTTPS && hasTunnel) else {
+      proxyHandshake = VerifyRecorder(
+        context: tlsContext, deferredBundle: destination.proxyStore?.deferredBundle,
+        sendsServerName: true)
       return
     }
+    proxyHandshake = nil
     connected = connected ?? Clock.now
     let trust = destination.trust
     destination.profile.tls.signatureAlgorithms?.apply(to: tlsContext)
@@ -174,6 +176,14 @@ package final class Attempt: EasyHandleEvents {
     guard trust.keepsAuthorities else { return }
     trust.loadedAuthorities?.install(in: tlsContext)
     recorder.onLoad = { trust.loadedAuthorities = $0 }
+  }
+
+  /// Whether the proxy of the latest handshake has opened a tunnel. libcurl does not tell the status
+  /// that it got by HTTP/2, but then starts no other handshake on that connection without a tunnel.
+  private var hasTunnel: Bool {
+    guard let proxyHandshake else { return false }
+    return proxyHandshake.isOpenWithHTTP2
+      || (200...299).contains(handle.number(CURLINFO_HTTP_CONNECTCODE))
   }
 
   /// libcurl calls this before every request, on new and reused connections alike.

@@ -21,9 +21,8 @@ extension Hop {
       // round of authentication would count against that limit.
       curlOptions += [CurlOption(CURLOPT_FOLLOWLOCATION, true), CurlOption(CURLOPT_MAXREDIRS, 0)]
     }
-    if HTTP2Faults.ofLoadedLibcurl.needsOwnConnection(
-      isHTTPS: url.isHTTPS, chosenVersion: options.chosenHTTPVersion)
-    {
+    // libcurl 7.88 cannot send a second request on a connection that has HTTP/2 without TLS.
+    if options.asksForHTTP2, !url.isHTTPS, !Libcurl.isAtLeast(8, 1) {
       curlOptions += [
         CurlOption(CURLOPT_FRESH_CONNECT, true), CurlOption(CURLOPT_FORBID_REUSE, true),
       ]
@@ -60,16 +59,6 @@ extension Hop {
       ])
     }
     if wantsHeadOnly { try handle.apply(CurlOption(CURLOPT_NOBODY, true)) }
-  }
-
-  /// libcurl's number for the version that ipcurl chooses for this hop, if it chooses.
-  func httpVersion(to destination: Destination, options: RequestOptions) -> Int? {
-    let chosen = options.chosenHTTPVersion
-    if HTTP2Faults.ofLoadedLibcurl.needsHTTP1(bodySize: body.size, chosenVersion: chosen) {
-      return Int(CURL_HTTP_VERSION_1_1)
-    }
-    guard destination.overridesAltSvc, chosen == nil else { return nil }
-    return Int(destination.offersHTTP3 ? CURL_HTTP_VERSION_3 : CURL_HTTP_VERSION_NONE)
   }
 
   private func loginOptions(for request: Request) -> [CurlOption] {

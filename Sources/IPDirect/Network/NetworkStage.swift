@@ -130,8 +130,9 @@ final class NetworkStage: HopStage, ConnectorDelegate {
       lines.append("Alt-Used: \(destination.host):\(destination.port)")
     }
     try hop.applyHopOptions(to: configured.handle, headers: lines)
-    if let version = hop.httpVersion(to: destination, options: context.options) {
-      try configured.handle.apply(CurlOption(CURLOPT_HTTP_VERSION, version))
+    if destination.overridesAltSvc, context.options.chosenHTTPVersion == nil {
+      let version = destination.offersHTTP3 ? CURL_HTTP_VERSION_3 : CURL_HTTP_VERSION_NONE
+      try configured.handle.apply(CurlOption(CURLOPT_HTTP_VERSION, Int(version)))
     }
     if context.options.recordsDetails, hop.body.impliedMethod != "GET" {
       configured.handle.reportUploadProgress()
@@ -229,6 +230,10 @@ final class NetworkStage: HopStage, ConnectorDelegate {
   func received(body: UnsafeRawBufferPointer) -> Bool {
     guard relay.received(body: body) else { return false }
     if let writer, writer.shouldPause { controlFlow()?.pauseReceiving(untilDrained: writer) }
+    // libcurl 7.88 reads up to a hundred times before it looks at the rate.
+    if let time = earliestEnd, time > Clock.now, !Libcurl.isAtLeast(8, 1) {
+      controlFlow()?.pauseReceiving(until: time)
+    }
     return true
   }
 
@@ -279,15 +284,18 @@ final class NetworkStage: HopStage, ConnectorDelegate {
     if let cause = relay.abortCause ?? (concernsDiscardedBody ? nil : failure) {
       return finish(cause)
     }
-    finishWithinRate(attempt)
+    guard let time = earliestEnd else { return finish(nil) }
+    // libcurl waits between its reads but not after the last, so a body of a few reads is not slowed.
+    rateTimer = client.loop.at(time) { [weak self] in self?.finish(nil) }
   }
 
-  /// libcurl waits between its reads but not after the last, so a body of a few reads is not slowed.
-  private func finishWithinRate(_ attempt: Attempt) {
-    guard context.options.rateLimit != nil, let ready = attempt.ready else { return finish(nil) }
-    let counts = [CURLINFO_SIZE_DOWNLOAD_T, CURLINFO_SIZE_UPLOAD_T].map(attempt.handle.number)
-    let end = ready + context.options.leastTime(for: counts.max() ?? 0)
-    rateTimer = client.loop.at(end) { [weak self] in self?.finish(nil) }
+  /// When the bytes so far will have taken as long as `--limit-rate` demands; `nil` without a limit.
+  private var earliestEnd: Seconds? {
+    guard let rate = context.options.rateLimit, rate > 0, let winner = connector?.winner,
+      let ready = winner.ready
+    else { return nil }
+    let counts = [CURLINFO_SIZE_DOWNLOAD_T, CURLINFO_SIZE_UPLOAD_T].map(winner.handle.number)
+    return ready + Seconds(counts.max() ?? 0) / Seconds(rate)
   }
 
   // MARK: The end

@@ -20,16 +20,6 @@ package struct Request {
       }
     }
 
-    /// `nil` if it is unknown. That of a form leaves out the headers of its parts.
-    var size: Int? {
-      switch self {
-      case .none: 0
-      case .data(let data): data.count
-      case .form(let parts): FormPart.Content.parts(parts).size
-      case .stream(let source), .upload(let source): source.size
-      }
-    }
-
     var impliedMethod: Bytes {
       switch self {
       case .none: "GET"

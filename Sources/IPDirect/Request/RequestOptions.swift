@@ -91,7 +91,7 @@ package struct RequestOptions {
   /// `--parallel-max-host`.
   package var hostLimit: Int?
   /// libcurl's number for a flag such as `--http1.1`, which is in `passThrough` too. Without one,
-  /// ipcurl may choose for each hop.
+  /// Alt-Svc may choose HTTP/3.
   package var chosenHTTPVersion: Int?
   /// `--limit-rate`, in bytes a second. Zero is no limit.
   package var rateLimit: Int?
@@ -115,10 +115,10 @@ package struct RequestOptions {
   /// By `--max-filesize`.
   func refusesBody(ofSize size: Int) -> Bool { maxFileSize > 0 && size > maxFileSize }
 
-  /// The least time that moving this many bytes takes under `--limit-rate`.
-  func leastTime(for count: Int) -> Seconds {
-    guard let rateLimit, rateLimit > 0 else { return 0 }
-    return Seconds(count) / Seconds(rateLimit)
+  /// By `--http2` or `--http2-prior-knowledge`, which hold for plain HTTP too.
+  var asksForHTTP2: Bool {
+    chosenHTTPVersion == Int(CURL_HTTP_VERSION_2_0)
+      || chosenHTTPVersion == Int(CURL_HTTP_VERSION_2_PRIOR_KNOWLEDGE)
   }
 
   /// Refuses a flag that this libcurl was built without, before any lookup. Those that `earlier` has

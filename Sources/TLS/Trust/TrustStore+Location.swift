@@ -33,7 +33,7 @@ extension TrustStore.Location {
   static func search() -> Self {
     let own = OpenSSL.defaultAuthorities
     let withBundle = ([own] + distributions).first { $0.bundle.flatMap(FileSystem.status) != nil }
-    let hasOwnDirectory = own.directory.flatMap(FileSystem.status) != nil
+    let hasOwnDirectory = own.directory.map(TrustStore.isHashed) == true
     return withBundle
       ?? Self(bundle: nil, directory: hasOwnDirectory ? own.directory : usualDirectory)
   }

@@ -12,7 +12,7 @@ package struct TrustStore {
   /// Set in place of `bundle` by `searchBundle`.
   package private(set) var searchedBundle: SearchedBundle?
 
-  var isEmpty: Bool { bundle == nil && directory == nil && pem == nil }
+  package var isEmpty: Bool { bundle == nil && directory == nil && pem == nil }
 
   static func system(_ defaults: DefaultAuthorities) throws(Failure) -> TrustStore {
     let builtIn = defaults.builtIn
@@ -40,7 +40,7 @@ package struct TrustStore {
       ? TrustStore(directory: directory, deferredBundle: bundle) : TrustStore(bundle: bundle)
   }
 
-  private static func isHashed(_ directory: Bytes) -> Bool {
+  static func isHashed(_ directory: Bytes) -> Bool {
     var isHashed = false
     FileSystem.forEachName(in: directory) { name in
       isHashed = name.hasSuffix(".0")

@@ -59,6 +59,15 @@ package final class VerifyRecorder {
   /// libcurl takes the error from OpenSSL's queue, and gives only its text.
   private func stepEnds() { hasProtocolError = ipcurl_has_protocol_error() }
 
+  /// Whether the connection is still open, and both sides have agreed on HTTP/2.
+  package var isOpenWithHTTP2: Bool {
+    guard let session else { return false }
+    var name: UnsafePointer<UInt8>?
+    var length: UInt32 = 0
+    SSL_get0_alpn_selected(session, &name, &length)
+    return Bytes(UnsafeRawBufferPointer(start: name, count: Int(length))) == "h2"
+  }
+
   package var hasFailed: Bool { failedCertificate != nil }
 
   /// OpenSSL's own verification, with its result unchanged.

@@ -6,34 +6,24 @@ import Testing
 @Suite(.enabled(if: Lab.isIsolated)) struct LibcurlFaultTests {
   @Test(
     arguments: [["-F", "file=@body"], ["--data-binary", "@body"], ["-T", "body"]],
-    [100_000, 10_000_000])
+    [1, 100_000, 10_000_000])
   func responseBeforeTheEndOfAnUploadArrives(upload: [String], size: Int) throws {
     let apache = try Apache()
     defer { apache.stop() }
     let client = try Client()
     try client.home.writeSparse("body", size: size)
     let outcome = try client.fetch(
-      upload, "--out-null", "-w", "%{http_code} ", apache.url("/private?[1-10]"))
-    #expect(outcome.out == String(repeating: "401 ", count: 10), "\(outcome)")
+      upload, "--out-null", "-w", "%{http_code}/%{http_version} ", apache.url("/private?[1-30]"))
+    #expect(outcome.out == String(repeating: "401/2 ", count: 30), "\(outcome)")
   }
 
-  @Test(arguments: [["-d", "small"], ["--http2", "-T", "body"]])
-  func otherUploadsKeepHTTP2(upload: [String]) throws {
-    let nginx = try Nginx()
-    defer { nginx.stop() }
-    let client = try Client()
-    try client.home.writeSparse("body", size: 100_000)
-    let outcome = try client.fetch(
-      upload, "--out-null", "-w", "%{http_version}", nginx.url("/sink"))
-    #expect(outcome.out == "2", "\(outcome)")
-  }
-
-  @Test(arguments: [[], ["-Z"]]) func priorKnowledgeServesEveryURL(flags: [String]) throws {
+  @Test(arguments: ["--http2", "--http2-prior-knowledge"], [[], ["-Z"]])
+  func plainHTTP2ServesEveryURL(version: String, flags: [String]) throws {
     let apache = try Apache()
     defer { apache.stop() }
     try apache.files.write("page", "ok")
     let outcome = try Client().fetch(
-      flags, "--http2-prior-knowledge", "--out-null", "-w", "%{http_code}/%{http_version} ",
+      flags, version, "--out-null", "-w", "%{http_code}/%{http_version} ",
       apache.url("/page?[1-3]", secure: false))
     #expect(outcome.out == "200/2 200/2 200/2 ", "\(outcome)")
   }
@@ -53,7 +43,21 @@ import Testing
     #expect(try #require(figures.last) <= 800 * 1024)
   }
 
-  @Test(.enabled(if: !LoadedLibcurl.isStatic && Client.sanitizerReports == nil))
+  @Test(arguments: ["--http2", "--http1.1"]) func rateLimitHoldsFromTheStart(version: String) throws
+  {
+    let apache = try Apache()
+    defer { apache.stop() }
+    try apache.files.writeSparse("file", size: 10_000_000)
+    let outcome = try Client().fetch(
+      version, "--limit-rate", "50K", "-m", 1, "--out-null", "-w", "%{size_download}",
+      apache.url("/file"))
+    #expect(outcome.code == 28, "\(outcome)")
+    #expect(try #require(Int(outcome.out)) < 300_000)
+  }
+
+  @Test(
+    .enabled(if: !LoadedLibcurl.isStatic && Client.sanitizerReports == nil, "preloads a library"),
+    .enabled(if: (try? Command.locate("cc")) != nil, "needs a C compiler"))
   func libcurlOnAnotherOpenSSLIsRefused() throws {
     var client = try Client().plain
     let source = try client.home.write(

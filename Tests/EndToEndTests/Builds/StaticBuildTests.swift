@@ -25,8 +25,7 @@ struct StaticBuildTests {
   }
 
   private func installCAs(at path: String = debianBundle) throws {
-    let system = try String(
-      contentsOfFile: "\(SystemStore.location)/\(SystemStore.bundleName)", encoding: .utf8)
+    let system = try SystemStore.machineBundle
     try root.write(path, system + Certificate.authority.pem)
   }
 
@@ -44,7 +43,15 @@ struct StaticBuildTests {
 
   @Test func findsAHashedDirectoryWithoutABundle() throws {
     try root.write("etc/ssl/certs/" + Certificate.authority.hashedName, Certificate.authority.pem)
+    try root.write("etc/ipcurl/ssl/certs/README", "")
     try client.expect(0, from: .valid)
+  }
+
+  @Test func withoutCAsForAProxyItNamesTheFlag() throws {
+    try installCAs(at: "bundle.pem")
+    let proxy = try Proxy(tls: TLS(.resolver)).url
+    let outcome = try client.expect(60, from: .valid, "--cacert", "bundle.pem", "-x", proxy)
+    #expect(outcome.mentions("--proxy-cacert"), "\(outcome)")
   }
 
   @Test func verifiesAnHTTPSProxyWithTheBundle() throws {

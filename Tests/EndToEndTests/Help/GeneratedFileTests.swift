@@ -41,7 +41,8 @@ struct GeneratedFileTests {
       for word in offer.2.split(separator: " ") where word.last != "=" && word.last != "/" {
         let outcome = try client.run(
           "--dry-run", "--probe", "a.lab.example", "--\(offer.1)", String(word))
-        #expect(outcome.code == 0, "--\(offer.1) \(word): \(outcome.err)")
+        let isLeftOut = LoadedLibcurl.isStatic && outcome.mentions("was built without")
+        #expect(outcome.code == 0 || isLeftOut, "--\(offer.1) \(word): \(outcome.err)")
       }
     }
   }

@@ -44,6 +44,10 @@ struct ResendTests {
   }
 
   @Test(arguments: [[], ["-d", "order=1"]]) func refusedStreamIsSentAgain(flags: [String]) throws {
+    // libcurl 8.14 does not say that a stream was refused, so a POST is not sent again there.
+    guard flags.isEmpty || !LoadedLibcurl.isAtLeast(8, 1) || LoadedLibcurl.isAtLeast(8, 23) else {
+      return
+    }
     let server = try HTTP2Server([.complete, .refused])
     let outcome = try client.fetch(flags, server.url, server.url)
     #expect(server.requestCount == 3 && outcome.out == "okok", "\(outcome)")

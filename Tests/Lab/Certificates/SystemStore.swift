@@ -5,6 +5,11 @@ package struct SystemStore: Sendable {
   package static let location = "/etc/ssl/certs"
   package static let bundleName = "ca-certificates.crt"
 
+  /// The text of the machine's own bundle.
+  package static var machineBundle: String {
+    get throws { try String(contentsOfFile: "\(location)/\(bundleName)", encoding: .utf8) }
+  }
+
   package let directory: Scratch
 
   package init(adding authorities: Certificate...) throws {

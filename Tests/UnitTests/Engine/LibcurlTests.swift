@@ -1,9 +1,6 @@
 import Base
-import CCurl
 import Curl
 import Testing
-
-@testable import IPDirect
 
 struct LibcurlTests {
   @Test(
@@ -23,26 +20,5 @@ struct LibcurlTests {
       message = error.message
     }
     #expect(message?.contains(cause ?? "") == cause.map { _ in true })
-  }
-
-  @Test(
-    arguments: [
-      (true, 16385, nil, true), (true, 16384, nil, false), (true, nil, nil, false),
-      (true, 1 << 20, Int(CURL_HTTP_VERSION_2_0), false), (false, 1 << 20, nil, false),
-    ] as [(Bool, Int?, Int?, Bool)])
-  func uploadAvoidsHTTP2(hasFaults: Bool, size: Int?, chosen: Int?, expected: Bool) {
-    #expect(
-      HTTP2Faults(arePresent: hasFaults).needsHTTP1(bodySize: size, chosenVersion: chosen)
-        == expected)
-  }
-
-  @Test(arguments: [
-    (true, false, true, true), (true, true, true, false), (true, false, false, false),
-    (false, false, true, false),
-  ])
-  func priorKnowledgeAvoidsReuse(hasFaults: Bool, isHTTPS: Bool, isChosen: Bool, expected: Bool) {
-    let chosen = isChosen ? Int(CURL_HTTP_VERSION_2_PRIOR_KNOWLEDGE) : nil
-    let faults = HTTP2Faults(arePresent: hasFaults)
-    #expect(faults.needsOwnConnection(isHTTPS: isHTTPS, chosenVersion: chosen) == expected)
   }
 }
