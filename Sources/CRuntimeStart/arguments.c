@@ -1,8 +1,16 @@
-// The static Swift runtime can read the command line only from /proc, which need not be mounted.
-// glibc passes it to every constructor.
+// The static Swift runtime reads the command line from /proc, which is slow and need not be mounted.
+// With its function defined here, the linker does not take that code. glibc passes the command line
+// to every constructor.
 
-void _swift_stdlib_overrideUnsafeArgvArgc(char **arguments, int count);
+static int argument_count;
+static char **argument_list;
 
-__attribute__((constructor)) static void pass_arguments_to_swift(int count, char **arguments) {
-  _swift_stdlib_overrideUnsafeArgvArgc(arguments, count);
+__attribute__((constructor)) static void keep_arguments(int count, char **arguments) {
+  argument_count = count;
+  argument_list = arguments;
+}
+
+__attribute__((visibility("hidden"))) char **_swift_stdlib_getUnsafeArgvArgc(int *count) {
+  *count = argument_count;
+  return argument_list;
 }

@@ -36,4 +36,8 @@ __attribute__((constructor(101))) static void map_variables(void) {
   madvise((void *)start, (uintptr_t)_end - start, MADV_POPULATE_WRITE);
 }
 
+// glibc reads the program's directory from /proc at its start, and needs it only to load libraries. The
+// linker's --wrap sends that call here, and this value means that the directory is unknown.
+const char *__wrap__dl_get_origin(void) { return (const char *)-1; }
+
 const char *ipcurl_static_libraries(void) { return LIBRARY_VERSIONS; }

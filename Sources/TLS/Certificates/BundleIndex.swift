@@ -33,7 +33,9 @@ final class BundleIndex {
     while let start = text.offset(of: anyBegin, from: entries.last?.place.upperBound ?? 0) {
       guard start == 0 || text[start - 1] == "\n",
         text.array[start...].starts(with: Self.begin.array),
-        let last = text.offset(of: Self.end, from: start + Self.begin.count),
+        // Base64 has no dash, and one byte is found much faster than a line.
+        let last = text.offset(of: "-", from: start + Self.begin.count),
+        text.array[last...].starts(with: Self.end.array),
         let der = text.array[start + Self.begin.count..<last].withUnsafeBufferPointer({
           Self.decode($0, into: buffer)
         }),

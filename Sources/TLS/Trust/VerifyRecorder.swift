@@ -56,8 +56,12 @@ package final class VerifyRecorder {
     if !sendsServerName { _ = ipcurl_set_server_name(session, nil) }
   }
 
-  /// libcurl takes the error from OpenSSL's queue, and gives only its text.
-  private func stepEnds() { hasProtocolError = ipcurl_has_protocol_error() }
+  private func stepEnds() {
+    // libcurl takes the error from OpenSSL's queue, and gives only its text.
+    hasProtocolError = ipcurl_has_protocol_error()
+    // The first step has sent the hello.
+    _ = OpenSSL.handshakeTables
+  }
 
   /// Whether the connection is still open, and both sides have agreed on HTTP/2.
   package var isOpenWithHTTP2: Bool {
