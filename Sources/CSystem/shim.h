@@ -24,8 +24,9 @@ static inline int ipcurl_memory_file(void) {
   return (int)syscall(SYS_memfd_create, "ipcurl", close_on_exec);
 }
 
-// Only the static build defines it, in packaging/static/start.c.
-__attribute__((weak, visibility("hidden"))) const char *ipcurl_static_libraries(void);
+// Only the static build defines it, in packaging/static/start.c. It is not hidden, because gold would
+// then give it the program's base address where it is missing.
+__attribute__((weak)) const char *ipcurl_static_libraries(void);
 static inline const char *ipcurl_linked_libraries(void) {
   return ipcurl_static_libraries ? ipcurl_static_libraries() : NULL;
 }

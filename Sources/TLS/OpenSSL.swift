@@ -17,11 +17,4 @@ package enum OpenSSL {
     EVP_MAC_free(EVP_MAC_fetch(nil, "HMAC", nil))
     OSSL_DECODER_do_all_provided(nil, { _, _ in }, nil)
   }()
-
-  /// The CAs that it was built to use when a program names none.
-  static var defaultAuthorities: TrustStore.Location {
-    TrustStore.Location(
-      bundle: Bytes(cString: X509_get_default_cert_file()),
-      directory: Bytes(cString: X509_get_default_cert_dir()))
-  }
 }

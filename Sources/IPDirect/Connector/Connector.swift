@@ -140,12 +140,15 @@ final class Connector: RaceDelegate {
     race.stop()
   }
 
-  /// The same, and writes what is known of the attempts into the hop's record.
-  func close(into record: inout HopRecord) {
+  /// The same, and returns the hop's record with what is known of the attempts. It takes a copy,
+  /// because libcurl traces the end of an attempt, and the trace reads the caller's record.
+  func close(completing record: HopRecord) -> HopRecord {
+    var record = record
     end()
     describe(in: &record)
     race.stop()
     record.attempts = attemptRecords
+    return record
   }
 
   /// Writes the addresses, the certificate and the times so far into the hop's record.

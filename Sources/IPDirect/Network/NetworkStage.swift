@@ -310,7 +310,7 @@ final class NetworkStage: HopStage, ConnectorDelegate {
     describeResponse(in: &record)
     guard let connector else { return completion(HopResult(record: record, failure: failure)) }
     if handle == nil { relay.received(proxyHeaderLines: connector.lastProxyHeaderLines) }
-    connector.close(into: &record)
+    record = connector.close(completing: record)
     let destination = connector.destination
     // A handle that has been paused may have ended so.
     if let handle, failure == nil, record.redirectTarget == nil, usesHandlePool, flowControl == nil

@@ -1,4 +1,5 @@
 import Base
+import COpenSSL
 
 extension TrustStore {
   /// A bundle file, a hashed directory, or both.
@@ -31,7 +32,9 @@ extension TrustStore.Location {
   /// The system's CAs, for a libcurl that was built without their paths: the static build's, or
   /// openSUSE's, which leaves them to OpenSSL.
   static func search() -> Self {
-    let own = OpenSSL.defaultAuthorities
+    let own = Self(
+      bundle: Bytes(cString: X509_get_default_cert_file()),
+      directory: Bytes(cString: X509_get_default_cert_dir()))
     let withBundle = ([own] + distributions).first { $0.bundle.flatMap(FileSystem.status) != nil }
     let hasOwnDirectory = own.directory.map(TrustStore.isHashed) == true
     return withBundle
