@@ -3,7 +3,7 @@ import COpenSSL
 
 extension TrustStore {
   /// A bundle file, a hashed directory, or both.
-  package struct Location: Equatable, Sendable {
+  package struct Location: Sendable {
     package var bundle: Bytes?
     package var directory: Bytes?
 
@@ -36,8 +36,8 @@ extension TrustStore.Location {
       bundle: Bytes(cString: X509_get_default_cert_file()),
       directory: Bytes(cString: X509_get_default_cert_dir()))
     let withBundle = ([own] + distributions).first { $0.bundle.flatMap(FileSystem.status) != nil }
+    if let withBundle { return withBundle }
     let hasOwnDirectory = own.directory.map(TrustStore.isHashed) == true
-    return withBundle
-      ?? Self(bundle: nil, directory: hasOwnDirectory ? own.directory : usualDirectory)
+    return Self(bundle: nil, directory: hasOwnDirectory ? own.directory : usualDirectory)
   }
 }
