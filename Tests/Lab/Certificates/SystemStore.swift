@@ -4,10 +4,11 @@ import Foundation
 package struct SystemStore: Sendable {
   package static let location = "/etc/ssl/certs"
   package static let bundleName = "ca-certificates.crt"
+  package static let bundlePath = "\(location)/\(bundleName)"
 
   /// The text of the machine's own bundle.
   package static var machineBundle: String {
-    get throws { try String(contentsOfFile: "\(location)/\(bundleName)", encoding: .utf8) }
+    get throws { try String(contentsOfFile: bundlePath, encoding: .utf8) }
   }
 
   package let directory: Scratch

@@ -31,11 +31,10 @@ extension Benchmark {
       table.compare(source, ours, with: peers)
     }
 
-    let bundle = "\(SystemStore.location)/\(SystemStore.bundleName)"
     try compare("hashed directory", limitToXH: 0.8)
-    try compare("`--cacert`", caFile: bundle, limitToXH: 0.9)
+    try compare("`--cacert`", caFile: SystemStore.bundlePath, limitToXH: 0.9)
     let alone = try Scratch()
-    try Command("cp", bundle, alone.path).check()
+    try Command("cp", SystemStore.bundlePath, alone.path).check()
     try Command("mount", "--bind", alone.path, SystemStore.location).check()
     defer { _ = try? Command("umount", SystemStore.location).check() }
     try compare("bundle alone", limitToXH: 0.9)

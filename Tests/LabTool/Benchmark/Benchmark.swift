@@ -59,9 +59,7 @@ struct Benchmark {
     var curls = [try Self.peer("curl")]
     if let path = extra("curl") {
       // A curl from elsewhere has a bundle of its own, without the lab's CA.
-      curls.append(
-        try Self.peer(
-          path, options: ["--cacert", "\(SystemStore.location)/\(SystemStore.bundleName)"]))
+      curls.append(try Self.peer(path, options: ["--cacert", SystemStore.bundlePath]))
     }
     self.curls = curls
     xh = try extra("xh").map {
@@ -115,7 +113,7 @@ struct Benchmark {
     let processor = text("/proc/cpuinfo").split(separator: "\n").first {
       $0.hasPrefix("model name")
     }
-    let bundle = text("\(SystemStore.location)/\(SystemStore.bundleName)")
+    let bundle = text(SystemStore.bundlePath)
     say(
       """
       ## Benchmark
