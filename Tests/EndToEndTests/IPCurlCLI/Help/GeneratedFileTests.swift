@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 struct GeneratedFileTests {
-  static let root = #filePath.split(separator: "/").dropLast(4).map { "/" + $0 }.joined()
+  static let root = #filePath.split(separator: "/").dropLast(5).map { "/" + $0 }.joined()
 
   @Test(arguments: [
     ("man", "man/ipcurl.1"), ("bash", "completions/ipcurl.bash"), ("zsh", "completions/_ipcurl"),

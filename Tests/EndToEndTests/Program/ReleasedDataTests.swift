@@ -6,7 +6,7 @@ import Testing
 /// files were made.
 @Suite(.isolated, .ipv6) struct ReleasedDataTests {
   static let directory =
-    URL(fileURLWithPath: #filePath).deletingLastPathComponent().path + "/../Vectors/released"
+    URL(fileURLWithPath: #filePath).deletingLastPathComponent().path + "/../../Vectors/released"
 
   let client: Client
 

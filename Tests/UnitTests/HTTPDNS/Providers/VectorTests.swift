@@ -5,7 +5,7 @@ import Testing
 @testable import HTTPDNS
 
 private let vectorPath =
-  Bytes(#filePath).fields("/").dropLast(2).map { $0 }.joined(by: "/")
+  Bytes(#filePath).fields("/").dropLast(4).map { $0 }.joined(by: "/")
   + "/Vectors/httpdns.json"
 
 /// The known answers for the providers' signatures, ciphers, queries and replies.
