@@ -5,7 +5,9 @@ package enum Lab {
   /// Where `scripts/isolate` has pointed the system's resolver; nil outside its namespaces.
   private static let nameServer = ProcessInfo.processInfo.environment["IPCURL_LAB_NAMESERVER"]
   private static let counter = Locked(0)
-  private static let reservations = Locked<[Socket]>([])
+  private static let portsPerBlock = 100
+  /// The sockets that reserve this lab's blocks of ports, and the ports that it has yet to give out.
+  private static let ports = Locked<(reservations: [Socket], left: Range<Int>)>(([], 0..<0))
   private static let systemServer = Result {
     try nameServer.map { try DNSServer(Hijacker.lies(), address: $0, port: 53) }
   }
@@ -34,20 +36,32 @@ package enum Lab {
   }
 
   /// A port that is this caller's on every loopback address. It lies below the kernel's range
-  /// for outgoing connections, and an abstract Unix socket keeps other labs off it.
+  /// for outgoing connections.
   package static func freePort() throws -> Int {
-    for _ in 0..<1000 {
-      let port = Int.random(in: 12000..<32000)
+    while true {
+      let port = try ports.update { ports in
+        if ports.left.isEmpty {
+          let (reservation, block) = try reserveBlock()
+          ports = (ports.reservations + [reservation], block)
+        }
+        return ports.left.removeFirst()
+      }
+      if isUnused(port) { return port }
+    }
+  }
+
+  /// An abstract Unix socket keeps other labs off the block. One for each port would slow the start
+  /// of every program, which has to close them all.
+  private static func reserveBlock() throws -> (Socket, Range<Int>) {
+    for first in stride(from: 12000, to: 32000, by: portsPerBlock).shuffled() {
       let reservation = try Socket(family: AF_UNIX, type: SOCK_STREAM)
-      let name = withUnsafeBytes(of: sa_family_t(AF_UNIX), Array.init) + "\0ipcurl-lab-\(port)".utf8
-      let isReserved = name.withUnsafeBytes {
+      let name =
+        withUnsafeBytes(of: sa_family_t(AF_UNIX), Array.init) + "\0ipcurl-lab-\(first)".utf8
+      let result = name.withUnsafeBytes {
         bind(
           reservation.descriptor, $0.bindMemory(to: sockaddr.self).baseAddress, socklen_t($0.count))
-          == 0
       }
-      guard isReserved, isUnused(port) else { continue }
-      reservations.update { $0.append(reservation) }
-      return port
+      if result == 0 { return (reservation, first..<first + portsPerBlock) }
     }
     throw LabError("no free port")
   }
@@ -55,8 +69,8 @@ package enum Lab {
   private static func isUnused(_ port: Int) -> Bool {
     // Binding UDP as a trial could block the real server: a child that another thread is just
     // starting holds a copy of the socket until its exec. So read the kernel's table instead.
-    let table = FileHandle(forReadingAtPath: "/proc/net/udp")?.readDataToEndOfFile().text ?? ""
-    return !table.contains(String(format: ":%04X ", port))
+    let table = FileHandle(forReadingAtPath: "/proc/net/udp")?.readDataToEndOfFile() ?? Data()
+    return table.range(of: Data(String(format: ":%04X ", port))) == nil
       && (try? Socket.bind(to: "127.0.0.1", port: port)) != nil
   }
 

@@ -37,6 +37,10 @@ package final class FileServer: Sendable {
 
   package static let errorPage = Data("try later")
 
+  private static let letters = Array("abcdefghijklmnopqrstuvwxyz".utf8)
+  /// By version and size. Making a body costs more than the request for it.
+  private static let bodies = Locked<[[Int]: Data]>([:])
+
   package let server: WebServer
   private let size: Int
 
@@ -74,8 +78,19 @@ package final class FileServer: Sendable {
   /// Two versions differ in every byte, and no part looks like a nearby one. The last byte, which is
   /// `A` in version 0 and `B` in version 1, is the only capital letter.
   private static func body(ofVersion version: Int, size: Int) -> Data {
-    let letters = (0..<size - 1).map { UInt8(97 + ($0 + $0 / 26 + $0 / 1009 + version) % 26) }
-    return Data(letters + [UInt8(65 + version)])
+    if let known = bodies.value[[version, size]] { return known }
+    var bytes = [UInt8](repeating: UInt8(65 + version), count: size)
+    bytes.withUnsafeMutableBufferPointer { bytes in
+      // In a debug build, a loop over a range takes ten times as long.
+      var index = 0
+      while index < size - 1 {
+        bytes[index] = letters[(index + index / 26 + index / 1009 + version) % 26]
+        index += 1
+      }
+    }
+    let body = Data(bytes)
+    bodies.update { $0[[version, size]] = body }
+    return body
   }
 
   private static func offset(of request: Request) -> Int? {
