@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// A name with several addresses, some of which do not work.
-struct AddressRaceTests {
+@Suite(.sideBySide) struct AddressRaceTests {
   let resolver: MockResolver
   let server: WebServer
   let client: Client

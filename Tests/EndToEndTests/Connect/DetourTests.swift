@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// HSTS, Alt-Svc and proxies each change where a request goes, and none may ask system DNS.
-struct DetourTests {
+@Suite(.sideBySide) struct DetourTests {
   let resolver: MockResolver
   let client: Client
 

@@ -3,7 +3,8 @@ import Lab
 import Testing
 
 /// In a tunnel by HTTP/2, the server's handshake has the server's rules and not the proxy's.
-@Suite(.systemStore, .enabled(if: LoadedLibcurl.isAtLeast(8, 1), "needs --proxy-http2"))
+@Suite(
+  .sideBySide, .systemStore, .enabled(if: LoadedLibcurl.isAtLeast(8, 1), "needs --proxy-http2"))
 final class HTTP2ProxyTests {
   private let apache: Apache
   private var client: Client

@@ -2,7 +2,7 @@ import Lab
 import Testing
 
 /// `make test-debian13` has a libcurl and an nginx that speak HTTP/3.
-@Suite(.enabled(if: LoadedLibcurl.has("HTTP3") && Nginx.hasQUIC)) struct HTTP3Tests {
+@Suite(.sideBySide, .enabled(if: LoadedLibcurl.has("HTTP3") && Nginx.hasQUIC)) struct HTTP3Tests {
   let nginx: Nginx
   let client: Client
 

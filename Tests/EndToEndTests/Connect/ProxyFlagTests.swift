@@ -2,7 +2,7 @@ import Lab
 import Testing
 
 /// The effect of each flag that chooses a proxy or shapes the request to it.
-struct ProxyFlagTests {
+@Suite(.sideBySide) struct ProxyFlagTests {
   let client: Client
   let server: WebServer
 

@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// Flags that change the socket, or need a later libcurl.
-struct SocketFlagTests {
+@Suite(.sideBySide) struct SocketFlagTests {
   let client: Client
 
   init() throws { client = try Client() }

@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// What the loaded libcurl alone may get wrong, mostly against Apache with HTTP/2.
-@Suite(.enabled(if: Lab.isIsolated)) struct LibcurlFaultTests {
+@Suite(.sideBySide, .enabled(if: Lab.isIsolated)) struct LibcurlFaultTests {
   @Test(
     arguments: [["-F", "file=@body"], ["--data-binary", "@body"], ["-T", "body"]],
     [1, 100_000, 10_000_000])

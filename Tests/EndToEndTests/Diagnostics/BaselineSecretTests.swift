@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// `--probe` and `--compare` keep a login from an address that only the baseline gives.
-struct BaselineSecretTests {
+@Suite(.sideBySide) struct BaselineSecretTests {
   private static let secrets = [
     ["-u", "me:s3cret"], ["-b", "id=s3cret"], ["-b", "jar"], ["--netrc-file", "netrc"],
     ["--oauth2-bearer", "s3cret"], ["-H", "X-Api-Key: s3cret"], ["--url-query", "token=s3cret"],

@@ -2,7 +2,7 @@ import Foundation
 import Lab
 import Testing
 
-struct CheckTests {
+@Suite(.sideBySide) struct CheckTests {
   let client: Client
 
   init() throws { client = try Client(MockResolver()) }

@@ -2,7 +2,7 @@ import Foundation
 import Lab
 import Testing
 
-struct CompareTests {
+@Suite(.sideBySide) struct CompareTests {
   let resolver: MockResolver
   let baseline: DNSServer
   let client: Client
@@ -237,7 +237,7 @@ struct CompareTests {
     #expect(report["ttl"] == 600 && report["conclusion"].string?.contains("TTL is 600 s") == true)
   }
 
-  @Test func routeThatOnlyTimesOutIsCutShort() throws {
+  @Test(.tags(.lengthy)) func routeThatOnlyTimesOutIsCutShort() throws {
     let server = try WebServer()
     try FaultyAddress(.silent, port: server.port)
     baseline.zone["*"] = ["127.0.0.2"]

@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// A gate must not pass a wrong release.
-struct GateTests {
+@Suite(.sideBySide) struct GateTests {
   static let health = #"""
     {"status":"DOWN","db":{"status":"UP"},"version":"1.4.20","n":2,"x":0.1,"ok":true,"none":null,
      "items":[{"id":7}],"a.b":"dot","é":"e\u0301","big":9007199254740993,"text":"a=b"}

@@ -1,7 +1,7 @@
 import Lab
 import Testing
 
-struct LookupTests {
+@Suite(.sideBySide) struct LookupTests {
   let resolver: MockResolver
   let client: Client
 

@@ -8,7 +8,7 @@ import struct Base.Environment
 @testable import IPCurlCLI
 
 /// No flag is dropped in silence.
-struct ModeFlagTests {
+@Suite(.sideBySide) struct ModeFlagTests {
   static let modes = [
     ["--lookup"], ["--probe"], ["--compare", "--runs", "1"], ["--watch", "0", "--runs", "1"],
   ]

@@ -4,7 +4,7 @@ import Testing
 
 /// The probe names the source that lies. The site is at 127.0.0.1, a stranger at .2, nothing at .3,
 /// and a silent address at .4.
-struct ProbeSourceTests {
+@Suite(.sideBySide) struct ProbeSourceTests {
   let server: WebServer
   let honest: MockResolver
   let other: MockResolver

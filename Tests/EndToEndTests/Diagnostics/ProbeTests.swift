@@ -2,7 +2,7 @@ import Foundation
 import Lab
 import Testing
 
-struct ProbeTests {
+@Suite(.sideBySide) struct ProbeTests {
   let resolver: MockResolver
   let baseline: DNSServer
   let client: Client

@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// A report's file is never emptied by a run that has nothing to put in it.
-struct ReportFileTests {
+@Suite(.sideBySide) struct ReportFileTests {
   let resolver: MockResolver
   let client: Client
 

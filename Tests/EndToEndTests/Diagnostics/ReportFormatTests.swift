@@ -3,7 +3,7 @@ import FoundationXML
 import Lab
 import Testing
 
-struct ReportFormatTests {
+@Suite(.sideBySide) struct ReportFormatTests {
   static let modes = [
     ["--timing"], ["--compare", "--runs", "4"], ["--probe"], ["--lookup", "--all"],
     ["--watch", "0", "--runs", "1"],

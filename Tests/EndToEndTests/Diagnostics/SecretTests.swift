@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// No password or token reaches a message or a report.
-struct SecretTests {
+@Suite(.sideBySide) struct SecretTests {
   let client: Client
 
   init() throws { client = try Client() }

@@ -2,7 +2,7 @@ import Foundation
 import Lab
 import Testing
 
-struct TimingTests {
+@Suite(.sideBySide) struct TimingTests {
   let client: Client
 
   init() throws { client = try Client(MockResolver()) }

@@ -3,7 +3,7 @@ import FoundationXML
 import Lab
 import Testing
 
-struct WatchTests {
+@Suite(.sideBySide) struct WatchTests {
   let resolver: MockResolver
   let client: Client
 
@@ -107,7 +107,8 @@ struct WatchTests {
     #expect(successes == [#"ipcurl_success{url="\#(server.url())",address="127.0.0.1"} 0"#])
   }
 
-  @Test(.enabled(if: Client.sanitizerReports == nil), arguments: [[], ["--probe"]])
+  @Test(
+    .tags(.lengthy), .enabled(if: Client.sanitizerReports == nil), arguments: [[], ["--probe"]])
   func memoryAndDescriptorsStayFlat(mode: [String]) throws {
     let server = try WebServer(records: false)
     func peak(runs: Int) throws -> Int {

@@ -2,7 +2,7 @@ import Foundation
 import Lab
 import Testing
 
-struct ConditionalRequestTests {
+@Suite(.sideBySide) struct ConditionalRequestTests {
   let client: Client
 
   init() throws { client = try Client() }

@@ -2,7 +2,7 @@ import Foundation
 import Lab
 import Testing
 
-struct HTTPCachePrivacyTests {
+@Suite(.sideBySide) struct HTTPCachePrivacyTests {
   let client: Client
   let server: WebServer
 

@@ -2,7 +2,7 @@ import Foundation
 import Lab
 import Testing
 
-struct HTTPCacheReplayTests {
+@Suite(.sideBySide) struct HTTPCacheReplayTests {
   let client: Client
 
   init() throws { client = try Client() }

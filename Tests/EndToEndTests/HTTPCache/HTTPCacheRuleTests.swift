@@ -2,7 +2,7 @@ import Foundation
 import Lab
 import Testing
 
-struct HTTPCacheRuleTests {
+@Suite(.sideBySide) struct HTTPCacheRuleTests {
   let client: Client
 
   init() throws { client = try Client() }

@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// RFC 5861, and requests that are pinned to an address.
-struct HTTPCacheStaleTests {
+@Suite(.sideBySide) struct HTTPCacheStaleTests {
   let client: Client
   /// What the server gives in place of the next version of its page.
   let fault = Locked<Reply?>(nil)

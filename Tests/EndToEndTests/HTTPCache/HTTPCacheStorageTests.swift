@@ -2,7 +2,7 @@ import Foundation
 import Lab
 import Testing
 
-struct HTTPCacheStorageTests {
+@Suite(.sideBySide) struct HTTPCacheStorageTests {
   static let head = "HTTP/1.1 200 OK\r\n\(freshForAnHour)\r\n"
 
   let client: Client
@@ -56,7 +56,7 @@ struct HTTPCacheStorageTests {
     #expect(try client.cached(server.url()).out == "old|hit")
   }
 
-  @Test func aHundredProcessesEachGetAWholeReply() throws {
+  @Test(.tags(.manyProcesses)) func aHundredProcessesEachGetAWholeReply() throws {
     let server = try WebServer { request in
       let body = String(repeating: request["Accept"] ?? "", count: 20000)
       return .text(body, headers: [freshForAnHour, "Vary: Accept"])

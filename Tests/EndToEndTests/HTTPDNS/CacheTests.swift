@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// Answers on disk, from one run to the next.
-struct CacheTests {
+@Suite(.sideBySide) struct CacheTests {
   let resolver: MockResolver
   let server: WebServer
   let client: Client

@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// A resolver's reply cannot crash a run, hold it up, fill its memory or poison its cache.
-struct HostileResolverTests {
+@Suite(.sideBySide) struct HostileResolverTests {
   enum Fault: CaseIterable {
     case empty, html, cutShort, nested, endlessBody, endlessChunks, hugeLength
     case endlessHeader, endlessHeaders, endlessContinues

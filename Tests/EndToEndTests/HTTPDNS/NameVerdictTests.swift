@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// Replies that are about one name, and say nothing of the resolver's health.
-struct NameVerdictTests {
+@Suite(.sideBySide) struct NameVerdictTests {
   private static let shared = Result { try Unbound() }
 
   let unbound: String

@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// Every HTTPDNS service, against a mock that checks signatures and decrypts.
-struct ServiceTests {
+@Suite(.sideBySide) struct ServiceTests {
   struct Variant: CustomTestStringConvertible, Sendable {
     let testDescription: String
     let service: any Service

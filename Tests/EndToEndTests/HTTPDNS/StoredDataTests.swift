@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// The DNS cache, the cookie jar and the HSTS file are whole after any mishap.
-struct StoredDataTests {
+@Suite(.sideBySide) struct StoredDataTests {
   private static let entries = 300
 
   let resolver: MockResolver
@@ -47,7 +47,10 @@ struct StoredDataTests {
     }
   }
 
-  @Test func hundredProcessesShareThem() throws {
+  @Test(
+    .tags(.manyProcesses),
+    .enabled(if: Client.sanitizerReports == nil, "one process shows the sanitizer the same code"))
+  func hundredProcessesShareThem() throws {
     try writeFiles()
     // The processes share the cores, so a lookup can last as long as all of them together.
     let command = try client.command(

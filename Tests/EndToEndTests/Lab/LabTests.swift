@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// The lab itself, checked with the system's curl, so that a failure elsewhere is the product's.
-struct LabTests {
+@Suite(.sideBySide) struct LabTests {
   let curl: Client
 
   init() throws { curl = try Client(program: "curl") }

@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// Fetching from the real nginx through the real dnsdist.
-struct MainJobTests {
+@Suite(.sideBySide) struct MainJobTests {
   let network: Network
   let site: Nginx
   let client: Client

@@ -4,7 +4,7 @@ import Testing
 
 /// What a released version has stored opens in this one. `Tests/Vectors/released/README.md` says how the
 /// files were made.
-@Suite(.isolated, .ipv6) struct ReleasedDataTests {
+@Suite(.sideBySide, .isolated, .ipv6) struct ReleasedDataTests {
   static let directory =
     URL(fileURLWithPath: #filePath).deletingLastPathComponent().path + "/../../Vectors/released"
 

@@ -3,7 +3,8 @@ import Lab
 import Testing
 
 /// The static build, in a tree that has no `/proc`, `/dev`, `/tmp` or libraries.
-@Suite(.enabled(if: LoadedLibcurl.isStatic && Lab.isIsolated, "run by make test-static"))
+@Suite(
+  .sideBySide, .enabled(if: LoadedLibcurl.isStatic && Lab.isIsolated, "run by make test-static"))
 struct StaticBuildTests {
   private static let debianBundle = "etc/ssl/certs/ca-certificates.crt"
 

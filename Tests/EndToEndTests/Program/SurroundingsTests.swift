@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// Runs without the things that a process can usually count on.
-struct SurroundingsTests {
+@Suite(.sideBySide) struct SurroundingsTests {
   let server: WebServer
   let client: Client
 

@@ -3,7 +3,9 @@ import Lab
 import Testing
 
 /// A cloned repository can hold any file, so nothing may be looked up in the working directory.
-@Suite(.enabled(if: Client.sanitizerReports == nil, "a debug build loads the toolchain's runtime"))
+@Suite(
+  .sideBySide,
+  .enabled(if: Client.sanitizerReports == nil, "a debug build loads the toolchain's runtime"))
 struct WorkingDirectoryTests {
   /// A user who calls the program by its bare name.
   private func client(of program: String) throws -> Client {

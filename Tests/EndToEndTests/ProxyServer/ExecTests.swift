@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// `--exec` is transparent.
-struct ExecTests {
+@Suite(.sideBySide) struct ExecTests {
   var client: Client
 
   init() throws { client = try Client() }

@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// Plain HTTP through the proxy, by absolute URL.
-struct PlainRelayTests {
+@Suite(.sideBySide) struct PlainRelayTests {
   let proxy: ServedProxy
 
   init() throws { proxy = try ServedProxy(Client()) }

@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// A tunnel to port 443 has the protection of a transfer. System DNS gives the stranger's address.
-@Suite(.isolated) struct ProtectionTests {
+@Suite(.sideBySide, .isolated) struct ProtectionTests {
   let host = Lab.uniqueName()
   let first: MockResolver
   let second: MockResolver
@@ -65,8 +65,8 @@ import Testing
     #expect(try proxy.stop().mentions("has to judge") != isTrusted)
   }
 
-  @Test(arguments: ["SSH-2.0-lab\r\n", ""]) func anotherProtocolGetsItsTunnel(banner: String) throws
-  {
+  @Test(.tags(.lengthy), arguments: ["SSH-2.0-lab\r\n", ""])
+  func anotherProtocolGetsItsTunnel(banner: String) throws {
     let address = Lab.uniqueAddress()
     try Wire.listen(address: address, port: 443) { wire in
       wire.send(banner)
@@ -153,7 +153,7 @@ import Testing
     #expect(try page(through: proxy) == "site")
   }
 
-  @Test func slowSecondOpinionGetsItsOwnTimeForTheHandshake() throws {
+  @Test(.tags(.lengthy)) func slowSecondOpinionGetsItsOwnTimeForTheHandshake() throws {
     let (site, address) = (try WebServer(tls: .valid) { _ in .text("site") }, Lab.uniqueAddress())
     _ = try Relay(to: site.port, roundTrip: 1.6, address: address, port: 443)
     answer(try Self.server(.selfSigned, saying: "liar").address, then: address)

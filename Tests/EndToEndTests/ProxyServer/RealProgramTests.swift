@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// Real programs fetch through `--exec`, on a network whose DNS lies.
-@Suite(.isolated) struct RealProgramTests {
+@Suite(.sideBySide, .isolated) struct RealProgramTests {
   let nginx: Nginx
   let liar: Zone
   var client: Client

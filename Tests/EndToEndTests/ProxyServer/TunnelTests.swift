@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// CONNECT, the proxy's limits, and its failures.
-struct TunnelTests {
+@Suite(.sideBySide) struct TunnelTests {
   let host = Lab.uniqueName()
   let resolver: MockResolver
   let client: Client

@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// The proxy uses the proxy that ipcurl itself has.
-struct UpstreamTests {
+@Suite(.sideBySide) struct UpstreamTests {
   var client: Client
 
   init() throws { client = try Client(resolvers: ["udp://\(try DNSServer().endpoint)"]) }

@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// Several resolvers, some of which fail.
-struct ChainTests {
+@Suite(.sideBySide) struct ChainTests {
   enum Fault: CaseIterable {
     case refused, silent, badCertificate, rateLimited, wrongCredentials, serverError, unreadable
     case serverFailure

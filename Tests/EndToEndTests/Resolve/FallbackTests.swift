@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// The last resort, system DNS, which here knows the server's true address.
-@Suite(.isolated) struct FallbackTests {
+@Suite(.sideBySide, .isolated) struct FallbackTests {
   let resolver: MockResolver
   let server: WebServer
   let client: Client

@@ -4,7 +4,7 @@ import Testing
 
 /// When system DNS must stay out of it. Here it lies, as it does for any name that a test leaves
 /// alone.
-@Suite(.isolated) struct LastResortTests {
+@Suite(.sideBySide, .isolated) struct LastResortTests {
   let resolver: MockResolver
   let client: Client
   let system: Zone

@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// Time in which ipcurl itself could not go on.
-struct OwnDelayTests {
+@Suite(.sideBySide) struct OwnDelayTests {
   static let bigSize = 24 << 20
 
   let resolver: MockResolver

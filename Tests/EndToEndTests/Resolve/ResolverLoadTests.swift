@@ -2,7 +2,7 @@ import Lab
 import Testing
 
 /// Many lookups at one resolver share a few connections.
-struct ResolverLoadTests {
+@Suite(.sideBySide) struct ResolverLoadTests {
   private let names = (1...200).map { "name-\($0).lab.example" }
 
   private func fetchManyHosts(through spec: String, count: Int) throws {

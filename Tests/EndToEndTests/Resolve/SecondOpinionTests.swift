@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// The first resolver gives 127.0.0.2, and the second the server's true address.
-struct SecondOpinionTests {
+@Suite(.sideBySide) struct SecondOpinionTests {
   let first: MockResolver
   let second: MockResolver
   let server: WebServer

@@ -1,7 +1,7 @@
 import Lab
 import Testing
 
-struct AppTransportSecurityTests {
+@Suite(.sideBySide) struct AppTransportSecurityTests {
   let client: Client
 
   init() throws { client = try Client() }

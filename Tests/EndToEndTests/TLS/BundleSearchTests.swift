@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// A large bundle is searched. Beside `--capath`, libcurl parses all of it, which is the model.
-struct BundleSearchTests {
+@Suite(.sideBySide) struct BundleSearchTests {
   private let client: Client
   private let root: Certificate
   private let intermediate: Certificate
@@ -85,7 +85,7 @@ struct BundleSearchTests {
     #expect(try client.run(Array(transfers.joined(separator: ["--next"]))).out == "0 60 0 ")
   }
 
-  @Test func randomBundlesGiveTheResultOfAFullParse() throws {
+  @Test(.tags(.lengthy)) func randomBundlesGiveTheResultOfAFullParse() throws {
     let lines = Certificate.otherAuthority.pem.split(separator: "\n").map { $0 + "\n" }
     func changed(_ index: Int, to line: String) -> String {
       (lines[..<index] + [line[...]] + lines[(index + 1)...]).joined()

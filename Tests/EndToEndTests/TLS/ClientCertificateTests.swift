@@ -2,7 +2,7 @@ import Foundation
 import Lab
 import Testing
 
-struct ClientCertificateTests {
+@Suite(.sideBySide) struct ClientCertificateTests {
   static let pem = ["--cert", Certificate.client.file, "--key", Certificate.client.keyFile]
 
   let client: Client

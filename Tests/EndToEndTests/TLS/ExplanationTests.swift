@@ -2,7 +2,7 @@ import Lab
 import Testing
 
 /// What a TLS failure tells the user.
-struct ExplanationTests {
+@Suite(.sideBySide) struct ExplanationTests {
   let client: Client
 
   init() throws { client = try Client(MockResolver(name: "labdns")) }

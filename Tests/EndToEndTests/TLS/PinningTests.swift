@@ -2,7 +2,7 @@ import Foundation
 import Lab
 import Testing
 
-struct PinningTests {
+@Suite(.sideBySide) struct PinningTests {
   static let flags = ["--pinnedpubkey", "--pin-cert"]
 
   let client: Client

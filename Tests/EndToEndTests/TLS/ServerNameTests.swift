@@ -2,7 +2,7 @@ import Lab
 import Testing
 
 /// `--no-sni` and `--verify-name`.
-struct ServerNameTests {
+@Suite(.sideBySide) struct ServerNameTests {
   let client: Client
 
   init() throws { client = try Client() }

@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// The effect of each TLS flag, on a server and on an HTTPS proxy.
-struct TLSFlagTests {
+@Suite(.sideBySide) struct TLSFlagTests {
   enum Peer: CaseIterable {
     case server, proxy
 

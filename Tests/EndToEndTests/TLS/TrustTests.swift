@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// Which CAs count: the system's, `--cacert`, `--trust` and the CA variables.
-struct TrustTests {
+@Suite(.sideBySide) struct TrustTests {
   enum Format: CaseIterable {
     case pem, crlf, byteOrderMark, textAround, several, der, pkcs7PEM, pkcs7DER
 

@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// A kept connection may have died while it was idle.
-struct StaleConnectionTests {
+@Suite(.sideBySide) struct StaleConnectionTests {
   let client: Client
 
   init() throws { client = try Client(MockResolver()).warm }
@@ -63,7 +63,7 @@ struct StaleConnectionTests {
     #expect(try (1...2).map { _ in try client.fetch("localhost:\(port)").out } == ["ok", "ok"])
   }
 
-  @Test func certificateThatHasExpiredSinceIsRefused() throws {
+  @Test(.tags(.lengthy)) func certificateThatHasExpiredSinceIsRefused() throws {
     let certificate = try Certificate("*.lab.example", secondsLeft: 6)
     let (server, expiry) = (try WebServer(tls: TLS(certificate)), Date() + 6.5)
     let first = try client.fetch(server.url()).code

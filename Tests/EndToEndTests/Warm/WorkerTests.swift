@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// Who reaches a worker, and how workers and their callers end.
-struct WorkerTests {
+@Suite(.sideBySide) struct WorkerTests {
   let server: WebServer
   var client: Client
 
@@ -94,7 +94,7 @@ struct WorkerTests {
     arguments: [
       "exec setpriv --no-new-privs", "exec unshare --uts", "exec unshare --pid --fork",
       "ulimit -f 99; exec",
-      "exec setpriv --bounding-set -net_raw", "exec nice", "OPENSSL_CONF=/dev/null",
+      "exec setpriv --bounding-set -net_raw", "exec nice", #"OPENSSL_CONF="$HOME/openssl.cnf""#,
       "IPCURL_WARM_SECONDS=0",
     ])
   func callerThatDiffersDoesNotReachTheWorker(prefix: String) throws {
@@ -139,7 +139,8 @@ struct WorkerTests {
     #expect(try client.plain.fetch(server.url()).out == "ok" && client.workers.isEmpty)
   }
 
-  @Test(.enabled(if: Client.sanitizerReports == nil)) func memoryAndDescriptorsStayFlat() throws {
+  @Test(.tags(.lengthy), .enabled(if: Client.sanitizerReports == nil))
+  func memoryAndDescriptorsStayFlat() throws {
     let quick = try WebServer(records: false)
     func usage(after calls: Int) throws -> (memory: Double, descriptors: Int) {
       let loop =

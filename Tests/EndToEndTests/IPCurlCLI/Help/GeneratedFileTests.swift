@@ -2,7 +2,7 @@ import Foundation
 import Lab
 import Testing
 
-struct GeneratedFileTests {
+@Suite(.sideBySide) struct GeneratedFileTests {
   static let root = #filePath.split(separator: "/").dropLast(5).map { "/" + $0 }.joined()
 
   @Test(arguments: [

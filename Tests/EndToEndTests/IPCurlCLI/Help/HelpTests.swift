@@ -2,7 +2,7 @@ import Foundation
 import Lab
 import Testing
 
-struct HelpTests {
+@Suite(.sideBySide) struct HelpTests {
   let client: Client
 
   init() throws { client = try Client() }

@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// Runs one command line with ipcurl and with the system's curl.
-struct BesideCurlTests {
+@Suite(.sideBySide) struct BesideCurlTests {
   let server: WebServer
 
   init() throws {

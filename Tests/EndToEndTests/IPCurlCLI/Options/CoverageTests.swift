@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// Holds the option table against the system's curl.
-struct CoverageTests {
+@Suite(.sideBySide) struct CoverageTests {
   let client: Client
   let curl: Client
 

@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// What the curl tool has gained since 7.88.
-struct Curl8Tests {
+@Suite(.sideBySide) struct Curl8Tests {
   let client: Client
   let server: WebServer
 

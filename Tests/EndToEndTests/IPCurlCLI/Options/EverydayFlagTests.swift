@@ -2,7 +2,7 @@ import Foundation
 import Lab
 import Testing
 
-struct EverydayFlagTests {
+@Suite(.sideBySide) struct EverydayFlagTests {
   static let head = "HTTP/1.1 200 Lab\r\nX-Lab: yes\r\nContent-Length: 2\r\n\r\n"
 
   let resolver: MockResolver

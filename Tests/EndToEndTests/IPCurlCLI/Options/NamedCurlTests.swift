@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// The binary behind a link named `curl`, probed as installers probe it.
-struct NamedCurlTests {
+@Suite(.sideBySide) struct NamedCurlTests {
   let client: Client
   let server: WebServer
 

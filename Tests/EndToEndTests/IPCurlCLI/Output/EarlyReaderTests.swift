@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// A reader such as `grep -q` leaves as soon as it has seen enough.
-struct EarlyReaderTests {
+@Suite(.sideBySide) struct EarlyReaderTests {
   @Test(arguments: [
     (4093, [], 0), (100, ["-i"], 0), (100, ["-w", "%{http_code}"], 0), (4094, [], 23),
     (100, ["-N"], 23),

@@ -2,7 +2,7 @@ import Foundation
 import Lab
 import Testing
 
-struct OutputFileTests {
+@Suite(.sideBySide) struct OutputFileTests {
   let client: Client
 
   init() throws { client = try Client() }

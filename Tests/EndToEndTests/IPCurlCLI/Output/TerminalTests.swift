@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// Terminals, pipes and signals.
-struct TerminalTests {
+@Suite(.sideBySide) struct TerminalTests {
   let client: Client
   let server: WebServer
 

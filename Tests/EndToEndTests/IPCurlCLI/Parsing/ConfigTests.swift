@@ -2,7 +2,7 @@ import Foundation
 import Lab
 import Testing
 
-struct ConfigTests {
+@Suite(.sideBySide) struct ConfigTests {
   enum Saving: CaseIterable {
     case plain, markedUTF8, littleEndian, bigEndian
 

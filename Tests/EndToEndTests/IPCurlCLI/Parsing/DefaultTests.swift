@@ -2,7 +2,7 @@ import Lab
 import Testing
 
 /// A default from a config file gives way to the command line and to the mode.
-struct DefaultTests {
+@Suite(.sideBySide) struct DefaultTests {
   let client: Client
   let server: WebServer
 

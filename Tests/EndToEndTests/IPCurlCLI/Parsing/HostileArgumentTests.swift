@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// Whatever is on the command line, the run ends by itself and says what was wrong.
-struct HostileArgumentTests {
+@Suite(.sideBySide) struct HostileArgumentTests {
   private static let numbers =
     ValueFlag.numeric.map { ($0, "N") } + [
       ("--budget", "total=Ns"), ("--rate", "N/s"), ("--local-port", "1-N"),

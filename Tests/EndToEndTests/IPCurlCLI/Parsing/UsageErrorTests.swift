@@ -2,7 +2,7 @@ import Lab
 import Testing
 
 /// A mistake is one line and curl's exit code, before any traffic.
-struct UsageErrorTests {
+@Suite(.sideBySide) struct UsageErrorTests {
   let resolver: MockResolver
   let server: WebServer
   let client: Client

@@ -2,7 +2,7 @@ import Foundation
 import Lab
 import Testing
 
-struct BodyTests {
+@Suite(.sideBySide) struct BodyTests {
   static let binary = Data.binary(count: 150_000)
 
   let client: Client

@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// `--max-filesize`, `--parallel-max-host`, `--rate`, and the bodies of redirects.
-struct LimitTests {
+@Suite(.sideBySide) struct LimitTests {
   let client: Client
 
   init() throws { client = try Client() }

@@ -2,7 +2,7 @@ import Foundation
 import Lab
 import Testing
 
-struct ManyTransferTests {
+@Suite(.sideBySide) struct ManyTransferTests {
   let resolver: MockResolver
   let client: Client
 

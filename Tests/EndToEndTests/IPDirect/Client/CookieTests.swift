@@ -2,7 +2,7 @@ import Foundation
 import Lab
 import Testing
 
-struct CookieTests {
+@Suite(.sideBySide) struct CookieTests {
   let client: Client
   /// Sets the cookie `id=1` on `/set`, and answers any other path with the cookies it got.
   let server: WebServer

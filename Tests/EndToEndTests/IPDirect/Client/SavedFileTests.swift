@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// What is kept of the cookie, HSTS and certificate files that a run reads.
-struct SavedFileTests {
+@Suite(.sideBySide) struct SavedFileTests {
   let client: Client
   let server: WebServer
 

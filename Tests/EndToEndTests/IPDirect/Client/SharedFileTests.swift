@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// The cookie jar, the HSTS file and the Alt-Svc file lose nothing when they are rewritten.
-struct SharedFileTests {
+@Suite(.sideBySide) struct SharedFileTests {
   let client: Client
   let server: WebServer
 
@@ -54,7 +54,8 @@ struct SharedFileTests {
     #expect(try client.home.read("jar").text == export)
   }
 
-  @Test(arguments: [true, false]) func fiftyRunsKeepTheirCookies(jarExists: Bool) throws {
+  @Test(.tags(.manyProcesses), arguments: [true, false])
+  func fiftyRunsKeepTheirCookies(jarExists: Bool) throws {
     if jarExists { try client.home.write("jar", line("old")) }
     let script = #"for n in $(seq 50); do "$@" "$URL/c$n" || echo failed & done; wait"#
     var user = client.running(in: script)

@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// A line of a user's file is read if its meaning is plain, and is otherwise warned of by its number.
-struct SkippedLineTests {
+@Suite(.sideBySide) struct SkippedLineTests {
   let server: WebServer
   let client: Client
 

@@ -2,7 +2,7 @@ import Lab
 import Testing
 
 /// Errors and warnings say why, and suggest a command that reaches the same server.
-struct AdviceTests {
+@Suite(.sideBySide) struct AdviceTests {
   let resolver: MockResolver
   let server: WebServer
   let client: Client

@@ -4,7 +4,7 @@ import Testing
 
 /// An unverified request falls back to system DNS only with proof. Here the resolver is down, and
 /// system DNS gives the hijacker's address for every name that a test has not set.
-@Suite(.isolated) struct ProofTests {
+@Suite(.sideBySide, .isolated) struct ProofTests {
   let resolver: MockResolver
   let client: Client
   let system: Zone

@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// Under `--expect-sha256`, nothing reaches its destination until the digest has passed.
-struct DigestTests {
+@Suite(.sideBySide) struct DigestTests {
   let client: Client
   private let wrong = String(repeating: "0", count: 64)
 

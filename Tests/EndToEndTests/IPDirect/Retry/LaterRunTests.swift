@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// What a run makes of the files that an earlier one has left.
-struct LaterRunTests {
+@Suite(.sideBySide) struct LaterRunTests {
   let client: Client
 
   init() throws { client = try Client() }

@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// `-C` and `--retry` against a server that hangs up part-way.
-struct ResumeTests {
+@Suite(.sideBySide) struct ResumeTests {
   let client: Client
   private let flags = [
     "-C", "-", "--retry", "5", "--retry-delay", "0.01", "--retry-all-errors", "-O",

@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// Which address a retry, or a race on one local port, goes to.
-struct RetryAddressTests {
+@Suite(.sideBySide) struct RetryAddressTests {
   enum Trouble: CaseIterable { case badGateway, reset, tooSlow }
 
   let client: Client

@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// What `--retry` repeats, and what the reader gets of each try.
-struct RetryTests {
+@Suite(.sideBySide) struct RetryTests {
   let client: Client
 
   init() throws { client = try Client() }

@@ -92,8 +92,10 @@ private struct Trial: CustomStringConvertible {
       let isWhole = received.map(allowed.contains) == true
       #expect(isWhole, comment)
     } else if digestOf == nil {
+      let start = received ?? Data()
+      // starts(with:) compares byte by byte, which takes seconds here.
       let isPrefix = (versions + [FileServer.errorPage]).contains {
-        $0.starts(with: received ?? Data())
+        $0.prefix(start.count) == start
       }
       #expect(isPrefix, comment)
     } else if !continues || output != .newFile {
@@ -102,7 +104,7 @@ private struct Trial: CustomStringConvertible {
   }
 }
 
-struct RightBytesPropertyTests {
+@Suite(.sideBySide) struct RightBytesPropertyTests {
   private static let groups: UInt64 = 4
   /// More can be asked for: `RIGHT_BYTES_CASES=5000`.
   private static let cases =

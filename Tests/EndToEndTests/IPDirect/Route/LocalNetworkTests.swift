@@ -2,7 +2,7 @@ import Lab
 import Testing
 
 /// `/etc/hosts`, search domains and NAT64, each with system files of its own.
-@Suite(.isolated) struct LocalNetworkTests {
+@Suite(.sideBySide, .isolated) struct LocalNetworkTests {
   private static let pod =
     "search prod.svc.cluster.local svc.cluster.local corp.example.com\noptions ndots:5"
 

@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// Which rule gives a host its address.
-struct RouteTests {
+@Suite(.sideBySide) struct RouteTests {
   let resolver: MockResolver
   let server: WebServer
   let client: Client

@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// What libcurl would do by itself if it followed redirects and kept one handle per URL.
-struct HopTests {
+@Suite(.sideBySide) struct HopTests {
   let client: Client
 
   init() throws { client = try Client(MockResolver()) }

@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// The effect of each way to log in, at a server and at a proxy.
-struct LoginFlagTests {
+@Suite(.sideBySide) struct LoginFlagTests {
   private static let host = "kerberos.lab.example"
   private static let kerberos = Result {
     try Kerberos(hosts: [host, "127.0.0.1", "other.lab.example"])

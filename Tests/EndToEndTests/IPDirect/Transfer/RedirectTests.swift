@@ -2,7 +2,7 @@ import Foundation
 import Lab
 import Testing
 
-struct RedirectTests {
+@Suite(.sideBySide) struct RedirectTests {
   let resolver: MockResolver
   let client: Client
   let target: WebServer
