@@ -2,7 +2,7 @@ import Lab
 import Testing
 
 /// What a request may send to another origin, and when it may be sent again.
-struct ResendTests {
+@Suite(.sideBySide) struct ResendTests {
   let client: Client
 
   init() throws { client = try Client() }
@@ -17,9 +17,16 @@ struct ResendTests {
     #expect(other.requests.allSatisfy { [nil, "Basic eDp5"].contains($0["Authorization"]) })
   }
 
-  @Test(arguments: ["@", ":@"], [["--negotiate", "-u", ":"], []])
-  func emptyLoginInARedirectIsNotSent(login: String, flags: [String]) throws {
-    guard flags.isEmpty || LoadedLibcurl.has("GSS-API") else { return }
+  @Test(arguments: ["@", ":@"]) func emptyLoginInARedirectIsNotSent(login: String) throws {
+    try expectNoLoginAfterRedirect(to: login, flags: [])
+  }
+
+  @Test(.kerberos, arguments: ["@", ":@"])
+  func emptyLoginInARedirectIsNotSentUnderNegotiate(login: String) throws {
+    try expectNoLoginAfterRedirect(to: login, flags: ["--negotiate", "-u", ":"])
+  }
+
+  private func expectNoLoginAfterRedirect(to login: String, flags: [String]) throws {
     let other = try WebServer()
     let first = try WebServer { _ in .redirect(to: other.url(host: login + other.host)) }
     #expect(try client.fetch("-L", flags, first.url()).out == "ok")
@@ -43,11 +50,17 @@ struct ResendTests {
     #expect(try client.fetch(proxy, server.url(), server.url()).out == "okok")
   }
 
-  @Test(arguments: [[], ["-d", "order=1"]]) func refusedStreamIsSentAgain(flags: [String]) throws {
-    // libcurl 8.14 does not say that a stream was refused, so a POST is not sent again there.
-    guard flags.isEmpty || !LoadedLibcurl.isAtLeast(8, 1) || LoadedLibcurl.isAtLeast(8, 23) else {
-      return
-    }
+  @Test func refusedGetIsSentAgain() throws { try expectRefusedStreamIsSentAgain(flags: []) }
+
+  @Test(
+    .enabled(
+      if: !LoadedLibcurl.isAtLeast(8, 1) || LoadedLibcurl.isAtLeast(8, 23),
+      "libcurl 8.14 does not say that a stream was refused"))
+  func refusedPostIsSentAgain() throws {
+    try expectRefusedStreamIsSentAgain(flags: ["-d", "order=1"])
+  }
+
+  private func expectRefusedStreamIsSentAgain(flags: [String]) throws {
     let server = try HTTP2Server([.complete, .refused])
     let outcome = try client.fetch(flags, server.url, server.url)
     #expect(server.requestCount == 3 && outcome.out == "okok", "\(outcome)")
