@@ -3,23 +3,25 @@ import Lab
 import Testing
 
 /// Cost grows with the job and no faster. It is judged by counts and by memory.
-struct ScaleTests {
+@Suite(.sideBySide, .tags(.lengthy)) struct ScaleTests {
   static let isMeasurable = Client.sanitizerReports == nil && !Client.binary.hasSuffix("-warm")
 
   let client: Client
 
   init() throws { client = try Client() }
 
-  /// How many instructions a run takes.
-  func instructions(seeing files: SystemFiles? = nil, _ arguments: any Arguments...) throws
+  /// How many blocks of instructions a run executes. Counting each instruction takes twice as long.
+  func work(seeing files: SystemFiles? = nil, _ arguments: any Arguments...) throws
     -> Double
   {
-    let counted = client.running(
-      in: #"exec valgrind --tool=cachegrind --cache-sim=no --cachegrind-out-file=/dev/null "$@""#)
+    // Most of a short run goes to translating the program, which these flags make cheaper.
+    let flags = "--vex-guest-chase=no --vex-iropt-level=1 --vgdb=no"
+    let counted = client.running(in: #"exec valgrind --tool=none --stats=yes \#(flags) "$@""#)
     var command = try (files?.applied(to: counted) ?? counted).command(
       "-s", arguments.flatMap(\.rawArguments))
     command.limit = 200
-    let count = try command.check().err.firstMatch(of: /I +refs: +([\d,]+)/)?.1.filter(\.isNumber)
+    let match = try command.check().err.firstMatch(of: /scheduler: ([\d,]+) event checks/)
+    let count = match?.1.filter(\.isNumber)
     return try #require(count.flatMap { Double($0) })
   }
 
@@ -48,7 +50,7 @@ struct ScaleTests {
       let url = try WebServer {
         Reply(status: $0["If-None-Match"] == nil ? 404 : 304, headers: headers)
       }.url(host: "localhost")
-      return try instructions(flags, url, url)
+      return try work(flags, url, url)
     }
   }
 
@@ -67,7 +69,7 @@ struct ScaleTests {
     try client.home.write(
       "jar", (1...3000).map { "\(domain)\tFALSE\t/\($0)/\tFALSE\t0\tc\($0)\tv\n" }.joined())
     let request = ["-b", "jar", server.url("/[1-200]", host: "localhost")]
-    #expect(try instructions("--http-cache", "cache", request) < 2 * instructions(request))
+    #expect(try work("--http-cache", "cache", request) < 2 * work(request))
   }
 
   @Test(.enabled(if: isMeasurable), .isolated, arguments: [true, false])
@@ -76,7 +78,7 @@ struct ScaleTests {
     let own = try client.home.write("hosts", isSystems ? "" : lines)
     let files = try SystemFiles(Zone(), hosts: isSystems ? lines : "")
     func cost(names: Int) throws -> Double {
-      try instructions(
+      try work(
         seeing: files, "--dry-run", "--resolver", "hosts,file=\(own)", "--http-cache", "c",
         "http://h[1-\(names)].example/")
     }
@@ -91,7 +93,7 @@ struct ScaleTests {
         "resolve = h\($0).example:\(port):127.0.0.1\nurl = h\($0).example:\(port)\n"
       }
       try client.home.write("blocks", blocks.joined(separator: "next\n"))
-      return try instructions("--resolver", "hosts,file=hosts", "-K", "blocks")
+      return try work("--resolver", "hosts,file=hosts", "-K", "blocks")
     }
   }
 
@@ -106,12 +108,12 @@ struct ScaleTests {
     )
   }
 
+  /// The smaller size is refused only under the cap on memory, which the sanitizer runs without.
   @Test(
     arguments: [
       ["-d", "@big"], ["--data-urlencode", "a@big"], ["--json", "@big", "--json", "1"],
-    ], [2048, 900])
+    ], Client.sanitizerReports == nil ? [2048, 900] : [2048])
   func dataThatCannotBeHeldIsRefusedAtOnce(flags: [String], mebibytes: Int) throws {
-    guard Client.sanitizerReports == nil || mebibytes > 1024 else { return }
     try client.home.writeSparse("big", size: mebibytes << 20)
     let outcome = try client.withLittleMemory.fetch(flags, WebServer().url())
     #expect(
