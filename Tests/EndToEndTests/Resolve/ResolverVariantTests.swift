@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// Servers that have to be asked in another way, or at another address.
-struct ResolverVariantTests {
+@Suite(.sideBySide) struct ResolverVariantTests {
   let server: WebServer
 
   init() throws { server = try WebServer(tls: .valid) }
@@ -26,15 +26,14 @@ struct ResolverVariantTests {
     #expect(try client.source("--no-fallback", server.url()) == "httpdns")
   }
 
-  @Test(.isolated) func plainHTTPSoonWaitsAgainForAResolverThatWasDown() throws {
+  @Test(.timeNamespace) func plainHTTPSoonWaitsAgainForAResolverThatWasDown() throws {
     let resolver = try MockResolver(fault: .stall)
     let client = try Client(resolver)
     let plain = try WebServer()
     _ = try client.fetch("--resolver-timeout", "1.2", plain.url())
     resolver.fault = nil
     resolver.zone.delay(by: 0.5)
-    Thread.sleep(forTimeInterval: 10.1)
-    #expect(try client.source(plain.url()) == "httpdns")
+    #expect(try client.later(by: 11).source(plain.url()) == "httpdns")
   }
 
   @Test(arguments: [400, 405, 501]) func serverThatRefusesGETIsAskedByPOST(status: Int) throws {
