@@ -25,6 +25,14 @@ ASAN_BUILD := .build/asan
 LAB_TOOL := .build/debug/LabTool
 ISOLATED := IPCURL_BINARY="$(CURDIR)/$(BINARY)" scripts/isolate
 
+# A flag that skips the end-to-end suites in these folders and files.
+skip = --skip '^EndToEndTests\.($(shell cd Tests/EndToEndTests && \
+	find $(1) -name '*Tests.swift' -exec basename -s .swift {} + | paste -s -d '|'))/'
+# What the repeated runs leave out. docs/testing.md gives the reasons.
+NOT_IN_STATIC := Lab
+NOT_IN_WARM := Lab Warm Diagnostics ProxyServer IPCurlCLI/Options/CoverageTests.swift
+NOT_IN_ASAN := Lab IPCurlCLI/Help IPCurlCLI/Options/CoverageTests.swift
+
 BUILD_PACKAGES := binutils ca-certificates libcurl4-openssl-dev libhttp-parser-dev libidn2-dev \
 	libjansson-dev libnghttp2-dev libpsl-dev libssl-dev pkg-config
 LAB_PACKAGES := apache2-bin attr curl dnsdist faketime git iproute2 krb5-admin-server krb5-kdc krb5-user \
@@ -33,6 +41,8 @@ LAB_PACKAGES := apache2-bin attr curl dnsdist faketime git iproute2 krb5-admin-s
 # What the static build links besides, and the tools that fetch, compile and order the rest.
 STATIC_LIBRARY_PACKAGES := libbrotli-dev libunistring-dev libzstd-dev zlib1g-dev
 STATIC_TOOL_PACKAGES := debian-archive-keyring dpkg-dev gcc nghttp2-server openssl patchutils perl valgrind
+
+LINT_PACKAGES := mandoc shellcheck
 
 # The packages that are linked into the programs, and whose licences go with them.
 LINKED_PACKAGES := libhttp-parser-dev libjansson-dev
@@ -51,7 +61,8 @@ FISH_DIR = $(SHARE_DIR)/fish/vendor_completions.d
 ZSH_DIR = $(SHARE_DIR)/zsh/$(if $(filter /usr,$(PREFIX)),vendor-completions,site-functions)
 
 .PHONY: build test test-warm test-asan test-debian13 test-static fuzz lint generate demo bench soak install \
-	uninstall deb dist static static-programs lab-packages lab-tool
+	uninstall deb dist static static-libraries static-programs ci-packages lab-packages lab-tool \
+	test-programs
 # SwiftPM allows one build at a time in a directory.
 .NOTPARALLEL:
 
@@ -62,24 +73,25 @@ build:
 			$(LIBCURL_FLAGS) $(SWIFT_FLAGS) || exit; \
 	done
 
-test: lab-packages build
-	swift build --build-tests $(SWIFT_FLAGS)
+# A system's OpenSSL settings can choose a slow curve, which doubles the cost of a request.
+test test-warm test-asan: export LAB_OPENSSL_CONF ?= /dev/null
+
+test: build test-programs
 	$(ISOLATED) swift test --skip-build $(TEST_FLAGS)
 
-test-warm: lab-packages build
-	swift build --build-tests $(SWIFT_FLAGS)
+test-warm: build test-programs
 	IPCURL_BINARY="$(CURDIR)/$(BINARY)-warm" scripts/isolate swift test --skip-build \
-		--skip '^UnitTests\.' $(TEST_FLAGS)
+		--skip '^UnitTests\.' $(call skip,$(NOT_IN_WARM)) $(TEST_FLAGS)
 
 # This is a debug build, so Swift also checks exclusive access to memory. The unit tests are part of
 # it, without XCTest's runner, which leaks. The end-to-end tests run from their usual build.
-test-asan: lab-packages
+test-asan: test-programs
 	swift build --build-tests --sanitize=address --scratch-path $(ASAN_BUILD) $(SWIFT_FLAGS)
 	SWIFT_BACKTRACE=enable=no scripts/isolate swift test --skip-build --sanitize=address \
 		--scratch-path $(ASAN_BUILD) --disable-xctest --filter '^UnitTests\.'
-	swift build --build-tests $(SWIFT_FLAGS)
 	IPCURL_BINARY="$(CURDIR)/$(ASAN_BUILD)/debug/ipcurl" scripts/check-asan-reports \
-		scripts/isolate swift test --skip-build --skip '^UnitTests\.' $(TEST_FLAGS)
+		scripts/isolate swift test --skip-build --skip '^UnitTests\.' $(call skip,$(NOT_IN_ASAN)) \
+		$(TEST_FLAGS)
 
 # The binary and the tests are built here, and run on the libraries and servers of that tree.
 test-debian13: build
@@ -89,10 +101,9 @@ test-debian13: build
 		env $(ISOLATED) .build/debug/ipcurlPackageTests.xctest --testing-library swift-testing \
 		--skip '^UnitTests\.' $(TEST_FLAGS)
 
-test-static: static-programs lab-packages
-	swift build --build-tests $(SWIFT_FLAGS)
+test-static: static-programs test-programs
 	IPCURL_BINARY="$(CURDIR)/$(STATIC_BUILD)/bin/ipcurl" scripts/isolate swift test --skip-build \
-		--skip '^UnitTests\.' $(TEST_FLAGS)
+		--skip '^UnitTests\.' $(call skip,$(NOT_IN_STATIC)) $(TEST_FLAGS)
 	$(if $(TEST_FLAGS),,scripts/curl-suites $(STATIC_BUILD)/bin/ipcurl)
 
 fuzz:
@@ -100,7 +111,7 @@ fuzz:
 	scripts/fuzz $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
 lint:
-	@scripts/install-packages $(BUILD_PACKAGES) mandoc shellcheck
+	@scripts/install-packages $(BUILD_PACKAGES) $(LINT_PACKAGES)
 	swift format lint --strict --recursive --parallel Package.swift Sources Tests
 	shellcheck scripts/* .ci/run $$(find packaging/static -type f -executable)
 	shellcheck --shell=bash completions/ipcurl.bash
@@ -175,16 +186,25 @@ static: static-programs
 		libc6 libstdc++6 libidn2-dev libnghttp2-dev libpsl-dev $(STATIC_LIBRARY_PACKAGES)
 	scripts/make-dist $(STATIC_BUILD)/dist .build $$(uname -m)-static
 
-static-programs:
+static-libraries:
 	@echo "This compiles OpenSSL, nghttp3, ngtcp2 and curl from Debian's sources into $(STATIC_BUILD)."
 	@scripts/install-packages $(BUILD_PACKAGES) $(STATIC_LIBRARY_PACKAGES) $(STATIC_TOOL_PACKAGES)
 	packaging/static/fetch-sources $(STATIC_BUILD)/sources
 	packaging/static/build-libraries $(STATIC_BUILD)
+
+static-programs: static-libraries
 	$(MAKE) build LIBCURL=
 	packaging/static/link $(STATIC_BUILD)
 
+ci-packages:
+	@scripts/install-packages $(BUILD_PACKAGES) $(LAB_PACKAGES) $(LINT_PACKAGES) \
+		$(STATIC_LIBRARY_PACKAGES) $(STATIC_TOOL_PACKAGES)
+
 lab-packages:
 	@scripts/install-packages $(BUILD_PACKAGES) $(LAB_PACKAGES)
+
+test-programs: lab-packages
+	swift build --build-tests $(SWIFT_FLAGS)
 
 lab-tool: lab-packages build
 	swift build --product LabTool $(SWIFT_FLAGS)

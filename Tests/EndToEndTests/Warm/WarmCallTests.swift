@@ -3,7 +3,7 @@ import Lab
 import Testing
 
 /// A warm call gives what `ipcurl` would, and nothing passes from one to the next but connections.
-struct WarmCallTests {
+@Suite(.sideBySide) struct WarmCallTests {
   let resolver: MockResolver
   let server: WebServer
   var client: Client
@@ -159,6 +159,25 @@ struct WarmCallTests {
     }
     #expect(outcomes[0].code == outcomes[1].code && outcomes[0].out == outcomes[1].out)
     #expect(server.connections.count == 3)
+  }
+
+  /// `make test-warm` leaves out the suites of these modes, because no worker runs them.
+  @Test(arguments: [
+    ["--lookup"], ["--compare"], ["--probe"], ["--watch", "1"], ["--expect-status", "200"],
+    ["--report-file", "report.json"], ["--serve-proxy", "0"], ["--exec", "curl"],
+  ])
+  func callerBecomesIpcurlForAMode(flags: [String]) throws {
+    resolver.fault = .stall
+    let url = flags[0] == "--serve-proxy" ? [] : [server.url()]
+    let call = try client.command("--resolver-timeout", 25, flags, url).start()
+    let path = "/proc/\(call.id)/exe"
+    #expect(
+      eventually {
+        (try? FileManager.default.destinationOfSymbolicLink(atPath: path))?.hasSuffix("/ipcurl")
+          == true
+      })
+    kill(-call.id, SIGKILL)
+    #expect(try call.wait().code == -Int(SIGKILL))
   }
 
   @Test(arguments: [
