@@ -19,27 +19,26 @@ _ipcurl_flags='
   --max-filesize --max-redirs --max-stale --max-time --mptcp --negotiate --netrc --netrc-file
   --netrc-optional --next --no-alpn --no-buffer --no-clobber --no-dns-cache --no-etc-hosts
   --no-fallback --no-keepalive --no-npn --no-progress-meter --no-sessionid --no-sni --noproxy
-  --ntlm --ntlm-wb --oauth2-bearer --out-null --output --output-dir --parallel
-  --parallel-immediate --parallel-max --parallel-max-host --pass --path-as-is --pin-cert
-  --pinnedpubkey --post301 --post302 --post303 --preproxy --probe --progress-bar --proto
-  --proto-default --proto-redir --proxy --proxy-anyauth --proxy-basic --proxy-ca-native
-  --proxy-cacert --proxy-capath --proxy-cert --proxy-cert-type --proxy-ciphers --proxy-crlfile
-  --proxy-digest --proxy-header --proxy-http2 --proxy-http3 --proxy-insecure --proxy-key
-  --proxy-key-type --proxy-negotiate --proxy-ntlm --proxy-pass --proxy-pinnedpubkey
-  --proxy-service-name --proxy-ssl-allow-beast --proxy-tls13-ciphers --proxy-tlsauthtype
-  --proxy-tlspassword --proxy-tlsuser --proxy-tlsv1 --proxy-user --proxy1.0 --proxytunnel --range
-  --rate --raw --referer --refresh --remote-header-name --remote-name --remote-name-all
-  --remote-time --remove-on-error --repeat-unsafe --report --report-file --report-header --request
+  --ntlm --oauth2-bearer --out-null --output --output-dir --parallel --parallel-immediate
+  --parallel-max --parallel-max-host --pass --path-as-is --pin-cert --pinnedpubkey --post301
+  --post302 --post303 --preproxy --probe --progress-bar --proto --proto-default --proto-redir
+  --proxy --proxy-anyauth --proxy-basic --proxy-ca-native --proxy-cacert --proxy-capath
+  --proxy-cert --proxy-cert-type --proxy-ciphers --proxy-crlfile --proxy-digest --proxy-header
+  --proxy-http2 --proxy-http3 --proxy-insecure --proxy-key --proxy-key-type --proxy-negotiate
+  --proxy-ntlm --proxy-pass --proxy-pinnedpubkey --proxy-service-name --proxy-ssl-allow-beast
+  --proxy-tls13-ciphers --proxy-tlsv1 --proxy-user --proxy1.0 --proxytunnel --range --rate --raw
+  --referer --refresh --remote-header-name --remote-name --remote-name-all --remote-time
+  --remove-on-error --repeat-unsafe --report --report-file --report-header --request
   --request-target --resolve --resolver --resolver-timeout --retry --retry-all-errors
   --retry-connrefused --retry-delay --retry-max-time --runs --serve-proxy --service-name
   --show-error --show-headers --sigalgs --silent --skip-existing --socks4 --socks4a --socks5
   --socks5-basic --socks5-gssapi --socks5-gssapi-nec --socks5-gssapi-service --socks5-hostname
   --speed-limit --speed-time --ssl-allow-beast --ssl-no-revoke --ssl-revoke-best-effort --stderr
   --styled-output --suppress-connect-headers --tcp-fastopen --tcp-nodelay --time-cond --timing
-  --tls-max --tls13-ciphers --tlsauthtype --tlspassword --tlsuser --tlsv1 --tlsv1.0 --tlsv1.1
-  --tlsv1.2 --tlsv1.3 --tr-encoding --trace --trace-ascii --trace-config --trace-ids --trace-time
-  --trust --tunnel-ip --unix-socket --upload-file --url --url-query --user --user-agent --variable
-  --verbose --verify-name --version --vlan-priority --watch --write-out --xattr'
+  --tls-max --tls13-ciphers --tlsv1 --tlsv1.0 --tlsv1.1 --tlsv1.2 --tlsv1.3 --tr-encoding --trace
+  --trace-ascii --trace-config --trace-ids --trace-time --trust --tunnel-ip --unix-socket
+  --upload-file --url --url-query --user --user-agent --variable --verbose --verify-name --version
+  --vlan-priority --watch --write-out --xattr'
 
 # A choice that ends in = or / is only the start of a value.
 _ipcurl_words() {
@@ -86,7 +85,7 @@ _ipcurl() {
     --resolver)
       _ipcurl_words "$word" 'alidns cloudflare dnspod google system emas,account= tencent,account= json,url= hosts,file= https:// tls:// tcp:// udp://' ;;
     --ip | --url | -H | --header | -d | --data | --data-ascii | --data-binary | --data-urlencode | \
-    --json | --url-query | -F | --form | -w | --write-out | --proxy-header | --variable)
+    --json | --url-query | -F | --form | -w | --write-out | --ech | --proxy-header | --variable)
       _ipcurl_file_after_at "$word" "$2" ;;
     --dns-cache | --output-dir | --http-cache | --capath | --proxy-capath)
       compopt -o dirnames ;;
@@ -97,7 +96,7 @@ _ipcurl() {
     --proxy-key | --trace | --trace-ascii | --stderr | -K | --config)
       compopt -o default ;;
     --baseline)
-      _ipcurl_words "$word" 'alidns cloudflare dnspod google none system emas,account= tencent,account= json,url= hosts,file= https:// tls:// tcp:// udp://' ;;
+      _ipcurl_words "$word" 'alidns cloudflare dnspod google system emas,account= tencent,account= json,url= hosts,file= https:// tls:// tcp:// udp:// none' ;;
     --budget)
       _ipcurl_words "$word" 'dns= connect= tls= wait= transfer= ttfb= total=' ;;
     --report)
@@ -114,8 +113,6 @@ _ipcurl() {
       _ipcurl_words "$word" 'PEM DER ENG' ;;
     --tls-max)
       _ipcurl_words "$word" '1.0 1.1 1.2 1.3 default' ;;
-    --tlsauthtype | --proxy-tlsauthtype)
-      _ipcurl_words "$word" 'SRP' ;;
     -h | --help)
       _ipcurl_words "$word" 'all category dns trust report programs http post output redirect cookie cache auth connection limit tls proxy general' ;;
     --generate)

@@ -96,6 +96,16 @@ extension Bytes {
     else { return nil }
     return Double(string)
   }
+
+  /// Such as `300ms`, `2s` or `1.5h`.
+  package var timeWithUnit: Seconds? {
+    let units: KeyValuePairs<Bytes, Seconds> = [
+      "ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400,
+    ]
+    return units.lazy.compactMap { unit, length in
+      trimmed.lowercased.removingSuffix(unit)?.trimmed.decimalNumber.map { $0 * length }
+    }.first
+  }
 }
 
 extension [Bytes] {

@@ -80,6 +80,24 @@ package struct Failure: Error, Equatable, Sendable {
 }
 
 extension Failure {
+  /// Runs `work`, and puts `subject` and a colon before the message of what that throws.
+  ///
+  /// - Parameter code: For an error that is not a `Failure` itself, such as a system call's.
+  package static func prefixing<Value>(
+    _ subject: @autoclosure () -> String, code: Code = .usage, _ work: () throws -> Value
+  ) throws(Failure) -> Value {
+    do {
+      return try work()
+    } catch var failure as Failure {
+      failure.message = "\(subject()): \(failure.message)"
+      throw failure
+    } catch {
+      var failure = Failure(code, "\(subject()): \(error)")
+      failure.systemError = error as? SystemError
+      throw failure
+    }
+  }
+
   /// Ctrl-C or SIGTERM.
   package static var interruption: Failure { Failure(.interrupted, "Interrupted") }
 }

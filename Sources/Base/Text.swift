@@ -63,3 +63,7 @@ extension String {
     return isPlain ? self : "'\(Bytes(self).replacing("'", with: "'\\''"))'"
   }
 }
+
+extension [String] {
+  package var shellCommand: String { map(\.shellQuoted).joined(separator: " ") }
+}

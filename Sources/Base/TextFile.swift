@@ -3,18 +3,6 @@ package enum TextFile {
   /// Far above any real config, hosts or cookie file, and low enough to refuse `/dev/zero`.
   package static let sizeLimit = 64 << 20
 
-  /// Set while `withoutStreams` runs: whether a stream has been refused.
-  nonisolated(unsafe) private static var hasRefusedStream: Bool?
-
-  /// Runs `body` while only regular files can be read, so that nothing is used up that another process
-  /// may have to read. Returns false if it tried to read anything else.
-  package static func withoutStreams(_ body: () -> Void) -> Bool {
-    hasRefusedStream = false
-    defer { hasRefusedStream = nil }
-    body()
-    return hasRefusedStream == false
-  }
-
   /// The file's text with LF line ends. `purpose` names it in errors: "config file".
   package static func read(_ path: Bytes, purpose: String, code: Failure.Code = .readError)
     throws(Failure) -> Bytes
@@ -31,10 +19,6 @@ package enum TextFile {
     _ path: Bytes, purpose: String, code: Failure.Code = .readError, limit: Int = sizeLimit,
     adviceIfTooLarge: String? = nil
   ) throws(Failure) -> Bytes {
-    if hasRefusedStream != nil, path == "-" || FileSystem.status(of: path)?.isRegular == false {
-      hasRefusedStream = true
-      throw Failure(code, "The \(purpose) '\(path)' is not a regular file")
-    }
     do {
       return try (path == "-" ? File.standardInput : File(path, .read)).readAll(limit: limit)
     } catch {

@@ -54,7 +54,6 @@ static const long IPCURL_AUTH_BASIC = CURLAUTH_BASIC;
 static const long IPCURL_AUTH_DIGEST = CURLAUTH_DIGEST;
 static const long IPCURL_AUTH_NEGOTIATE = CURLAUTH_NEGOTIATE;
 static const long IPCURL_AUTH_NTLM = CURLAUTH_NTLM;
-static const long IPCURL_AUTH_NTLM_WB = 1 << 5;
 static const long IPCURL_AUTH_BEARER = CURLAUTH_BEARER;
 static const long IPCURL_AUTH_SIGV4 = CURLAUTH_AWS_SIGV4;
 static const long IPCURL_AUTH_ANY = (long)CURLAUTH_ANY;

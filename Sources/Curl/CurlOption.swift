@@ -20,6 +20,11 @@ package struct CurlOption: Equatable, Sendable {
   package let value: Value
   /// The flag to name if libcurl refuses the value.
   package var flag: String?
+  /// It changes nothing about a connection, so warm calls that differ in it may share one.
+  package var leavesConnection = false
+  /// It changes neither who asks nor what comes back, so it is no part of the HTTP cache's key. An
+  /// option that is set without any flag needs this, or the entries that users have stored are lost.
+  package var leavesResponse = false
 
   package init(_ id: CURLoption, _ value: Value, flag: String? = nil) {
     self.id = id
@@ -33,6 +38,16 @@ package struct CurlOption: Equatable, Sendable {
 }
 
 extension [CurlOption] {
+  package var leavingConnection: [CurlOption] { setting(\.leavesConnection) }
+
+  package var leavingResponse: [CurlOption] { setting(\.leavesResponse) }
+
+  private func setting(_ property: WritableKeyPath<CurlOption, Bool>) -> [CurlOption] {
+    var options = self
+    for index in options.indices { options[index][keyPath: property] = true }
+    return options
+  }
+
   /// Replaces any earlier value of the same option.
   package mutating func put(_ option: CurlOption) {
     removeAll { $0.id == option.id }

@@ -5,8 +5,6 @@ package struct DNSOptions: Equatable {
   package var resolvers: [Resolver] = []
   /// The built-in chain. It is not asked about local names, and its fastest resolver goes first.
   package var isDefaultChain = false
-  /// The resolvers are from the command line, so a suggested command has to repeat them.
-  package var isChainTyped = false
   /// Whether system DNS may be asked when the resolvers give no usable address. `DNSSettings` turns
   /// it off under `--no-fallback`, and under `--doh-url` unless `--fallback` is given.
   package var fallsBack = true

@@ -22,6 +22,7 @@ package enum Command {
     var parser = ArgumentParser(for: program)
     do {
       try parser.read(arguments, environment: environment)
+      try parser.readFiles()
     } catch {
       // As in curl, -s does not hide what is wrong with the command line itself.
       Console(ConsoleSettings(), of: program).report(error)
@@ -37,15 +38,16 @@ package enum Command {
   private static func prepare(_ call: Call) -> PreparedCall? {
     let environment = Environment(entries: call.environment)
     var parser = ArgumentParser(for: Program(calledAs: call.programName))
-    var values: [Bytes] = []
-    parser.onValue = { values.append($0) }
-    var isRead = false
-    guard
-      TextFile.withoutStreams({
-        isRead = (try? parser.read(call.arguments, environment: environment)) != nil
-      }),
-      isRead,
-      WarmRules(settings: parser.settings, values: values, environment: environment).allowWorker
+    // A stream that is read here would be missing if the call is then declined.
+    var namesStream = false
+    parser.mayRead = { path in
+      namesStream = namesStream || path == "-" || FileSystem.status(of: path)?.isRegular != true
+      return !namesStream
+    }
+    guard (try? parser.read(call.arguments, environment: environment)) != nil,
+      (try? parser.readFiles()) != nil, !namesStream, case var settled = parser.settings,
+      (try? settled.settle { _ in }) != nil,
+      WarmRules(settings: settled, environment: environment).allowWorker
     else { return nil }
     return PreparedCall(secretPositions: parser.secretPositions) { [parser] kept in
       run(parser, environment: environment, on: kept)
@@ -75,10 +77,11 @@ package enum Command {
 
   /// Throws what stops the run before any traffic, and returns what went wrong after.
   private static func run(
-    _ settings: Settings, console: Console, environment: Environment, on kept: KeptTransports?
+    _ given: Settings, console: Console, environment: Environment, on kept: KeptTransports?
   )
     throws(Failure) -> Failure?
   {
+    var settings = given
     if let infoCommand = settings.infoCommand {
       try Console.show(
         try Help.text(for: infoCommand, of: settings.program, environment: environment))
@@ -103,15 +106,10 @@ package enum Command {
     try Libcurl.start(tracing: settings.console, warn: console.warn)
     var batches: [Batch] = []
     var urls = 0
-    let operations = settings.operations
-    let hasOrdinaryTransfers = operations.contains(where: \.diagnostics.isOrdinary)
-    for var operation in operations {
-      try operation.settleConflicts(warn: console.warn)
-      guard operation.diagnostics.watchInterval == nil || operations.count == 1 else {
-        throw Failure(.usage, "option --watch: it cannot be used with --next")
-      }
-      IdleFlags.warnings(for: operation, runHasOrdinaryTransfers: hasOrdinaryTransfers).forEach(
-        console.warn)
+    try settings.settle(warn: console.warn)
+    var operations = settings.operations
+    operations.noteRepeatedFlags()
+    for operation in operations {
       batches.append(
         try Batch(
           operation, firstNumber: urls, run: settings, environment: environment, warn: console.warn)

@@ -1,5 +1,4 @@
 import Base
-import CCurl
 import Connect
 import Curl
 import IPDirect
@@ -11,13 +10,6 @@ import TLS
 /// Two calls share a `Transport` only if these are equal. libcurl's own rules for reusing a connection
 /// are not relied on, since they compare files by their paths and leave some options out.
 package struct ConnectionSetup: Equatable {
-  /// These change nothing about a connection. Any other option keeps calls apart.
-  private static let requestOptions = [
-    CURLOPT_ACCEPT_ENCODING, CURLOPT_BUFFERSIZE, CURLOPT_CRLF, CURLOPT_EXPECT_100_TIMEOUT_MS,
-    CURLOPT_LOW_SPEED_LIMIT, CURLOPT_LOW_SPEED_TIME, CURLOPT_MIME_OPTIONS, CURLOPT_PATH_AS_IS,
-    CURLOPT_TRANSFER_ENCODING,
-  ]
-
   private let network: ConnectionKey.Network
   private let handshake: ConnectionKey.Handshake
   private let socketOptions: SocketOptions
@@ -36,9 +28,7 @@ package struct ConnectionSetup: Equatable {
     network = ConnectionKey.Network(route, unixSocket: request.unixSocket)
     handshake = ConnectionKey.Handshake(request.tls, trust: trust, defaults: defaults.authorities)
     socketOptions = request.socketOptions
-    options =
-      request.passThrough.filter { !Self.requestOptions.contains($0.id) }
-      + request.credentials.passThrough
+    options = request.passThrough.filter { !$0.leavesConnection }
     proxies = [
       route.proxy, route.preProxy, "\(route.proxyScheme.rawValue) \(route.httpsProxyType ?? 0)",
     ]

@@ -13,9 +13,6 @@ package struct Checks {
 
   package var isEmpty: Bool { all.isEmpty }
 
-  /// For a message about the checks as a whole.
-  package var firstFlag: String? { all.first?.flag }
-
   package var expectsStatus: Bool { all.contains { $0.kind == .status } }
 
   package var expectsDigest: Bool { all.contains { $0.kind == .sha256 } }
@@ -103,10 +100,7 @@ package struct Checks {
     guard let phase = Phase(rawValue: name.trimmed.string) else {
       throw usageError(name, "a phase (\(Phase.allCases.map(\.rawValue).joined(separator: ", ")))")
     }
-    func number(before unit: Bytes) -> Double? {
-      time.trimmed.removingSuffix(unit)?.trimmed.decimalNumber
-    }
-    guard let limit = number(before: "ms").map({ $0 / 1000 }) ?? number(before: "s") else {
+    guard let limit = time.timeWithUnit else {
       throw usageError(time, "a time with its unit, such as 300ms or 2s")
     }
     all.append(.budget(Budget(phase: phase, limit: limit)))

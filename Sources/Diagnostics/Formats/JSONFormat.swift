@@ -83,7 +83,7 @@ extension JSON {
 
   fileprivate init(_ judged: ProbeVerdict) {
     let probe = judged.probe
-    let command = judged.avoidingCommand?.map(\.shellQuoted).joined(separator: " ")
+    let command = judged.avoidingCommand?.shellCommand
     self = [
       "url": .string(probe.url.description), "verdict": JSON(judged.reachedKind?.rawValue),
       "addresses": .array(probe.results.map(JSON.init)),

@@ -62,7 +62,11 @@ package final class ProbeCommand {
 
   func probe(rounds: Int) throws(Failure) -> ProbeVerdict {
     defer { lookup.client.finish() }
-    var probe = makeProbe()
+    let trust = request.trust.options
+    var probe = Probe(
+      url: request.url, isVerified: request.url.isHTTPS && trust.verifies,
+      checks: diagnostics.checks,
+      suggestedCommand: request.options.suggestedCommand, verifiesName: trust.verifyName == nil)
     probe.answers = try ask { lookup.askEveryone(hop.route, completion: $0) }
     var origins = try originsToTry(for: &probe)
     var samples = try send(to: origins)
@@ -94,22 +98,6 @@ package final class ProbeCommand {
     let judged = ProbeVerdict(probe)
     if !probe.wasInterrupted { rememberRanking(of: judged) }
     return judged
-  }
-
-  private func makeProbe() -> Probe {
-    let trust = request.trust.options
-    var probe = Probe(
-      url: request.url, isVerified: request.url.isHTTPS && trust.verifies,
-      checks: diagnostics.checks)
-    probe.verifiesName = trust.verifyName == nil
-    probe.commandFlags.isChainTyped = request.options.dns.isChainTyped
-    probe.commandFlags.words =
-      (request.options.dns.skipsEtcHosts ? ["--no-etc-hosts"] : [])
-    if !trust.verifies { probe.commandFlags.words.append("-k") }
-    probe.commandFlags.words +=
-      (trust.caFile.map { ["--cacert", $0.string] } ?? [])
-      + trust.extraFiles.flatMap { ["--trust", $0.string] }
-    return probe
   }
 
   private func ask(_ start: (@escaping ([LookupAnswer]) -> Void) -> Void) throws(Failure)

@@ -46,6 +46,12 @@ package struct DiagnosticOptions {
   /// A transfer that is made once, and whose response is kept.
   package var isOrdinary: Bool { mode == .transfer && watchInterval == nil }
 
+  /// A mode that sends the request many times.
+  package var repeatsRequest: Bool { !isOrdinary && mode != .lookup }
+
+  /// Whether the resolvers are asked for each `--client-subnet`, and not only for the last.
+  package var asksRegions: Bool { mode == .lookup || mode == .probe }
+
   /// The flag that chose the mode, for a message about one that is not ordinary.
   package var modeFlag: String { mode == .transfer ? "--watch" : "--\(mode.rawValue)" }
 }

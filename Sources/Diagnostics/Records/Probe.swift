@@ -10,10 +10,9 @@ struct Probe {
   /// HTTPS with certificate verification on.
   let isVerified: Bool
   let checks: Checks
+  let suggestedCommand: SuggestedCommand
   /// The certificates were verified for the URL's own name, and not for that of `--verify-name`.
-  var verifiesName = true
-  /// The flags that a suggested command has to repeat.
-  var commandFlags = SuggestionFlags()
+  let verifiesName: Bool
   var answers: [LookupAnswer] = []
   var results: [AddressResult] = []
   /// The rounds that have been added.
@@ -28,12 +27,6 @@ struct Probe {
   var bodyVaries = false
   var extraNotes: [String] = []
   var wasInterrupted = false
-
-  struct SuggestionFlags {
-    /// Those for trust and for `/etc/hosts`.
-    var words: [String] = []
-    var isChainTyped = false
-  }
 
   /// Adds what the same sources have given in a later round. They come in the same order.
   mutating func add(answers later: [LookupAnswer]) {

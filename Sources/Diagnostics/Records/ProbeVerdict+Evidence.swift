@@ -25,22 +25,20 @@ extension ProbeVerdict {
       !blamed.contains { $0.label == witness.label }
     }
     guard !blamed.isEmpty, let first = honest.first else { return nil }
-    var words = ["ipcurl"]
-    let blamesResolver = blamed.contains { !$0.isBaseline && $0.origin != nil }
-    if blamesResolver || probe.commandFlags.isChainTyped {
+    var command = probe.suggestedCommand
+    if blamed.contains(where: { !$0.isBaseline && $0.origin != nil }) || !command.resolvers.isEmpty
+    {
       let chain = honest.filter { !$0.isBaseline }
-      var named: [String] = []
-      for resolver in (chain.isEmpty ? [first] : chain).compactMap(\.origin)
-      where !named.contains(resolver.repeatableSpec) {
-        named.append(resolver.repeatableSpec)
-        words += [resolver.isDoHURL ? "--doh-url" : "--resolver", resolver.repeatableSpec]
-      }
+      command.resolvers = (chain.isEmpty ? [first] : chain).compactMap(\.origin)
     }
-    if blamed.contains(where: \.isBaseline) { words.append("--no-fallback") }
+    var added: [String] = []
+    if blamed.contains(where: \.isBaseline) { added.append("no-fallback") }
     if blamed.contains(where: { $0.label == LookupAnswer.etcHosts }) {
-      words.append("--no-etc-hosts")
+      added.append("no-etc-hosts")
     }
-    return words + probe.commandFlags.words + [probe.url.description]
+    // The probe's regions are not those of the user's own requests.
+    return command.words(
+      adding: added.map { "--" + $0 }, omitting: added + ["client-subnet"], for: probe.url)
   }
 
   var notes: [String] {

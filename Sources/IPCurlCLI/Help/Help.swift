@@ -8,12 +8,6 @@ enum Help {
   private static let width = 79
   private static let summaryColumn = 30
 
-  /// What the first screen has room for.
-  private static let firstFlags: [Bytes] = [
-    "data", "header", "output", "location", "fail", "silent", "verbose", "resolver", "ip", "trust",
-    "lookup", "timing", "compare", "probe", "exec",
-  ]
-
   static func text(
     for infoCommand: Settings.InfoCommand, of program: Program, environment: Environment
   ) throws(Failure)
@@ -25,7 +19,19 @@ enum Help {
     case .help(nil): return firstScreen(of: program)
     case .help(let topic?) where topic.hasPrefix("-"):
       return page.text(of: [try option(spelled: topic).entry])
-    case .help(let topic?): return try program == .curl ? curlListing(topic) : listing(topic)
+    case .help(let topic?):
+      let name = topic.lowercased.string
+      if let list = (program == .curl ? curlListing(name) : nil) ?? listing(name) { return list }
+      if let option = OptionTable.all.first(where: { $0.name == name }) {
+        return page.text(of: [option.entry])
+      }
+      // In curl, an unknown category is no error.
+      guard program != .curl else {
+        return "Unknown category. These are the categories:\n\n" + curlCategories
+      }
+      let cause = topic.usageError(
+        "an option or one of " + OptionTable.helpTopics.joined(separator: ", "))
+      throw Failure(.usage, "option --help: \(cause.message)")
     case .manual: return page.text(of: Manual.sections)
     case .generate(let kind): return try generate(kind)
     case .embeddedAuthorities: return ""
@@ -52,13 +58,14 @@ enum Help {
   }
 
   private static func firstScreen(of program: Program) -> String {
-    let options = firstFlags.compactMap { try? OptionTable.option(long: $0).option }
+    let options = OptionTable.all.filter { $0.traits.contains(.inShortHelp) }
     // rustup and the installers made from it look for this very line before they ask for the rest.
     let pointer = program == .curl ? "For all options use the manual or \"--help all\".\n" : ""
     return """
       Usage: \(program.rawValue) [options] URL...
       Fetch as curl does, from addresses that HTTPDNS gives in place of system DNS.
       Default resolvers: \(Resolver.defaultNames.joined(separator: ", "))
+      Example: \(program.rawValue) -fL --expect-status 200 -o page.html https://example.com/
 
       \(options.map(line).joined())
       curl's other HTTP flags work too. For more: --help all, --help CATEGORY,
@@ -67,42 +74,39 @@ enum Help {
       """
   }
 
-  private static func listing(_ topic: Bytes) throws(Failure) -> String {
-    func listing(of group: OptionGroup) -> String {
-      "\(group.name): \(group.title)\n" + group.options.map(line).joined()
+  /// `nil` if there is no such topic.
+  private static func listing(_ topic: String) -> String? {
+    guard topic != "category" else {
+      return lines(for: OptionTable.groups.map { ($0.name, $0.title) })
     }
-    switch topic.lowercased.string {
-    case "all": return OptionTable.groups.map(listing(of:)).joined(separator: "\n")
-    case "category":
-      return OptionTable.groups.map { " \($0.name.padded(right: 12))\($0.title)\n" }.joined()
-    case let name:
-      guard let group = OptionTable.groups.first(where: { $0.name == name }) else {
-        let cause = topic.usageError(
-          "a --flag or one of " + OptionTable.helpTopics.joined(separator: ", "))
-        throw Failure(.usage, "option --help: \(cause.message)")
-      }
-      return listing(of: group)
+    let groups = OptionTable.groups.filter { topic == "all" || topic == $0.name }
+    let lists = groups.map { "\($0.name): \($0.title)\n" + $0.options.map(line).joined() }
+    return groups.isEmpty ? nil : lists.joined(separator: "\n")
+  }
+
+  /// The same for curl's categories.
+  private static func curlListing(_ topic: String) -> String? {
+    guard topic != "category" else { return curlCategories }
+    return CurlCategories.all.first { $0.name == topic }.map { entry in
+      let options = OptionTable.all.filter { !$0.categories.isDisjoint(with: entry.category) }
+      return "\(topic): \(entry.title)\n" + options.map(line).joined()
     }
   }
 
-  /// curl's categories come first. An unknown one lists them all, and is no error.
-  private static func curlListing(_ topic: Bytes) -> String {
-    let name = topic.lowercased.string
-    if let category = CurlCategory.all.first(where: { $0.name == name }) {
-      return "\(name): \(category.title)\n" + category.options.map(line).joined()
-    }
-    if name != "category", let ours = try? listing(topic) { return ours }
-    let ours = OptionTable.groups.filter { group in
-      !CurlCategory.all.contains { $0.name == group.name }
-    }
-    let entries = CurlCategory.all.map { ($0.name, $0.title) } + ours.map { ($0.name, $0.title) }
-    return (name == "category" ? "" : "Unknown category. These are the categories:\n\n")
-      + entries.map { " \($0.padded(right: 12))\($1)\n" }.joined()
+  /// curl's come first.
+  private static var curlCategories: String {
+    let curl = CurlCategories.all.map { ($0.name, $0.title) }
+    let ours = OptionTable.groups.filter { group in !curl.contains { $0.0 == group.name } }
+    return lines(for: curl + ours.map { ($0.name, $0.title) })
+  }
+
+  private static func lines(for categories: [(name: String, title: String)]) -> String {
+    categories.map { " \($0.name.padded(right: 12))\($0.title)\n" }.joined()
   }
 
   private static func option(spelled flag: Bytes) throws(Failure) -> Option {
     if let name = flag.removingPrefix("--") {
-      return try OptionTable.option(long: name.removingPrefix("expand-") ?? name).option
+      return try FlagScanner.option(named: name).option
     }
     guard flag.count == 2, let option = OptionTable.option(short: flag[1]) else {
       throw Failure(.usage, "option \(flag.taking(60)): is unknown; see 'ipcurl --help all'")

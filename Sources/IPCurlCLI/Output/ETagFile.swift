@@ -10,7 +10,6 @@ struct ETagFile {
     guard let path = settings.etagFile else { return nil }
     self.path = path
     guard path != "-" else { return }
-    try settings.createDirectories(for: path)
     do {
       _ = try File(path, .append)
     } catch {

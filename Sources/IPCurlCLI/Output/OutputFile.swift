@@ -208,7 +208,7 @@ final class OutputFile {
 
   private func findKind() -> Kind {
     guard let path else { return file?.status?.isNullDevice == true ? .nowhere : .stream }
-    guard overwrites || settings.resume != nil else { return .file }
+    guard overwrites else { return .file }
     let status = FileSystem.status(of: path)
     if status?.isNullDevice == true { return .nowhere }
     // Writing to a directory fails as writing to a file does.
@@ -292,6 +292,18 @@ extension OutputSettings {
       try FileSystem.createDirectories(parent, permissions: 0o750)
     } catch {
       throw Failure(.writeError, "Cannot create the directory '\(parent)'", because: error)
+    }
+  }
+}
+
+extension Operation {
+  /// The same for every file that its flags name to be written. A body's file is left to its transfer,
+  /// because a glob may fill in its name.
+  func createDirectories() throws(Failure) {
+    for flag in flags where output.createsDirectories {
+      if case .outputFile = flag.option.placeholder?.kind {
+        try output.createDirectories(for: flag.value)
+      }
     }
   }
 }

@@ -71,7 +71,7 @@ final class Tracer {
   private func dump(_ kind: TraceKind, _ data: Bytes, hex: Bool, stamp: String) -> Bytes {
     let title: String
     switch kind {
-    case .note: return "\(stamp)== Info: \(data.trimmed.maskingSecrets.string.printable)\n"
+    case .note: return "\(stamp)* \(data.trimmed.maskingSecrets.string.printable)\n"
     case .headerOut: title = "=> Send header"
     case .dataOut: title = "=> Send data"
     case .tlsOut: title = "=> Send SSL data"

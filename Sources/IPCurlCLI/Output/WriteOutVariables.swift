@@ -114,7 +114,7 @@ struct WriteOutVariables {
     case "referer": .text(last?.referer)
     case "remote_ip": .text(info.remoteAddress)
     case "remote_port": .number(info.remotePort)
-    case "scheme": .text(last.map { Bytes($0.url.scheme.uppercased()) })
+    case "scheme": .text(last.map { Bytes($0.url.scheme) })
     case "size_delivered": .number(delivered)
     case "size_download": .number(info.downloaded)
     case "size_header": .number(sum(\.headerSize))

@@ -91,7 +91,8 @@ struct FormBuilder {
     part.encoder = field.encoder
     part.headers = try field.headers.map { header throws(Failure) in try header.oneLine() }
     for path in field.headerFiles {
-      part.headers += try HeaderFile.lines(in: path, unfolds: true, warn: warn)
+      let text = try TextFile.read(path, purpose: "header file")
+      part.headers += try HeaderFile.lines(in: text, at: path, unfolds: true, warn: warn)
     }
     return part
   }

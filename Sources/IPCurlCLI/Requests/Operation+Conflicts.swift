@@ -1,102 +1,81 @@
 import Base
-import Diagnostics
 
 extension Operation {
-  /// Drops each default that does not go with the command line or with the mode, and refuses typed
-  /// flags that do not go together.
+  /// Drops each default that does not go with the command line, and refuses typed flags that do not
+  /// go together.
   mutating func settleConflicts(warn: (String) -> Void) throws(Failure) {
-    try settleWithMode(warn: warn)
-    dropDefaultsThatDefeatTypedFlags()
-    dropDefaultsWithoutFiles(warn: warn)
-    if let netrcFile, origins.file(of: ["netrc-file"]) == nil,
-      FileSystem.status(of: netrcFile) == nil
-    {
-      throw Failure(.usage, "option --netrc-file: there is no file '\(netrcFile)'")
-    }
-    let methods: [(Choice, String)] = [
-      (.post, "POST (-d, --json)"), (.form, "a form (-F)"), (.put, "PUT (-T)"),
-      (.head, "HEAD (-I)"),
-    ]
-    for (index, one) in methods.enumerated() {
-      for other in methods.dropFirst(index + 1) {
-        try settle(
-          one.0, other.0,
-          "A request has one method, but the options ask for \(one.1) and \(other.1)",
-          warn: warn)
+    try dropDefaultsThatDefeatTypedFlags()
+    try dropDefaultsWithoutFiles(warn: warn)
+    for (index, one) in Option.Choice.methods.enumerated() {
+      for other in Option.Choice.methods.dropFirst(index + 1) {
+        try settle(one, other, warn: warn) { _, _ in
+          "A request has one method, but the options ask for \(one.rawValue) and \(other.rawValue)"
+        }
       }
     }
-    try settle(.fail, .failWithBody, "--fail and --fail-with-body exclude each other", warn: warn)
-    try settle(
-      .nameFromHeader, .resume,
-      "--continue-at cannot know the file that --remote-header-name will pick", warn: warn)
-    try settle(.range, .resume, "--continue-at and --range exclude each other", warn: warn)
-    try settleETagFiles()
-    try settle(.unixSocket, .address, "--ip has no meaning on a Unix socket", warn: warn)
+    for other: Option.Choice in [.range, .nameFromHeader, .noClobber, .removeOnError] {
+      try settle(.resume, other, warn: warn) { "--\($0) and --\($1) exclude each other" }
+    }
+    try settle(.unixSocket, .address, warn: warn) { "--\($1) has no meaning with --\($0)" }
   }
 
   /// These pairs are not refused if both are typed, but one of them then has no effect or fails.
-  private mutating func dropDefaultsThatDefeatTypedFlags() {
-    drop(default: .insecure, for: .trustRules)
-    if request.tls.minVersion?.rawValue ?? 0 > request.tls.maxVersion?.rawValue ?? .max {
-      drop(default: .leastTLSVersion, for: .greatestTLSVersion)
-      drop(default: .greatestTLSVersion, for: .leastTLSVersion)
+  private mutating func dropDefaultsThatDefeatTypedFlags() throws(Failure) {
+    var pairs: [(dropped: Option.Choice, typed: Option.Choice)] = [(.insecure, .trustRule)]
+    if request.tls.minVersion?.rawValue ?? 0 > request.tls.maxVersion?.rawValue ?? .max,
+      request.tls.maxVersion != .any
+    {
+      pairs += [(.leastTLSVersion, .greatestTLSVersion), (.greatestTLSVersion, .leastTLSVersion)]
     }
     if !request.addresses.contains(where: { $0.family == request.network.family }) {
-      drop(default: .family, for: .address)
+      pairs.append((.family, .address))
+    }
+    for pair in pairs where lastFlag(for: pair.typed)?.flag.isDefault == false {
+      try dropDefaults { $0.option.choice == pair.dropped }
     }
   }
 
-  private mutating func drop(default choice: Choice, for typed: Choice) {
-    guard choice.isMade(self), origins.file(of: choice.flags) != nil, typed.isMade(self),
-      origins.file(of: typed.flags) == nil
-    else { return }
-    choice.undo(&self)
-  }
-
-  /// One file holds one tag, which would be sent for every URL.
-  private mutating func settleETagFiles() throws(Failure) {
-    guard Choice.savedETag.isMade(self) || Choice.comparedETag.isMade(self) else { return }
-    let isGlob =
-      expandsGlobs && !isListed(urlAt: 0) && (try? Glob(urls.first ?? ""))?.count ?? 1 > 1
-    guard urls.count > 1 || isGlob else { return }
-    for choice in [Choice.comparedETag, .savedETag] {
-      try drop(
-        choice, "option --\(choice.flags[0]): it works with one URL only; put --next between URLs")
-    }
-  }
-
-  /// Only files that add to what is trusted or sent are dropped. One that narrows trust, such as
-  /// that of `--cacert` or of a pin, stays an error, because other servers would be accepted.
-  mutating func dropDefaultsWithoutFiles(warn: (String) -> Void) {
-    func isDropped(_ flag: String, _ path: Bytes?) -> Bool {
-      guard let path, !path.isEmpty, !path.lowercased.hasPrefix("pkcs11:"),
-        let origin = origins.file(of: [flag]), FileSystem.status(of: path) == nil
-      else { return false }
-      warn("\(origin.path): --\(flag) is not used: there is no file '\(path)'")
-      return true
-    }
-    if isDropped("netrc-file", netrcFile) { request.netrc = .ignored }
-    trust.extraFiles = trust.extraFiles.filter { !isDropped("trust", $0) }
+  private mutating func dropDefaultsWithoutFiles(warn: (String) -> Void) throws(Failure) {
     let certificate = request.tls.clientCertificate
-    guard !certificate.isInEngine, certificate.keyType?.lowercased != "eng" else { return }
-    if isDropped("cert", certificate.file) { request.tls.clientCertificate.file = nil }
-    if isDropped("key", certificate.key) { request.tls.clientCertificate.key = nil }
+    let usesEngine = certificate.isInEngine || certificate.keyType?.lowercased == "eng"
+    let dropped = try dropDefaults { flag in
+      let isInEngine =
+        flag.has(.mayHoldKey) && (usesEngine || flag.path.lowercased.hasPrefix("pkcs11:"))
+      return flag.has(.optionalFile) && !flag.path.isEmpty && !isInEngine
+        && FileSystem.status(of: flag.path) == nil
+    }
+    for flag in dropped {
+      warn(flag.notUsed(because: "there is no file '\(flag.path)'"))
+    }
   }
 
   /// A default gives way to a typed flag without a word. Of two defaults the earlier gives way, with
   /// a warning.
   private mutating func settle(
-    _ one: Choice, _ other: Choice, _ message: @autoclosure () -> String, warn: (String) -> Void
+    _ one: Option.Choice, _ other: Option.Choice, warn: (String) -> Void,
+    message: (_ oneName: String, _ otherName: String) -> String
   ) throws(Failure) {
-    guard one.isMade(self), other.isMade(self) else { return }
-    switch (origins.file(of: one.flags), origins.file(of: other.flags)) {
-    case (nil, nil): throw Failure(.usage, message())
-    case (_?, nil): one.undo(&self)
-    case (nil, _?): other.undo(&self)
-    case (let first?, let second?):
-      let (choice, origin) = first.order < second.order ? (one, first) : (other, second)
-      choice.undo(&self)
-      warn("\(origin.path): --\(origin.flag) is not used: \(message())")
-    }
+    guard let first = lastFlag(for: one), let second = lastFlag(for: other) else { return }
+    let text = message(first.flag.option.name, second.flag.option.name)
+    // The default files are read before the command line.
+    let (earlier, later) = first.order < second.order ? (first, second) : (second, first)
+    guard earlier.flag.isDefault else { throw Failure(.usage, text) }
+    if later.flag.isDefault { warn(earlier.flag.notUsed(because: text)) }
+    try dropDefaults { $0.option.choice == earlier.flag.option.choice }
+  }
+
+  /// `nil` if the choice has not been made.
+  private func lastFlag(for choice: Option.Choice) -> (flag: Flag, order: Int)? {
+    guard choice != .post || !body.goesInQuery,
+      choice != .put || uploads.contains(where: { !$0.isEmpty }),
+      let order = flags.lastIndex(where: { $0.option.choice == choice }), flags[order].isOn
+    else { return nil }
+    return (flags[order], order)
+  }
+}
+
+extension Flag {
+  fileprivate func notUsed(because cause: String) -> String {
+    "\(place?.path ?? ""): --\(option.name) is not used: \(cause)"
   }
 }

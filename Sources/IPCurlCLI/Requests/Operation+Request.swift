@@ -14,11 +14,15 @@ extension Operation {
   ) throws(Failure) -> RequestOptions {
     var options = request
     try dns.apply(to: &options.dns, environment: environment, warn: warn)
+    if dns.isTyped, !dns.sources.isEmpty {
+      options.suggestedCommand.resolvers = options.dns.resolvers
+    }
     options.userAgent = request.userAgent ?? run.program.userAgent
     // The curl tool turns keepalive on. A flag's own value comes later, and so replaces it.
+    var own = [CurlOption(CURLOPT_TCP_KEEPALIVE, true)]
+    if run.isParallel { own.add(CURLOPT_PIPEWAIT, isOn: run.waitsToMultiplex) }
     options.passThrough =
-      [CurlOption(CURLOPT_TCP_KEEPALIVE, true)] + request.passThrough + speedOptions
-    if run.isParallel { options.passThrough.add(CURLOPT_PIPEWAIT, isOn: run.waitsToMultiplex) }
+      (own + speedOptions.leavingConnection).leavingResponse + request.passThrough
     options.hostLimit = run.isParallel ? run.hostLimit : nil
     options.recordsDetails = output.writeOut != nil || run.console.trace != nil
     if options.socketOptions.usesMultipath, !SocketOptions.hasMultipath {

@@ -30,7 +30,6 @@ final class BatchFiles {
     if path == "-" { return .standardOutput }
     if path == "%" { return console.file }
     if let file = headerFiles[ObjectIdentifier(batch)] { return file }
-    try batch.operation.output.createDirectories(for: path)
     do {
       let file = try File(path, .truncate)
       headerFiles[ObjectIdentifier(batch)] = file

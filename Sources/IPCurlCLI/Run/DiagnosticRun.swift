@@ -26,7 +26,7 @@ struct DiagnosticRun {
       try client.loadFiles(of: batch.operation)
       guard options.mode != .lookup else { return try lookUp(modeContext) }
       guard options.watchInterval == nil else { return try watch(modeContext) }
-      while !Signals.wasInterrupted, let target = try batch.nextTarget() {
+      while !Signals.wasInterrupted, let target = try batch.targets.next() {
         do throws(Failure) {
           let run = options.mode == .compare ? CompareCommand.run : ProbeCommand.run
           try run(modeContext, subject(for: target))
@@ -48,7 +48,7 @@ struct DiagnosticRun {
 
   private func allTargets(limit: Int, else message: String) throws(Failure) -> [Target] {
     var targets: [Target] = []
-    while !Signals.wasInterrupted, let target = try batch.nextTarget() {
+    while !Signals.wasInterrupted, let target = try batch.targets.next() {
       targets.append(target)
       guard targets.count <= limit else { throw Failure(.usage, message) }
     }

@@ -17,14 +17,14 @@ struct DryRun {
       if shown != batch.options.dns { lines += Self.describe(batch.options.dns) }
       shown = batch.options.dns
 
-      while count < Self.requestLimit, let target = try batch.nextTarget() {
+      while count < Self.requestLimit, let target = try batch.targets.next() {
         lines +=
           batch.operation.diagnostics.mode == .lookup
           ? ["", "look up \(target.url.text)"] : try describe(target, of: batch)
         count += 1
       }
     }
-    let total = batches.reduce(0) { $0 + Double($1.count ?? 0) }
+    let total = batches.reduce(0) { $0 + Double($1.targets.count ?? 0) }
     if total > Double(count) { lines += ["", "... and \((total - Double(count)).fixed(0)) more"] }
     return lines.map { $0.maskingSecrets.printable + "\n" }.joined()
   }

@@ -276,8 +276,16 @@ final class Job {
     end(failure, sent: record)
   }
 
+  /// For `ipcurl compare URL`, where `compare` is taken for a host.
+  private var adviceOnWordForOption: [String] {
+    OptionTable.all.filter { $0.isNamed(target.url.text.lowercased) }.map {
+      "'\(target.url.text)' was taken for a URL. For the option, write --\($0.name)"
+    }
+  }
+
   private func end(_ result: Failure?, sent: TransferRecord?) {
     var failure = result
+    if failure?.code == .couldNotResolveHost { failure?.details += adviceOnWordForOption }
     delegate.jobIsEnding(self, succeeded: failure == nil)
     let record =
       sent ?? TransferRecord(url: request?.url ?? (try? batch.url(for: target)), failure: failure)

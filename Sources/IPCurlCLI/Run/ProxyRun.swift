@@ -25,8 +25,21 @@ struct ProxyRun {
     self.console = console
     self.environment = environment
     try Libcurl.start(tracing: settings.console, warn: console.warn)
-    proxySettings = try settings.operation.proxySettings(
-      for: mode, run: settings, environment: environment, warn: console.warn)
+    guard !settings.operations.contains(where: \.hasURL) else {
+      throw Failure(.usage, "option \(mode.flag): it takes no URL of its own")
+    }
+    var settled = settings
+    try settled.settle(warn: console.warn)
+    var operation = settled.operation
+    operation.warnings.forEach(console.warn)
+    // A typed flag that the proxy does not use must not ask for a password or a file.
+    operation.request.credentials.login = nil
+    operation.request.tls = TLSOptions()
+    let options = try operation.requestOptions(
+      for: settings, isJSON: false, environment: environment, warn: console.warn)
+    proxySettings = try ProxySettings(
+      options: options, trust: operation.trust, proxyHeaders: operation.proxyHeaders,
+      environment: environment)
   }
 
   func run() throws(Failure) {

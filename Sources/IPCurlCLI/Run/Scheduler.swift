@@ -84,7 +84,7 @@ final class Scheduler {
     {
       do {
         try delegate?.prepare(batch)
-        if let target = try batch.nextTarget() {
+        if let target = try batch.targets.next() {
           startWhenDue(target, of: batch)
         } else {
           waiting.removeFirst()

@@ -20,6 +20,7 @@ final class Session: SchedulerDelegate, JobDelegate {
     environment: Environment
   ) throws(Failure) {
     self.settings = settings
+    for batch in batches { try batch.operation.createDirectories() }
     let log = Log(warn: console.warn, trace: try Tracer(settings.console, console: console)?.record)
     let client = Client(
       transport: transport, environment: environment, log: log,

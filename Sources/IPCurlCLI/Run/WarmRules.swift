@@ -1,88 +1,73 @@
 import Base
-import CCurl
 import Connect
 import Curl
 import IPDirect
 
 /// Decides which command lines a worker can run with the result that a process of their own would give.
 struct WarmRules {
-  /// In a worker these name the worker's descriptors, or no terminal.
-  private static let ownPaths: [Bytes] = ["/dev/fd", "/proc/self", "/proc/thread-self", "/dev/tty"]
   /// libcurl opens the files that these name when it starts.
   private static let logVariables = ["SSLKEYLOGFILE", "QLOGDIR"]
-  /// These logins prove each request. The others belong to a connection, or to this machine's user.
-  private static let requestLogins: AuthMethods = [.basic, .digest, .bearer, .sigV4]
-  private static let keyFileOptions = [CURLOPT_PROXY_SSLCERT, CURLOPT_PROXY_SSLKEY]
-  private static let ownProcessOptions = [CURLOPT_LOCALPORT, CURLOPT_SSLENGINE]
+  /// The paths of more transfers than this are not examined. So many gain nothing from a worker.
+  private static let targetLimit = 1000
 
   let settings: Settings
-  /// The values of all its flags.
-  let values: [Bytes]
   let environment: Environment
 
   var allowWorker: Bool {
-    settings.infoCommand == nil && settings.proxyMode == nil && !settings.isDryRun
-      && settings.console.trace == nil && settings.console.traceComponents == nil
-      && settings.reports.format == nil && settings.reports.files.isEmpty
-      && Self.logVariables.allSatisfy { environment[$0] == nil } && !namesOwnPath && !readsTerminal
+    // A terminal's name is often in the environment, where ipcurl does not use it.
+    let ownDirectories: [Bytes] = ["/dev/fd", "/proc/self", "/proc/thread-self"]
+    return settings.proxyMode == nil && Self.logVariables.allSatisfy { environment[$0] == nil }
+      && !environment.entries.contains { ownDirectories.contains(where: $0.includes) }
       && settings.operations.allSatisfy(allowWorker(for:))
   }
 
-  private var namesOwnPath: Bool {
-    // A terminal's name is often in the environment, where ipcurl does not use it.
-    (values + settings.operations.compactMap(\.output.writeOut)).contains {
-      Self.leadsToOwnPath($0)
-    }
-      || environment.entries.contains { Self.ownPaths.dropLast().contains(where: $0.includes) }
-  }
-
-  /// A value may be a link, or name one after `@`.
-  private static func leadsToOwnPath(_ value: Bytes, linksLeft: Int = 8) -> Bool {
-    if ["/dev", "/dev/"].contains(value) || ownPaths.contains(where: value.includes) {
-      return true
-    }
-    let path = value.cut(at: "@")?.after ?? value
-    guard linksLeft > 0, !path.hasPrefix("/dev/std"), let target = FileSystem.target(ofLink: path)
-    else { return false }
-    let directory = target.hasPrefix("/") ? nil : path.cut(atLast: "/").map { $0.before + "/" }
-    return leadsToOwnPath((directory ?? "") + target, linksLeft: linksLeft - 1)
-  }
-
-  /// Job control stops a process that reads its terminal in the background, and would miss a worker.
-  private var readsTerminal: Bool {
-    File.standardInput.isTerminal
-      && values.contains {
-        $0 == "-" || $0 == "." || $0.includes("@-") || $0.includes("<-")
-          || $0.includes("/dev/stdin")
-      }
-  }
-
   private func allowWorker(for operation: Operation) -> Bool {
-    let request = operation.request
-    let diagnostics = operation.diagnostics
-    let options = request.passThrough + request.tls.passThrough
-    return diagnostics.isOrdinary && !diagnostics.showsTiming && diagnostics.checks.isEmpty
-      && diagnostics.reportedHeaders.isEmpty
-      && request.authMethods.union(request.network.proxyAuthMethods).isSubset(
-        of: Self.requestLogins)
-      && !options.contains { Self.ownProcessOptions.contains($0.id) }
-      && !mayPrompt(request) && !showsHandshake(operation)
+    let flags = operation.flags.active
+    let logins = [operation.request.credentials.login, operation.request.network.proxyLogin]
+    guard !flags.contains(where: { $0.has(.needsOwnProcess) }),
+      !flags.contains(where: { $0.has(.mayHoldKey) && !Self.isPlainPEM($0.path) }),
+      !logins.contains(where: { $0?.lacksPassword == true }), !showsHandshake(operation),
+      let targetPaths = Self.pathsOfTransfers(in: operation)
+    else { return false }
+    let paths = flags.flatMap(Self.paths(in:)) + targetPaths + Self.paths(inFormat: operation)
+    // Job control stops a process that reads its terminal in the background, and would miss a worker.
+    let readsTerminal =
+      File.standardInput.isTerminal
+      && paths.contains { $0 == "-" || $0 == "." || $0 == "/dev/stdin" }
+    return !readsTerminal && !paths.contains(where: FileSystem.dependsOnProcess)
   }
 
-  private func mayPrompt(_ request: RequestOptions) -> Bool {
-    let certificate = request.tls.clientCertificate
-    let proxyFiles = request.network.proxyPassThrough.compactMap { option -> Bytes? in
-      guard Self.keyFileOptions.contains(option.id), case .file(let path) = option.value else {
-        return nil
-      }
-      return path
+  /// Whatever in the value may be a path, in any of the forms that options take.
+  private static func paths(in flag: Flag) -> [Bytes] {
+    var text = flag.value
+    switch flag.option.placeholder?.kind {
+    case nil, .text: return []
+    case .file, .outputFile, .directory, .words: break
+    case .textOrFile:
+      guard let mark = text.firstIndex(where: { $0 == "@" || $0 == "<" }) else { return [] }
+      text = text.dropping(mark + 1)
     }
-    return [request.credentials.login, request.network.proxyLogin].contains {
-      $0?.lacksPassword == true
+    let parts = text.taking(4096).array.split { "@<=:;,\"".utf8.contains($0) }
+    return ([text] + parts.map(Bytes.init)).uniqued
+  }
+
+  private static func paths(inFormat operation: Operation) -> [Bytes] {
+    (operation.output.writeOut.map(WriteOut.init)?.pieces ?? []).compactMap {
+      if case .output(let name) = $0 { name.removingPrefix(">>") ?? name } else { nil }
     }
-      || ([certificate.file, certificate.key].compactMap { $0 } + proxyFiles).contains {
-        !Self.isPlainPEM($0)
-      }
+  }
+
+  /// The files of the bodies and the uploads, with their globs filled in. `nil` if there are too many.
+  private static func pathsOfTransfers(in operation: Operation) -> [Bytes]? {
+    guard operation.savesFiles || !operation.uploads.isEmpty else { return [] }
+    var targets = Targets(of: operation)
+    guard targets.count ?? .max <= targetLimit else { return nil }
+    var paths: [Bytes?] = []
+    while let target = try? targets.next() {
+      guard let url = try? URL(target.url.text) else { return nil }
+      paths += [target.upload, OutputFile(for: target, url: url, settings: operation.output).path]
+    }
+    return paths.compactMap { $0 }
   }
 
   /// Any other key may need a pass phrase or a device.

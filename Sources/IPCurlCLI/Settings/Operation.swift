@@ -38,17 +38,28 @@ struct Operation {
   var netrcFile: Bytes?
   var timeCondition: Bytes?
   var etagToCompare: Bytes?
+  /// `Batch` makes the resolver, because a spec may name files.
+  var baselineSpec: Bytes?
 
   /// What is doubtful in its flags.
   private(set) var warnings: [String] = []
   /// Its own `--resolve` entries, without those from before a `--next`.
-  private(set) var resolveEntries: [ResolveTable.Entry] = []
+  var resolveEntries: [ResolveTable.Entry] = []
 
   /// The places in `urls` of those that `--url @FILE` has given.
   private var listedURLs: [Range<Int>] = []
-  var origins = FlagOrigins()
+  /// All that it was made from, in order.
+  var flags: [Flag] = []
 
-  var hasURL: Bool { !urls.isEmpty }
+  /// A file of URLs counts before it has been read.
+  var hasURL: Bool {
+    !urls.isEmpty || flags.contains { $0.option.isNamed("url") && $0.fileText == nil }
+  }
+
+  /// Whether the last use of that option is a default.
+  func hasDefault(_ name: String) -> Bool {
+    flags.last { $0.option.name == name }?.isDefault == true
+  }
 
   /// Whether a body may go to a regular file, which notes the response's version while it grows.
   var savesFiles: Bool {
@@ -59,10 +70,10 @@ struct Operation {
   func isListed(urlAt index: Int) -> Bool { listedURLs.contains { $0.contains(index) } }
 
   /// A line that is no URL stays in the list, so that it fails and the others keep their `-o`.
-  mutating func addURLs(listedIn path: Bytes) throws(Failure) {
+  mutating func addURLs(listedIn list: Bytes, at path: Bytes) throws(Failure) {
     let first = urls.count
     var skipped = SkippedLines(of: path)
-    for line in TextLines(try TextFile.read(path, purpose: "URL file")) {
+    for line in TextLines(list) {
       let words = line.text.wordsBetweenAnySpaces
       guard let word = words.first, !word.hasPrefix("#") else { continue }
       let endsInComment = words.count > 1 && words[1].hasPrefix("#")
@@ -107,7 +118,7 @@ struct DNSSettings {
   private(set) var sources: [Source] = []
   /// The layer that `sources` came from.
   var layer: Settings.Layer?
-  private var isTyped = false
+  private(set) var isTyped = false
   private let made = Made()
   /// From `--client-subnet`, and the layer that they came from.
   private(set) var regions: [DiagnosticOptions.Region] = []
@@ -141,7 +152,6 @@ struct DNSSettings {
   {
     options.clientSubnet = regions.last?.subnet
     options.isDefaultChain = sources.isEmpty
-    options.isChainTyped = isTyped && !sources.isEmpty
     options.resolvers = sources.isEmpty ? Resolver.defaultChain : []
     for source in sources {
       options.resolvers.append(try resolver(from: source, environment: environment, warn: warn))

@@ -1,5 +1,4 @@
 import Base
-import Curl
 import Diagnostics
 
 /// All that the command line and the config files say. `ArgumentParser` fills it through the option
@@ -34,8 +33,6 @@ struct Settings {
   enum Scope {
     /// Every hop.
     case request
-    /// The hops to the first URL's origin, because the value is a secret.
-    case firstOrigin
     /// The handshake with every server, and with no resolver. libcurl applies a few of these to an
     /// HTTPS proxy too.
     case tls
@@ -46,7 +43,8 @@ struct Settings {
   var program = Program.ipcurl
   var infoCommand: InfoCommand?
   private(set) var proxyMode: ProxyMode?
-  var layer = Layer.commandLine
+  /// The flag that is being applied.
+  var current: Flag?
   var console = ConsoleSettings()
   var variables = Variables()
   var isDryRun = false
@@ -66,6 +64,10 @@ struct Settings {
   private(set) var earlierOperations: [Operation] = []
 
   var operations: [Operation] { earlierOperations + [operation] }
+
+  var layer: Layer { current?.layer ?? .commandLine }
+
+  var mode: DiagnosticOptions.Mode { operation.diagnostics.mode }
 
   /// The most transfers that run at once.
   var transferLimit: Int { isParallel ? parallelLimit : 1 }
@@ -89,21 +91,23 @@ struct Settings {
     operation = next
   }
 
+  /// Calls `change` with each operation in turn as `operation`.
+  mutating func changeEachOperation(_ change: (inout Settings) throws(Failure) -> Void)
+    throws(Failure)
+  {
+    for index in earlierOperations.indices {
+      swap(&operation, &earlierOperations[index])
+      defer { swap(&operation, &earlierOperations[index]) }
+      try change(&self)
+    }
+    try change(&self)
+  }
+
   /// The files of one layer replace those of the one before.
   mutating func addReportFile(_ path: Bytes) {
     if reportLayer != layer { reports.files = [] }
     reportLayer = layer
     reports.files.append(path)
-  }
-
-  /// Sets a libcurl option that ipcurl itself need not know of, for this operation.
-  mutating func set(_ option: CurlOption, _ scope: Scope = .request) {
-    switch scope {
-    case .request: operation.request.passThrough.put(option)
-    case .firstOrigin: operation.request.credentials.passThrough.put(option)
-    case .tls: operation.request.tls.passThrough.put(option)
-    case .proxy: operation.request.network.proxyPassThrough.put(option)
-    }
   }
 }
 

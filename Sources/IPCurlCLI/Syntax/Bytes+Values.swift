@@ -25,6 +25,14 @@ extension Bytes {
     return Swift.min(number, Self.maxSeconds)
   }
 
+  /// For ipcurl's own options, which also take a unit.
+  func time() throws(Failure) -> Seconds {
+    guard let time = timeWithUnit ?? decimalNumber else {
+      throw usageError("a number of seconds, or a time such as 100ms or 5m")
+    }
+    return Swift.min(time, Self.maxSeconds)
+  }
+
   /// As in curl, zero is no limit.
   func timeLimit() throws(Failure) -> Seconds? {
     let limit = try seconds()
@@ -61,18 +69,6 @@ extension Bytes {
       throw usageError("one of " + choices.map(\.key).joined(separator: ", "))
     }
     return match.value
-  }
-
-  /// The header lines of `-H VALUE` or `-H @FILE`.
-  func headerLines(warn: (String) -> Void) throws(Failure) -> [Bytes] {
-    let lines: [Bytes]
-    if let path = removingPrefix("@") {
-      lines = try HeaderFile.lines(in: path, warn: warn)
-    } else {
-      lines = [try oneLine()]
-    }
-    // libcurl 7.88 removes this header only if it is spelled so.
-    return lines.map { $0.equalsIgnoringCase("Host:") ? "Host:" : $0 }
   }
 
   /// Applies a `--proto` list such as `=https` or `-all,+http`. Other protocols are never allowed.

@@ -17,7 +17,7 @@ struct Glob {
         let digits = Bytes(piece.array.prefix(while: \.isDigit))
         if let number = digits.wholeNumber, number >= 1, number <= captures.count {
           result += captures[number - 1] + piece.dropping(digits.count)
-        } else if !named.isEmpty, let name = Glob.name(in: piece, at: 0) {
+        } else if let name = Glob.name(in: piece, at: 0) {
           guard let value = named.first(where: { $0.name == name })?.value else {
             throw Failure(
               .badArgument, "No list or range is named '\(name)', as '\(template)' asks")

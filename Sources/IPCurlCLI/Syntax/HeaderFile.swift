@@ -6,13 +6,15 @@ enum HeaderFile {
   private static let sizeLimit = 1 << 20
 
   /// - Parameter unfolds: For a form, where a line that starts with a space continues the one before.
-  static func lines(in path: Bytes, unfolds: Bool = false, warn: (String) -> Void) throws(Failure)
+  static func lines(
+    in contents: Bytes, at path: Bytes, unfolds: Bool = false, warn: (String) -> Void
+  ) throws(Failure)
     -> [Bytes]
   {
     var lines: [Bytes] = []
     var size = 0
     var skipped = SkippedLines(of: path)
-    for line in TextLines(try TextFile.read(path, purpose: "header file")) {
+    for line in TextLines(contents) {
       let text = line.text.trimmedOfAnySpaces
       guard !text.isEmpty, !text.hasPrefix("#") else { continue }
       if unfolds, line.text.hasPrefix(" "), !lines.isEmpty {

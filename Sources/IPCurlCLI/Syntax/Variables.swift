@@ -11,7 +11,7 @@ struct Variables {
   private var values: [Bytes: Bytes] = [:]
 
   /// `NAME=TEXT` or `NAME@FILE`. `%NAME` takes the environment's value, with either as its default.
-  mutating func define(_ text: Bytes) throws(Failure) {
+  mutating func define(_ text: Bytes, _ mayRead: (Bytes) -> Bool = { _ in true }) throws(Failure) {
     let imported = text.removingPrefix("%")
     let spec = imported ?? text
     let name = Bytes(spec.array.prefix(while: Self.isNameByte))
@@ -30,7 +30,7 @@ struct Variables {
     } else if let literal = rest.removingPrefix("=") {
       value = literal
     } else if let path = rest.removingPrefix("@") {
-      value = try TextFile.bytes(path, purpose: "file", limit: Self.sizeLimit)
+      value = mayRead(path) ? try TextFile.bytes(path, purpose: "file", limit: Self.sizeLimit) : ""
     } else {
       throw Failure(
         .usage,

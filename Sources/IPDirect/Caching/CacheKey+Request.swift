@@ -7,14 +7,6 @@ import HTTPDNS
 import TLS
 
 extension CacheKey {
-  /// These options change neither who asks nor what comes back. Any other option may.
-  private static let neutralOptions = [
-    CURLOPT_USERAGENT, CURLOPT_FAILONERROR, CURLOPT_BUFFERSIZE,
-    CURLOPT_MAX_RECV_SPEED_LARGE, CURLOPT_MAX_SEND_SPEED_LARGE, CURLOPT_LOW_SPEED_LIMIT,
-    CURLOPT_LOW_SPEED_TIME, CURLOPT_PIPEWAIT, CURLOPT_CERTINFO, CURLOPT_TCP_KEEPALIVE,
-    CURLOPT_TCP_KEEPIDLE, CURLOPT_TCP_KEEPINTVL, CURLOPT_TCP_NODELAY, CURLOPT_TCP_FASTOPEN,
-    CURLOPT_EXPECT_100_TIMEOUT_MS,
-  ]
   /// The files of these options are hashed by their contents, and any other by its path.
   private static let optionsHashedByContents = [
     CURLOPT_SSLCERT, CURLOPT_SSLKEY, CURLOPT_CRLFILE,
@@ -98,9 +90,7 @@ extension CacheKey {
     if options.isRaw == true { return "--raw is given" }
     if options.ignoresContentLength == true { return "--ignore-content-length is given" }
     if options.requestTarget?.isEmpty == false { return "--request-target is given" }
-    if !options.authMethods.isDisjoint(with: [.negotiate, .ntlmWinbind])
-      || options.tls.clientCertificate.isInEngine
-    {
+    if options.authMethods.contains(.negotiate) || options.tls.clientCertificate.isInEngine {
       return "the system decides who logs in"
     }
     return nil
@@ -111,7 +101,7 @@ extension CacheKey {
   private static func digest(options: [CurlOption]) throws(CacheBypass) -> Bytes {
     var parts: [Bytes?] = []
     for option in options.sorted(by: { $0.id.rawValue < $1.id.rawValue })
-    where !neutralOptions.contains(option.id) {
+    where !option.leavesResponse {
       parts.append("\(option.id.rawValue)")
       switch option.value {
       case .file(let path) where optionsHashedByContents.contains(option.id):

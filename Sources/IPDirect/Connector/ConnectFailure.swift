@@ -36,7 +36,7 @@ struct ConnectFailure {
   func explained(timedOutAfter milliseconds: Int? = nil) -> Failure {
     var failure = failureOfAttempts(timedOutAfter: milliseconds)
     if attempts.contains(where: \.candidate.isInEtcHosts) {
-      let retry = command.text(adding: "--no-etc-hosts", for: destination.url)
+      let retry = suggest("--no-etc-hosts", omitting: "no-etc-hosts")
       failure.details.append("If that line of /etc/hosts is out of date: \(retry)")
     } else {
       failure.message += systemClause
@@ -111,10 +111,15 @@ struct ConnectFailure {
     }
   }
 
-  /// The advice is never `-k`: each of these commands keeps verification on.
+  private func suggest(_ added: String..., omitting omitted: String = "", for url: URL? = nil)
+    -> String
+  {
+    command.words(adding: added, omitting: [omitted], for: url ?? destination.url).shellCommand
+  }
+
+  /// The advice never adds `-k`.
   private func advice(for attempt: AttemptRecord) -> String {
     let url = destination.url
-    func suggest(_ flags: String) -> String { command.text(adding: flags, for: url) }
     let probe = suggest("--probe")
     switch attempt.problems.first {
     case .wrongName where url.address != nil && destination.verifyName == nil:
@@ -122,23 +127,22 @@ struct ConnectFailure {
         hostHeader.flatMap { try? URL($0).host }
         ?? attempt.certificate?.names.lazy.compactMap { try? Hostname(Bytes($0)).bytes }.first
         ?? "NAME"
-      let renamed = (try? url.with(host: named)) ?? url
-      return
-        "Put the name in the URL: ipcurl --ip \(url.address?.description ?? "") \(renamed.description.shellQuoted)"
+      let pinned = suggest("--ip", url.address?.description ?? "", for: try? url.with(host: named))
+      return "Put the name in the URL: \(pinned)"
     case .wrongName where !destination.trust.options.sendsServerName:
       return
-        "The server may need SNI to pick its certificate. Try without --no-sni: \(suggest(""))"
+        "The server may need SNI to pick its certificate. Try without --no-sni: \(suggest(omitting: "no-sni"))"
     case .expired, .notYetValid:
       return
         "If this machine's clock is right, the server needs a new certificate. Check every address: \(probe)"
     case .selfSigned:
       return
-        "If it is yours, get its certificate from the server's owner: \(suggest("--trust server.pem"))"
+        "If it is yours, get its certificate from the server's owner: \(suggest("--trust", "server.pem"))"
     case .unknownIssuer, .missingIntermediate(false):
-      return "If you know that issuer, get its certificate: \(suggest("--trust issuer.pem"))"
+      return "If you know that issuer, get its certificate: \(suggest("--trust", "issuer.pem"))"
     case .missingIntermediate(true):
       return
-        "The server should send its full chain. Until it does: \(suggest("--trust intermediate.pem"))"
+        "The server should send its full chain. Until it does: \(suggest("--trust", "intermediate.pem"))"
     case .keyPin, .certificatePin:
       return "Change the pin only if the server's owner confirms it. Check every address: \(probe)"
     case .atsHandshake, .atsCertificate:

@@ -298,10 +298,11 @@ final class Connector: RaceDelegate {
   private var connectFailure: ConnectFailure {
     var reasonForSystem = search.reasonForSystem
     if case .system(_, let reason) = route { reasonForSystem = reason.description }
+    var command = prepared.options.suggestedCommand
+    command.isForFirstHost = isFirstHost
     return ConnectFailure(
       to: destination, attempts: attemptRecords, headers: requestHeaders,
-      reasonForSystem: reasonForSystem,
-      command: SuggestedCommand(prepared.options, isFirstHost: isFirstHost))
+      reasonForSystem: reasonForSystem, command: command)
   }
 
   var attemptRecords: [AttemptRecord] {

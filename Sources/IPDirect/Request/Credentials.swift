@@ -11,16 +11,12 @@ package struct Credentials {
   package var signingProvider: Bytes?
   /// The cookies that `-b NAME=VALUE` gives.
   package var cookies: Bytes?
-  /// The options that only libcurl needs to know of.
-  package var passThrough: [CurlOption] = []
 
   /// Whether any flag but `-b` has given a secret.
-  package var hasLogin: Bool {
-    login != nil || bearerToken != nil || signingProvider != nil || !passThrough.isEmpty
-  }
+  package var hasLogin: Bool { login != nil || bearerToken != nil || signingProvider != nil }
 
   package var curlOptions: [CurlOption] {
-    var options = passThrough
+    var options: [CurlOption] = []
     options.add(CURLOPT_USERPWD, text: login)
     options.add(CURLOPT_COOKIE, text: cookies)
     if let bearerToken { options.append(CurlOption(CURLOPT_XOAUTH2_BEARER, bearerToken)) }

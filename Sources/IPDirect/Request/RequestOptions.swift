@@ -104,6 +104,7 @@ package struct RequestOptions {
   package var network = NetworkOptions()
   package var tls = TLSOptions()
   package var dns = DNSOptions()
+  package var suggestedCommand = SuggestedCommand()
 
   package init() {}
 
@@ -130,14 +131,18 @@ package struct RequestOptions {
   }
 
   private var optionsOfFlags: [CurlOption] {
-    (passThrough + credentials.passThrough + tls.passThrough + network.proxyPassThrough)
+    (passThrough + tls.passThrough + network.proxyPassThrough)
       .filter { $0.flag != nil }
   }
 
   /// libcurl's options for every hop. The credentials, the connection and the URL have their own.
   package var curlOptions: [CurlOption] {
-    var options = passThrough
+    var options: [CurlOption] = []
     options.add(CURLOPT_USERAGENT, text: userAgent)
+    options.add(CURLOPT_MAX_RECV_SPEED_LARGE, number: rateLimit)
+    options.add(CURLOPT_MAX_SEND_SPEED_LARGE, number: rateLimit)
+    options.add(CURLOPT_FAILONERROR, isOn: failsOnErrorStatus)
+    options = options.leavingResponse + passThrough
     options.add(CURLOPT_REQUEST_TARGET, text: requestTarget)
     options.add(CURLOPT_RANGE, text: range)
     options.add(CURLOPT_RESUME_FROM_LARGE, number: resumeOffset)
@@ -148,9 +153,6 @@ package struct RequestOptions {
     options.add(CURLOPT_HTTP_CONTENT_DECODING, isOn: isRaw.map(!))
     options.add(CURLOPT_HTTP_TRANSFER_DECODING, isOn: isRaw.map(!))
     options.add(CURLOPT_IGNORE_CONTENT_LENGTH, isOn: ignoresContentLength)
-    options.add(CURLOPT_MAX_RECV_SPEED_LARGE, number: rateLimit)
-    options.add(CURLOPT_MAX_SEND_SPEED_LARGE, number: rateLimit)
-    options.add(CURLOPT_FAILONERROR, isOn: failsOnErrorStatus)
     return options
   }
 }

@@ -64,7 +64,7 @@ import struct Base.Environment
       return [path: String(reflecting: value)]
     }
     return mirror.children.reduce(into: [:]) { all, child in
-      guard child.label != "origins" else { return }
+      guard child.label != "flags", child.label != "current" else { return }
       all.merge(parts(of: child.value, at: path + (child.label ?? "") + ".")) { first, _ in first }
     }
   }

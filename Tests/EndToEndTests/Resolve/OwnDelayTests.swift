@@ -40,7 +40,7 @@ import Testing
   @Test func slowReaderOfTheTraceStopsNothing() throws {
     let outcome = try client.running(in: #""$@" 2>&1 | (\#(awaitPage); tail -n 1)"#)
       .fetch("--trace", "%", "-d", String(repeating: "x", count: 50000), "-o", "page", server.url())
-    #expect(outcome.out.hasPrefix("== Info"), "\(outcome)")
+    #expect(outcome.out.hasPrefix("* Connection"), "\(outcome)")
   }
 
   @Test func pausedTransferHoldsLittleInMemory() throws {

@@ -98,13 +98,13 @@ import Testing
     #expect(try code(peer, newest, [peer.flag("tls13-ciphers"), "TLS_AES_128_CCM_8_SHA256"]) == 35)
   }
 
-  @Test(.enabled(if: LoadedLibcurl.has("TLS-SRP")), arguments: Peer.allCases)
-  func srpUserIsOffered(peer: Peer) throws {
+  @Test(arguments: Peer.allCases)
+  func srpUserIsIgnored(peer: Peer) throws {
     let flags = [
       peer.flag("tlsuser"), "srp-ada", peer.flag("tlspassword"), "x", peer.flag("tlsauthtype"),
       "SRP",
     ]
-    #expect(try hello(peer, flags).range(of: Data("srp-ada")) != nil)
+    #expect(try hello(peer, flags).range(of: Data("srp-ada")) == nil)
   }
 
   @Test(arguments: [

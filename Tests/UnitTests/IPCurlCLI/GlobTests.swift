@@ -54,6 +54,6 @@ struct GlobTests {
     #expect(try match.naming("#<day>-#<site>-#1-#<") == "1-b-b-#<")
     #expect(throws: Failure.self) { try match.naming("#<month>") }
     #expect(throws: Failure.self) { try Glob("{<a>1}{<a>2}") }
-    #expect(try Glob("{a}")[0].naming("#<a>") == "#<a>")
+    #expect(throws: Failure.self) { try Glob("{a}")[0].naming("#<a>") }
   }
 }

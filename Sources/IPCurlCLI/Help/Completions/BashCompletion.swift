@@ -51,7 +51,7 @@ enum BashCompletion {
         if [[ $flag =~ ^-[\#(switchLetters(options))]+(.)$ ]]; then flag=-${BASH_REMATCH[1]}; fi
         if [[ $word == -* ]]; then
           local flags=$_ipcurl_flags
-          if [[ $1 == *ipcurl-warm ]]; then flags+=' \#(Manual.warmFlags.map { "--\($0.key)" }.joined(separator: " "))'; fi
+          if [[ $1 == *ipcurl-warm ]]; then flags+=' \#(OptionGroup.warmOptions.map { "--\($0.name)" }.joined(separator: " "))'; fi
           _ipcurl_words "$word" "$flags"
           return
         fi

@@ -17,15 +17,15 @@ enum FishCompletion {
     end
 
     complete -c ipcurl -f
-    \#(OptionTable.all.map(line).joined(separator: "\n"))
+    \#(OptionTable.all.map { line(for: $0, of: "ipcurl") }.joined(separator: "\n"))
 
     complete -c ipcurl-warm -w ipcurl
-    \#(Manual.warmFlags.map { "complete -c ipcurl-warm -l \($0.key) -d \(quoted($0.value))" }.joined(separator: "\n"))
+    \#(OptionGroup.warmOptions.map { line(for: $0, of: "ipcurl-warm") }.joined(separator: "\n"))
 
     """#
   }
 
-  private static func line(for option: Option) -> String {
+  private static func line(for option: Option, of program: String) -> String {
     let value =
       switch option.completion {
       case nil: ""
@@ -37,7 +37,7 @@ enum FishCompletion {
       }
     let short = option.short.map { " -s " + quoted(String($0)) } ?? ""
     return
-      "complete -c ipcurl\(short) -l \(option.name)\(value) -d \(quoted(option.summary.description))"
+      "complete -c \(program)\(short) -l \(option.name)\(value) -d \(quoted(option.summary.description))"
   }
 
   private static func quoted(_ text: String) -> String {

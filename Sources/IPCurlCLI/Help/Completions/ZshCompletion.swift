@@ -25,7 +25,7 @@ enum ZshCompletion {
         \#(OptionTable.all.flatMap(specs).joined(separator: "\n    "))
       )
       [[ $service == ipcurl-warm ]] && flags+=(
-        \#(Manual.warmFlags.map { "--\($0.key)[\($0.value)]".shellQuoted }.joined(separator: "\n    "))
+        \#(OptionGroup.warmOptions.flatMap(specs).joined(separator: "\n    "))
       )
       _arguments -s -S $flags '*:URL:_urls'
     }
@@ -41,7 +41,7 @@ enum ZshCompletion {
     option.spellings.map { flag in
       let joint = option.placeholder == nil ? "" : flag.utf8.count == 2 ? "+" : "="
       let value = option.completion.map {
-        ":\(escaped(option.placeholder ?? "topic")):\(action(for: $0))"
+        ":\(escaped(option.placeholder?.name.description ?? "topic")):\(action(for: $0))"
       }
       return "*\(escaped(flag))\(joint)[\(escaped(option.summary.description))]\(value ?? "")"
         .shellQuoted

@@ -30,7 +30,7 @@ extension Manual {
       "redirect_url": "Where a redirect that was not followed points.",
       "referer": "The Referer that was sent.",
       "remote_ip, remote_port": "The other end of the connection.",
-      "scheme": "HTTP or HTTPS.",
+      "scheme": "http or https.",
       "size_delivered":
         "The bytes that went to the output, decoded, and with the headers under -i.",
       "size_download, size_upload": "The bytes of body received, and sent.",

@@ -48,6 +48,18 @@ enum Manual {
       """)
   }
 
+  private static var warmConnections: [Block] {
+    Block.prose(
+      """
+      ipcurl-warm takes ipcurl's command line and gives its results. It hands the work to a
+      background worker, which keeps connections open between calls. No cookie, login or trust
+      decision passes from one call to the next. A call that a worker cannot run faithfully, such as
+      one with -v, a prompt or a report, runs as plain ipcurl. ipcurl itself never starts a worker.
+
+      These two flags stand alone, and only ipcurl-warm has them:
+      """) + OptionGroup.warmOptions.map(\.manualEntry)
+  }
+
   private static var spelling: [Block] {
     Block.prose(
       """

@@ -4,7 +4,7 @@ extension Option {
 
   /// `-o, --output <file>`.
   var synopsis: String {
-    spellings.joined(separator: ", ") + (placeholder.map { " <\($0)>" } ?? "")
+    spellings.joined(separator: ", ") + (placeholder.map { " <\($0.name)>" } ?? "")
   }
 
   /// What the manual says of the flag.
@@ -24,7 +24,6 @@ extension Option {
   }
 
   private var explanation: [Block] {
-    let more = detail?.description ?? Manual.reportDetails.first { $0.key == name }?.value
-    return [.paragraph("\(summary).")] + Block.prose(more ?? "")
+    [.paragraph("\(summary).")] + Block.prose(detail?.description ?? "")
   }
 }

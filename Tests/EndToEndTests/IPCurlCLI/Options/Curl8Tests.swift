@@ -37,6 +37,32 @@ import Testing
     #expect(client.home.files().contains(name))
   }
 
+  @Test(arguments: [(["-f", "--fail-with-body"], "gone"), (["--fail-with-body", "-f"], "")])
+  func lastOfTheTwoFailFlagsHolds(flags: [String], body: String) throws {
+    let outcome = try client.fetch(flags, WebServer { _ in .text("gone", status: 404) }.url())
+    #expect(outcome.code == 22)
+    #expect(outcome.out == body)
+  }
+
+  @Test(arguments: ["--no-clobber", "--remove-on-error"])
+  func resumingIsRefusedWithWhatWouldDefeatIt(flag: String) throws {
+    try client.home.write("file", "start")
+    #expect(try client.fetch("-C", "-", flag, "-o", "file", server.url()).code == 2)
+    #expect(try client.home.read("file").text == "start")
+  }
+
+  @Test func missingNetrcIsAnErrorUnlessItIsOptionalOrADefault() throws {
+    #expect(try client.fetch("-n", server.url()).code == 26)
+    #expect(server.requests.isEmpty)
+    #expect(try client.fetch("--netrc-optional", server.url()).code == 0)
+    try client.home.write(".curlrc", "netrc\n")
+    #expect(try client.fetch(server.url()).code == 0)
+  }
+
+  @Test func schemeIsInLowerCase() throws {
+    #expect(try client.fetch("--out-null", "-w", "%{scheme}", server.url()).out == "http")
+  }
+
   @Test func headersGoIntoTheFileThatTheServerNames() throws {
     #expect(try client.fetch("-iOJ", server.url("/named")).code == 0)
     let saved = try client.home.read("given").text

@@ -42,12 +42,12 @@ import Testing
   }
 
   @Test func typedFlagsStillConflict() throws {
-    try client.home.write(".curlrc", "fail-with-body\nretry = 3\n")
-    #expect(try client.fetch("-f", "--fail-with-body", server.url()).code == 2)
+    try client.home.write(".curlrc", "range = 0-1\nretry = 3\n")
+    #expect(try client.fetch("-r", "0-1", "-C", "1", server.url()).code == 2)
     #expect(try client.fetch("--lookup", "--retry", 1, server.url()).code == 2)
   }
 
-  @Test(arguments: ["fail\nfail-with-body", "egd-file = x", "ftp-pasv"])
+  @Test(arguments: ["no-clobber\ncontinue-at = 0", "egd-file = x", "ftp-pasv"])
   func defaultThatCannotApplyIsAWarningThatNamesTheFile(lines: String) throws {
     try client.home.write(".curlrc", lines)
     let outcome = try client.fetch(server.url())

@@ -4,38 +4,31 @@ import Curl
 
 extension OptionGroup {
   static let auth = OptionGroup(
-    name: "auth", title: "Authentication",
+    name: "auth", title: "Authentication", role: .request, categories: .auth,
     options: [
       Option(
-        "user", "u", "Log in as this user; asks if there is no password", isSecret: true,
+        "user", short: "u", "Log in as this user; asks if there is no password", traits: .secret,
         .value("user:password") {
           $0.operation.request.credentials.login = $1
         }),
       Option(
-        "basic", "Log in by Basic (the default)",
+        "basic", "Log in by Basic (the default)", categories: .http,
         .toggle { $0.operation.request.authMethods.set(.basic, $1) }),
       Option(
-        "digest", "Log in by Digest",
+        "digest", "Log in by Digest", categories: [.http, .proxy],
         .toggle { $0.operation.request.authMethods.set(.digest, $1) }),
       Option(
-        "ntlm", "Log in by NTLM",
+        "ntlm", "Log in by NTLM", traits: .needsOwnProcess, categories: .http,
         .toggle { try $0.operation.request.authMethods.set(.ntlm, $1, requiring: "NTLM") }),
       Option(
-        "ntlm-wb", "Log in by NTLM through winbind",
-        .toggle { settings, isOn in
-          guard !isOn || Libcurl.features.contains("NTLM_WB") else {
-            return settings.operation.warn("--ntlm-wb is ignored: the linked libcurl lacks it")
-          }
-          settings.operation.request.authMethods.set(.ntlmWinbind, isOn)
-        }),
-      Option(
-        "negotiate", "Log in by Negotiate (SPNEGO)",
+        "negotiate", "Log in by Negotiate (SPNEGO)", traits: .needsOwnProcess, categories: .http,
         .toggle { try $0.operation.request.authMethods.set(.negotiate, $1, requiring: "SPNEGO") }),
       Option(
-        "anyauth", "Log in by the safest way that the server offers",
+        "anyauth", "Log in by the safest way that the server offers", traits: .needsOwnProcess,
+        categories: [.http, .proxy],
         .toggle { $0.operation.request.authMethods.set(.any, $1) }),
       Option(
-        "oauth2-bearer", "Send this bearer token", isSecret: true,
+        "oauth2-bearer", "Send this bearer token", traits: .secret, categories: .http,
         .value("token") {
           $0.operation.request.credentials.bearerToken = try $1.oneLine()
           $0.operation.request.authMethods.set(.bearer, true)
@@ -47,37 +40,42 @@ extension OptionGroup {
           out are taken from the host's name.
 
             --aws-sigv4 aws:amz:eu-west-1:s3 -u "$KEY_ID:$SECRET"
-          """,
+          """, categories: .http,
         .value("provider[:...]") {
           $0.operation.request.credentials.signingProvider = try $1.oneLine()
           $0.operation.request.authMethods.set(.sigV4, true)
         }),
       Option(
-        "netrc", "n", "Take logins from ~/.netrc",
+        "netrc", short: "n", "Take logins from ~/.netrc",
         detail: """
-          NETRC may name another file. Each host, a redirect's too, gets the login of its own entry.
+          NETRC may name another file. A missing file exits 26. Each host, a redirect's too, gets the login of its own entry.
           If the URL names a user, only an entry for that user or without a login counts.
 
             machine example.com login ada password secret
-          """,
+          """, categories: .curl,
         .toggle { $0.operation.request.netrc = $1 ? .required : .ignored }),
       Option(
-        "netrc-optional", "Like -n, but a login in the URL comes first",
+        "netrc-optional", "Like -n, but a login in the URL comes first", categories: .curl,
         .toggle { $0.operation.request.netrc = $1 ? .optional : .ignored }),
       Option(
         "netrc-file", "Take logins from this file",
         detail: """
           A missing file exits 2. If only a config names it, there is a warning.
-          """,
-        .value("file") { settings, path in
+          """, traits: .optionalFile, categories: .curl,
+        rule: { settings, flag in
+          guard !flag.isDefault, let path = settings.operation.netrcFile else { return nil }
+          return FileSystem.status(of: path) == nil ? .refused("there is no file '\(path)'") : nil
+        },
+        .value(.file) { settings, path in
           settings.operation.netrcFile = try path.nonEmpty()
           if !settings.operation.request.usesNetrc { settings.operation.request.netrc = .required }
         }),
       Option(
-        "service-name", "The service name for Negotiate", .curlText("name", CURLOPT_SERVICE_NAME)),
+        "service-name", "The service name for Negotiate", categories: .misc,
+        .curlText("name", CURLOPT_SERVICE_NAME)),
       Option(
         "delegation", "Kerberos delegation: none, policy or always",
-        .value("level") {
+        .value(.words("level", ["none", "policy", "always"])) {
           try Libcurl.require("GSS-API")
           $0.set(
             CurlOption(

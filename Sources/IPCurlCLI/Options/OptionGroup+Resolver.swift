@@ -5,7 +5,8 @@ import IPDirect
 
 extension OptionGroup {
   static let resolvers = OptionGroup(
-    name: "dns", title: "Resolvers and addresses", isOurs: true,
+    name: "dns", title: "Resolvers and addresses", role: .everyMode,
+    traits: [.needsWholeName, .decidesAddress, .holdsAcrossNext], categories: .dns,
     options: [
       Option(
         "resolver", "Ask this resolver; repeat for a chain",
@@ -14,8 +15,8 @@ extension OptionGroup {
           IPCURL_RESOLVER and of the config files, and hold across --next.
 
             --resolver cloudflare --resolver udp://192.0.2.53
-          """, isSecret: true,
-        .value("spec") { $0.operation.dns.add(.spec($1), in: $0.layer) }),
+          """, traits: [.namesResolver, .inShortHelp],
+        .value(.words("spec", specWords)) { $0.operation.dns.add(.spec($1), in: $0.layer) }),
       Option(
         "ip", "Use these addresses for the URL's host",
         detail: """
@@ -25,14 +26,17 @@ extension OptionGroup {
           file, one a line, where # starts a comment.
 
             --ip 192.0.2.7,2001:db8::7
-          """,
-        .value("addresses|@file") { try $0.operation.pin(to: $1) }),
+          """, role: .server, traits: [.firstHostOnly, .inShortHelp], choice: .address,
+        rule: { settings, _ in settings.mode == .lookup ? .needsRequest : nil },
+        .valueOrFile(.textOrFile("addresses|@file"), purpose: "address file") {
+          try $0.operation.pin(to: $1)
+        }),
       Option(
         "tunnel-ip", "Give a proxy the address in place of the name",
         detail: """
           An HTTP or socks5h proxy would look the name up in its own DNS. With this flag ipcurl
           resolves it, and asks the proxy for a tunnel to the address.
-          """,
+          """, role: .connection,
         .toggle { $0.operation.request.dns.tunnelsAddress = $1 }),
       Option(
         "no-fallback", "Fail where HTTPDNS has no address",
@@ -90,10 +94,9 @@ extension OptionGroup {
           When it runs out, a stale answer or system DNS takes over. --connect-timeout and
           --max-time count the lookup too, and may end it sooner.
           """,
-        .value("seconds") { settings, text in
-          guard let limit = try text.timeLimit() else {
-            throw text.usageError("more than 0 seconds")
-          }
+        .value("time") { settings, text in
+          let limit = try text.time()
+          guard limit > 0 else { throw text.usageError("more than 0 seconds") }
           settings.operation.request.dns.timeout = limit
         }),
       Option(
@@ -102,7 +105,7 @@ extension OptionGroup {
           The default is $XDG_CACHE_HOME/ipcurl, or else ~/.cache/ipcurl. Any number of runs can
           share one directory.
           """,
-        .value("dir") {
+        .value(.directory) {
           $0.operation.dns.cacheDirectory = try $1.nonEmpty()
           $0.operation.dns.usesCache = true
         }),
@@ -110,7 +113,7 @@ extension OptionGroup {
         "no-dns-cache", "Keep no answers on disk",
         detail: """
           None are read from it either. The transfers of one run still share their lookups.
-          """, .trigger { $0.operation.dns.usesCache = false }),
+          """, .trigger { settings, _ in settings.operation.dns.usesCache = false }),
       Option(
         "refresh", "Ignore cached answers, and store the new ones",
         detail: """
@@ -120,16 +123,16 @@ extension OptionGroup {
       Option(
         "max-stale", "How long past its TTL an answer may serve",
         detail: """
-          The default is 86400, a day; 0 is never. An expired answer serves only verified HTTPS,
+          A time is in seconds, or has a unit. The default is 1d, a day; 0 is never. An expired answer serves only verified HTTPS,
           when the resolvers have no answer or under --allow-expired.
-          """,
-        .value("seconds") { $0.operation.request.dns.maxStale = try $1.seconds() }),
+          """, role: .staleAnswers,
+        .value("time") { $0.operation.request.dns.maxStale = try $1.time() }),
       Option(
         "allow-expired", "Use an expired answer at once, and refresh it",
         detail: """
           The request does not wait for the lookup, whose answer is stored for the next run. It
           holds for verified HTTPS only, and within --max-stale.
-          """,
+          """, role: .staleAnswers,
         .toggle { $0.operation.request.dns.allowsExpired = $1 }),
       Option(
         "doh-url", "Resolve by this DoH server, with no fallback",
@@ -137,26 +140,35 @@ extension OptionGroup {
           The server joins the chain like a --resolver, but under curl's rules: --cacert applies to
           it, and --no-fallback is implied. --fallback undoes that, and then needs no proof for
           plain HTTP.
-          """, isSecret: true,
+          """, traits: .namesResolver,
         .value("url") { $0.operation.dns.add(.dohURL($1), in: $0.layer) }),
       Option(
-        "doh-insecure", "Do not verify the --doh-url server",
+        "doh-insecure", "Do not verify the --doh-url server", categories: .tls,
         .toggle { $0.operation.request.dns.verifiesDoH = !$1 }),
       Option(
-        "doh-cert-status", "Require OCSP stapling of the --doh-url server", narrowsTrust: true,
+        "doh-cert-status", "Require OCSP stapling of the --doh-url server", traits: .narrowsTrust,
+        categories: .tls,
         .toggle { $0.operation.request.dns.checksDoHStatus = $1 }),
     ])
+
+  static var specWords: [String] {
+    Resolver.defaultNames + [
+      "system", "emas,account=", "tencent,account=", "json,url=", "hosts,file=", "https://",
+      "tls://",
+      "tcp://", "udp://",
+    ]
+  }
 }
 
 extension Operation {
   private static let addressLimit = 4096
 
   /// Takes the value of `--ip`.
-  fileprivate mutating func pin(to value: Bytes) throws(Failure) {
+  fileprivate mutating func pin(to argument: Option.Argument) throws(Failure) {
     let added =
-      if let path = value.removingPrefix("@") {
-        try addresses(listedIn: path)
-      } else {
+      switch argument {
+      case .file(let path, let text): try addresses(listedIn: text, at: path)
+      case .text(let value):
         try value.fields(",").map(\.trimmed).map { text throws(Failure) in
           guard let address = IPAddress(text) else { throw text.usageError("an IP address") }
           return address
@@ -169,11 +181,13 @@ extension Operation {
   }
 
   /// It stops reading once there are too many.
-  private mutating func addresses(listedIn path: Bytes) throws(Failure) -> [IPAddress] {
+  private mutating func addresses(listedIn text: Bytes, at path: Bytes) throws(Failure)
+    -> [IPAddress]
+  {
     var addresses: [IPAddress] = []
     var known: Set<IPAddress> = []
     var skipped = SkippedLines(of: path)
-    for line in TextLines(try TextFile.read(path, purpose: "address file")) {
+    for line in TextLines(text) {
       let words = line.text.upTo("#").replacing(",", with: " ").wordsBetweenAnySpaces
       let found = words.compactMap(IPAddress.init)
       if found.count == words.count {

@@ -3,7 +3,8 @@ import TLS
 
 extension OptionGroup {
   static let trust = OptionGroup(
-    name: "trust", title: "Private certificates and pins", isOurs: true,
+    name: "trust", title: "Private certificates and pins", role: .request,
+    traits: [.needsWholeName, .decidesTrust], categories: .tls,
     options: [
       Option(
         "trust", "Trust these certificates as well as the system's",
@@ -11,8 +12,8 @@ extension OptionGroup {
           The file is PEM or DER, and holds CAs or a server's own self-signed certificate. Names and
           dates are still checked, which makes this the safe alternative to -k. Repeat the flag for
           more files.
-          """,
-        .value("file") { $0.operation.trust.extraFiles.append(try $1.nonEmpty()) }),
+          """, role: .everyMode, traits: [.optionalFile, .inShortHelp], choice: .trustRule,
+        .value(.file) { $0.operation.trust.extraFiles.append(try $1.nonEmpty()) }),
       Option(
         "pin-cert", "Require this certificate in the verified chain",
         detail: """
@@ -21,15 +22,17 @@ extension OptionGroup {
           pin is for that host alone. Repeat the flag to allow several certificates.
 
             --pin-cert api.example.com=leaf.pem
-          """, narrowsTrust: true,
-        .value("[host=]file") { $0.operation.trust.certificatePins.append(try $1.nonEmpty()) }),
+          """, role: .certificateRule, traits: .narrowsTrust, choice: .trustRule,
+        .value(.path("[host=]file")) {
+          $0.operation.trust.certificatePins.append(try $1.nonEmpty())
+        }),
       Option(
         "ats", "Apply Apple's App Transport Security rules",
         detail: """
           Shows whether an app under those rules could reach the URL. Every hop needs HTTPS (else
           exit 1), TLS 1.2 or later with forward secrecy (else 35), and a certificate signed with
           SHA-256 or better, with an RSA key of 2048 bits or an elliptic curve key of 256 (else 60).
-          """, narrowsTrust: true,
+          """, role: .certificateRule, traits: .narrowsTrust, choice: .trustRule,
         .toggle { $0.operation.trust.appliesATS = $1 }),
       Option(
         "no-sni", "Send no SNI, and still verify the URL's name",
@@ -45,7 +48,7 @@ extension OptionGroup {
           holds an address. A host that a redirect leads to is verified against its own name.
 
             --verify-name example.com https://192.0.2.7/
-          """, narrowsTrust: true,
+          """, role: .certificateRule, traits: [.narrowsTrust, .firstHostOnly], choice: .trustRule,
         .value("name") { settings, text in
           guard let name = IPAddress(text) == nil ? (try? Hostname(text))?.bytes : text else {
             throw text.usageError("a host name")

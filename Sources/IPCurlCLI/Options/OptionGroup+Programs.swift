@@ -2,7 +2,8 @@ import Base
 
 extension OptionGroup {
   static let programs = OptionGroup(
-    name: "programs", title: "Other programs", isOurs: true,
+    name: "programs", title: "Other programs", role: .everyMode,
+    traits: [.needsWholeName, .needsOwnProcess],
     options: [
       Option(
         "exec", "Run a command whose requests go by HTTPDNS",
@@ -13,7 +14,7 @@ extension OptionGroup {
           A config file cannot hold this flag.
 
             --resolver cloudflare --exec git clone https://example.com/repo.git
-          """, .command),
+          """, traits: .inShortHelp, .command),
       Option(
         "serve-proxy", "Be that proxy on 127.0.0.1 until stopped",
         detail: """
@@ -27,4 +28,15 @@ extension OptionGroup {
           try settings.choose(.serve(port: UInt16(try text.integer(in: 0...65535))))
         }),
     ])
+
+  /// `ipcurl-warm` reads these itself, if they stand alone. They are here for the help.
+  static let warmOptions = [
+    Option(
+      "warm-status", "List your workers, each as its process and idle or busy", .trigger(refuse)),
+    Option("warm-stop", "End your workers; a busy one finishes its call first", .trigger(refuse)),
+  ]
+
+  @Sendable private static func refuse(_: inout Settings, _: Flag) throws {
+    throw Failure(.usage, "only ipcurl-warm has it, and it takes no other arguments")
+  }
 }

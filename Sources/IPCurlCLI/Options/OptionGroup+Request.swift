@@ -4,7 +4,7 @@ import Curl
 
 extension OptionGroup {
   static let request = OptionGroup(
-    name: "http", title: "The request",
+    name: "http", title: "The request", role: .request, categories: .http,
     options: [
       Option(
         "url", "A URL to fetch, or a file of URLs",
@@ -12,61 +12,64 @@ extension OptionGroup {
           @FILE reads a URL from each line, and @- from standard input. Those are not globbed, and
           each is saved as by -O unless an output option goes with it. A line that starts with # is a
           comment.
-          """,
-        .value("url|@file") { settings, text in
-          guard let path = text.removingPrefix("@") else {
-            return settings.operation.urls.append(text)
+          """, role: .ownWork, categories: .curl,
+        .valueOrFile(.textOrFile("url|@file"), purpose: "URL file") { settings, argument in
+          switch argument {
+          case .text(let url): settings.operation.urls.append(url)
+          case .file(let path, let text): try settings.operation.addURLs(listedIn: text, at: path)
           }
-          try settings.operation.addURLs(listedIn: path)
         }),
       Option(
-        "request", "X", "Send this word as the method",
+        "request", short: "X", "Send this word as the method",
         detail: """
           Only the word changes: the body and the handling of the reply stay as the other flags set
           them, and -L sends the word on every hop. For HEAD, use -I.
-          """,
-        .value("method") { $0.operation.request.customMethod = try $1.oneLine().nonEmpty() }),
+          """, categories: .connection, choice: .customMethod,
+        .value(.words("method", ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"])) {
+          $0.operation.request.customMethod = try $1.oneLine().nonEmpty()
+        }),
       Option(
-        "head", "I", "Fetch the headers alone", .toggle { $0.operation.request.wantsHeadOnly = $1 }),
+        "head", short: "I", "Fetch the headers alone", choice: .head,
+        .toggle { $0.operation.request.wantsHeadOnly = $1 }),
       Option(
-        "header", "H", "Add, replace or remove a request header",
+        "header", short: "H", "Add, replace or remove a request header",
         detail: """
           'Name: value' adds a header or replaces a built-in one, 'Name:' removes it, and 'Name;'
           sends it empty. @FILE reads a header from each line. Authorization, Cookie and Host do not
           follow a redirect to another origin.
-          """,
-        .value("header|@file") { settings, text in
-          let lines = try text.headerLines { settings.operation.warn($0) }
+          """, traits: .inShortHelp,
+        .valueOrFile(.textOrFile("header|@file"), purpose: "header file") { settings, argument in
+          let lines = try argument.headerLines { settings.operation.warn($0) }
           settings.operation.request.headers += lines
         }),
       Option(
-        "user-agent", "A", "Send this User-Agent; empty sends none",
+        "user-agent", short: "A", "Send this User-Agent; empty sends none",
         .value("name") { $0.operation.request.userAgent = try $1.oneLine() }),
       Option(
-        "referer", "e", "Send this Referer; ';auto' sets it on redirects",
+        "referer", short: "e", "Send this Referer; ';auto' sets it on redirects",
         .value("url") { settings, text in
           let referer = try text.oneLine().upTo(";auto")
           settings.operation.request.referer = referer.isEmpty ? nil : referer
           settings.operation.request.redirects.setsReferer = text.includes(";auto")
         }),
       Option(
-        "range", "r", "Ask for these bytes only: 0-499",
+        "range", short: "r", "Ask for these bytes only: 0-499",
         detail: """
           500- runs to the end, -500 is the last 500 bytes, and commas join several ranges. A server
           may send the whole body all the same.
-          """,
+          """, choice: .range,
         .value("range") { settings, text in
           let range = try text.oneLine().nonEmpty()
           settings.operation.request.range = range.wholeNumber == nil ? range : range + "-"
         }),
       Option(
-        "compressed", "Ask for a compressed reply, and decode it",
+        "compressed", "Ask for a compressed reply, and decode it", traits: .leavesConnection,
         .toggle {
           $0.set(CurlOption(CURLOPT_ACCEPT_ENCODING, $1 ? "" : nil))
           $0.operation.diagnostics.checks.seeDecodedBody = $1
         }),
       Option(
-        "tr-encoding", "Ask for a compressed Transfer-Encoding",
+        "tr-encoding", "Ask for a compressed Transfer-Encoding", traits: .leavesConnection,
         .curlToggle(CURLOPT_TRANSFER_ENCODING)),
       Option(
         "raw", "Undo no content or transfer encoding",
@@ -78,27 +81,29 @@ extension OptionGroup {
         "request-target", "Send this in place of the URL's path",
         .value("target") { $0.operation.request.requestTarget = try $1.oneLine() }),
       Option(
-        "path-as-is", "Leave /../ and /./ in the path",
+        "path-as-is", "Leave /../ and /./ in the path", traits: .leavesConnection,
+        categories: .curl,
         .toggle {
           $0.set(CurlOption(CURLOPT_PATH_AS_IS, $1))
           $0.operation.request.redirects.keepsDotSegments = $1
         }),
       Option(
-        "globoff", "g", "Take {} and [] in URLs literally",
+        "globoff", short: "g", "Take {} and [] in URLs literally", role: .ownWork,
+        categories: .curl,
         .toggle { $0.operation.expandsGlobs = !$1 }),
       Option(
-        "disallow-username-in-url", "Refuse a URL that holds a user name",
+        "disallow-username-in-url", "Refuse a URL that holds a user name", categories: .curl,
         .toggle { $0.operation.request.forbidsUserInURL = $1 }),
       Option(
         "proto", "Allow only these schemes: =https",
         detail: """
           Entries are separated by commas and read in order: +NAME allows, -NAME forbids, and =NAME
           allows nothing else. A name is http, https or all.
-          """,
+          """, categories: [.connection, .curl],
         .value("protocols") { $0.operation.request.schemes = try $1.schemes() }),
       Option(
-        "proto-default", "The scheme for a URL without one",
-        .value("protocol") { settings, text in
+        "proto-default", "The scheme for a URL without one", categories: [.connection, .curl],
+        .value(.words("protocol", ["http", "https"])) { settings, text in
           guard let scheme = ["http", "https"].first(where: { text.equalsIgnoringCase(Bytes($0)) })
           else {
             throw Failure(.unsupportedProtocol, "ipcurl speaks http and https, not '\(text)'")
@@ -107,45 +112,45 @@ extension OptionGroup {
         }),
       Option("http0.9", "Accept a reply without headers", .curlToggle(CURLOPT_HTTP09_ALLOWED)),
       Option(
-        "http1.0", "0", "Speak HTTP/1.0",
-        .trigger { $0.setHTTPVersion(Int(CURL_HTTP_VERSION_1_0), "--http1.0") }),
+        "http1.0", short: "0", "Speak HTTP/1.0",
+        .trigger { settings, _ in settings.setHTTPVersion(CURL_HTTP_VERSION_1_0) }),
       Option(
         "http1.1", "Speak HTTP/1.1",
-        .trigger { $0.setHTTPVersion(Int(CURL_HTTP_VERSION_1_1), "--http1.1") }),
+        .trigger { settings, _ in settings.setHTTPVersion(CURL_HTTP_VERSION_1_1) }),
       Option(
         "http2", "Speak HTTP/2 where the server agrees",
-        .trigger { $0.setHTTPVersion(Int(CURL_HTTP_VERSION_2_0), "--http2") }),
+        .trigger { settings, _ in settings.setHTTPVersion(CURL_HTTP_VERSION_2_0) }),
       Option(
         "http2-prior-knowledge", "Speak HTTP/2 without asking first",
-        .trigger {
-          $0.setHTTPVersion(Int(CURL_HTTP_VERSION_2_PRIOR_KNOWLEDGE), "--http2-prior-knowledge")
+        .trigger { settings, _ in
+          settings.setHTTPVersion(CURL_HTTP_VERSION_2_PRIOR_KNOWLEDGE)
         }),
       Option(
         "http3", "Try HTTP/3, if the linked libcurl has it",
-        .trigger { $0.setHTTPVersion(Int(CURL_HTTP_VERSION_3), "--http3") }),
+        .trigger { settings, _ in settings.setHTTPVersion(CURL_HTTP_VERSION_3) }),
       Option(
         "http3-only", "Speak HTTP/3 alone, if the linked libcurl has it",
-        .trigger { $0.setHTTPVersion(Int(CURL_HTTP_VERSION_3ONLY), "--http3-only") }),
+        .trigger { settings, _ in settings.setHTTPVersion(CURL_HTTP_VERSION_3ONLY) }),
     ])
 
   static let body = OptionGroup(
-    name: "post", title: "Bodies and uploads",
+    name: "post", title: "Bodies and uploads", role: .request, categories: [.http, .post, .upload],
     options: [
       Option(
-        "data", "d", "POST this; @file is read without its line ends",
+        "data", short: "d", "POST this; @file is read without its line ends",
         detail: """
           The type is application/x-www-form-urlencoded, but the text is sent as you wrote it;
           --data-urlencode encodes. Several pieces are joined with &. @- reads standard input.
-          """,
-        .value("data") { $0.operation.body.pieces.append(.text($1)) }),
+          """, traits: .inShortHelp, choice: .post,
+        .value(.data) { $0.operation.body.pieces.append(.text($1)) }),
       Option(
-        "data-ascii", "The same as --data",
-        .value("data") { $0.operation.body.pieces.append(.text($1)) }),
+        "data-ascii", "The same as --data", choice: .post,
+        .value(.data) { $0.operation.body.pieces.append(.text($1)) }),
       Option(
-        "data-binary", "POST this; @file is sent byte for byte",
-        .value("data") { $0.operation.body.pieces.append(.binary($1)) }),
+        "data-binary", "POST this; @file is sent byte for byte", choice: .post,
+        .value(.data) { $0.operation.body.pieces.append(.binary($1)) }),
       Option(
-        "data-raw", "POST this; @ means nothing",
+        "data-raw", "POST this; @ means nothing", choice: .post,
         .value("text") { $0.operation.body.pieces.append(.raw($1)) }),
       Option(
         "data-urlencode", "POST [name=]text or [name]@file, URL-encoded",
@@ -154,17 +159,17 @@ extension OptionGroup {
           itself holds = or @.
 
             --data-urlencode 'q=fish & chips' --data-urlencode note@note.txt
-          """,
-        .value("data") { $0.operation.body.pieces.append(.urlEncoded($1)) }),
+          """, choice: .post,
+        .value(.data) { $0.operation.body.pieces.append(.urlEncoded($1)) }),
       Option(
         "json", "POST this as JSON, and accept JSON",
         detail: """
           Sets Content-Type and Accept to application/json, unless -H does. @FILE and @- read the
           body, and several pieces are joined with nothing between them. The text is not checked.
-          """,
-        .value("data") { $0.operation.body.pieces.append(.json($1)) }),
+          """, choice: .post,
+        .value(.data) { $0.operation.body.pieces.append(.json($1)) }),
       Option(
-        "get", "G", "Put the data in the URL's query, and GET",
+        "get", short: "G", "Put the data in the URL's query, and GET",
         .toggle { $0.operation.body.goesInQuery = $1 }),
       Option(
         "url-query", "Add [name=]text to the URL's query, encoded",
@@ -172,9 +177,9 @@ extension OptionGroup {
           Takes the forms of --data-urlencode, and works beside a body. Text after a leading + is
           added without encoding.
           """,
-        .value("data") { $0.operation.body.queries.append($1) }),
+        .value(.data) { $0.operation.body.queries.append($1) }),
       Option(
-        "form", "F", "POST a multipart field; name=@file attaches one",
+        "form", short: "F", "POST a multipart field; name=@file attaches one",
         detail: """
           NAME=TEXT is a plain field, NAME=@FILE attaches a file, and NAME=<FILE takes the field's
           text from a file; - is standard input. After the content may come ;type=TYPE,
@@ -183,24 +188,27 @@ extension OptionGroup {
           a nested multipart and =) closes it. For text that you do not control, use --form-string.
 
             -F 'title=Holiday' -F 'photo=@1.jpg;type=image/jpeg;filename=a.jpg'
-          """,
-        .value("name=content") { $0.operation.body.formFields.append(($1, false)) }),
+          """, choice: .form,
+        .value(.textOrFile("name=content")) { $0.operation.body.formFields.append(($1, false)) }),
       Option(
-        "form-string", "POST a multipart field, taken literally",
+        "form-string", "POST a multipart field, taken literally", choice: .form,
         .value("name=text") { $0.operation.body.formFields.append(($1, true)) }),
       Option(
-        "form-escape", "Escape field and file names with backslashes",
+        "form-escape", "Escape field and file names with backslashes", traits: .leavesConnection,
         .curlToggle(CURLOPT_MIME_OPTIONS)),
       Option(
-        "upload-file", "T", "PUT this file; - is standard input",
+        "upload-file", short: "T", "PUT this file; - is standard input",
         detail: """
           If the URL ends in /, the file's name is added to it. Each -T goes with one URL, and may
           hold lists and ranges as a URL does. A lone . is standard input too.
-          """,
-        .value("file") { $0.operation.uploads.append($1) }),
-      Option("crlf", "Turn LF into CRLF in an upload", .curlToggle(CURLOPT_CRLF)),
+          """, choice: .put,
+        .value(.file) { $0.operation.uploads.append($1) }),
+      Option(
+        "crlf", "Turn LF into CRLF in an upload", traits: .leavesConnection,
+        .curlToggle(CURLOPT_CRLF)),
       Option(
         "expect100-timeout", "How long to wait for 100 Continue",
+        traits: [.leavesConnection, .leavesResponse], categories: .timeout,
         .value("seconds") {
           $0.set(
             CurlOption(CURLOPT_EXPECT_100_TIMEOUT_MS, try $1.timeLimit()?.wholeMilliseconds ?? 1000)
@@ -209,17 +217,17 @@ extension OptionGroup {
     ])
 
   static let redirects = OptionGroup(
-    name: "redirect", title: "Redirects",
+    name: "redirect", title: "Redirects", role: .request, categories: .http,
     options: [
       Option(
-        "location", "L", "Follow redirects, resolving each host",
+        "location", short: "L", "Follow redirects, resolving each host",
         detail: """
           A POST becomes a GET after 301, 302 and 303. Logins, and Authorization and Cookie headers
           set by hand, go only to the first URL's scheme, host and port.
-          """,
+          """, traits: .inShortHelp,
         .toggle {
           if $1, $0.operation.request.redirects.resetsCustomMethod,
-            $0.operation.origins.file(of: ["follow"]) == nil
+            !$0.operation.hasDefault("follow")
           {
             $0.operation.warn("--location replaces --follow")
           }
@@ -235,7 +243,7 @@ extension OptionGroup {
         .toggle {
           let before = $0.operation.request.redirects
           if $1, before.follows, !before.resetsCustomMethod, !before.trustsEveryOrigin,
-            $0.operation.origins.file(of: ["location"]) == nil
+            !$0.operation.hasDefault("location")
           {
             $0.operation.warn("--follow replaces --location")
           }
@@ -243,7 +251,7 @@ extension OptionGroup {
           $0.operation.request.redirects.resetsCustomMethod = $1
         }),
       Option(
-        "location-trusted", "Like -L, and send credentials to every host",
+        "location-trusted", "Like -L, and send credentials to every host", categories: .auth,
         .toggle {
           $0.operation.request.redirects.follows = $1
           $0.operation.request.redirects.trustsEveryOrigin = $1
@@ -251,23 +259,42 @@ extension OptionGroup {
       Option(
         "max-redirs", "Follow at most this many (default 50; -1: any)",
         .value("num") { $0.operation.request.redirects.limit = try $1.integer(in: -1...Int.max) }),
-      Option("post301", "Keep a POST after a 301", .toggle { $0.setKeepsPost(on: 301, $1) }),
-      Option("post302", "Keep a POST after a 302", .toggle { $0.setKeepsPost(on: 302, $1) }),
-      Option("post303", "Keep a POST after a 303", .toggle { $0.setKeepsPost(on: 303, $1) }),
       Option(
-        "proto-redir", "Allow only these schemes in a redirect",
+        "post301", "Keep a POST after a 301", categories: .post,
+        .toggle { $0.setKeepsPost(on: 301, $1) }),
+      Option(
+        "post302", "Keep a POST after a 302", categories: .post,
+        .toggle { $0.setKeepsPost(on: 302, $1) }),
+      Option(
+        "post303", "Keep a POST after a 303", categories: .post,
+        .toggle { $0.setKeepsPost(on: 303, $1) }),
+      Option(
+        "proto-redir", "Allow only these schemes in a redirect", categories: [.connection, .curl],
         .value("protocols") { $0.operation.request.redirects.schemes = try $1.schemes() }),
     ])
 }
 
 extension Settings {
-  fileprivate mutating func setHTTPVersion(_ version: Int, _ flag: String) {
-    set(CurlOption(CURLOPT_HTTP_VERSION, .number(version), flag: flag))
-    operation.request.chosenHTTPVersion = version
+  fileprivate mutating func setHTTPVersion(_ version: some BinaryInteger) {
+    set(CurlOption(CURLOPT_HTTP_VERSION, Int(version)))
+    operation.request.chosenHTTPVersion = Int(version)
   }
 
   fileprivate mutating func setKeepsPost(on status: Int, _ keeps: Bool) {
     operation.request.redirects.keepsPostOn.remove(status)
     if keeps { operation.request.redirects.keepsPostOn.insert(status) }
+  }
+}
+
+extension Option.Argument {
+  /// The header lines of `-H VALUE` or `-H @FILE`.
+  func headerLines(warn: (String) -> Void) throws(Failure) -> [Bytes] {
+    let lines =
+      switch self {
+      case .text(let text): [try text.oneLine()]
+      case .file(let path, let text): try HeaderFile.lines(in: text, at: path, warn: warn)
+      }
+    // libcurl 7.88 removes this header only if it is spelled so.
+    return lines.map { $0.equalsIgnoringCase("Host:") ? "Host:" : $0 }
   }
 }

@@ -4,11 +4,16 @@ import Base
 enum OptionTable {
   static let groups: [OptionGroup] = [
     .resolvers, .trust, .reports, .programs, .request, .body, .output, .redirects, .cookies,
-    .caching, .auth,
-    .connection, .limits, .tls, .proxy, .general,
+    .caching, .auth, .connection, .limits, .tls, .proxy, .general,
   ]
 
+  /// It stands for a URL on the command line, which unlike `--url` never names a file of URLs.
+  static let bareURL = Option("url", "", .value("url") { $0.operation.urls.append($1) })
+
   static var all: [Option] { groups.flatMap(\.options) }
+
+  /// What `--help` takes besides an option.
+  static var helpTopics: [String] { ["all", "category"] + groups.map(\.name) }
 
   static func option(short letter: UInt8) -> Option? {
     first { $0.short.map { letter == $0 } ?? false }
@@ -25,9 +30,9 @@ enum OptionTable {
       }
       return (option, false)
     }
-    // curl 7.88 takes any prefix that names one option, and scripts have come to use them.
-    let matches = (groups.filter { !$0.isOurs }.flatMap(\.options) + unsupportedOptions)
-      .filter { !$0.needsWholeName && $0.name.utf8.starts(with: name) }
+    let matches = (all + unsupportedOptions).filter {
+      !$0.traits.contains(.needsWholeName) && $0.name.utf8.starts(with: name)
+    }
     if matches.count == 1, !name.isEmpty { return (matches[0], true) }
     guard matches.isEmpty || name.isEmpty else {
       let some = matches.prefix(3).map { "--\($0.name)" }.joined(separator: ", ")
@@ -42,7 +47,7 @@ enum OptionTable {
     for group in groups {
       if let option = group.options.first(where: matches) { return option }
     }
-    return unsupportedOptions.first(where: matches)
+    return unsupportedOptions.first(where: matches) ?? OptionGroup.warmOptions.first(where: matches)
   }
 
   private static func nearest(to name: Bytes) -> String? {

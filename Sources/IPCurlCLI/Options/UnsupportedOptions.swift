@@ -19,15 +19,15 @@ private let foreignOptions: [Option] = [
   [
     Option("tftp-blksize", "it is for Telnet or TFTP", .foreign("value")),
     Option("tftp-no-options", "it is for Telnet or TFTP", .foreign(nil)),
-    Option("telnet-option", "t", "it is for Telnet or TFTP", .foreign("value")),
-    Option("append", "a", "it is for FTP", .foreign(nil)),
-    Option("ftp-port", "P", "it is for FTP", .foreign("value")),
-    Option("list-only", "l", "it is for FTP", .foreign(nil)),
-    Option("quote", "Q", "it is for FTP", .foreign("value")),
-    Option("use-ascii", "B", "it is for FTP", .foreign(nil)),
-    Option("ipfs-gateway", "it is for IPFS", needsWholeName: true, .foreign("value")),
-    Option("knownhosts", "it is for SSH", needsWholeName: true, .foreign("value")),
-    Option("upload-flags", "it is for mail or LDAP", needsWholeName: true, .foreign("value")),
+    Option("telnet-option", short: "t", "it is for Telnet or TFTP", .foreign("value")),
+    Option("append", short: "a", "it is for FTP", .foreign(nil)),
+    Option("ftp-port", short: "P", "it is for FTP", .foreign("value")),
+    Option("list-only", short: "l", "it is for FTP", .foreign(nil)),
+    Option("quote", short: "Q", "it is for FTP", .foreign("value")),
+    Option("use-ascii", short: "B", "it is for FTP", .foreign(nil)),
+    Option("ipfs-gateway", "it is for IPFS", traits: .needsWholeName, .foreign("value")),
+    Option("knownhosts", "it is for SSH", traits: .needsWholeName, .foreign("value")),
+    Option("upload-flags", "it is for mail or LDAP", traits: .needsWholeName, .foreign("value")),
   ],
 ].flatMap { $0 }
 
@@ -39,11 +39,17 @@ private let ignoredOptions: [Option] = [
   list(
     ["false-start", "ssl-auto-client-cert", "proxy-ssl-auto-client-cert"],
     "libcurl lacks it with OpenSSL", .ignored(nil)),
-  list(["egd-file", "random-file", "krb"], "curl no longer has it", .ignored("value")),
+  list(
+    ["egd-file", "random-file", "krb", "tlsauthtype", "proxy-tlsauthtype"], "curl no longer has it",
+    .ignored("value")),
+  ["tlsuser", "tlspassword", "proxy-tlsuser", "proxy-tlspassword"].map {
+    Option($0, "curl no longer has it", traits: .secret, .ignored("value"))
+  },
   [
+    Option("ntlm-wb", "curl no longer has it", .ignored(nil)),
     Option("metalink", "curl no longer has it", .ignored(nil)),
-    Option("sslv2", "2", "curl no longer has it", .ignored(nil)),
-    Option("sslv3", "3", "curl no longer has it", .ignored(nil)),
+    Option("sslv2", short: "2", "curl no longer has it", .ignored(nil)),
+    Option("sslv3", short: "3", "curl no longer has it", .ignored(nil)),
   ],
 ].flatMap { $0 }
 
@@ -54,10 +60,10 @@ private let refusedOptions: [Option] =
     Option("libcurl", "no single libcurl handle does what ipcurl does; see --dry-run", .refused),
     Option(
       "tls-earlydata", "it would send the request before the address race is decided",
-      needsWholeName: true, .refused),
+      traits: .needsWholeName, .refused),
     Option(
       "ssl-sessions", "without early data, a saved TLS session saves no round trip",
-      needsWholeName: true, .refused),
+      traits: .needsWholeName, .refused),
   ]
 
 private func list(_ names: [StaticString], _ reason: StaticString, _ action: Option.Action)
