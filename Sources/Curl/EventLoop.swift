@@ -6,14 +6,22 @@ import CCurl
 /// `Transport` owns the loop, and one thread runs it.
 ///
 /// Closures run from `run(until:)` and never inside a libcurl callback, so they may add and
-/// remove handles. A callback that wants to must go through `soon`.
+/// remove handles. A callback that wants to must go through `post`.
 ///
 /// It has two clocks. The user's time limits are on `Clock.now`. Whatever judges a resolver or an
 /// address is on `waitedTime`, which leaves out ipcurl's own delays.
 package final class EventLoop {
-  /// Names a timer or a watch, to cancel it.
-  package struct Token: Equatable {
+  /// Owns a call that the loop has yet to make. To replace or release it cancels that call.
+  package final class Timer {
     fileprivate let number: Int
+    private weak var loop: EventLoop?
+
+    fileprivate init(on loop: EventLoop) {
+      self.loop = loop
+      number = loop.newNumber()
+    }
+
+    deinit { loop?.cancel(number) }
   }
 
   private let raw = curl_multi_init()
@@ -22,9 +30,9 @@ package final class EventLoop {
   private var timers = TimerList()
   private var waitedTimers = TimerList()
   private var waitedClock = WaitedClock(at: Clock.now)
-  private var drains: [(token: Token, writer: QueuedWriter, drained: () -> Void)] = []
-  private var watches: [(token: Token, descriptor: Int32, ready: () -> Void)] = []
-  private var lastToken = 0
+  private var drains: [(number: Int, writer: QueuedWriter, drained: () -> Void)] = []
+  private var watches: [(number: Int, descriptor: Int32, ready: () -> Void)] = []
+  private var lastNumber = 0
   private var hasNewTransfer = false
 
   /// Keeps up to `idleConnections` open for reuse.
@@ -66,54 +74,37 @@ package final class EventLoop {
     remove(idle)
   }
 
-  @discardableResult
-  package func at(_ time: Seconds, _ fire: @escaping () -> Void) -> Token {
-    let token = newToken()
-    timers.add(token, at: time, fire: fire)
-    return token
+  /// Runs `work` before the loop next waits. Nothing can cancel it.
+  package func post(_ work: @escaping () -> Void) { timers.add(newNumber(), at: 0, fire: work) }
+
+  /// The same, unless the timer is released first.
+  package func soon(_ work: @escaping () -> Void) -> Timer { at(0, work) }
+
+  package func at(_ time: Seconds, _ fire: @escaping () -> Void) -> Timer {
+    newTimer { timers.add($0, at: time, fire: fire) }
   }
 
-  /// Fires when `waitedTime` has reached that time.
-  package func at(waited time: Seconds, _ fire: @escaping () -> Void) -> Token {
-    let token = newToken()
-    waitedTimers.add(token, at: time, fire: fire)
-    return token
-  }
-
-  package func afterWaiting(_ delay: Seconds, _ fire: @escaping () -> Void) -> Token {
-    at(waited: waitedTime + delay, fire)
-  }
-
-  @discardableResult
-  package func after(_ delay: Seconds, _ fire: @escaping () -> Void) -> Token {
+  package func after(_ delay: Seconds, _ fire: @escaping () -> Void) -> Timer {
     at(Clock.now + delay, fire)
   }
 
-  /// Runs `work` before the loop next waits.
-  @discardableResult
-  package func soon(_ work: @escaping () -> Void) -> Token { at(0, work) }
+  /// Fires when `waitedTime` has reached that time.
+  package func at(waited time: Seconds, _ fire: @escaping () -> Void) -> Timer {
+    newTimer { waitedTimers.add($0, at: time, fire: fire) }
+  }
+
+  package func afterWaiting(_ delay: Seconds, _ fire: @escaping () -> Void) -> Timer {
+    at(waited: waitedTime + delay, fire)
+  }
 
   /// Calls `ready` once, when the descriptor can be read or has failed.
-  package func whenReadable(_ descriptor: Int32, _ ready: @escaping () -> Void) -> Token {
-    let token = newToken()
-    watches.append((token, descriptor, ready))
-    return token
+  package func whenReadable(_ descriptor: Int32, _ ready: @escaping () -> Void) -> Timer {
+    newTimer { watches.append(($0, descriptor, ready)) }
   }
 
   /// Calls `drained` once, when nothing of the writer's is left in a queue.
-  package func whenDrained(_ writer: QueuedWriter, _ drained: @escaping () -> Void) -> Token {
-    let token = newToken()
-    drains.append((token, writer, drained))
-    return token
-  }
-
-  package func cancel(_ token: Token?) {
-    guard let token, timers.remove(token) == nil, waitedTimers.remove(token) == nil else { return }
-    if let index = watches.lastIndex(where: { $0.token == token }) {
-      watches.remove(at: index)
-    } else if let index = drains.lastIndex(where: { $0.token == token }) {
-      drains.remove(at: index)
-    }
+  package func whenDrained(_ writer: QueuedWriter, _ drained: @escaping () -> Void) -> Timer {
+    newTimer { drains.append(($0, writer, drained)) }
   }
 
   /// Drops the timers and the watches. Returns false if a transfer or a watch was still under way.
@@ -149,9 +140,24 @@ package final class EventLoop {
     }
   }
 
-  private func newToken() -> Token {
-    lastToken += 1
-    return Token(number: lastToken)
+  private func newNumber() -> Int {
+    lastNumber += 1
+    return lastNumber
+  }
+
+  private func newTimer(adding add: (_ number: Int) -> Void) -> Timer {
+    let timer = Timer(on: self)
+    add(timer.number)
+    return timer
+  }
+
+  private func cancel(_ number: Int) {
+    let call =
+      timers.remove(number) ?? waitedTimers.remove(number)
+      ?? watches.lastIndex { $0.number == number }.map { watches.remove(at: $0).ready }
+      ?? drains.lastIndex { $0.number == number }.map { drains.remove(at: $0).drained }
+    // It is released only now, because what it holds may cancel others.
+    withExtendedLifetime(call) {}
   }
 
   private func reportFinishedTransfers() {
@@ -189,7 +195,7 @@ package final class EventLoop {
   private func wait() {
     let start = Clock.now
     let limit = waitLimit(at: start)
-    let tokens = watches.map(\.token)
+    let numbers = watches.map(\.number)
     let queues = WriteQueue.backlogged
     var descriptors =
       watches.map { curl_waitfd(fd: $0.descriptor, events: Int16(CURL_WAIT_POLLIN), revents: 0) }
@@ -199,8 +205,8 @@ package final class EventLoop {
     waitedClock.recordWait(from: start, to: Clock.now, limit: limit)
     for queue in queues { queue.flush() }
     // `curl_multi_poll` returns on an error or a hang-up without reporting it, so poll each again.
-    for token in tokens {
-      guard let index = watches.firstIndex(where: { $0.token == token }),
+    for number in numbers {
+      guard let index = watches.firstIndex(where: { $0.number == number }),
         File.isReadable(watches[index].descriptor)
       else { continue }
       watches.remove(at: index).ready()

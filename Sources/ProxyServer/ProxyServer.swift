@@ -25,6 +25,8 @@ package final class ProxyServer: ClientConnectionOwner {
   private var connections: [ObjectIdentifier: ClientConnection] = [:]
   private var limit = connectionLimit
   private var isStopped = false
+  private var pollerWatch: EventLoop.Timer?
+  private var nextSweep: EventLoop.Timer?
 
   /// - Parameters:
   ///   - port: 0 takes a free one.
@@ -71,23 +73,21 @@ package final class ProxyServer: ClientConnectionOwner {
     for connection in connections.values { connection.redial() }
     watchPoller(on: loop)
     sweep(on: loop, process: process)
-    if let file = process?.file {
-      _ = loop.whenReadable(file.descriptor) { [unowned self] in isStopped = true }
-    }
-    loop.run { isStopped || uplink == nil }
+    let endWatch = process?.file.map { loop.whenReadable($0.descriptor) { self.isStopped = true } }
+    withExtendedLifetime(endWatch) { loop.run { isStopped || uplink == nil } }
     current.close()
     if uplink == nil { settings.rereadHostsFiles(warn: current.client.log.warn) }
   }
 
   private func watchPoller(on loop: EventLoop) {
-    _ = loop.whenReadable(poller.file.descriptor) { [unowned self, unowned loop] in
+    pollerWatch = loop.whenReadable(poller.file.descriptor) { [unowned self, unowned loop] in
       poller.dispatch()
       watchPoller(on: loop)
     }
   }
 
   private func sweep(on loop: EventLoop, process: ProcessWatch?) {
-    loop.after(Self.sweepInterval) { [unowned self, unowned loop] in
+    nextSweep = loop.after(Self.sweepInterval) { [unowned self, unowned loop] in
       isStopped = isStopped || process?.hasEnded == true
       for connection in connections.values { connection.closeIfOverdue(at: Clock.now) }
       acceptConnections()

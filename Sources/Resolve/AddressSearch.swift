@@ -60,7 +60,7 @@ package final class AddressSearch {
   /// `nil` while an address is being tried.
   private var idleSince: Seconds?
   private var listener: ((Update) -> Void)?
-  private var timer: EventLoop.Token?
+  private var timer: EventLoop.Timer?
 
   /// - Parameter started: The time from which `lookupTime` counts.
   package init(
@@ -95,7 +95,8 @@ package final class AddressSearch {
     }
   }
 
-  /// `listener` may run before this returns.
+  /// Addresses that are known already reach `listener` before this returns, which saves a turn of the
+  /// loop for each cached URL. Its last update comes from the loop.
   package func start(_ listener: @escaping (Update) -> Void) {
     self.listener = listener
     switch route {
@@ -140,7 +141,6 @@ package final class AddressSearch {
   private func handle(_ event: FallbackState.Event) {
     let loop = names.loop
     let actions = state.handle(event, at: loop.waitedTime)
-    loop.cancel(timer)
     timer = state.timer.map { loop.at(waited: $0) { [weak self] in self?.timerFired() } }
     for action in actions { perform(action) }
   }
@@ -163,7 +163,7 @@ package final class AddressSearch {
     case .race(let candidates): race(candidates)
     case .prefer(let number): names.prefer(secondOpinions[number])
     case .warn(let warning): warn(warning)
-    case .giveUp(let causes): listener?(.gaveUp(causes))
+    case .giveUp(let causes): names.loop.post { [self] in listener?(.gaveUp(causes)) }
     }
   }
 

@@ -21,6 +21,7 @@ final class ChainLookup {
   let question: Question
   /// For a refresh under `--allow-expired`: until when the command waits for it before it ends.
   var awaitedUntil: Seconds = 0
+  var wakeUp: EventLoop.Timer?
 
   private unowned let names: NameService
   /// In the order in which they are asked. The state's indices point into it.
@@ -34,8 +35,8 @@ final class ChainLookup {
   private var times: [(asked: Seconds, ended: Seconds?)] = []
   private var listeners: [(ChainUpdate) -> Void] = []
   private var latestUpdate: ChainUpdate?
-  private var timer: EventLoop.Token?
-  private var notification: EventLoop.Token?
+  private var timer: EventLoop.Timer?
+  private var notification: EventLoop.Timer?
 
   private var loop: EventLoop { names.loop }
   private var name: Hostname { question.name }
@@ -110,7 +111,6 @@ final class ChainLookup {
   }
 
   private func setTimer() {
-    loop.cancel(timer)
     timer = state.timer.map { loop.at(waited: $0) { [weak self] in self?.handle(.timerFired) } }
   }
 
@@ -140,9 +140,9 @@ final class ChainLookup {
     }
   }
 
-  /// A hosts file answers before this returns. `ask` is always the last action, so that is safe.
   private func ask(_ index: Int, _ question: Question) {
-    let call = ResolverCall(to: names.target(for: resolvers[index]), question: question, log: log)
+    let call = ResolverCall(
+      to: names.target(for: resolvers[index]), question: question, loop: loop, log: log)
     calls[index] = call
     times.append((Clock.now, nil))
     call.start(
@@ -160,7 +160,6 @@ final class ChainLookup {
 
   /// Waits for the end of this turn of the loop, in which the other family has often arrived too.
   private func notifySoon() {
-    loop.cancel(notification)
     notification = loop.soon { [weak self] in
       guard let self, let latestUpdate else { return }
       for listener in listeners { listener(latestUpdate) }
@@ -168,7 +167,7 @@ final class ChainLookup {
   }
 
   private func end() {
-    loop.cancel(notification)
+    notification = nil
     for call in calls.values { call.cancel() }
     calls = [:]
     listeners = []

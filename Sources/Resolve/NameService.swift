@@ -59,14 +59,13 @@ package final class NameService {
   }
 
   /// Asks system DNS for the name under the local search domains. `completion` gets no address if
-  /// none has it, and may run before this returns.
+  /// none has it.
   package func lookUp(
     _ name: Hostname, under domains: [Hostname], log: Log,
     completion: @escaping ([IPAddress]) -> Void
   ) {
-    domains.isEmpty
-      ? completion([])
-      : searchDomains.lookUp(name, under: domains, log: log, completion: completion)
+    guard !domains.isEmpty else { return loop.post { completion([]) } }
+    searchDomains.lookUp(name, under: domains, log: log, completion: completion)
   }
 
   /// Asks system DNS alone. `completion` runs from the loop, and gets no address on a failure.
@@ -107,7 +106,7 @@ package final class NameService {
     lookups[name] = lookup
     lookup.awaitedUntil = max(lookup.awaitedUntil, awaitedUntil)
     // Wakes the loop at that time, because it may then be waiting for this lookup alone.
-    if awaitedUntil > 0 { loop.at(awaitedUntil) {} }
+    if awaitedUntil > 0 { lookup.wakeUp = loop.at(lookup.awaitedUntil) {} }
     return lookup
   }
 

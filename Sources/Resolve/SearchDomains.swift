@@ -24,7 +24,7 @@ final class SearchDomains {
     self.family = family
   }
 
-  /// `completion` gets no address if no domain has the name. It may run before this returns.
+  /// `completion` gets no address if no domain has the name.
   func lookUp(
     _ name: Hostname, under domains: [Hostname], log: Log,
     completion: @escaping ([IPAddress]) -> Void
@@ -64,7 +64,9 @@ final class SearchDomains {
 
   /// `completion` gets `nil` if system DNS has failed, which says nothing of the name.
   private func ask(_ host: Bytes, completion: @escaping ([IPAddress]?) -> Void) {
-    if let expiry = missingUntil[host], Clock.now < expiry { return completion([]) }
+    if let expiry = missingUntil[host], Clock.now < expiry {
+      return system.loop.post { completion([]) }
+    }
     system.lookUp(
       host, family: family, skipsEtcHosts: options.skipsEtcHosts, timeout: options.timeout
     ) { [self] result in

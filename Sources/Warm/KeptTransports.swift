@@ -1,4 +1,5 @@
 import Base
+import Curl
 import IPDirect
 
 /// The transports that a worker keeps between calls, each with its open connections and TLS sessions.
@@ -16,11 +17,13 @@ package final class KeptTransports {
   private static let limit = 4
   /// After this long a server shows its certificate again, however busy its connection is.
   private static let lifetime: Seconds = 600
+  private static let judgementInterval: Seconds = 0.05
 
   /// The one that was used last is last.
   private var entries: [Entry] = []
   private var surroundings: Surroundings?
   private var connections: [OpenConnection] = []
+  private var nextJudgement: EventLoop.Timer?
   private weak var lastUser: AnyObject?
 
   /// Whether something of the last call is still alive, and so may hold its files open.
@@ -35,8 +38,11 @@ package final class KeptTransports {
   ) throws(Failure) -> Result {
     let entry = takeEntry(for: setups, parallelism: parallelism)
     let transport = entry.transport
-    ConnectionWatch.start(
-      on: connections, sendsUnsafeRequest: sendsUnsafeRequest, loop: transport.loop)
+    // An unsafe request may be neither repeated nor lost, so it never gets an old connection.
+    for connection in connections where sendsUnsafeRequest || connection.isReadable {
+      connection.end()
+    }
+    watchConnections(on: transport.loop, since: Clock.now)
     defer { if transport.prepareForNextCommand() { entries.append(entry) } }
     let (owner, result) = try run(transport)
     lastUser = owner
@@ -45,6 +51,21 @@ package final class KeptTransports {
 
   /// Call between two calls, when nobody is waiting.
   func noteOpenConnections() { connections = OpenConnection.all }
+
+  /// A safe request is repeated on a new connection once the old one ends, so that end only has to come
+  /// soon. If one connection has been forgotten, the other old ones are suspect too.
+  private func watchConnections(on loop: EventLoop, since start: Seconds) {
+    guard !connections.isEmpty else { return }
+    nextJudgement = loop.after(Self.judgementInterval) { [self, unowned loop] in
+      let verdicts = connections.indices.map { connections[$0].judge(after: Clock.now - start) }
+      let judged = zip(connections, verdicts)
+      if verdicts.contains(.forgotten) {
+        for case (let connection, .unused) in judged { connection.end() }
+      }
+      connections = judged.filter { $1 == .unused || $1 == .awaitingAcknowledgement }.map(\.0)
+      watchConnections(on: loop, since: start)
+    }
+  }
 
   private func takeEntry(for setups: [ConnectionSetup], parallelism: Int) -> Entry {
     let current = Surroundings()

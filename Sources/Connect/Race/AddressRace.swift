@@ -54,7 +54,7 @@ package final class AddressRace {
   private let tried: [IPAddress]
   private var waiting: [RaceEntry] = []
   private var pendingTranslations = 0
-  private var timer: EventLoop.Token?
+  private var timer: EventLoop.Timer?
   private var isStopped = false
   private var hadSeveralAddresses = false
 
@@ -110,7 +110,7 @@ package final class AddressRace {
     attempt.user = user
     dialer.attemptConnected(attempt, to: destination)
     waiting = []
-    loop.cancel(timer)
+    timer = nil
     // Handles cannot be removed inside a libcurl callback.
     timer = attempts.count > 1 ? loop.soon { [weak self] in self?.cancelLosers() } : nil
     delegate?.raceWon(by: attempt)
@@ -118,7 +118,6 @@ package final class AddressRace {
   }
 
   private func scheduleNext() {
-    loop.cancel(timer)
     timer = nil
     guard let next = waiting.first, !isStopped else { return }
     guard let latest = attempts.last, latest.failure == nil else { return startNext() }
@@ -197,7 +196,6 @@ package final class AddressRace {
   }
 
   private func cancelLosers() {
-    loop.cancel(timer)
     timer = nil
     waiting = []
     let losers = attempts.filter { $0 !== winner }

@@ -34,10 +34,6 @@ private final class SampleObserver: TransferObserver {
     headerNames = options.reportedHeaders
   }
 
-  var writer: QueuedWriter? { nil }
-
-  func received(headerLine: Bytes) {}
-  func received(head: ResponseHead, isFinal: Bool) {}
   func received(body: UnsafeRawBufferPointer) throws(Failure) { try checkRun.received(body: body) }
 
   func sample(of record: TransferRecord) -> Sample {

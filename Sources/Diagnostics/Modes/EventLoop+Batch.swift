@@ -54,8 +54,7 @@ extension EventLoop {
   func pause(for time: Seconds, isOver: () -> Bool = { false }) {
     var isDue = false
     let timer = after(time) { isDue = true }
-    run { isDue || isOver() }
-    cancel(timer)
+    withExtendedLifetime(timer) { run { isDue || isOver() } }
   }
 
   /// Waits on a loop of its own, so that queued output is written meanwhile and Ctrl-C ends the wait.

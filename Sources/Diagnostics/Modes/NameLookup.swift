@@ -5,8 +5,7 @@ import IPDirect
 import Resolve
 import TLS
 
-/// Asks about names without making a request, for `--lookup` and `--probe`. Its completions may run
-/// before the call returns.
+/// Asks about names without making a request, for `--lookup` and `--probe`.
 struct NameLookup {
   /// One resolver, to be asked alone.
   private struct Source {
@@ -77,7 +76,9 @@ struct NameLookup {
     case .known(let addresses, let source):
       let usable = addresses.filter { options.network.family ?? $0.family == $0.family }
       let error = usable.isEmpty ? "no address of the family asked for" : nil
-      completion([LookupAnswer(source: source, addresses: usable, error: error)])
+      client.loop.post {
+        completion([LookupAnswer(source: source, addresses: usable, error: error)])
+      }
     case .system(let host, _):
       search(for: host, route: route, in: chain, completion: timed { completion([$0]) })
     case .httpdns(let name, _):
@@ -129,7 +130,7 @@ struct NameLookup {
     _ all: [Asked], completion: @escaping ([LookupAnswer]) -> Void,
     ask: (Asked, @escaping (LookupAnswer) -> Void) -> Void
   ) {
-    guard !all.isEmpty else { return completion([]) }
+    guard !all.isEmpty else { return client.loop.post { completion([]) } }
     var answers = [LookupAnswer?](repeating: nil, count: all.count)
     for (index, asked) in all.enumerated() {
       ask(asked) { answer in
@@ -140,7 +141,7 @@ struct NameLookup {
   }
 
   func askBaseline(about host: Bytes, completion: @escaping (LookupAnswer) -> Void) {
-    guard let baseline else { return completion(LookupAnswer()) }
+    guard let baseline else { return client.loop.post { completion(LookupAnswer()) } }
     ask(baseline, about: host, completion: completion)
   }
 
@@ -198,7 +199,7 @@ struct NameLookup {
       search.stop()
       var answer = LookupAnswer(update, route: route)
       answer.isDenial = search.wasDenied
-      completion(answer)
+      client.loop.post { completion(answer) }
     }
   }
 

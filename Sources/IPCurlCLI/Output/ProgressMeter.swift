@@ -13,7 +13,7 @@ final class ProgressMeter {
   private let isBarOnly: Bool
   /// A log need not be redrawn as often as a terminal.
   private let interval: Seconds
-  private var timer: EventLoop.Token?
+  private var timer: EventLoop.Timer?
   private var started: Seconds = 0
   /// The totals of the last five seconds, from which the current rate is computed.
   private var samples: [(time: Seconds, bytes: Int)] = []
@@ -41,7 +41,6 @@ final class ProgressMeter {
   /// Draws the final line, unless the transfer failed before any byte was moved.
   func stop(_ progress: Progress, remark: String, succeeded: Bool) {
     guard isRunning else { return }
-    loop.cancel(timer)
     timer = nil
     let moved = progress.downloaded + progress.uploaded
     guard succeeded || moved > 0 else { return console.write("") }

@@ -34,9 +34,9 @@ final class Job {
   /// The results of the checks on the try that has ended last.
   private var checks: [CheckResult] = []
   /// Set while it waits for a retry, or for the reader of its output.
-  private var wait: EventLoop.Token?
+  private var wait: EventLoop.Timer?
   /// Set while it waits for the reader after `--max-time`.
-  private var drainLimit: EventLoop.Token?
+  private var drainLimit: EventLoop.Timer?
   private var lastProgress = Progress()
 
   private var console: Console { context.console }
@@ -86,8 +86,8 @@ final class Job {
 
   func cancel(_ failure: Failure) {
     isStopped = true
-    loop.cancel(wait)
-    loop.cancel(drainLimit)
+    wait = nil
+    drainLimit = nil
     writer?.sink.writer.discard()
     if let transfer { transfer.cancel(failure) } else { fail(with: failure, sent: nil) }
   }
@@ -202,7 +202,7 @@ final class Job {
   private func whenOutputIsTaken(after record: TransferRecord, _ proceed: @escaping () -> Void) {
     guard let output = writer?.sink.writer, !output.isDrained else { return proceed() }
     wait = loop.whenDrained(output) { [self] in
-      loop.cancel(drainLimit)
+      drainLimit = nil
       proceed()
     }
     guard record.failure?.code == .timedOut, let limit = batch.options.maxTime,

@@ -31,9 +31,7 @@ final class Scheduler {
   /// The batches that still have transfers to give.
   private var waiting: ArraySlice<Batch>
   private var nextStart: Seconds = 0
-  private var intervalTimer: EventLoop.Token?
-
-  private var isWaitingForInterval: Bool { intervalTimer != nil }
+  private var intervalTimer: EventLoop.Timer?
 
   init(_ batches: [Batch], limit: Int, interval: Seconds?, loop: EventLoop) {
     waiting = batches[...]
@@ -56,7 +54,7 @@ final class Scheduler {
   /// Runs ordinary transfers until none is left, or until the next batch is of a diagnostic mode.
   func runTransfers() {
     startJobs()
-    loop.run { jobs.isEmpty && !isWaitingForInterval }
+    loop.run { jobs.isEmpty && intervalTimer == nil }
   }
 
   /// Call `startJobs` afterwards, to fill its place.
@@ -67,7 +65,6 @@ final class Scheduler {
   /// Starts no further transfer and no retry. Those under way go on.
   func stop() {
     isStopped = true
-    loop.cancel(intervalTimer)
     intervalTimer = nil
     for job in jobs { job.forbidRetries() }
   }
@@ -79,7 +76,7 @@ final class Scheduler {
   }
 
   func startJobs() {
-    while jobs.count < limit, !isStopped, !isWaitingForInterval, let batch = waiting.first,
+    while jobs.count < limit, !isStopped, intervalTimer == nil, let batch = waiting.first,
       batch.operation.diagnostics.isOrdinary
     {
       do {

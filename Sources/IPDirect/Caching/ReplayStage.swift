@@ -14,7 +14,7 @@ final class ReplayStage: HopStage {
   private let observer: any TransferObserver
   private var record: HopRecord
   private var sent = 0
-  private var nextPiece: EventLoop.Token?
+  private var nextPiece: EventLoop.Timer?
   private var completion: ((HopResult) -> Void)?
 
   init(
@@ -44,6 +44,10 @@ final class ReplayStage: HopStage {
 
   func start(completion: @escaping (HopResult) -> Void) {
     self.completion = completion
+    nextPiece = context.client.loop.soon { [weak self] in self?.sendHead() }
+  }
+
+  private func sendHead() {
     let redirects = context.options.redirects
     let response = ResponseHead(status: entry.status, headers: entry.headers)
     let isFinal = !redirects.follows || RedirectPolicy.location(in: response) == nil
@@ -100,7 +104,7 @@ final class ReplayStage: HopStage {
   private func finish(_ failure: Failure?) {
     guard let completion else { return }
     self.completion = nil
-    context.client.loop.cancel(nextPiece)
+    nextPiece = nil
     record.timestamps.ended = Clock.now
     record.info.downloaded = sent == entry.bodySize ? entry.wireSize : sent
     completion(HopResult(record: record, failure: failure))

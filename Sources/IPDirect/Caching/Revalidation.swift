@@ -8,8 +8,12 @@ final class Revalidation: Cancellable {
   private static let timeLimit: Seconds = 10
 
   private let stage: any HopStage
+  private let timeout: EventLoop.Timer
 
-  private init(_ stage: any HopStage) { self.stage = stage }
+  private init(_ stage: any HopStage, timeout: EventLoop.Timer) {
+    self.stage = stage
+    self.timeout = timeout
+  }
 
   /// Does nothing if one is under way for that key.
   static func start(
@@ -18,22 +22,13 @@ final class Revalidation: Cancellable {
     let client = context.client
     guard client.revalidations[key] == nil else { return }
     let stage = makeStage(DiscardingObserver())
-    client.revalidations[key] = Revalidation(stage)
     let deadline = min(Clock.now + timeLimit, context.deadline ?? .infinity)
-    let timer = client.loop.at(deadline) { stage.timeOut() }
-    stage.start { _ in
-      client.loop.cancel(timer)
-      client.revalidations[key] = nil
-    }
+    client.revalidations[key] = Revalidation(
+      stage, timeout: client.loop.at(deadline) { stage.timeOut() })
+    stage.start { _ in client.revalidations[key] = nil }
   }
 
   func cancel(_ failure: Failure) { stage.cancel(failure) }
 }
 
-private final class DiscardingObserver: TransferObserver {
-  var writer: QueuedWriter? { nil }
-
-  func received(headerLine: Bytes) {}
-  func received(head: ResponseHead, isFinal: Bool) {}
-  func received(body: UnsafeRawBufferPointer) {}
-}
+private final class DiscardingObserver: TransferObserver {}

@@ -53,6 +53,6 @@ final class HostLimiter {
       let next = origins[origin]?.waiting.removeFirst()
     else { return }
     origins[origin]?.running += 1
-    loop.soon(next.start)
+    loop.post(next.start)
   }
 }

@@ -24,7 +24,7 @@ package final class AddressProof {
   private let client: Client
   private let lookUp: LookUp
   private var connection: BareConnection?
-  private var timer: EventLoop.Token?
+  private var timer: EventLoop.Timer?
   private var completion: (([IPAddress]) -> Void)?
 
   /// `completion` runs from the loop, with the addresses that have proof.
@@ -64,20 +64,17 @@ package final class AddressProof {
   }
 
   private func endStep() {
-    client.loop.cancel(timer)
+    timer = nil
     connection?.close()
     connection = nil
   }
 
   private func askRandomName() {
-    var hasTimedOut = false
-    timer = client.loop.afterWaiting(options.dns.timeout) { [self] in
-      hasTimedOut = true
-      handle(.randomNameTimedOut)
-    }
+    timer = client.loop.afterWaiting(options.dns.timeout) { [self] in handle(.randomNameTimedOut) }
     // The final dot turns the search domains off.
-    lookUp("\(Hostname.randomLabel()).\(PublicSuffixList.suffix(of: name)).") { [self] invented in
-      if !hasTimedOut { handle(.randomNameAnswered(invented)) }
+    lookUp("\(Hostname.randomLabel()).\(PublicSuffixList.suffix(of: name)).") {
+      [self, weak timer] invented in
+      if timer != nil { handle(.randomNameAnswered(invented)) }
     }
   }
 

@@ -86,16 +86,14 @@ package final class BareConnection: ConnectorDelegate {
 
   func connected(by attempt: Attempt) {}
 
-  func connectFailed(_ failure: Failure) { loop.soon { self.finish(.failure(failure)) } }
+  func connectFailed(_ failure: Failure) { loop.post { self.finish(.failure(failure)) } }
 
   package func transferEnded(on attempt: Attempt, failure: Failure?) {
     finish(failure.map(Result.failure) ?? .success(connector.candidate(of: attempt)))
   }
 
   private func finish(_ result: Result<Candidate, Failure>) {
-    let completion = completion
-    self.completion = nil
-    withExtendedLifetime(self) { completion?(result) }
+    withExtendedLifetime(self) { completion.take()?(result) }
   }
 }
 

@@ -42,7 +42,7 @@ final class Connector: RaceDelegate {
   /// The rule of `Request.admitsAddress`.
   var admitsAddress: ((IPAddress, _ host: Bytes) -> Bool)?
   private var proof: AddressProof?
-  private var timer: EventLoop.Token?
+  private var timer: EventLoop.Timer?
 
   /// Throws if the host has no route, or if there are no CAs to verify it with.
   ///
@@ -103,7 +103,6 @@ final class Connector: RaceDelegate {
     return open.isEmpty ? .lookup : open.contains { $0.connected != nil } ? .handshake : .connection
   }
 
-  /// The delegate may get its result before this returns.
   func start(for delegate: any ConnectorDelegate) {
     self.delegate = delegate
     race.delegate = self
@@ -175,7 +174,8 @@ final class Connector: RaceDelegate {
   private func enter(_ offered: [Candidate]) {
     let new = admitted(among: offered)
     guard !new.isEmpty else {
-      return fail(Failure(.couldNotResolveHost, "No address of \(destination.host) has proof"))
+      let failure = Failure(.couldNotResolveHost, "No address of \(destination.host) has proof")
+      return client.loop.post { [weak self] in self?.fail(failure) }
     }
     candidates += new
     if let first = new.first, first.address != nil {
@@ -292,7 +292,7 @@ final class Connector: RaceDelegate {
     stage = .over
     search.stop()
     proof?.cancel()
-    client.loop.cancel(timer)
+    timer = nil
   }
 
   private var connectFailure: ConnectFailure {

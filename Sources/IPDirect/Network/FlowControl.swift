@@ -14,9 +14,9 @@ final class FlowControl {
     handle.number(CURLINFO_HTTP_VERSION) != Int(CURL_HTTP_VERSION_2_0) || !isEncoded
   private lazy var isEncoded = !handle.headers.values("Content-Encoding").isEmpty
   private var waitsForOutput = false
-  private var outputWatch: EventLoop.Token?
-  private var uploadWatch: EventLoop.Token?
-  private var rateTimer: EventLoop.Token?
+  private var outputWatch: EventLoop.Timer?
+  private var uploadWatch: EventLoop.Timer?
+  private var rateTimer: EventLoop.Timer?
 
   init(of handle: EasyHandle, loop: EventLoop) {
     self.handle = handle
@@ -49,14 +49,7 @@ final class FlowControl {
 
   /// For an upload that has returned `UploadStep.pause`.
   func resumeSending(whenReadable file: File) {
-    loop.cancel(uploadWatch)
     uploadWatch = loop.whenReadable(file.descriptor) { [weak self] in self?.applyPause() }
-  }
-
-  func stop() {
-    loop.cancel(outputWatch)
-    loop.cancel(uploadWatch)
-    loop.cancel(rateTimer)
   }
 
   private func setWaitsForOutput(_ waits: Bool) {

@@ -23,8 +23,8 @@ final class NetworkStage: HopStage, ConnectorDelegate {
   private var connector: Connector?
   /// Made when the transfer first has to pause.
   private var flowControl: FlowControl?
-  private var redirectTimer: EventLoop.Token?
-  private var rateTimer: EventLoop.Token?
+  private var redirectTimer: EventLoop.Timer?
+  private var rateTimer: EventLoop.Timer?
   private var hasEnteredLimiter = false
   private var isOnInheritedConnection = false
   private var uploadedCount = 0
@@ -75,7 +75,7 @@ final class NetworkStage: HopStage, ConnectorDelegate {
 
   func start(completion: @escaping (HopResult) -> Void) {
     self.completion = completion
-    guard !context.isPastDeadline else { return timeOut() }
+    guard !context.isPastDeadline else { return client.loop.post(timeOut) }
     guard let limit = context.options.hostLimit else { return connect() }
     hasEnteredLimiter = true
     let mayStart = client.hostLimiter.enter(self, at: hop.url.origin, limit: limit) { [weak self] in
@@ -100,7 +100,7 @@ final class NetworkStage: HopStage, ConnectorDelegate {
       self.connector = connector
       connector.start(for: self)
     } catch {
-      finish(error)
+      client.loop.post { self.finish(error) }
     }
   }
 
@@ -303,18 +303,17 @@ final class NetworkStage: HopStage, ConnectorDelegate {
   private func finish(_ failure: Failure?) {
     guard let completion else { return }
     self.completion = nil
-    flowControl?.stop()
-    client.loop.cancel(redirectTimer)
-    client.loop.cancel(rateTimer)
+    let wasPaused = flowControl.take() != nil
+    redirectTimer = nil
+    rateTimer = nil
     if hasEnteredLimiter { client.hostLimiter.leave(self, at: hop.url.origin) }
     describeResponse(in: &record)
     guard let connector else { return completion(HopResult(record: record, failure: failure)) }
     if handle == nil { relay.received(proxyHeaderLines: connector.lastProxyHeaderLines) }
     record = connector.close(completing: record)
     let destination = connector.destination
-    // A handle that has been paused may have ended so.
-    if let handle, failure == nil, record.redirectTarget == nil, usesHandlePool, flowControl == nil
-    {
+    // Do not pool a handle that was paused: it may still be paused.
+    if let handle, failure == nil, record.redirectTarget == nil, usesHandlePool, !wasPaused {
       client.handlePool.keep(handle, for: context.prepared, to: destination)
     }
     completion(

@@ -5,7 +5,7 @@ import Curl
 /// Carries out one hop: a `NetworkStage`, a `ReplayStage`, or the `CachingStage` that wraps those
 /// two.
 ///
-/// Whoever starts it owns it. Its completion runs exactly once, and may run before `start` returns.
+/// Whoever starts it owns it. Its completion runs exactly once: from the loop, or from `cancel`.
 protocol HopStage: AnyObject {
   /// `nil` while no body is moving.
   var progress: Progress? { get }

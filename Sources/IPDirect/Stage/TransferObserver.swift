@@ -16,5 +16,10 @@ package protocol TransferObserver: AnyObject {
 }
 
 extension TransferObserver {
+  package var writer: QueuedWriter? { nil }
+
   package func redirected(to url: URL) {}
+  package func received(headerLine: Bytes) {}
+  package func received(head: ResponseHead, isFinal: Bool) {}
+  package func received(body: UnsafeRawBufferPointer) {}
 }

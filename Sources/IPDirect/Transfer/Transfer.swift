@@ -10,10 +10,10 @@ package final class Transfer: Cancellable {
   private let context: TransferContext
   private let observer: any TransferObserver
   private var record: TransferRecord
-  /// `nil` between two hops, and after the last.
+  /// `nil` after the last hop.
   private var stage: (any HopStage)?
   private var hasRepeatedHop = false
-  private var timeout: EventLoop.Token?
+  private var timeout: EventLoop.Timer?
   /// `nil` once the transfer is over.
   private var completion: ((TransferRecord) -> Void)?
 
@@ -31,7 +31,7 @@ package final class Transfer: Cancellable {
 
   package var progress: Progress { stage?.progress ?? Progress() }
 
-  /// The record as if the transfer had ended now. `nil` between two hops.
+  /// The record as if the transfer had ended now. `nil` after the last hop.
   package var recordSoFar: TransferRecord? {
     guard let hop = stage?.recordSoFar else { return nil }
     var soFar = record
@@ -88,7 +88,7 @@ package final class Transfer: Cancellable {
     } catch {
       record.failure = error
     }
-    client.loop.soon { [self] in complete() }
+    client.loop.post { [self] in complete() }
   }
 
   /// Only the last response's headers are read, so a long chain of redirects does not hold them all.
@@ -143,11 +143,7 @@ package final class Transfer: Cancellable {
     client.log.note("Issue another request to this URL: '\(next.url)'")
     observer.redirected(to: next.url)
     let handle = reusesHandle(from: hop, to: next) ? result.handle : nil
-    let time = result.record.timestamps.ended
-    // Through the loop, so that a chain of redirects from the HTTP cache cannot fill the stack.
-    client.loop.soon { [self] in
-      if completion != nil { begin(next, at: time, inheriting: handle) }
-    }
+    begin(next, at: result.record.timestamps.ended, inheriting: handle)
   }
 
   /// A handle holds the state of a login, so it passes only to a hop that may use that login. It
@@ -173,7 +169,7 @@ package final class Transfer: Cancellable {
   private func complete() {
     guard let completion else { return }
     self.completion = nil
-    client.loop.cancel(timeout)
+    timeout = nil
     client.remove(self)
     completion(record)
   }

@@ -37,7 +37,7 @@ package final class Transport {
     self.isolatesClients = isolatesClients
     loop = EventLoop(idleConnections: 2 * parallelism + 8)
     system = SystemLookups(loop: loop)
-    dialer = Dialer(loop: loop, translator: NAT64(loop: loop, system: system))
+    dialer = Dialer(loop: loop, translator: NAT64(system: system))
     self.resolverTrust = resolverTrust
   }
 

@@ -42,7 +42,7 @@ final class ClientConnection {
   private var client: Channel?
   /// The connection for plain HTTP, which is kept for further requests to the same server.
   private var server: (channel: Channel, origin: URL.Origin, proxyLines: [Bytes]?)?
-  /// Set while the client has everything, and it is its turn.
+  /// Set while we wait for the client's next request, or for it to close.
   private var deadline: Seconds?
 
   init(_ socket: StreamSocket, owner: any ClientConnectionOwner) throws(SystemError) {

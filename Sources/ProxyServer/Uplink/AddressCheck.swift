@@ -20,7 +20,7 @@ final class AddressCheck {
 
   private let loop: EventLoop
   private var connection: BareConnection?
-  private var timer: EventLoop.Token?
+  private var timer: EventLoop.Timer?
   private var handshakeTime: Seconds = 0
   private var counts = (tried: 0, connected: 0)
 
@@ -41,7 +41,7 @@ final class AddressCheck {
   }
 
   func cancel() {
-    loop.cancel(timer)
+    timer = nil
     connection?.close()
     connection = nil
   }

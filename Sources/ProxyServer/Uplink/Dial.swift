@@ -21,7 +21,7 @@ final class Dial {
   /// `nil` once it has ended.
   private var completion: ((Result<ServerConnection, Failure>) -> Void)?
   private var connection: BareConnection?
-  private var timer: EventLoop.Token?
+  private var timer: EventLoop.Timer?
 
   private var loop: EventLoop { uplink.client.loop }
 
@@ -109,7 +109,7 @@ final class Dial {
   }
 
   private func stopConnecting() {
-    loop.cancel(timer)
+    timer = nil
     connection?.close()
     connection = nil
   }

@@ -29,7 +29,7 @@ final class NetworkQuery {
   private var startedWithList = false
   private var runs: [QueryRun<[Answer]>] = []
   private var errors: [LookupError] = []
-  private var timer: EventLoop.Token?
+  private var timer: EventLoop.Timer?
   private var completion: Completion?
 
   /// `index` is its place among the provider's queries.
@@ -44,7 +44,6 @@ final class NetworkQuery {
     self.log = log
   }
 
-  /// `completion` may run before this returns.
   func start(completion: @escaping Completion) {
     self.completion = completion
     guard channel.provider.schedulingService != nil else { return ask(nil) }
@@ -64,7 +63,7 @@ final class NetworkQuery {
   }
 
   func cancel() {
-    channel.loop.cancel(timer)
+    timer = nil
     for run in runs { run.cancel() }
     completion = nil
   }

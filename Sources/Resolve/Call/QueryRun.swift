@@ -35,7 +35,6 @@ final class QueryRun<Value: Sendable> {
     self.build = build
   }
 
-  /// `completion` may run before this returns, if the query cannot be made.
   func start(completion: @escaping Completion) {
     self.completion = completion
     send()
@@ -52,7 +51,7 @@ final class QueryRun<Value: Sendable> {
     do {
       query = try build(plan, Int(Clock.wall) + plan.clockOffset)
     } catch {
-      return finish(.failure(error))
+      return channel.loop.post { [weak self] in self?.finish(.failure(error)) }
     }
     let lostBefore = channel.loop.lostTime
     exchange = channel.send(query, to: plan.endpoint, ticket: ticket) { [weak self] result in

@@ -1,5 +1,6 @@
 import Base
 import Connect
+import Curl
 import HTTPDNS
 
 /// One question to one resolver. At a network resolver it waits for its turn, and then sends the
@@ -14,6 +15,7 @@ final class ResolverCall {
 
   private let target: Target
   private let question: Question
+  private let loop: EventLoop
   private let log: Log
   private var ticket: QueryQueue.Ticket?
   private var queries: [NetworkQuery] = []
@@ -22,9 +24,10 @@ final class ResolverCall {
   private var answered: (([Answer]) -> Void)?
   private var ended: ((LookupError?) -> Void)?
 
-  init(to target: Target, question: Question, log: Log) {
+  init(to target: Target, question: Question, loop: EventLoop, log: Log) {
     self.target = target
     self.question = question
+    self.loop = loop
     self.log = log
   }
 
@@ -43,7 +46,8 @@ final class ResolverCall {
     self.ended = ended
     switch target {
     case .hostsFile(let file):
-      queryEnded(.success(question.answers(from: file.addresses(of: question.name))))
+      let answers = question.answers(from: file.addresses(of: question.name))
+      loop.post { [weak self] in self?.queryEnded(.success(answers)) }
     case .system(let system, let skipsEtcHosts):
       let family = question.families.count == 1 ? question.families.first : nil
       system.lookUp(question.name.bytes, family: family, skipsEtcHosts: skipsEtcHosts) {
@@ -67,7 +71,7 @@ final class ResolverCall {
     do {
       pendingQueries = try channel.provider.queries(for: question, time: Int(Clock.wall)).count
     } catch {
-      return queryEnded(.failure(error))
+      return loop.post { [weak self] in self?.queryEnded(.failure(error)) }
     }
     let place = channel.enter(queries: pendingQueries) { [weak self] in self?.send(on: channel) }
     ticket = place.ticket
@@ -79,7 +83,7 @@ final class ResolverCall {
     queries = (0..<pendingQueries).map {
       NetworkQuery($0, of: question, on: channel, ticket: ticket, log: log)
     }
-    for query in queries where ended != nil { query.start { [weak self] in self?.queryEnded($0) } }
+    for query in queries { query.start { [weak self] in self?.queryEnded($0) } }
   }
 
   private func queryEnded(_ result: Result<[Answer], LookupError>) {

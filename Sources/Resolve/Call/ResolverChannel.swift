@@ -22,8 +22,7 @@ final class ResolverChannel {
   private let schedules: ScheduleCache
   private var queue: QueryQueue
   private var admissions: [QueryQueue.Ticket: () -> Void] = [:]
-  private var isAdmissionDue = false
-  private var nextAdmission: EventLoop.Token?
+  private var nextAdmission: EventLoop.Timer?
   private var pools: [Endpoint: StreamPool] = [:]
 
   var loop: EventLoop { context.loop }
@@ -81,17 +80,13 @@ final class ResolverChannel {
   }
 
   private func admitSoon() {
-    guard queue.hasWaiting, !isAdmissionDue else { return }
-    isAdmissionDue = true
-    loop.soon { [weak self] in self?.admit() }
+    if queue.hasWaiting { nextAdmission = loop.soon { [weak self] in self?.admit() } }
   }
 
   private func admit() {
-    isAdmissionDue = false
     while let ticket = queue.admitNext(at: loop.waitedTime) {
       admissions.removeValue(forKey: ticket)?()
     }
-    loop.cancel(nextAdmission)
     guard queue.hasWaiting else { return }
     nextAdmission = loop.afterWaiting(Self.admissionInterval) { [weak self] in self?.admit() }
   }

@@ -26,11 +26,10 @@ final class ServerList {
     }
   }
 
-  /// `listener` gets the list when it has come, or `nil` if none will. It may run before this
-  /// returns.
+  /// `listener` gets the list when it has come, or `nil` if none will.
   func fetch(log: Log, listener: @escaping ([Endpoint.Server]?) -> Void) {
     guard let service = channel.provider.schedulingService, Clock.now >= nextCall else {
-      return call == nil ? listener(nil) : listeners.append(listener)
+      return call == nil ? channel.loop.post { listener(nil) } : listeners.append(listener)
     }
     listeners.append(listener)
     nextCall = Clock.now + Self.retryDelay

@@ -35,8 +35,8 @@ final class DNSStream: ResolverConnectionUser {
   private var cancelled: Set<UInt16> = []
   private var lastID = UInt16.random(in: 0...UInt16.max)
   private var received = Bytes()
-  private var watch: EventLoop.Token?
-  private var sending: EventLoop.Token?
+  private var watch: EventLoop.Timer?
+  private var sending: EventLoop.Timer?
 
   init(
     to endpoint: Endpoint, of resolver: Resolver, context: ExchangeContext,
@@ -76,8 +76,8 @@ final class DNSStream: ResolverConnectionUser {
   }
 
   func close() {
-    loop.cancel(watch)
-    loop.cancel(sending)
+    watch = nil
+    sending = nil
     connection.close()
     handle = nil
     unsent = []
@@ -129,7 +129,7 @@ final class DNSStream: ResolverConnectionUser {
   }
 
   private func receive() {
-    loop.cancel(watch)
+    watch = nil
     do throws(Failure) {
       while let more = try handle?.receive() {
         guard !more.isEmpty else { return fail(.malformed("the connection closed early")) }

@@ -15,8 +15,8 @@ final class DatagramAttempt {
   /// `nil` once it has ended.
   private var completion: ((Result<Reply, LookupError>) -> Void)?
   private var socket: DatagramSocket?
-  private var timer: EventLoop.Token?
-  private var watch: EventLoop.Token?
+  private var timer: EventLoop.Timer?
+  private var watch: EventLoop.Timer?
 
   private var loop: EventLoop { context.loop }
 
@@ -30,7 +30,6 @@ final class DatagramAttempt {
     self.completion = completion
   }
 
-  /// The completion may run before this returns.
   func start(at address: IPAddress) {
     guard completion != nil else { return }
     do {
@@ -47,8 +46,8 @@ final class DatagramAttempt {
   }
 
   func cancel() {
-    loop.cancel(timer)
-    loop.cancel(watch)
+    timer = nil
+    watch = nil
     socket = nil
     completion = nil
   }
@@ -90,7 +89,8 @@ final class DatagramAttempt {
   }
 
   private func fail(_ error: SystemError) {
-    finish(.failure(error == .refused ? .refused : .unreachable(error.description)))
+    let cause: LookupError = error == .refused ? .refused : .unreachable(error.description)
+    timer = loop.soon { [weak self] in self?.finish(.failure(cause)) }
   }
 
   private func finish(_ reply: Result<Reply, LookupError>) {

@@ -15,7 +15,7 @@ final class DatagramExchange: ResolverExchange {
   private var waiting: [Endpoint.Server]
   private var asked: [(address: IPAddress, attempt: DatagramAttempt)] = []
   private var errors: [LookupError] = []
-  private var timer: EventLoop.Token?
+  private var timer: EventLoop.Timer?
 
   /// The name under which the health of its addresses is kept.
   private var healthKey: Bytes { "udp \(endpoint.host):\(endpoint.port)" }
@@ -37,12 +37,12 @@ final class DatagramExchange: ResolverExchange {
   }
 
   func cancel() {
-    context.loop.cancel(timer)
+    timer = nil
     for entry in asked { entry.attempt.cancel() }
   }
 
   private func askNext() {
-    context.loop.cancel(timer)
+    timer = nil
     guard !waiting.isEmpty else {
       guard errors.count == asked.count else { return }
       let error = errors.contains(.refused) ? .refused : errors.first

@@ -49,7 +49,7 @@ final class HTTPExchange: ResolverExchange, ResolverConnectionUser {
   func connected(by attempt: Attempt) {
     let isNew = attempt.handle.number(CURLINFO_NUM_CONNECTS) > 0
     // The other family's query must not wait for this one's reply.
-    if isNew { loop.soon { [weak loop] in loop?.wakeWaitingTransfers() } }
+    if isNew { loop.post { [weak loop] in loop?.wakeWaitingTransfers() } }
     onConnect(isNew)
   }
 

@@ -1,6 +1,5 @@
 import Base
 import Connect
-import Curl
 
 /// Maps IPv4 addresses into the network's NAT64 prefix, which it learns from system DNS when it is
 /// first needed (RFC 7050). The `Dialer` owns it.
@@ -8,20 +7,15 @@ package final class NAT64: AddressTranslator {
   private static let timeout: Seconds = 2
   private static let lifetime: Seconds = 60
 
-  private let loop: EventLoop
   private let system: SystemLookups
   /// It is also kept if the network has no prefix, so that many failures do not ask many times.
   private var known: (prefix: NAT64Prefix?, expiry: Seconds)?
 
-  package init(loop: EventLoop, system: SystemLookups) {
-    self.loop = loop
-    self.system = system
-  }
+  package init(system: SystemLookups) { self.system = system }
 
   package func translate(_ address: IPAddress, completion: @escaping (IPAddress?) -> Void) {
     if let known, Clock.now < known.expiry {
-      loop.soon { completion(known.prefix?.map(address)) }
-      return
+      return system.loop.post { completion(known.prefix?.map(address)) }
     }
     system.lookUp(NAT64Prefix.discoveryName, family: .v6, timeout: Self.timeout) {
       [weak self] result in

@@ -22,7 +22,7 @@ final class ResolverConnection: RaceDelegate {
   private let resolver: Resolver
   private let context: ExchangeContext
   private var race: AddressRace?
-  private var earlyFailure: EventLoop.Token?
+  private var earlyFailure: EventLoop.Timer?
 
   init(to endpoint: Endpoint, of resolver: Resolver, context: ExchangeContext) {
     self.endpoint = endpoint
@@ -48,7 +48,7 @@ final class ResolverConnection: RaceDelegate {
   }
 
   func close() {
-    context.loop.cancel(earlyFailure)
+    earlyFailure = nil
     race?.stop()
     race = nil
   }

@@ -21,9 +21,7 @@ final class StreamQuery: ResolverExchange {
   }
 
   fileprivate func finish(_ result: ExchangeResult) {
-    let completion = completion
-    self.completion = nil
-    completion?(result)
+    completion.take()?(result)
   }
 }
 

@@ -31,7 +31,8 @@ package final class SystemLookups {
   private static let lifetime: Seconds = 60
   private static let memoryLimit = 1024
 
-  private let loop: EventLoop
+  let loop: EventLoop
+  private var watches: [Key: EventLoop.Timer] = [:]
   private var waiting: [Key: [Completion]] = [:]
   private var known: [Key: (addresses: [IPAddress], expiry: Seconds)] = [:]
 
@@ -45,8 +46,7 @@ package final class SystemLookups {
   ) {
     let key = Key(host: host.lowercased, family: family, skipsEtcHosts: skipsEtcHosts)
     if let entry = known[key], Clock.now < entry.expiry {
-      loop.soon { completion(.success(entry.addresses)) }
-      return
+      return loop.post { completion(.success(entry.addresses)) }
     }
     let isUnderWay = waiting[key] != nil
     waiting[key, default: []].append(timeout.map { limiting(completion, to: $0) } ?? completion)
@@ -59,25 +59,21 @@ package final class SystemLookups {
   package func abandonLookups() { waiting = waiting.mapValues { _ in [] } }
 
   private func limiting(_ completion: @escaping Completion, to timeout: Seconds) -> Completion {
-    var hasTimedOut = false
+    var pending: Completion? = completion
     let timer = loop.afterWaiting(timeout) {
-      hasTimedOut = true
-      completion(.failure(Failure(.timedOut, "timed out")))
+      pending.take()?(.failure(Failure(.timedOut, "timed out")))
     }
-    return { [loop] result in
-      loop.cancel(timer)
-      if !hasTimedOut { completion(result) }
-    }
+    return { result in withExtendedLifetime(timer) { pending.take()?(result) } }
   }
 
   private func startCall(for host: Bytes, key: Key) {
     do {
       let call = try SystemResolver { Self.addresses(of: host, for: key) }
-      _ = loop.whenReadable(call.pipe.descriptor) { [weak self] in
-        self?.finish(key, call.result())
+      watches[key] = loop.whenReadable(call.pipe.descriptor) { [weak self] in
+        self?.finish(key, call.answer)
       }
     } catch {
-      loop.soon { [weak self] in
+      loop.post { [weak self] in
         self?.finish(key, .failure(Failure(.couldNotResolveHost, "\(error)")))
       }
     }
@@ -94,6 +90,7 @@ package final class SystemLookups {
   }
 
   private func finish(_ key: Key, _ result: Result<[IPAddress], Failure>) {
+    watches[key] = nil
     if known.count >= Self.memoryLimit { known = [:] }
     if case .success(let addresses) = result { known[key] = (addresses, Clock.now + Self.lifetime) }
     for completion in waiting.removeValue(forKey: key) ?? [] { completion(result) }
