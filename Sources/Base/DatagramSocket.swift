@@ -20,9 +20,7 @@ package struct DatagramSocket {
     _ = try SystemError.retrying { Self.call(connect, descriptor, address, port: port) }
   }
 
-  package func send(_ datagram: Bytes) throws(SystemError) {
-    try datagram.withBuffer(file.writeUnqueued)
-  }
+  package func send(_ datagram: Bytes) throws(SystemError) { try file.write(datagram) }
 
   /// The next datagram, or `nil` if none is waiting.
   package func receive() throws(SystemError) -> Bytes? {

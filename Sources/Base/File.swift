@@ -104,14 +104,9 @@ package final class File: Sendable {
     return contents
   }
 
-  /// Blocks until all is written. It comes after whatever is queued for the same pipe.
+  /// Blocks until all is written. It comes after whatever has been queued for this file.
   package func write(_ buffer: UnsafeRawBufferPointer) throws(SystemError) {
-    if !WriteQueue.backlogged.isEmpty { try WriteQueue.of(self)?.drain() }
-    try writeUnqueued(buffer)
-  }
-
-  /// Any thread may call this.
-  func writeUnqueued(_ buffer: UnsafeRawBufferPointer) throws(SystemError) {
+    try queue??.drain()
     guard let start = buffer.baseAddress else { return }
     var written = 0
     while written < buffer.count {

@@ -10,19 +10,23 @@ package final class QueuedWriter {
 
   /// Whether a reader may leave once it has had the start of a short output.
   let letsReaderLeave: Bool
+  package let queues: WriteQueues
 
-  package init(letsReaderLeave: Bool = false) { self.letsReaderLeave = letsReaderLeave }
+  package init(in queues: WriteQueues, letsReaderLeave: Bool = false) {
+    self.queues = queues
+    self.letsReaderLeave = letsReaderLeave
+  }
 
   /// Whether nothing of this writer's is left in a queue.
   package var isDrained: Bool { queuedBytes == 0 }
 
   /// Whether its owner should write no more until it `isDrained`.
   package var shouldPause: Bool {
-    !isDrained && WriteQueue.backlogged.contains { $0.size > Self.pauseThreshold }
+    !isDrained && queues.backlogged.contains { $0.size > Self.pauseThreshold }
   }
 
   package func write(_ buffer: UnsafeRawBufferPointer, to file: File) throws(SystemError) {
-    guard let queue = WriteQueue.of(file) else { return try file.writeUnqueued(buffer) }
+    guard let queue = queues.queue(of: file) else { return try file.write(buffer) }
     try queue.write(buffer, for: self)
   }
 
@@ -32,6 +36,6 @@ package final class QueuedWriter {
 
   /// Drops what is still queued.
   package func discard() {
-    for queue in WriteQueue.backlogged where !isDrained { queue.discardChunks(of: self) }
+    for queue in queues.backlogged where !isDrained { queue.discardChunks(of: self) }
   }
 }

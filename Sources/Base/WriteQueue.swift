@@ -1,16 +1,10 @@
 /// What has been written to one pipe or socket and has not fitted into it yet, in order.
 ///
-/// There is one queue for each pipe in the whole process, so that bodies, headers and messages keep
-/// their order wherever they share a pipe. `QueuedWriter`s add to it, and the event loop calls
-/// `flush` when the pipe has room. Only the main thread uses it.
+/// `QueuedWriter`s add to it, and the event loop calls `flush` when the pipe has room.
 package final class WriteQueue {
   private struct Chunk {
     var bytes: ArraySlice<UInt8>
     let writer: QueuedWriter
-  }
-
-  private struct Known {
-    weak var queue: WriteQueue?
   }
 
   /// Past this many bytes a write blocks after all, so that memory stays bounded. Only writers that
@@ -25,12 +19,9 @@ package final class WriteQueue {
   /// that leaves in the middle.
   private static let shortOutput = 4096
 
-  /// The queues that hold bytes.
-  nonisolated(unsafe) package private(set) static var backlogged: [WriteQueue] = []
-  nonisolated(unsafe) private static var known: [Known] = []
-
   private(set) var size = 0
-  private let pipe: NonBlockingPipe
+  let pipe: NonBlockingPipe
+  private let owner: WriteQueues
   private var chunks: ArraySlice<Chunk> = []
   /// All the bytes that writers have passed in.
   private var offered = 0
@@ -38,30 +29,9 @@ package final class WriteQueue {
   /// Once Ctrl-C has been seen: when to stop waiting for the reader.
   private var deadline: Seconds?
 
-  private init(_ pipe: NonBlockingPipe) { self.pipe = pipe }
-
-  /// `nil` for a file or a device, which is written directly.
-  static func of(_ file: File) -> WriteQueue? {
-    if let queue = file.queue { return queue }
-    let queue = NonBlockingPipe.Identity(of: file).flatMap { of(file, identity: $0) }
-    file.queue = .some(queue)
-    return queue
-  }
-
-  private static func of(_ file: File, identity: NonBlockingPipe.Identity) -> WriteQueue? {
-    known.removeAll { $0.queue == nil }
-    if let same = known.first(where: { $0.queue?.pipe.identity == identity }) { return same.queue }
-    let queue = (try? NonBlockingPipe(file, identity: identity)).map(WriteQueue.init)
-    known.append(Known(queue: queue))
-    return queue
-  }
-
-  /// Whether any queue still holds its pipe open.
-  package static var isAnyOpen: Bool { known.contains { $0.queue != nil } }
-
-  /// Blocks until every queue is written. Each writer learns of its own failure.
-  package static func drainAll() {
-    for queue in backlogged { try? queue.drain() }
+  init(_ pipe: NonBlockingPipe, in owner: WriteQueues) {
+    self.pipe = pipe
+    self.owner = owner
   }
 
   /// The descriptor to watch for room.
@@ -91,7 +61,7 @@ package final class WriteQueue {
       guard rest.isEmpty || File.isWritable(descriptor, within: Self.shortWait) else { break }
     }
     guard !rest.isEmpty else { return }
-    if chunks.isEmpty { Self.backlogged.append(self) }
+    if chunks.isEmpty { owner.backlogged.append(self) }
     chunks.append(Chunk(bytes: ArraySlice(rest), writer: writer))
     size += rest.count
     writer.queuedBytes += rest.count
@@ -152,6 +122,6 @@ package final class WriteQueue {
   private func unlistIfEmpty() {
     guard chunks.isEmpty else { return }
     chunks = []
-    Self.backlogged.removeAll { $0 === self }
+    owner.backlogged.removeAll { $0 === self }
   }
 }

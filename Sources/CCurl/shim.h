@@ -21,8 +21,6 @@ IPCURL_SETOPT(resolver_callback, curl_resolver_start_callback)
 IPCURL_SETOPT(socket_callback, curl_sockopt_callback)
 IPCURL_SETOPT(open_socket_callback, curl_opensocket_callback)
 IPCURL_SETOPT(progress_callback, curl_xferinfo_callback)
-IPCURL_SETOPT(hsts_read_callback, curl_hstsread_callback)
-IPCURL_SETOPT(hsts_write_callback, curl_hstswrite_callback)
 
 static inline CURLcode ipcurl_get(CURL *easy, CURLINFO info, void *value) {
   return curl_easy_getinfo(easy, info, value);

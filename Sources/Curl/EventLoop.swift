@@ -24,6 +24,8 @@ package final class EventLoop {
     deinit { loop?.cancel(number) }
   }
 
+  /// What waits to be written to pipes. The loop writes it as they get room.
+  package var output: WriteQueues?
   private let raw = curl_multi_init()
   private var transfers: [UnsafeMutableRawPointer: (handle: EasyHandle, done: (Failure?) -> Void)] =
     [:]
@@ -131,7 +133,7 @@ package final class EventLoop {
       reportDrainedWriters()
       guard !isFinished(), !Signals.wasInterrupted else { return }
       // A stream of new transfers must not starve the watches.
-      if !hasNewTransfer || !watches.isEmpty || !WriteQueue.backlogged.isEmpty {
+      if !hasNewTransfer || !watches.isEmpty || output?.backlogged.isEmpty == false {
         wait()
       } else {
         let now = Clock.now
@@ -196,7 +198,7 @@ package final class EventLoop {
     let start = Clock.now
     let limit = waitLimit(at: start)
     let numbers = watches.map(\.number)
-    let queues = WriteQueue.backlogged
+    let queues = output?.backlogged ?? []
     var descriptors =
       watches.map { curl_waitfd(fd: $0.descriptor, events: Int16(CURL_WAIT_POLLIN), revents: 0) }
       + queues.map { curl_waitfd(fd: $0.descriptor, events: Int16(CURL_WAIT_POLLOUT), revents: 0) }

@@ -13,7 +13,9 @@ package enum Command {
   )
     -> Int32
   {
-    if name == WorkerLaunch.programName, let worker = Worker(arguments: arguments, prepare: prepare)
+    let output = WriteQueues()
+    if name == WorkerLaunch.programName,
+      let worker = Worker(arguments: arguments, output: output, prepare: prepare)
     {
       worker.run()
       return 0
@@ -25,17 +27,17 @@ package enum Command {
       try parser.readFiles()
     } catch {
       // As in curl, -s does not hide what is wrong with the command line itself.
-      Console(ConsoleSettings(), of: program).report(error)
-      WriteQueue.drainAll()
+      Console(ConsoleSettings(), of: program, output: output).report(error)
+      output.drain()
       return error.code.rawValue
     }
     parser.secretPositions.forEach(conceal)
-    return run(parser, environment: environment, on: nil)
+    return run(parser, environment: environment, output: output, on: nil)
   }
 
   /// Reads a call of `ipcurl-warm`. One that cannot be read is left to a process of its own, which
   /// says why.
-  private static func prepare(_ call: Call) -> PreparedCall? {
+  private static func prepare(_ call: Call, output: WriteQueues) -> PreparedCall? {
     let environment = Environment(entries: call.environment)
     var parser = ArgumentParser(for: Program(calledAs: call.programName))
     // A stream that is read here would be missing if the call is then declined.
@@ -50,19 +52,21 @@ package enum Command {
       WarmRules(settings: settled, environment: environment).allowWorker
     else { return nil }
     return PreparedCall(secretPositions: parser.secretPositions) { [parser] kept in
-      run(parser, environment: environment, on: kept)
+      run(parser, environment: environment, output: output, on: kept)
     }
   }
 
   /// `kept` is set in a worker.
   private static func run(
-    _ parser: ArgumentParser, environment: Environment, on kept: KeptTransports?
+    _ parser: ArgumentParser, environment: Environment, output: WriteQueues,
+    on kept: KeptTransports?
   )
     -> Int32
   {
-    defer { WriteQueue.drainAll() }
+    defer { output.drain() }
     let settings = parser.settings
-    let console = Console(settings.console, of: settings.program, isDryRun: settings.isDryRun)
+    let console = Console(
+      settings.console, of: settings.program, output: output, isDryRun: settings.isDryRun)
     for warning in parser.warnings {
       console.warn(warning.text, despiteSilence: warning.precedesSilence)
     }
@@ -83,7 +87,7 @@ package enum Command {
   {
     var settings = given
     if let infoCommand = settings.infoCommand {
-      try Console.show(
+      try console.show(
         try Help.text(for: infoCommand, of: settings.program, environment: environment))
       return nil
     }
@@ -119,7 +123,7 @@ package enum Command {
     if settings.isDryRun {
       let client = Client(
         transport: Transport(), environment: environment, log: Log(warn: console.warn))
-      try Console.show(try DryRun(client: client).describe(batches))
+      try console.show(try DryRun(client: client).describe(batches))
       return nil
     }
     func runSession(on transport: Transport) throws(Failure) -> (owner: AnyObject, result: Failure?)

@@ -53,22 +53,21 @@ package final class ProxyServer: ClientConnectionOwner {
   package var url: Bytes { "http://\(login.map { $0 + "@" } ?? "")127.0.0.1:\(listener.port)" }
 
   /// Serves until that process has ended, or until a signal asks us to stop.
-  package func run(whileAlive process: ProcessWatch?) throws(Failure) {
+  package func run(writing output: WriteQueues, whileAlive process: ProcessWatch?) throws(Failure) {
     // A connection takes two descriptors, and more while its addresses race.
     limit = max(1, min(limit, (Process.raiseOpenFileLimit() - Self.spareDescriptors) / 3))
-    do {
-      _ = try poller.watch(listener.file) { [unowned self] _ in acceptConnections() }
-    } catch {
-      throw Failure(.outOfMemory, "Cannot watch the proxy's socket", because: error)
+    _ = try Failure.prefixing("Cannot watch the proxy's socket", code: .outOfMemory) {
+      try poller.watch(listener.file) { [unowned self] _ in acceptConnections() }
     }
-    while !isStopped, !Signals.wasInterrupted { serve(whileAlive: process) }
+    while !isStopped, !Signals.wasInterrupted { serve(writing: output, whileAlive: process) }
     listener.stop()
   }
 
   /// Serves on a new uplink, until that is out of date.
-  private func serve(whileAlive process: ProcessWatch?) {
+  private func serve(writing output: WriteQueues, whileAlive process: ProcessWatch?) {
     let current = Uplink(settings, log: makeLog())
     let loop = current.client.loop
+    loop.output = output
     uplink = current
     for connection in connections.values { connection.redial() }
     watchPoller(on: loop)

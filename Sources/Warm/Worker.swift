@@ -20,7 +20,7 @@ package struct PreparedCall {
 /// was cut short leaves nothing behind for the next.
 package final class Worker {
   /// Reads a call without any effect. It returns `nil` for one that needs a process of its own.
-  package typealias Preparation = (Call) -> PreparedCall?
+  package typealias Preparation = (Call, WriteQueues) -> PreparedCall?
 
   private let pool: Pool
   private let slot: Int
@@ -28,13 +28,14 @@ package final class Worker {
   private let identity: PoolIdentity
   private let confinement: Bytes
   private let idleContext: ProcessContext
+  private let output: WriteQueues
   private let prepare: Preparation
   private let transports = KeptTransports()
   /// The first caller is waiting already.
   private var deadline = Clock.uptime + Link.promptWait
 
   /// `nil` unless a front end has started this process.
-  package init?(arguments: [Bytes], prepare: @escaping Preparation) {
+  package init?(arguments: [Bytes], output: WriteQueues, prepare: @escaping Preparation) {
     guard let launch = WorkerLaunch.takeOver(arguments: arguments),
       let identity = PoolIdentity(engine: "/proc/self/exe", environment: Environment()),
       let confinement = Confinement.whole(of: Process.number),
@@ -46,6 +47,7 @@ package final class Worker {
     self.identity = identity
     self.confinement = confinement
     self.idleContext = idleContext
+    self.output = output
     self.prepare = prepare
   }
 
@@ -80,7 +82,7 @@ package final class Worker {
     received = nil
     // Whatever still holds a pipe of the caller's is closed by the end of this process.
     let isClean =
-      (try? idleContext.adopt()) != nil && !WriteQueue.isAnyOpen && !transports.hasLeftovers
+      (try? idleContext.adopt()) != nil && !output.isAnyOpen && !transports.hasLeftovers
     link.socket.setKillsOnActivity(false)
     link.send(ending)
     guard isClean else { Process.exit(code: 0) }
@@ -88,7 +90,7 @@ package final class Worker {
   }
 
   private func run(_ call: Call, for link: Link) -> Message {
-    guard let prepared = prepare(call) else { return .declined }
+    guard let prepared = prepare(call, output) else { return .declined }
     link.socket.setKillsOnActivity(true)
     guard link.send(.accepted(worker: Process.number, secretPositions: prepared.secretPositions))
     else { return .declined }

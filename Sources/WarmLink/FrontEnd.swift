@@ -44,10 +44,8 @@ package struct FrontEnd {
         .usage, "No worker is used, because '\(path)' is not a directory of yours alone")
     }
     guard arguments[0] == "--warm-status" else { return pool.stopWorkers() }
-    do {
+    try Failure.prefixing("Failure writing output", code: .writeError) {
       try File.standardOutput.write(pool.status)
-    } catch {
-      throw Failure(.writeError, "Failure writing output", because: error)
     }
   }
 

@@ -24,7 +24,7 @@ package final class ConnectionProfile {
   package let resolveTable: ResolveTable
   package let trust: TrustPolicy
   let tls: TLSOptions
-  let defaults: ConnectionDefaults
+  package let defaults: ConnectionDefaults
 
   private(set) lazy var networkKey = ConnectionKey.Network(network, unixSocket: unixSocket)
   private(set) lazy var handshakeKey = ConnectionKey.Handshake(

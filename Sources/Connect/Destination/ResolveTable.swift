@@ -100,7 +100,7 @@ package struct ResolveTable {
 
 extension Bytes {
   /// The same for every spelling of a host: letter case, a trailing dot, an international name.
-  func comparableHost() throws(Failure) -> Bytes {
+  package func comparableHost() throws(Failure) -> Bytes {
     if let address = hasPrefix("[") ? IPAddress(self) : nil { return Bytes(address.bracketed) }
     return try Hostname.punycode(removingSuffix(".") ?? self).lowercased
   }

@@ -31,8 +31,6 @@ package struct AttemptFailure {
 package final class Attempt: EasyHandleEvents {
   package let handle: EasyHandle
   package let entry: RaceEntry
-  /// On `EventLoop.waitedTime`. The other times are on `Clock.now`.
-  let started: Seconds
   /// When the TCP connection, and any tunnel through a proxy, was open.
   package private(set) var connected: Seconds?
   /// When the handshake was done and had passed the trust rules.
@@ -46,8 +44,8 @@ package final class Attempt: EasyHandleEvents {
   weak var user: (any ConnectionUser)?
   let blocksSystemDNS: Bool
 
-  private let deferredBundle: Bytes?
-  private let searchedBundle: SearchedBundle?
+  /// The CAs for the server; `nil` for plain HTTP.
+  private let store: TrustStore?
   /// Set while the latest handshake is one with an HTTPS proxy.
   private var proxyHandshake: VerifyRecorder?
   private let sessions: OpenSessions
@@ -59,16 +57,14 @@ package final class Attempt: EasyHandleEvents {
   private var abortCause: Failure?
 
   init(
-    _ handle: EasyHandle, entry: RaceEntry, blocksSystemDNS: Bool, deferredBundle: Bytes?,
-    searchedBundle: SearchedBundle?, sessions: OpenSessions, startedAt: Seconds
+    _ handle: EasyHandle, entry: RaceEntry, blocksSystemDNS: Bool, store: TrustStore?,
+    sessions: OpenSessions
   ) {
-    started = startedAt
     self.sessions = sessions
     self.handle = handle
     self.entry = entry
     self.blocksSystemDNS = blocksSystemDNS
-    self.deferredBundle = deferredBundle
-    self.searchedBundle = searchedBundle
+    self.store = store
     handle.events = self
   }
 
@@ -166,11 +162,12 @@ package final class Attempt: EasyHandleEvents {
     }
     proxyHandshake = nil
     connected = connected ?? Clock.now
+    race?.user?.attemptAdvanced()
     let trust = destination.trust
     destination.profile.tls.signatureAlgorithms?.apply(to: tlsContext)
-    searchedBundle?.install(in: tlsContext)
+    store?.searchedBundle?.install(in: tlsContext)
     let recorder = VerifyRecorder(
-      context: tlsContext, deferredBundle: deferredBundle,
+      context: tlsContext, deferredBundle: store?.deferredBundle,
       sendsServerName: trust.options.sendsServerName)
     verifyRecorders.append(recorder)
     guard trust.keepsAuthorities else { return }
@@ -192,10 +189,6 @@ package final class Attempt: EasyHandleEvents {
     if race.destination.url.isHTTPS {
       let session = sessions.session(of: handle, own: verifyRecorders)
       guard trusts(Peer(session: session), race.destination) else { return false }
-    } else if handle.usesHTTPS {
-      // libcurl has learnt of HSTS since the hop was routed, and the handle has no trust options.
-      abortCause = Failure(.handshakeFailed, "the URL became HTTPS after it was routed")
-      return false
     }
     if ready == nil {
       ready = Clock.now

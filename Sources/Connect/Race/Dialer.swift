@@ -59,9 +59,7 @@ package final class Dialer {
       }
     }
     return Attempt(
-      handle, entry: entry, blocksSystemDNS: pin.blocksSystemDNS,
-      deferredBundle: store?.deferredBundle, searchedBundle: store?.searchedBundle,
-      sessions: sessions, startedAt: loop.waitedTime)
+      handle, entry: entry, blocksSystemDNS: pin.blocksSystemDNS, store: store, sessions: sessions)
   }
 
   func attemptConnected(_ attempt: Attempt, to destination: Destination) {

@@ -1,7 +1,7 @@
 import Base
 
 /// What one attempt of a race connects to.
-package enum RaceEntry {
+package enum RaceEntry: Equatable, Sendable {
   /// An address that was found for the host. `port` is `nil` for the destination's own.
   case address(IPAddress, port: Int?)
   /// The host is itself an address, or `localhost`. It is `nil` for an IPv6 address with a zone.

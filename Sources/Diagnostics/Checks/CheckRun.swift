@@ -53,16 +53,12 @@ package final class CheckRun {
 
   /// Takes what a file has as the start of the body.
   package func read(fileAt path: Bytes) throws(Failure) {
-    var file: File?
+    let subject = "Cannot read '\(path)' to check it"
+    let file = try Failure.prefixing(subject, code: .readError) { try File(path, .read) }
     while !Signals.wasInterrupted {
-      let piece: Bytes?
-      do {
-        if file == nil { file = try File(path, .read) }
-        piece = try file?.readPiece()
-      } catch {
-        throw Failure(.readError, "Cannot read '\(path)' to check it", because: error)
+      guard let piece = try Failure.prefixing(subject, code: .readError, file.readPiece) else {
+        return
       }
-      guard let piece else { return }
       try piece.withBuffer(received)
     }
     throw .interruption

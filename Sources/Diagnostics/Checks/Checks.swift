@@ -56,11 +56,10 @@ package struct Checks {
     guard !text.isEmpty else {
       throw Failure(.usage, "the pattern is empty, so it matches any body")
     }
-    do {
-      all.append(.pattern(try RegularExpression(text), text: text, isWanted: isWanted))
-    } catch {
-      throw Failure(.usage, "'\(text.excerpt)' cannot be used: \(error.message)")
+    let expression = try Failure.prefixing("'\(text.excerpt)' cannot be used") {
+      try RegularExpression(text)
     }
+    all.append(.pattern(expression, text: text, isWanted: isWanted))
   }
 
   package mutating func expectDigest(_ text: Bytes) throws(Failure) {

@@ -198,7 +198,7 @@ package final class CompareCommand {
   private func take(_ request: Request, on route: Series.Route, progress: () -> Void)
     throws(Failure) -> Sample?
   {
-    context.pacer.waitForTurn()
+    context.waitForTurn()
     let transport = route == .kept ? keptTransport : Transport(resolverTrust: resolverTrust)
     let client = try context.makeClient(transport, notes.log(tracingTo: context.log))
     defer { client.finish() }

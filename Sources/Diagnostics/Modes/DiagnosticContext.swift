@@ -56,6 +56,20 @@ package struct DiagnosticContext {
     reporter.makeStatusLine(isShown: options.watchInterval == nil)
   }
 
+  /// Waits on a loop of its own, so that queued output is written meanwhile and Ctrl-C ends the wait.
+  func sleep(for time: Seconds) {
+    guard time > 0 else { return }
+    let loop = EventLoop(idleConnections: 0)
+    loop.output = reporter.writer.queues
+    loop.pause(for: time)
+  }
+
+  /// Returns when `--rate` lets the next request start, which then counts as started.
+  func waitForTurn() {
+    sleep(for: pacer.timeToWait)
+    pacer.noteStart()
+  }
+
   /// Runs a mode until it passes or `--retry` gives up, and reports the last try.
   func runWithRetries(_ run: (StatusLine) throws(Failure) -> Try) throws(Failure) {
     let started = Clock.now
@@ -70,7 +84,7 @@ package struct DiagnosticContext {
       let outcome = TryOutcome(of: facts(about: result), policy: retry, tries: tries)
       if case .retry(let delay, _) = outcome.next, let failure = outcome.failure {
         log.warn("(\(failure.code.rawValue)) \(failure.message). Will retry in \(delay.fixed(1)) s")
-        EventLoop.sleep(for: delay)
+        sleep(for: delay)
         if !Signals.wasInterrupted { continue }
       }
       reporter.report(Record(result.content, at: time))

@@ -56,9 +56,4 @@ extension EventLoop {
     let timer = after(time) { isDue = true }
     withExtendedLifetime(timer) { run { isDue || isOver() } }
   }
-
-  /// Waits on a loop of its own, so that queued output is written meanwhile and Ctrl-C ends the wait.
-  static func sleep(for time: Seconds) {
-    if time > 0 { EventLoop(idleConnections: 0).pause(for: time) }
-  }
 }

@@ -1,5 +1,4 @@
 import Base
-import Curl
 
 /// Applies `--rate` to the requests and lookups of the diagnostic modes. A run has one.
 package final class Pacer {
@@ -13,10 +12,4 @@ package final class Pacer {
   var timeToWait: Seconds { max(0, nextStart - Clock.now) }
 
   func noteStart() { nextStart = Clock.now + interval }
-
-  /// Returns when the next one may start, or after Ctrl-C. It counts as started.
-  func waitForTurn() {
-    EventLoop.sleep(for: timeToWait)
-    noteStart()
-  }
 }

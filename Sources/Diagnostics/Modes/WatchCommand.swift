@@ -45,7 +45,7 @@ package final class WatchCommand {
     let interval = context.options.watchInterval ?? 0
     var due = Clock.now
     while rounds < context.options.runs ?? .max, !mustStop {
-      EventLoop.sleep(for: due - Clock.now)
+      context.sleep(for: due - Clock.now)
       guard !Signals.wasInterrupted else { break }
       // After a round that took too long, the next starts at once and none is made up for.
       due = max(due, Clock.now - interval / 10) + interval
@@ -97,7 +97,7 @@ package final class WatchCommand {
         rounds: 1)
       return Signals.wasInterrupted ? nil : (Record(.probe(judged), at: time), Observation(judged))
     }
-    context.pacer.waitForTurn()
+    context.waitForTurn()
     let time = Clock.wall
     let request = try subject.makeRequest()
     let client = try context.makeClient(Transport(), context.log)

@@ -14,7 +14,7 @@ final class ReportOutput {
   private let place: Place
   private let environment: Environment
   private let isWatching: Bool
-  private let writer = QueuedWriter()
+  private let writer: QueuedWriter
   /// Made for the first record, and for a snapshot again in each round.
   private var format: (any Format)?
   /// Where the last record went, for the text that ends the report.
@@ -24,10 +24,14 @@ final class ReportOutput {
 
   /// Tries the file at once, so that a bad path stops the run before any traffic. Without a path it
   /// writes to the console.
-  init(_ kind: ReportFormat, path: Bytes?, isWatching: Bool, environment: Environment)
+  init(
+    _ kind: ReportFormat, path: Bytes?, isWatching: Bool, queues: WriteQueues,
+    environment: Environment
+  )
     throws(Failure)
   {
     self.kind = kind
+    writer = QueuedWriter(in: queues)
     self.isWatching = isWatching
     self.environment = environment
     guard let path else {
@@ -77,7 +81,7 @@ final class ReportOutput {
       return
     }
     writeEnding()
-    if !writer.isDrained { WriteQueue.drainAll() }
+    if !writer.isDrained { writer.queues.drain() }
   }
 
   private func makeFormat() -> any Format {

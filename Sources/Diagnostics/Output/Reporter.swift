@@ -34,24 +34,27 @@ package final class Reporter {
   private let log: Log
   private let showsProgress: Bool
   private let showsErrors: Bool
-  private let writer = QueuedWriter()
+  let writer: QueuedWriter
   private var hasWrittenPage = false
   private var writeError: SystemError?
 
   /// Tries the files at once, so that a bad path stops the run before any traffic.
   package init(
-    _ settings: ReportSettings, isWatching: Bool, standardError: File, environment: Environment,
+    _ settings: ReportSettings, isWatching: Bool, standardError: File, queues: WriteQueues,
+    environment: Environment,
     log: Log, showsProgress: Bool, showsErrors: Bool
   ) throws(Failure) {
     reportsTransfers = settings.format != nil || !settings.files.isEmpty
     self.standardError = standardError
     self.environment = environment
     self.log = log
+    writer = QueuedWriter(in: queues)
     self.showsProgress = showsProgress
     self.showsErrors = showsErrors
     outputs = try settings.outputs.map { output throws(Failure) in
       try ReportOutput(
-        output.format, path: output.path, isWatching: isWatching, environment: environment)
+        output.format, path: output.path, isWatching: isWatching, queues: queues,
+        environment: environment)
     }
   }
 
@@ -112,13 +115,13 @@ package final class Reporter {
   /// do not pile up in memory.
   func endRound() {
     for output in outputs { output.endRound() }
-    WriteQueue.drainAll()
+    writer.queues.drain()
   }
 
   /// Call at the end of the run, also after Ctrl-C.
   package func finish() throws(Failure) {
     for output in outputs { output.finish() }
-    if !writer.isDrained { WriteQueue.drainAll() }
+    if !writer.isDrained { writer.queues.drain() }
     if let failure { throw failure }
   }
 

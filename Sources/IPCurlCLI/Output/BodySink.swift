@@ -36,7 +36,9 @@ final class BodySink {
   var isGiven: Bool { hasWrittenBody && output.kind == .stream }
 
   /// Set if what had been queued for a pipe could not be written.
-  var lateFailure: Failure? { writer.failure.map(output.writeFailure) }
+  var lateFailure: Failure? {
+    writer.failure.map { Failure(.writeError, output.writeSubject, because: $0) }
+  }
 
   /// Nothing may reach the destination before the digest has passed.
   private var withholdsAll: Bool { hasDigest && !output.growsInPlace }
@@ -64,17 +66,9 @@ final class BodySink {
     if withholdsAll, held == nil, replacement == nil { try startWithholding() }
     if let held {
       holdsBody = holdsBody || isBody
-      do {
-        try held.append(buffer)
-      } catch {
-        throw holdFailure(error, in: held)
-      }
+      try holding(in: held) { try held.append(buffer) }
     } else if let replacement {
-      do {
-        try replacement.file.write(buffer)
-      } catch {
-        throw output.writeFailure(error)
-      }
+      try output.writing { try replacement.file.write(buffer) }
     } else {
       try give(buffer, isBody: isBody)
     }
@@ -86,13 +80,7 @@ final class BodySink {
   func publishPiece() throws(Failure) -> Bool {
     if let replacement = replacement.take() { try output.replace(with: replacement) }
     guard let held else { return false }
-    let piece: Bytes?
-    do {
-      piece = try held.takePiece()
-    } catch {
-      throw holdFailure(error, in: held)
-    }
-    guard let piece else {
+    guard let piece = try holding(in: held, held.takePiece) else {
       dropHeldBytes()
       return false
     }
@@ -140,16 +128,16 @@ final class BodySink {
     guard let file = try output.open() else { return }
     if let mark = mark.take() { output.attach(mark, before: Bytes(buffer)) }
     hasWrittenBody = hasWrittenBody || isBody
-    do {
-      try writer.write(buffer, to: file)
-    } catch {
-      throw output.writeFailure(error)
-    }
+    try output.writing { try writer.write(buffer, to: file) }
   }
 
-  private func holdFailure(_ error: SystemError, in held: HeldBytes) -> Failure {
-    let advice = output.writableDirectory == nil ? " (TMPDIR names another directory)" : ""
-    return Failure(
-      .writeError, "Cannot hold the body back in '\(held.directory)'\(advice)", because: error)
+  private func holding<Value>(in held: HeldBytes, _ work: () throws -> Value) throws(Failure)
+    -> Value
+  {
+    var advice: String {
+      output.writableDirectory == nil ? " (TMPDIR names another directory)" : ""
+    }
+    return try Failure.prefixing(
+      "Cannot hold the body back in '\(held.directory)'\(advice)", code: .writeError, work)
   }
 }

@@ -4,14 +4,17 @@ import Base
 final class Console {
   let file: File
   let program: Program
-  private let writer = QueuedWriter()
+  private let writer: QueuedWriter
   private let showsMessages: Bool
   /// The width of a progress line that nothing has ended yet.
   private var openLine: Int?
 
   /// Nothing is opened in a dry run.
-  init(_ settings: ConsoleSettings, of program: Program, isDryRun: Bool = false) {
+  init(
+    _ settings: ConsoleSettings, of program: Program, output: WriteQueues, isDryRun: Bool = false
+  ) {
     self.program = program
+    writer = QueuedWriter(in: output)
     showsMessages = settings.showsMessages
     var problem: String?
     do throws(SystemError) {
@@ -28,8 +31,11 @@ final class Console {
     if let problem { warn(problem) }
   }
 
+  var output: WriteQueues { writer.queues }
+
   /// Writes a command's result to standard output.
-  static func show(_ text: String) throws(Failure) {
+  func show(_ text: String) throws(Failure) {
+    output.drain()
     do {
       try File.standardOutput.write(Bytes(text))
     } catch {

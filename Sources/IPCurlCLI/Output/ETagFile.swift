@@ -10,11 +10,9 @@ struct ETagFile {
     guard let path = settings.etagFile else { return nil }
     self.path = path
     guard path != "-" else { return }
-    do {
-      _ = try File(path, .append)
-    } catch {
-      // The code that curl gives.
-      throw Failure(.readError, "Cannot write the ETag file '\(path)': \(error)")
+    // The code is the one that curl gives.
+    _ = try Failure.prefixing("Cannot write the ETag file '\(path)'", code: .readError) {
+      try File(path, .append)
     }
   }
 
@@ -29,11 +27,9 @@ struct ETagFile {
     let tag = response.headers.values("ETag").last
     // A 304 need not repeat the tag that it confirms.
     guard tag != nil || response.status != 304 else { return }
-    do {
+    try Failure.prefixing("Cannot write the ETag file '\(path)'", code: .writeError) {
       let file = try path == "-" ? .standardOutput : File(path, .truncate)
       try writer.write(tag.map { $0 + "\n" } ?? "", to: file)
-    } catch {
-      throw Failure(.writeError, "Cannot write the ETag file '\(path)'", because: error)
     }
   }
 }

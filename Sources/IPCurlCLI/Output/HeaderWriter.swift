@@ -22,12 +22,10 @@ struct HeaderWriter {
   }
 
   mutating func write(_ line: Bytes) throws(Failure) {
-    do {
+    try Failure.prefixing("Failure writing the headers", code: .writeError) {
       if let headerFile {
         try sink.writer.write(headerFile.isTerminal ? forTerminal(line) : line, to: headerFile)
       }
-    } catch {
-      throw Failure(.writeError, "Failure writing the headers", because: error)
     }
     guard includesHeaders else { return }
     waiting += isOnTerminal ? forTerminal(line) : line

@@ -68,9 +68,12 @@ final class OutputFile {
     return FileSystem.isWritable(directory) ? directory : nil
   }
 
-  func writeFailure(_ error: SystemError) -> Failure {
-    let destination = path.map { "'\($0)'" } ?? "destination"
-    return Failure(.writeError, "Failure writing output to \(destination)", because: error)
+  var writeSubject: String {
+    "Failure writing output to \(path.map { "'\($0)'" } ?? "destination")"
+  }
+
+  func writing(_ work: () throws -> Void) throws(Failure) {
+    try Failure.prefixing(writeSubject, code: .writeError, work)
   }
 
   func createDirectories() throws(Failure) {
@@ -288,10 +291,8 @@ extension OutputSettings {
     guard createsDirectories, let parent = path.cut(atLast: "/")?.before, !parent.isEmpty else {
       return
     }
-    do {
+    try Failure.prefixing("Cannot create the directory '\(parent)'", code: .writeError) {
       try FileSystem.createDirectories(parent, permissions: 0o750)
-    } catch {
-      throw Failure(.writeError, "Cannot create the directory '\(parent)'", because: error)
     }
   }
 }

@@ -8,7 +8,7 @@ final class Tracer {
   private let showsTime: Bool
   private let showsIDs: Bool
   private let console: Console
-  private let writer = QueuedWriter()
+  private let writer: QueuedWriter
   private var file: File?
   /// False if the body and the trace go to one terminal, where a line about the data adds nothing.
   private let mentionsData: Bool
@@ -20,12 +20,11 @@ final class Tracer {
     showsTime = settings.tracesTime || settings.verbosity >= 2
     showsIDs = settings.tracesIDs || settings.verbosity >= 2
     self.console = console
+    writer = QueuedWriter(in: console.output)
     mentionsData = !(File.standardOutput.isTerminal && console.file.isTerminal)
     guard case .dump(let path, _) = style, path != "%" else { return }
-    do {
-      file = path == "-" ? .standardOutput : try File(path, .truncate)
-    } catch {
-      throw Failure(.writeError, "Cannot open the trace file '\(path)'", because: error)
+    file = try Failure.prefixing("Cannot open the trace file '\(path)'", code: .writeError) {
+      path == "-" ? .standardOutput : try File(path, .truncate)
     }
   }
 

@@ -13,10 +13,8 @@ extension WriteOut {
       }
       guard !pending.isEmpty else { return }
       guard let destination else { return console.write(pending) }
-      do {
+      try Failure.prefixing("Failure writing the output of -w", code: .writeError) {
         try writer.write(pending, to: destination)
-      } catch {
-        throw Failure(.writeError, "Failure writing the output of -w", because: error)
       }
     }
     func shown(_ value: Bytes) -> Bytes {

@@ -129,10 +129,8 @@ final class Batch {
 
   private static func holdStandardInput() throws(Failure) -> File {
     let data = try TextFile.bytes("-", purpose: "upload", limit: BodyBuilder.memoryLimit)
-    do {
-      return try File(holding: data)
-    } catch {
-      throw Failure(.readError, "Cannot keep the upload in memory", because: error)
+    return try Failure.prefixing("Cannot keep the upload in memory", code: .readError) {
+      try File(holding: data)
     }
   }
 }

@@ -61,12 +61,10 @@ struct BodyBuilder {
   }
 
   static func open(upload path: Bytes) throws(Failure) -> File {
-    do throws(SystemError) {
+    try Failure.prefixing("Cannot read the file to upload '\(path)'", code: .readError) {
       let file = try File(path, .read)
-      guard file.status?.isDirectory != true else { throw .isDirectory }
+      guard file.status?.isDirectory != true else { throw SystemError.isDirectory }
       return file
-    } catch {
-      throw Failure(.readError, "Cannot read the file to upload '\(path)': \(error)")
     }
   }
 

@@ -30,13 +30,11 @@ final class BatchFiles {
     if path == "-" { return .standardOutput }
     if path == "%" { return console.file }
     if let file = headerFiles[ObjectIdentifier(batch)] { return file }
-    do {
-      let file = try File(path, .truncate)
-      headerFiles[ObjectIdentifier(batch)] = file
-      return file
-    } catch {
-      throw Failure(.writeError, "Cannot write headers to '\(path)'", because: error)
+    let file = try Failure.prefixing("Cannot write headers to '\(path)'", code: .writeError) {
+      try File(path, .truncate)
     }
+    headerFiles[ObjectIdentifier(batch)] = file
+    return file
   }
 
   /// Saves and closes the files of the batches that have finished. Returns the failure of each jar
@@ -62,12 +60,12 @@ final class BatchFiles {
   }
 
   private func saveCookies(to path: Bytes) throws(Failure) {
+    // A path such as /dev/stdout is written directly, and must come after what is queued for that pipe.
+    if path != "-", FileSystem.replaceableFile(at: path) == nil { console.output.drain() }
     guard path == "-" else { return try client.cookies.save(to: path) }
     let jar = try client.cookies.jarText()
-    do {
+    try Failure.prefixing("Failure writing the cookies", code: .writeError) {
       try summaryWriter.write(jar, to: .standardOutput)
-    } catch {
-      throw Failure(.writeError, "Failure writing the cookies", because: error)
     }
   }
 }

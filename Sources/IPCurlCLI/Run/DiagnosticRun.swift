@@ -75,6 +75,7 @@ struct DiagnosticRun {
   }
 
   private func makeClient(on transport: Transport, log: Log) throws(Failure) -> Client {
+    transport.loop.output = context.console.output
     let hstsFile = batch.operation.hstsFile
     let new = Client(
       transport: transport, environment: client.environment, log: log, usesHSTS: hstsFile != nil)

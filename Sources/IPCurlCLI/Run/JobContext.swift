@@ -12,7 +12,7 @@ final class JobContext {
   let terminal: Terminal?
   let stylesHeaders: Bool
   /// Writes the output of `-w`, `--etag-save -` and `-c -`, which no job waits for.
-  let summaryWriter = QueuedWriter(letsReaderLeave: true)
+  let summaryWriter: QueuedWriter
   /// Where a large body for a stream is held back.
   let temporaryDirectory: Bytes
 
@@ -24,6 +24,7 @@ final class JobContext {
     temporaryDirectory = client.environment["TMPDIR"] ?? HeldBytes.usualDirectory
     self.console = console
     self.reporter = reporter
+    summaryWriter = QueuedWriter(in: console.output, letsReaderLeave: true)
     files = BatchFiles(client: client, console: console, summaryWriter: summaryWriter)
     self.terminal = terminal
     self.stylesHeaders = stylesHeaders

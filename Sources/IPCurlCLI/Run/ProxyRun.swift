@@ -58,7 +58,7 @@ struct ProxyRun {
       case .exec(let command): "run \(command.first ?? "") with a private proxy"
       }
     let lines = DryRun.describe(proxySettings.dns) + ["", plan]
-    try Console.show(lines.map { $0.printable + "\n" }.joined())
+    try console.show(lines.map { $0.printable + "\n" }.joined())
   }
 
   private func makeServer(port: UInt16, login: Bytes?) throws(Failure) -> ProxyServer {
@@ -72,9 +72,9 @@ struct ProxyRun {
   private func serve(on port: UInt16) throws(Failure) {
     let server = try makeServer(port: port, login: nil)
     Signals.catchInterrupts()
-    try Console.show("\(server.url)\n")
-    try server.run(whileAlive: nil)
-    WriteQueue.drainAll()
+    try console.show("\(server.url)\n")
+    try server.run(writing: console.output, whileAlive: nil)
+    console.output.drain()
     Signals.forgetInterruption()
   }
 
@@ -84,12 +84,9 @@ struct ProxyRun {
     }
     let server = try makeServer(port: 0, login: "ipcurl:\(password)")
     let original = ProcessWatch()
-    WriteQueue.drainAll()
-    let isCopy: Bool
-    do {
-      isCopy = try Process.forkDetached()
-    } catch {
-      throw Failure(.cannotRunCommand, "Cannot start the proxy", because: error)
+    console.output.drain()
+    let isCopy = try Failure.prefixing("Cannot start the proxy", code: .cannotRunCommand) {
+      try Process.forkDetached()
     }
     guard !isCopy else { return try serveInCopy(server, whileAlive: original) }
     var variables = environment
@@ -107,6 +104,6 @@ struct ProxyRun {
     var streams = [console.file, .standardError]
     if case .dump("-", _) = settings.console.trace { streams.append(.standardOutput) }
     Process.releaseInheritedDescriptors(keeping: streams)
-    try server.run(whileAlive: original)
+    try server.run(writing: console.output, whileAlive: original)
   }
 }

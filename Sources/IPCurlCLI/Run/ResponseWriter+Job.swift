@@ -15,7 +15,8 @@ extension ResponseWriter {
       under: settings.resume, rules: rules, isConditional: request.isConditional)
     if resumption.offset > 0 { output.appendToEarlierBytes() }
     let sink = BodySink(
-      output, writer: QueuedWriter(letsReaderLeave: !settings.isUnbuffered),
+      output,
+      writer: QueuedWriter(in: context.console.output, letsReaderLeave: !settings.isUnbuffered),
       hasDigest: rules.hasDigest, temporaryDirectory: context.temporaryDirectory)
     let isOnTerminal = output.isStandardOutput && context.terminal != nil
     let headers = HeaderWriter(

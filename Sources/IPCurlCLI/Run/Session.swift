@@ -25,11 +25,12 @@ final class Session: SchedulerDelegate, JobDelegate {
     let client = Client(
       transport: transport, environment: environment, log: log,
       usesHSTS: batches.contains { $0.operation.hstsFile != nil })
+    client.loop.output = console.output
     let showsProgress = settings.console.showsMeter && !settings.console.isSilent
     let reporter = try Reporter(
       settings.reports,
       isWatching: batches.contains { $0.operation.diagnostics.watchInterval != nil },
-      standardError: console.file,
+      standardError: console.file, queues: console.output,
       environment: environment, log: log, showsProgress: showsProgress,
       showsErrors: !settings.console.isSilent || settings.console.showsErrors)
     let terminal =
@@ -86,7 +87,7 @@ final class Session: SchedulerDelegate, JobDelegate {
       }
     }
     context.client.finish()
-    WriteQueue.drainAll()
+    context.console.output.drain()
     if let error = context.summaryWriter.failure, status.failure == nil {
       report(Failure(.writeError, "Failure writing the output of -w", because: error))
     }

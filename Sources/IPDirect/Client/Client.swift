@@ -34,7 +34,7 @@ package final class Client {
   var provenAddresses = ProvenAddresses()
   var sockets = SocketsByPort()
   private let defaults: ConnectionDefaults
-  private var lastPrepared: PreparedOptions?
+  private var lastPrepared: (source: Request.OptionsBox, options: PreparedOptions)?
   private var running: [ObjectIdentifier: any Cancellable] = [:]
 
   package init(transport: Transport, environment: Environment, log: Log, usesHSTS: Bool = false) {
@@ -43,9 +43,9 @@ package final class Client {
     self.log = log
     router = Router(log: log)
     defaults = ConnectionDefaults(environment)
-    share = transport.shareForNewClient(withHSTS: usesHSTS)
+    share = transport.shareForNewClient()
     cookies = CookieStore(share: share)
-    hsts = usesHSTS ? HSTSStore(share: share) : nil
+    hsts = usesHSTS ? HSTSStore() : nil
   }
 
   package var loop: EventLoop { transport.loop }
@@ -70,10 +70,18 @@ package final class Client {
 
   /// Requests with the same options come one after another, so only the last is kept.
   func preparedOptions(for request: Request) -> PreparedOptions {
-    if let lastPrepared, lastPrepared.serves(request) { return lastPrepared }
-    let prepared = PreparedOptions(for: request, defaults: defaults, transport: transport)
-    lastPrepared = prepared
+    if let (source, known) = lastPrepared, source === request.box,
+      known.profile.trust === request.trust
+    {
+      return known
+    }
+    let prepared = prepare(request.options, trust: request.trust)
+    lastPrepared = (request.box, prepared)
     return prepared
+  }
+
+  package func prepare(_ options: RequestOptions, trust: TrustPolicy) -> PreparedOptions {
+    PreparedOptions(options, trust: trust, defaults: defaults, transport: transport)
   }
 
   func add(_ work: any Cancellable) { running[ObjectIdentifier(work)] = work }

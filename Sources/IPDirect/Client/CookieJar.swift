@@ -27,7 +27,7 @@ enum CookieJar {
   /// libcurl respells some fields, so lines are compared only as it writes them.
   private static func cookies(in text: Bytes) throws(Failure) -> [Bytes] {
     guard !text.isEmpty else { return [] }
-    let share = ShareHandle(withHSTS: false)
+    let share = ShareHandle()
     try share.addCookies(from: text, dropsSessionCookies: false)
     return try cookies(in: share)
   }

@@ -1,70 +1,59 @@
 import Base
+import Connect
 import Curl
 
-/// The hosts that have asked for HTTPS only. libcurl keeps the list and reads the servers' headers,
-/// and this loads and saves the files. A `Client` owns it.
+/// The hosts that have asked for HTTPS only. A `Client` owns it.
+///
+/// libcurl's own list is not used. It would change a URL's scheme and port after they have been pinned, and
+/// it empties a file before it writes it.
 package final class HSTSStore {
-  private let share: ShareHandle
-  /// Each with the entries that this run took it to have when it last read or wrote it.
-  private var files: [(path: Bytes, entries: [HSTSEntry])] = []
-  /// libcurl's callbacks cannot change an entry. So a later expiry that another file gives is
-  /// applied on saving, unless a server has changed the entry meanwhile.
-  private var extended: [HSTSEntry: HSTSEntry] = [:]
-
-  init(share: ShareHandle) { self.share = share }
+  private var hosts: [Bytes: HSTSEntry] = [:]
+  /// For each file, the entries that this run took it to have when it last read or wrote it.
+  private var files: [Bytes: [HSTSEntry]] = [:]
 
   /// Adds the file's hosts. An empty path names no file.
   package func load(_ path: Bytes, warn: (String) -> Void = { _ in }) throws(Failure) {
     guard !path.isEmpty else { return }
-    var skipped = SkippedLines(of: path)
-    let entries = HSTSFile.entries(in: try Self.text(of: path), at: Int(Clock.wall)) {
-      skipped.add($0, because: #"it is not HOST "EXPIRY", or .HOST to include subdomains"#)
+    let file = try EntryFile<HSTSEntry>(at: path)
+    file.warnings.forEach(warn)
+    files[path] = file.entries
+    // As in curl, a host that is listed twice keeps its first line with the later expiry.
+    for entry in file.entries where entry.isLive {
+      hosts[entry.key, default: entry].expiry = max(entry.expiry, hosts[entry.key]?.expiry ?? 0)
     }
-    skipped.warnings.forEach(warn)
-    if !entries.isEmpty { try add(entries) }
-    files.removeAll { $0.path == path }
-    files.append((path, entries))
   }
 
-  /// Merges this run's changes into each file that was loaded. libcurl is not given the paths,
-  /// because it empties a file before it writes it.
+  /// Merges this run's changes into each file that was loaded.
   package func save() throws(Failure) {
-    let own = try share.hstsEntries().map { extended[$0] ?? $0 }
-    for (index, (path, earlier)) in files.enumerated() {
-      try FileSystem.update(path, purpose: "HSTS file") { () throws(Failure) in
-        let text = FileSystem.replaceableFile(at: path) == nil ? "" : try Self.text(of: path)
-        let current = HSTSFile.entries(in: text, at: Int(Clock.wall))
-        let changes = Changes(from: earlier, to: own, key: \.host.lowercased)
-        return HSTSFile.text(
-          of: current == earlier ? own : changes.applied(to: current),
-          otherLines: HSTSFile.otherLines(in: text))
-      }
-      files[index].entries = own
+    let own = hosts.values.filter(\.isLive).sorted { $0.key.lexicographicallyPrecedes($1.key) }
+    for (path, earlier) in files {
+      let changes = Changes(from: earlier.filter(\.isLive), to: own, key: \.key)
+      try EntryFile.update(path, permissions: 0o600) { changes.applied(to: $0).filter(\.isLive) }
+      files[path] = own
     }
   }
 
-  private static func text(of path: Bytes) throws(Failure) -> Bytes {
-    FileSystem.status(of: path) == nil ? "" : try TextFile.read(path, purpose: "HSTS file")
+  /// Takes each header line of a response.
+  func learn(from line: Bytes, of url: URL) {
+    guard line.headerName == "strict-transport-security", url.isHTTPS, url.address == nil,
+      let entry = HSTSEntry(
+        host: url.host, header: line.cut(at: ":")?.after ?? "", at: Int(Clock.wall))
+    else { return }
+    hosts[entry.key] = entry
   }
 
-  /// The HTTPS form of a plain URL whose host is listed. It is needed before the hop is routed,
-  /// because libcurl would otherwise change the scheme and port after they have been pinned.
+  /// The HTTPS form of a plain URL whose host is listed.
   func upgrade(_ url: URL) -> URL? {
-    guard url.scheme == "http", url.address == nil, (try? share.hstsCovers(host: url.host)) == true
-    else { return nil }
-    return try? url.with(scheme: "https")
+    guard url.scheme == "http", url.address == nil, let host = try? url.host.comparableHost() else {
+      return nil
+    }
+    let isListed = sequence(first: host) { $0.cut(at: ".")?.after }.contains { name in
+      hosts[name].map { $0.isLive && ($0.includesSubdomains || name == host) } == true
+    }
+    return isListed ? try? url.with(scheme: "https") : nil
   }
+}
 
-  private func add(_ listed: [HSTSEntry]) throws(Failure) {
-    let known = Dictionary(try share.hstsEntries().map { ($0.host.lowercased, $0) }) { first, _ in
-      first
-    }
-    for entry in listed {
-      guard let old = known[entry.host.lowercased], entry.outlasts(extended[old] ?? old) else {
-        continue
-      }
-      extended[old, default: old].expiry = entry.expiry
-    }
-    try share.addHSTSEntries(listed.filter { known[$0.host.lowercased] == nil })
-  }
+extension HSTSEntry {
+  fileprivate var isLive: Bool { expiry > Int(Clock.wall) }
 }

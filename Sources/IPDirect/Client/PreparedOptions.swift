@@ -5,38 +5,31 @@ import Resolve
 import TLS
 
 /// What is derived from a request's options, made once for all the requests that share them.
-final class PreparedOptions {
+package final class PreparedOptions {
   let options: RequestOptions
-  let profile: ConnectionProfile
-  /// Whether a request leaves no state in its easy handle. A handle remembers how it logged in, and
-  /// saves Alt-Svc entries only when it is freed.
-  let allowsHandleReuse: Bool
+  package let profile: ConnectionProfile
   private(set) lazy var curlOptions = options.curlOptions
   private(set) lazy var nameService = transport.nameService(
-    for: ResolverAccess(options, trust: request.trust.options, defaults: defaults))
-
-  /// The first of those requests, without its body. Holding it keeps the identity of its options.
-  private let request: Request
-  private let defaults: ConnectionDefaults
+    for: ResolverAccess(options, trust: profile.trust.options, defaults: profile.defaults))
   private let transport: Transport
 
-  init(for request: Request, defaults: ConnectionDefaults, transport: Transport) {
-    var model = request
-    model.body = .none
-    model.admitsAddress = nil
-    self.request = model
-    self.defaults = defaults
+  init(
+    _ options: RequestOptions, trust: TrustPolicy, defaults: ConnectionDefaults,
+    transport: Transport
+  ) {
+    self.options = options
     self.transport = transport
-    options = request.options
-    allowsHandleReuse =
-      !options.negotiatesLogin && !options.usesNetrc && options.altSvcFile == nil
-      && options.httpCache == nil
     profile = ConnectionProfile(
       network: options.network, unixSocket: options.unixSocket, resolveTable: options.resolveTable,
-      tls: options.tls, trust: request.trust, defaults: defaults)
+      tls: options.tls, trust: trust, defaults: defaults)
   }
 
-  func serves(_ other: Request) -> Bool { other.sharesOptions(with: request) }
+  /// Whether a request leaves no state in its easy handle. A handle remembers how it logged in, and
+  /// saves Alt-Svc entries only when it is freed.
+  var allowsHandleReuse: Bool {
+    !options.negotiatesLogin && !options.usesNetrc && options.altSvcFile == nil
+      && options.httpCache == nil
+  }
 }
 
 extension ResolverAccess {

@@ -65,8 +65,7 @@ package final class AddressProof {
 
   private func endStep() {
     timer = nil
-    connection?.close()
-    connection = nil
+    connection.take()?.close()
   }
 
   private func askRandomName() {
@@ -80,24 +79,16 @@ package final class AddressProof {
 
   private func tryHandshakes(with addresses: [IPAddress]) {
     client.log.note("Only system DNS gives \(addresses.listed) for \(name): trying a handshake")
-    do {
-      connection = try BareConnection(
-        for: handshakeRequest(), isTunnel: true, route: .known(addresses, .fallback), client: client
-      ) { [self] result in handle(.handshakesEnded(try? result.get().address)) }
-    } catch {
-      handle(.handshakesEnded(nil))
+    // It verifies the name even under `-k`, and shows no client certificate.
+    guard let url = try? URL("https://\(name)/"), let policy = try? TrustPolicy(trust.authorities)
+    else {
+      return handle(.handshakesEnded(nil))
     }
-  }
-
-  /// It verifies the name even under `-k`, and shows no client certificate.
-  private func handshakeRequest() throws(Failure) -> Request {
-    var bare = RequestOptions()
-    bare.dns = options.dns
-    bare.network = options.network
-    bare.resolveTable = options.resolveTable
-    bare.raceDelay = options.raceDelay
-    bare.connectTimeout = Self.handshakeLimit
-    return Request(
-      url: try URL("https://\(name)/"), options: bare, trust: try TrustPolicy(trust.authorities))
+    let prepared = client.prepare(options.forHandshakes(within: Self.handshakeLimit), trust: policy)
+    connection = BareConnection(
+      to: Destination(url: url, profile: prepared.profile, isTunnel: true),
+      route: .known(addresses, .fallback),
+      using: prepared, client: client
+    ) { [self] result in handle(.handshakesEnded(try? result.get().address)) }
   }
 }

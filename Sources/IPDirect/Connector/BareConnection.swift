@@ -3,67 +3,71 @@ import CCurl
 import Connect
 import Curl
 import HTTPDNS
+import TLS
 
 /// A connection on which ipcurl sends no request of its own. It is found as a transfer's is, by a
 /// `Connector`: to an HTTPS URL it is a verified handshake, and to an HTTP URL plain TCP.
 ///
 /// Whoever starts it owns it, and calls `close` or `takeStream` when it has ended.
 package final class BareConnection: ConnectorDelegate {
-  private let loop: EventLoop
-  private let connector: Connector
-  private let network: NetworkOptions
+  /// Hears when an address is tried, and when one accepts TCP.
+  package var onAdvance: (() -> Void)?
+  private var connector: Connector?
   private var completion: ((Result<Candidate, Failure>) -> Void)?
 
   /// `completion` runs from the loop, with the address that has connected.
   ///
-  /// - Parameters:
-  ///   - isTunnel: False if plain HTTP requests will follow, which a proxy can take as they are.
-  ///   - route: Takes the place of the routing rules.
+  /// - Parameter route: Takes the place of the routing rules.
   package init(
-    for request: Request, isTunnel: Bool, route: Route? = nil, client: Client,
+    to destination: Destination, route: Route? = nil, using prepared: PreparedOptions,
+    client: Client,
     completion: @escaping (Result<Candidate, Failure>) -> Void
-  ) throws(Failure) {
-    let prepared = client.preparedOptions(for: request)
-    loop = client.loop
-    network = prepared.options.network
+  ) {
     self.completion = completion
-    connector = try Connector(
-      to: Destination(url: request.url, profile: prepared.profile, isTunnel: isTunnel),
-      isFirstHost: true, requestHeaders: [], tried: [], prepared: prepared, client: client,
-      started: (Clock.now, Clock.now), route: route)
-    connector.start(for: self)
+    do {
+      connector = try Connector(
+        to: destination, isFirstHost: true, prepared: prepared, client: client,
+        started: (Clock.now, Clock.now), route: route)
+      connector?.start(for: self)
+    } catch {
+      client.loop.post { self.connectFailed(error) }
+    }
   }
 
   /// Every address that has been tried.
-  package var attempts: [AttemptRecord] { connector.attemptRecords }
+  package var attempts: [AttemptRecord] { connector?.attemptRecords ?? [] }
+
+  var peer: Peer? { Peer(session: handle?.tlsSession) }
+
+  private var handle: EasyHandle? { connector?.winner?.handle }
 
   /// The proxy that is at the other end in place of the server, and so must be given whole URLs.
   package var forwardingProxy: Proxy? {
-    guard let proxy = connector.destination.proxy, proxy.takesRequests,
-      connector.winner?.handle.number(CURLINFO_HTTP_CONNECTCODE) == 0
+    guard let proxy = connector?.destination.proxy, proxy.takesRequests,
+      handle?.number(CURLINFO_HTTP_CONNECTCODE) == 0
     else { return nil }
     return proxy
   }
 
   /// Fails with what is known so far.
-  package func timeOut() { connector.timeOut() }
+  package func timeOut() { connector?.timeOut() }
 
   /// `completion` does not run afterwards.
   package func close() {
     completion = nil
-    connector.close()
+    connector?.close()
   }
 
   /// Hands the open connection over.
   package func takeStream() throws(Failure) -> any ByteStream {
     let socket: StreamSocket
     do {
-      socket = try StreamSocket(duplicating: connector.winner?.handle.socket ?? -1)
+      socket = try StreamSocket(duplicating: handle?.socket ?? -1)
     } catch {
       close()
       throw Failure(.couldNotConnect, "Cannot keep the connection", because: error)
     }
-    guard connector.destination.proxy?.kind == .https, let handle = connector.winner?.handle else {
+    guard connector?.destination.proxy?.kind == .https, let handle else {
       close()
       return socket
     }
@@ -75,20 +79,22 @@ package final class BareConnection: ConnectorDelegate {
   package func makeHandle(for destination: Destination) throws(Failure) -> ConfiguredHandle {
     let handle = try EasyHandle()
     try handle.apply([
-      CurlOption(CURLOPT_URL, destination.url.text), CurlOption(CURLOPT_CONNECT_ONLY, true),
+      CurlOption(CURLOPT_URL, destination.url.anonymous), CurlOption(CURLOPT_CONNECT_ONLY, true),
       // libcurl would otherwise begin to speak HTTP/2.
       CurlOption(CURLOPT_HTTP_VERSION, Int(CURL_HTTP_VERSION_1_1)),
       // Only libcurl can log in to a proxy by more than Basic, and here it does so only for a tunnel.
-      CurlOption(CURLOPT_HTTPPROXYTUNNEL, !network.proxyAuthMethods.isSubset(of: .basic)),
+      CurlOption(
+        CURLOPT_HTTPPROXYTUNNEL, !destination.profile.network.proxyAuthMethods.isSubset(of: .basic)),
     ])
     return ConfiguredHandle(handle)
   }
 
-  func connected(by attempt: Attempt) {}
+  package func attemptAdvanced() { onAdvance?() }
 
-  func connectFailed(_ failure: Failure) { loop.post { self.finish(.failure(failure)) } }
+  func connectFailed(_ failure: Failure) { finish(.failure(failure)) }
 
   package func transferEnded(on attempt: Attempt, failure: Failure?) {
+    guard let connector else { return }
     finish(failure.map(Result.failure) ?? .success(connector.candidate(of: attempt)))
   }
 

@@ -3,12 +3,11 @@ import Connect
 import Curl
 import HTTPDNS
 import Resolve
+import TLS
 
-/// Whoever wants the connection. Exactly one of these two is called, unless the connector is
+/// Whoever wants the connection. It hears either `connected` or `connectFailed`, unless the connector is
 /// closed.
 protocol ConnectorDelegate: ConnectionUser {
-  /// Called inside a libcurl callback, just before the request is sent.
-  func connected(by attempt: Attempt)
   func connectFailed(_ failure: Failure)
 }
 
@@ -16,17 +15,8 @@ protocol ConnectorDelegate: ConnectionUser {
 /// `AddressSearch` finds into an `AddressRace`, and applies `--connect-timeout`.
 ///
 /// It knows nothing of requests. Its delegate, which owns it, supplies the easy handles and gets
-/// one result. Its states are those of `Stage`.
+/// one result.
 final class Connector: RaceDelegate {
-  private enum Stage {
-    /// Looking for addresses and racing them. Leads to any of the others.
-    case connecting
-    /// Every address has failed under `--ats`, and the broken rule is being found. Leads to `over`.
-    case explaining(ATSProbe)
-    /// It has connected, failed or been closed.
-    case over
-  }
-
   private weak var delegate: (any ConnectorDelegate)?
   private let client: Client
   private let route: Route
@@ -37,7 +27,10 @@ final class Connector: RaceDelegate {
   /// The start of the transfer, from which a timeout's message counts.
   private let transferStarted: Seconds
   private let requestHeaders: [Bytes]
-  private var stage = Stage.connecting
+  /// It has connected, failed or been closed.
+  private var isOver = false
+  /// Set while it finds out which rule of `--ats` a server breaks.
+  private var lenientHandshake: BareConnection?
   private var candidates: [Candidate] = []
   /// The rule of `Request.admitsAddress`.
   var admitsAddress: ((IPAddress, _ host: Bytes) -> Bool)?
@@ -53,7 +46,8 @@ final class Connector: RaceDelegate {
   ///   - started: When the transfer started, and when this hop did.
   ///   - chosen: Takes the place of the router's route.
   init(
-    to destination: Destination, isFirstHost: Bool, requestHeaders: [Bytes], tried: [IPAddress],
+    to destination: Destination, isFirstHost: Bool, requestHeaders: [Bytes] = [],
+    tried: [IPAddress] = [],
     prepared: PreparedOptions, client: Client, started: (transfer: Seconds, hop: Seconds),
     route chosen: Route? = nil
   ) throws(Failure) {
@@ -233,14 +227,31 @@ final class Connector: RaceDelegate {
     findBrokenATSRule(of: attempt, otherwise: failure)
   }
 
+  /// Makes one more handshake, which accepts any version, cipher and certificate, and reads what was
+  /// negotiated. It shows no client certificate and sends no request.
   private func findBrokenATSRule(of attempt: Attempt, otherwise failure: Failure) {
-    let place = "\(destination.url.host) at \(candidate(of: attempt).described)"
-    let probe = try? ATSProbe(of: attempt.entry, at: destination, dialer: client.transport.dialer) {
-      [weak self] problem in
+    var options = prepared.options.forHandshakes(within: 2)
+    options.unixSocket = prepared.options.unixSocket
+    options.tls.minVersion = .v10
+    options.tls.ciphers = "ALL:@SECLEVEL=0"
+    var trust = TrustOptions()
+    trust.verifies = false
+    trust.sendsServerName = destination.trust.options.sendsServerName
+    guard let policy = try? TrustPolicy(trust) else { return fail(failure) }
+    let lenient = client.prepare(options, trust: policy)
+    let tried = candidate(of: attempt)
+    let place = "\(destination.url.host) at \(tried.described)"
+    lenientHandshake = BareConnection(
+      to: Destination(
+        url: destination.url, server: (destination.host, destination.port), profile: lenient.profile
+      ),
+      route: tried.route, using: lenient, client: client
+    ) { [weak self] _ in
+      let problem = self?.lenientHandshake?.peer.flatMap {
+        AppTransportSecurity.violation(by: $0.handshake)
+      }
       self?.fail(problem.map { Failure(.handshakeFailed, "\(place): \($0)") } ?? failure)
     }
-    guard let probe else { return fail(failure) }
-    stage = .explaining(probe)
   }
 
   // MARK: From the race
@@ -249,7 +260,6 @@ final class Connector: RaceDelegate {
     search.stop(connectedTo: attempt.entry.address)
     end()
     if race.attempts.count > 1 { warnOfLosers(against: candidate(of: attempt)) }
-    delegate?.connected(by: attempt)
   }
 
   private func warnOfLosers(against winner: Candidate) {
@@ -282,14 +292,14 @@ final class Connector: RaceDelegate {
   // MARK: The result
 
   private func fail(_ failure: Failure) {
-    if case .over = stage { return }
+    guard !isOver else { return }
     end()
     delegate?.connectFailed(failure)
   }
 
   private func end() {
-    if case .explaining(let probe) = stage { probe.cancel() }
-    stage = .over
+    isOver = true
+    lenientHandshake.take()?.close()
     search.stop()
     proof?.cancel()
     timer = nil
@@ -321,6 +331,11 @@ final class Connector: RaceDelegate {
   func candidate(of attempt: Attempt) -> Candidate {
     candidates.first { $0.address == attempt.entry.address } ?? candidates[0]
   }
+}
+
+extension Candidate {
+  /// The route to this address alone.
+  package var route: Route { .known(address.map { [$0] } ?? [], source) }
 }
 
 extension RaceEntry {

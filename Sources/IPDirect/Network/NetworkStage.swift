@@ -166,10 +166,10 @@ final class NetworkStage: HopStage, ConnectorDelegate {
     return ConfiguredHandle(handle)
   }
 
-  /// The pool is for a first hop that has no body, no login in its URL, and no upgrade by HSTS.
+  /// The pool is for a first hop that has no body, and no login in its URL.
   private var usesHandlePool: Bool {
     guard hop.count == 0, case .none = hop.body, !hop.url.hasCredentials else { return false }
-    return context.prepared.allowsHandleReuse && client.hsts == nil
+    return context.prepared.allowsHandleReuse
   }
 
   // MARK: The request and the response
@@ -193,8 +193,13 @@ final class NetworkStage: HopStage, ConnectorDelegate {
       relay.abortCause = unansweredFailure(on: handle)
       return false
     }
+    guard client.hsts?.upgrade(hop.url) == nil else {
+      relay.abortCause = Failure(.handshakeFailed, "The URL became HTTPS after it was routed")
+      relay.resendGuard.noteNotSent()
+      return false
+    }
     if !hop.method.isSafeMethod, handle.sealConnectionIfClosed(among: &client.sockets) {
-      relay.resendGuard.foundConnectionClosed()
+      relay.resendGuard.noteNotSent()
     }
     return true
   }
@@ -215,6 +220,7 @@ final class NetworkStage: HopStage, ConnectorDelegate {
     if context.options.usesCookies, headerLine.headerName == "set-cookie" {
       client.cookies.noteChange()
     }
+    client.hsts?.learn(from: headerLine, of: hop.url)
     guard relay.received(headerLine: headerLine, on: handle) else { return false }
     if relay.isDiscarding, redirectTimer == nil {
       redirectTimer = client.loop.afterWaiting(Self.redirectBodyWait) { [weak self] in

@@ -20,7 +20,7 @@ package struct ResendGuard {
   private var sendings = 0
   private var isResendAskedFor = false
   private var stream = Stream.unknown
-  /// The latest sending was on a connection that had been closed before, so none of it has left.
+  /// None of the latest sending has left, as on a connection that had been closed before.
   package private(set) var wasNotSent = false
 
   package init(isSafeMethod: Bool, negotiatesLogin: Bool) {
@@ -41,7 +41,7 @@ package struct ResendGuard {
   }
 
   /// Call after `permitsSending`, if nothing can leave on the connection.
-  package mutating func foundConnectionClosed() { wasNotSent = true }
+  package mutating func noteNotSent() { wasNotSent = true }
 
   /// Call each time that libcurl is about to send the request.
   ///

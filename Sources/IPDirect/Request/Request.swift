@@ -39,9 +39,9 @@ package struct Request {
   /// Its number in the run, for a trace.
   package var serial: Int?
   /// The options are boxed, because thousands of requests can share them and they have many fields.
-  private var box: OptionsBox
+  private(set) var box: OptionsBox
 
-  private final class OptionsBox {
+  final class OptionsBox {
     let options: RequestOptions
 
     init(_ options: RequestOptions) { self.options = options }
@@ -57,11 +57,6 @@ package struct Request {
     self.body = body
     box = OptionsBox(options)
     self.trust = trust
-  }
-
-  /// Whether both were made from the same options, and neither has changed them since.
-  func sharesOptions(with other: Request) -> Bool {
-    box === other.box && trust === other.trust
   }
 
   /// A GET for a whole body, or for its rest.

@@ -108,6 +108,17 @@ package struct RequestOptions {
 
   package init() {}
 
+  /// Only those that say how to reach a host, for connections on which ipcurl sends no request.
+  package func forHandshakes(within limit: Seconds) -> RequestOptions {
+    var options = RequestOptions()
+    options.dns = dns
+    options.network = network
+    options.resolveTable = resolveTable
+    options.raceDelay = raceDelay
+    options.connectTimeout = limit
+    return options
+  }
+
   package var usesNetrc: Bool { netrc == .optional || netrc == .required }
 
   /// Whether a login may take more than one request, and leave state in the easy handle.

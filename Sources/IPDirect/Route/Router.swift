@@ -20,7 +20,7 @@ package struct Router {
   init(log: Log) { self.log = log }
 
   /// The route for a hop. `isFirstHost` says whether `--ip` applies to its host.
-  func route(to destination: Destination, options: RequestOptions, isFirstHost: Bool)
+  package func route(to destination: Destination, options: RequestOptions, isFirstHost: Bool)
     throws(Failure) -> Route
   {
     let host = destination.host

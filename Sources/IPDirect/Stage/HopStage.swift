@@ -26,7 +26,7 @@ struct HopResult {
   var handle: ConfiguredHandle?
   /// It was sent on a connection that an earlier command had opened.
   var usedInheritedConnection = false
-  /// Its connection had been closed before any of the request left.
+  /// It had a connection, but none of the request has left.
   var wasNotSent = false
 }
 

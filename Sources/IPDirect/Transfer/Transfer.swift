@@ -120,7 +120,8 @@ package final class Transfer: Cancellable {
   private func repeatedAsHTTPS(_ hop: Hop, after result: HopResult) -> Hop? {
     guard let failure = result.failure,
       ![.interrupted, .aborted, .timedOut].contains(failure.code),
-      result.record.timestamps.ready == nil, let secure = upgradedByHSTS(hop.url)
+      result.record.timestamps.ready == nil || result.wasNotSent,
+      let secure = upgradedByHSTS(hop.url)
     else { return nil }
     var again = hop
     again.url = secure

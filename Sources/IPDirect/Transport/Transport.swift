@@ -82,14 +82,14 @@ package final class Transport {
     return service
   }
 
-  /// A share without cookies or HSTS hosts. It keeps the TLS sessions of the client before, unless
+  /// A share without cookies. It keeps the TLS sessions of the client before, unless
   /// that client or one of its handles is still alive.
-  func shareForNewClient(withHSTS: Bool) -> ShareHandle {
-    if isolatesClients { return ShareHandle(withHSTS: withHSTS, ownsConnections: true) }
-    if isKnownUniquelyReferenced(&share), let share, share.resetClientData(withHSTS: withHSTS) {
+  func shareForNewClient() -> ShareHandle {
+    if isolatesClients { return ShareHandle(ownsConnections: true) }
+    if isKnownUniquelyReferenced(&share), let share, share.resetCookies() {
       return share
     }
-    let new = ShareHandle(withHSTS: withHSTS)
+    let new = ShareHandle()
     share = new
     return new
   }

@@ -161,11 +161,8 @@ final class ClientConnection {
     throws(Failure)
   {
     guard let client else { return }
-    let channel: Channel
-    do {
-      channel = try self.channel(on: connection.stream)
-    } catch {
-      throw Failure(.outOfMemory, "Cannot watch another connection", because: error)
+    let channel = try Failure.prefixing("Cannot watch another connection", code: .outOfMemory) {
+      try self.channel(on: connection.stream)
     }
     guard !incoming.request.isTunnel else {
       client.write("HTTP/1.1 200 Connection established\r\n\r\n")

@@ -45,30 +45,23 @@ final class Dial {
     let secure = try URL("https://\(request.server.host)/")
     guard request.isTunnel, request.server.port == secure.port,
       try uplink.hasChoiceOfAddress(for: secure)
-    else { return try connect(to: nil, onFailure: fail) }
-    guard let known = try uplink.checkedAddress(for: secure) else { return check(secure) }
-    try connect(to: known) { [self] _ in check(secure) }
+    else { return connect(to: nil, onFailure: fail) }
+    guard let known = uplink.checkedAddress(for: secure) else { return check(secure) }
+    connect(to: known) { [self] _ in check(secure) }
     timer = loop.afterWaiting(FallbackState.stallTimeout) { [self] in check(secure) }
   }
 
   private func check(_ url: URL) {
     stopConnecting()
-    perform { () throws(Failure) in
-      try uplink.checkAddresses(for: url) { [self] result in
-        perform { () throws(Failure) in try connect(to: result.get(), onFailure: fail) }
-      }
+    uplink.checkAddresses(for: url) { [self] result in
+      perform { () throws(Failure) in connect(to: try result.get(), onFailure: fail) }
     }
   }
 
   /// Without an address, the routing rules apply.
-  private func connect(to chosen: Candidate?, onFailure: @escaping (Failure) -> Void)
-    throws(Failure)
-  {
-    connection = try BareConnection(
-      for: uplink.request(for: request.server), isTunnel: request.isTunnel,
-      route: chosen.flatMap { candidate in candidate.address.map { .known([$0], candidate.source) }
-      },
-      client: uplink.client
+  private func connect(to chosen: Candidate?, onFailure: @escaping (Failure) -> Void) {
+    connection = uplink.connect(
+      to: request.server, isTunnel: request.isTunnel, route: chosen?.route
     ) { [self] result in
       switch result {
       case .success(let winner): perform { () throws(Failure) in try handOver(chosen ?? winner) }
@@ -110,7 +103,6 @@ final class Dial {
 
   private func stopConnecting() {
     timer = nil
-    connection?.close()
-    connection = nil
+    connection.take()?.close()
   }
 }

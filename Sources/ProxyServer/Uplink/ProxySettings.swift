@@ -9,8 +9,8 @@ package struct ProxySettings {
   /// A program may have no time limit of its own.
   private static let defaultConnectTimeout: Seconds = 30
 
-  /// Each connection is made as for this request, with another URL.
-  var template: Request
+  private(set) var options: RequestOptions
+  let trust: TrustPolicy
   private(set) var environment: Environment
   /// From `--proxy-header`.
   let proxyHeaders: [Bytes]
@@ -21,19 +21,13 @@ package struct ProxySettings {
     options given: RequestOptions, trust: TrustOptions, proxyHeaders: [Bytes],
     environment: Environment
   ) throws(Failure) {
-    var options = RequestOptions()
-    options.dns = given.dns
-    options.network = given.network
-    options.resolveTable = given.resolveTable
-    options.raceDelay = given.raceDelay
-    options.connectTimeout = given.connectTimeout ?? Self.defaultConnectTimeout
-    template = Request(
-      url: try URL("localhost"), options: options, trust: try TrustPolicy(trust.authorities))
+    options = given.forHandshakes(within: given.connectTimeout ?? Self.defaultConnectTimeout)
+    self.trust = try TrustPolicy(trust.authorities)
     self.proxyHeaders = proxyHeaders
     self.environment = environment
   }
 
-  package var dns: DNSOptions { template.options.dns }
+  package var dns: DNSOptions { options.dns }
 
   /// The files of the `hosts` resolvers.
   var hostsFiles: [Bytes] {
@@ -50,7 +44,7 @@ package struct ProxySettings {
       do {
         let file = try HostsFile(reading: path)
         if file.warnings != resolver.hostsFile?.warnings { file.warnings.forEach(warn) }
-        template.options.dns.resolvers[index].kind = .hosts(file)
+        options.dns.resolvers[index].kind = .hosts(file)
       } catch {
         warn(error.message)
       }
@@ -70,8 +64,8 @@ package struct ProxySettings {
     where isDropped(environment[name], from: name) {
       environment.set(name, to: nil)
     }
-    if isDropped(template.options.network.proxy, from: "--proxy") {
-      template.options.network.proxy = nil
+    if isDropped(options.network.proxy, from: "--proxy") {
+      options.network.proxy = nil
     }
   }
 

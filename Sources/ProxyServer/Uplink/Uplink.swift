@@ -13,21 +13,34 @@ import TLS
 final class Uplink {
   typealias Listener = (Result<Candidate, Failure>) -> Void
 
+  /// A race of verified handshakes with one name's addresses, on which nothing is sent. The program's own
+  /// handshake cannot tell ipcurl that an address is wrong.
+  private struct Check {
+    let connection: BareConnection
+    var listeners: [Listener] = []
+    var timeout: EventLoop.Timer?
+  }
+
+  /// How long a check waits once an address has accepted TCP, since a server that speaks no TLS may keep
+  /// silent. It begins anew whenever another address is tried or accepts.
+  private static let handshakeLimit: Seconds = 5
   /// After this long, the health records, the vendors' server lists and the CA files are read again,
   /// and warnings may be repeated.
   private static let lifetime: Seconds = 600
 
   let client: Client
   private let settings: ProxySettings
+  private let prepared: PreparedOptions
   private let surroundings: Surroundings
   private let started = Clock.now
   private var checked = CheckedAddresses()
-  private var checks: [Bytes: (check: AddressCheck, listeners: [Listener])] = [:]
+  private var checks: [Bytes: Check] = [:]
 
   init(_ settings: ProxySettings, log: Log) {
     self.settings = settings
     surroundings = Surroundings(with: settings.hostsFiles)
     client = Client(transport: Transport(), environment: settings.environment, log: log)
+    prepared = client.prepare(settings.options, trust: settings.trust)
   }
 
   var isOutdated: Bool {
@@ -35,15 +48,19 @@ final class Uplink {
       || Surroundings(with: settings.hostsFiles).differ(from: surroundings)
   }
 
-  func request(for url: URL) -> Request {
-    var request = settings.template
-    request.url = url
-    return request
+  /// - Parameter isTunnel: False if plain HTTP requests will follow, which a proxy can take as they are.
+  func connect(to url: URL, isTunnel: Bool, route: Route? = nil, completion: @escaping Listener)
+    -> BareConnection
+  {
+    BareConnection(
+      to: Destination(url: url, profile: prepared.profile, isTunnel: isTunnel), route: route,
+      using: prepared,
+      client: client, completion: completion)
   }
 
   /// The header lines that go with each plain HTTP request to an upstream proxy.
   func headerLines(for proxy: Proxy) -> [Bytes] {
-    let login = proxy.login ?? settings.template.options.network.proxyLogin ?? ""
+    let login = proxy.login ?? settings.options.network.proxyLogin ?? ""
     let lines = settings.proxyHeaders.filter { $0.cut(at: ":")?.after.trimmed.isEmpty == false }
     guard !login.isEmpty else { return lines }
     return lines + ["Proxy-Authorization: Basic \(Libcurl.unescape(login).base64)"]
@@ -51,7 +68,10 @@ final class Uplink {
 
   /// Whether a handshake could decide between addresses for a tunnel to that HTTPS URL.
   func hasChoiceOfAddress(for url: URL) throws(Failure) -> Bool {
-    switch try client.firstHop(of: request(for: url)).route {
+    let destination = Destination(url: url, profile: prepared.profile)
+    return
+      switch try client.router.route(to: destination, options: settings.options, isFirstHost: true)
+    {
     case .httpdns: true
     case .known(let addresses, let source): source == .pinned && addresses.count > 1
     case .system: false
@@ -59,54 +79,62 @@ final class Uplink {
   }
 
   /// If it was checked a while ago, it is checked again meanwhile, for the tunnels to come.
-  func checkedAddress(for url: URL) throws(Failure) -> Candidate? {
+  func checkedAddress(for url: URL) -> Candidate? {
     guard let known = checked.candidate(for: url.origin.host, at: Clock.now) else { return nil }
-    if checked.isDueForCheck(url.origin.host, at: Clock.now) { try startCheck(of: url) }
+    if checked.isDueForCheck(url.origin.host, at: Clock.now) { startCheck(of: url) }
     return known
   }
 
   /// Finds the address for tunnels to that HTTPS URL anew. All who ask meanwhile share one check.
-  func checkAddresses(for url: URL, listener: @escaping Listener) throws(Failure) {
+  func checkAddresses(for url: URL, listener: @escaping Listener) {
     checked.forget(url.origin.host)
-    try startCheck(of: url)
+    startCheck(of: url)
     checks[url.origin.host]?.listeners.append(listener)
   }
 
   /// Ends all that is under way, without telling the listeners.
   func close() {
-    for entry in checks.values { entry.check.cancel() }
+    for check in checks.values { check.connection.close() }
     checks = [:]
     client.transport.abandonLookups()
   }
 
-  private func startCheck(of url: URL) throws(Failure) {
+  private func startCheck(of url: URL) {
     let host = url.origin.host
     guard checks[host] == nil else { return }
-    let check = try AddressCheck(for: request(for: url), client: client) { [self] outcome in
-      checked.forget(host)
-      let result = accept(outcome, for: host)
-      for listener in checks.removeValue(forKey: host)?.listeners ?? [] { listener(result) }
+    let connection = connect(to: url, isTunnel: true) { [self] result in
+      guard let check = checks.removeValue(forKey: host) else { return }
+      let accepted = accept(result, among: check.connection.attempts, for: host)
+      check.connection.close()
+      for listener in check.listeners { listener(accepted) }
     }
-    checks[host] = (check, [])
+    checks[host] = Check(connection: connection)
+    connection.onAdvance = { [unowned self, unowned connection] in
+      guard connection.attempts.contains(where: \.hasConnected) else { return }
+      let timeout = client.loop.afterWaiting(Self.handshakeLimit, connection.timeOut)
+      checks[host]?.timeout = timeout
+    }
   }
 
-  private func accept(_ outcome: AddressCheck.Outcome, for host: Bytes) -> Result<
-    Candidate, Failure
-  > {
-    switch outcome {
-    case .passed(let candidate):
+  /// If no address has passed, the best of those that accept TCP serves.
+  private func accept(
+    _ result: Result<Candidate, Failure>, among attempts: [AttemptRecord], for host: Bytes
+  )
+    -> Result<Candidate, Failure>
+  {
+    checked.forget(host)
+    if case .success(let candidate) = result {
       checked.remember(candidate, for: host, hasPassed: true, at: Clock.now)
-      return .success(candidate)
-    case .unverified(let attempt):
-      if CheckedAddresses.isWorthKeeping(attempt, for: host) {
-        checked.remember(attempt.candidate, for: host, hasPassed: false, at: Clock.now)
-      }
-      client.log.warnOnce(
-        "no address of \(host) passed a verified handshake, so the program has to judge"
-          + " \(attempt.candidate.described): \(attempt.failure?.message ?? "it is silent")",
-        topic: "unverified \(host)")
-      return .success(attempt.candidate)
-    case .failed(let failure): return .failure(failure)
+      return result
     }
+    guard let best = CheckedAddresses.best(among: attempts, for: host) else { return result }
+    if CheckedAddresses.isWorthKeeping(best, for: host) {
+      checked.remember(best.candidate, for: host, hasPassed: false, at: Clock.now)
+    }
+    client.log.warnOnce(
+      "no address of \(host) passed a verified handshake, so the program has to judge"
+        + " \(best.candidate.described): \(best.failure?.message ?? "it is silent")",
+      topic: "unverified \(host)")
+    return .success(best.candidate)
   }
 }

@@ -95,8 +95,6 @@ final class DNSStream: ResolverConnectionUser {
     return ConfiguredHandle(handle)
   }
 
-  func connected(by attempt: Attempt) {}
-
   func connectFailed(_ error: LookupError) { fail(error) }
 
   /// libcurl's part ends once the connection is open.

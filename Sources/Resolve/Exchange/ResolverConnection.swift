@@ -7,8 +7,6 @@ import TLS
 
 /// Whoever sends queries on a `ResolverConnection`.
 protocol ResolverConnectionUser: ConnectionUser {
-  /// Called inside a libcurl callback, before anything is sent.
-  func connected(by attempt: Attempt)
   /// Called from the loop.
   func connectFailed(_ error: LookupError)
 }
@@ -103,7 +101,7 @@ final class ResolverConnection: RaceDelegate {
 
   // MARK: From the race
 
-  func raceWon(by attempt: Attempt) { user?.connected(by: attempt) }
+  func raceWon(by attempt: Attempt) {}
 
   func attemptFailed(_ failure: AttemptFailure) {}
 

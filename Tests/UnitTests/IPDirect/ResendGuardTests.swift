@@ -21,7 +21,7 @@ struct ResendGuardTests {
   @Test func unsafeRequestThatNeverLeftGoesOnceMore() {
     var state = ResendGuard(isSafeMethod: false, negotiatesLogin: false)
     _ = state.permitsSending(hasError: false) { _ in false }
-    state.foundConnectionClosed()
+    state.noteNotSent()
     let permits = (0..<2).map { _ in state.permitsSending(hasError: true) { _ in false } }
     #expect(permits == [true, false])
   }

@@ -12,19 +12,15 @@ import Testing
   private let transport = Transport()
 
   private func client(_ variables: [String: Bytes] = [:]) -> Client {
-    Client(transport: transport, environment: Environment(variables), log: Log(), usesHSTS: true)
+    Client(transport: transport, environment: Environment(variables), log: Log())
   }
 
   private func fill(_ client: Client) throws {
     try client.cookies.load(text: "a.example\tFALSE\t/\tFALSE\t0\tkey\tvalue\n")
-    try client.share.addHSTSEntries([
-      HSTSEntry(host: "a.example", includesSubdomains: false, expiry: nil)
-    ])
     try #require(client.cookies.lines.count == 1)
-    try #require(client.share.hstsEntries().count == 1)
   }
 
-  @Test func nextClientGetsTheShareWithoutCookiesOrHSTSHosts() throws {
+  @Test func nextClientGetsTheShareWithoutCookies() throws {
     weak var firstShare: ShareHandle?
     do {
       let first = client()
@@ -34,7 +30,6 @@ import Testing
     let second = client()
     #expect(second.share === firstShare)
     #expect(second.cookies.lines.isEmpty)
-    #expect(try second.share.hstsEntries().isEmpty)
     try fill(second)
   }
 
