@@ -28,11 +28,8 @@ static inline CURLcode ipcurl_get(CURL *easy, CURLINFO info, void *value) {
 static inline CURLMcode ipcurl_multi_set(CURLM *multi, CURLMoption option, long value) {
   return curl_multi_setopt(multi, option, value);
 }
-static inline CURLSHcode ipcurl_share(CURLSH *share, curl_lock_data data) {
-  return curl_share_setopt(share, CURLSHOPT_SHARE, data);
-}
-static inline CURLSHcode ipcurl_unshare(CURLSH *share, curl_lock_data data) {
-  return curl_share_setopt(share, CURLSHOPT_UNSHARE, data);
+static inline CURLSHcode ipcurl_share(CURLSH *share, curl_lock_data data, bool isShared) {
+  return curl_share_setopt(share, isShared ? CURLSHOPT_SHARE : CURLSHOPT_UNSHARE, data);
 }
 
 // It came with libcurl 8.3, so its address is null with an older one.

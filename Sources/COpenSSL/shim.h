@@ -13,18 +13,8 @@
 #include <openssl/x509v3.h>
 #include <stdbool.h>
 
-static inline int ipcurl_chain_count(const STACK_OF(X509) *chain) { return sk_X509_num(chain); }
-static inline X509 *ipcurl_chain_at(const STACK_OF(X509) *chain, int index) {
-  return sk_X509_value(chain, index);
-}
 static inline STACK_OF(X509) *ipcurl_pkcs7_certificates(PKCS7 *bundle) {
   return PKCS7_type_is_signed(bundle) && bundle->d.sign ? bundle->d.sign->cert : NULL;
-}
-static inline int ipcurl_names_count(const GENERAL_NAMES *names) {
-  return sk_GENERAL_NAME_num(names);
-}
-static inline GENERAL_NAME *ipcurl_names_at(const GENERAL_NAMES *names, int index) {
-  return sk_GENERAL_NAME_value(names, index);
 }
 static inline long ipcurl_set_server_name(SSL *session, const char *name) {
   return SSL_set_tlsext_host_name(session, name);

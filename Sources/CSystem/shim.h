@@ -101,15 +101,8 @@ enum { IPCURL_LOCK_OPEN_FILE = 37 };
 enum { IPCURL_POLL_PEER_CLOSED = 0x2000 };
 
 void *memmem(const void *text, size_t size, const void *needle, size_t needle_size);
-static inline const void *ipcurl_find(const void *text, size_t size, const void *needle,
-                                      size_t needle_size) {
-  return memmem(text, size, needle, needle_size);
-}
 static inline int ipcurl_process_flag(int which) { return prctl(which, 0, 0, 0, 0); }
 int execvpe(const char *file, char *const arguments[], char *const environment[]);
-static inline int ipcurl_execute(const char *file, char *const *arguments, char *const *environment) {
-  return execvpe(file, arguments, environment);
-}
 
 extern char **environ;
 static inline char **ipcurl_environment(void) { return environ; }

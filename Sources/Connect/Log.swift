@@ -4,16 +4,7 @@ import Curl
 /// below.
 package final class Log {
   /// Which transfer and connection a line of the trace is about, as far as that is known.
-  package struct Subject {
-    package var transfer: Int?
-    package var connection: Int?
-
-    package init(transfer: Int? = nil, connection: Int? = nil) {
-      self.transfer = transfer
-      self.connection = connection
-    }
-  }
-
+  package typealias Subject = (transfer: Int?, connection: Int?)
   package typealias Trace = (TraceKind, UnsafeRawBufferPointer, Subject) -> Void
 
   /// Keeps the memory of a run with very many hosts flat. Past it, a warning may be repeated.
@@ -39,6 +30,6 @@ package final class Log {
   /// Adds a line to the trace, if there is one.
   package func note(_ text: @autoclosure () -> String) {
     guard let trace else { return }
-    Array((text() + "\n").utf8).withUnsafeBytes { trace(.note, $0, Subject()) }
+    Array((text() + "\n").utf8).withUnsafeBytes { trace(.note, $0, (nil, nil)) }
   }
 }

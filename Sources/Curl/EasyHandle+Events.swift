@@ -1,8 +1,8 @@
 import Base
 import CCurl
 
-/// The kinds of data that libcurl passes to its debug callback.
-package enum TraceKind: Sendable {
+/// The kinds of data that libcurl passes to its debug callback. The raw values are libcurl's.
+package enum TraceKind: UInt32, Sendable {
   case note, headerIn, headerOut, dataIn, dataOut, tlsIn, tlsOut
 }
 
@@ -56,7 +56,8 @@ extension EasyHandle {
     let context = Unmanaged.passUnretained(self).toOpaque()
     for option in [
       CURLOPT_WRITEDATA, CURLOPT_HEADERDATA, CURLOPT_READDATA, CURLOPT_SEEKDATA, CURLOPT_PREREQDATA,
-      CURLOPT_RESOLVER_START_DATA, CURLOPT_SSL_CTX_DATA,
+      CURLOPT_RESOLVER_START_DATA, CURLOPT_SSL_CTX_DATA, CURLOPT_DEBUGDATA, CURLOPT_OPENSOCKETDATA,
+      CURLOPT_SOCKOPTDATA, CURLOPT_XFERINFODATA,
     ] {
       _ = ipcurl_set_pointer(raw, option, context)
     }
@@ -98,19 +99,9 @@ extension EasyHandle {
 
   /// Turns on libcurl's debug output, which goes to `trace`.
   package func enableTrace() {
-    _ = ipcurl_set_pointer(raw, CURLOPT_DEBUGDATA, Unmanaged.passUnretained(self).toOpaque())
     _ = ipcurl_set_debug_callback(raw, CURLOPT_DEBUGFUNCTION) { _, type, bytes, count, context in
-      let kind: TraceKind =
-        switch type {
-        case CURLINFO_HEADER_IN: .headerIn
-        case CURLINFO_HEADER_OUT: .headerOut
-        case CURLINFO_DATA_IN: .dataIn
-        case CURLINFO_DATA_OUT: .dataOut
-        case CURLINFO_SSL_DATA_IN: .tlsIn
-        case CURLINFO_SSL_DATA_OUT: .tlsOut
-        default: .note
-        }
-      listener(context)?.trace(kind, .init(start: bytes, count: count))
+      listener(context)?.trace(
+        TraceKind(rawValue: type.rawValue) ?? .note, .init(start: bytes, count: count))
       return 0
     }
     _ = ipcurl_set_long(raw, CURLOPT_VERBOSE, 1)
@@ -124,24 +115,20 @@ extension EasyHandle {
   /// Opens its sockets with these options.
   package func use(_ options: SocketOptions) {
     socketOptions = options
-    _ = ipcurl_set_pointer(raw, CURLOPT_OPENSOCKETDATA, Unmanaged.passUnretained(self).toOpaque())
     _ = ipcurl_set_open_socket_callback(raw, CURLOPT_OPENSOCKETFUNCTION) { context, _, address in
-      guard let context, let wanted = address?.pointee else { return -1 }
-      return Unmanaged<EasyHandle>.fromOpaque(context).takeUnretainedValue().socketOptions
-        .open(family: wanted.family, type: wanted.socktype, protocol: wanted.protocol)
+      guard let options = handle(context)?.socketOptions, let wanted = address?.pointee else {
+        return -1
+      }
+      return options.open(family: wanted.family, type: wanted.socktype, protocol: wanted.protocol)
     }
-    _ = ipcurl_set_pointer(raw, CURLOPT_SOCKOPTDATA, Unmanaged.passUnretained(self).toOpaque())
     _ = ipcurl_set_socket_callback(raw, CURLOPT_SOCKOPTFUNCTION) { context, descriptor, _ in
-      guard let context else { return CURL_SOCKOPT_ERROR }
-      Unmanaged<EasyHandle>.fromOpaque(context).takeUnretainedValue().socketOptions
-        .applyKeepalive(to: descriptor)
+      handle(context)?.socketOptions.applyKeepalive(to: descriptor)
       return CURL_SOCKOPT_OK
     }
   }
 
   /// Turns on the calls to `uploaded`.
   package func reportUploadProgress() {
-    _ = ipcurl_set_pointer(raw, CURLOPT_XFERINFODATA, Unmanaged.passUnretained(self).toOpaque())
     _ = ipcurl_set_progress_callback(raw, CURLOPT_XFERINFOFUNCTION) { context, _, _, _, count in
       listener(context)?.uploaded(Int(count))
       return 0

@@ -9,7 +9,7 @@ import CCurl
 /// remove handles. A callback that wants to must go through `post`.
 ///
 /// It has two clocks. The user's time limits are on `Clock.now`. Whatever judges a resolver or an
-/// address is on `waitedTime`, which leaves out ipcurl's own delays.
+/// address is on `listeningTime`, which leaves out ipcurl's own delays.
 package final class EventLoop {
   /// Owns a call that the loop has yet to make. To replace or release it cancels that call.
   package final class Timer {
@@ -30,8 +30,8 @@ package final class EventLoop {
   private var transfers: [UnsafeMutableRawPointer: (handle: EasyHandle, done: (Failure?) -> Void)] =
     [:]
   private var timers = TimerList()
-  private var waitedTimers = TimerList()
-  private var waitedClock = WaitedClock(at: Clock.now)
+  private var listeningTimers = TimerList()
+  private var listeningClock = ListeningClock(at: Clock.now)
   private var drains: [(number: Int, writer: QueuedWriter, drained: () -> Void)] = []
   private var watches: [(number: Int, descriptor: Int32, ready: () -> Void)] = []
   private var lastNumber = 0
@@ -47,11 +47,11 @@ package final class EventLoop {
     curl_multi_cleanup(raw)
   }
 
-  /// How long the loop has been ready to hear from the network. See `WaitedClock`.
-  package var waitedTime: Seconds { waitedClock.reading(at: Clock.now) }
+  /// How long the loop has been ready to hear from the network. See `ListeningClock`.
+  package var listeningTime: Seconds { listeningClock.reading(at: Clock.now) }
 
   /// How long it has not, because the process was stopped, blocked or busy.
-  package var lostTime: Seconds { waitedClock.lostTime(at: Clock.now) }
+  package var lostTime: Seconds { listeningClock.lostTime(at: Clock.now) }
 
   /// Starts the transfer. The handle stays on the loop, also after `done`, until it is removed.
   package func add(_ handle: EasyHandle, done: @escaping (Failure?) -> Void) throws(Failure) {
@@ -90,13 +90,13 @@ package final class EventLoop {
     at(Clock.now + delay, fire)
   }
 
-  /// Fires when `waitedTime` has reached that time.
-  package func at(waited time: Seconds, _ fire: @escaping () -> Void) -> Timer {
-    newTimer { waitedTimers.add($0, at: time, fire: fire) }
+  /// Fires when `listeningTime` has reached that time.
+  package func at(listening time: Seconds, _ fire: @escaping () -> Void) -> Timer {
+    newTimer { listeningTimers.add($0, at: time, fire: fire) }
   }
 
-  package func afterWaiting(_ delay: Seconds, _ fire: @escaping () -> Void) -> Timer {
-    at(waited: waitedTime + delay, fire)
+  package func afterListening(_ delay: Seconds, _ fire: @escaping () -> Void) -> Timer {
+    at(listening: listeningTime + delay, fire)
   }
 
   /// Calls `ready` once, when the descriptor can be read or has failed.
@@ -113,9 +113,9 @@ package final class EventLoop {
   package func dropPendingWork() -> Bool {
     let wasIdle = transfers.isEmpty && watches.isEmpty
     // What their closures hold may cancel others when it is released.
-    withExtendedLifetime((timers, waitedTimers, drains, watches)) {
+    withExtendedLifetime((timers, listeningTimers, drains, watches)) {
       timers = TimerList()
-      waitedTimers = TimerList()
+      listeningTimers = TimerList()
       drains = []
       watches = []
     }
@@ -137,7 +137,7 @@ package final class EventLoop {
         wait()
       } else {
         let now = Clock.now
-        waitedClock.recordWait(from: now, to: now, limit: 0)
+        listeningClock.recordWait(from: now, to: now, limit: 0)
       }
     }
   }
@@ -155,7 +155,7 @@ package final class EventLoop {
 
   private func cancel(_ number: Int) {
     let call =
-      timers.remove(number) ?? waitedTimers.remove(number)
+      timers.remove(number) ?? listeningTimers.remove(number)
       ?? watches.lastIndex { $0.number == number }.map { watches.remove(at: $0).ready }
       ?? drains.lastIndex { $0.number == number }.map { drains.remove(at: $0).drained }
     // It is released only now, because what it holds may cancel others.
@@ -173,9 +173,9 @@ package final class EventLoop {
 
   private func fireTimers() {
     let now = Clock.now
-    let waited = waitedClock.reading(at: now)
+    let listened = listeningClock.reading(at: now)
     while !Signals.wasInterrupted,
-      let fire = timers.takeFirst(dueAt: now) ?? waitedTimers.takeFirst(dueAt: waited)
+      let fire = timers.takeFirst(dueAt: now) ?? listeningTimers.takeFirst(dueAt: listened)
     {
       fire()
     }
@@ -190,8 +190,9 @@ package final class EventLoop {
   private func waitLimit(at now: Seconds) -> Seconds {
     guard !hasNewTransfer else { return 0 }
     let untilTimer = min(1, timers.nextDue.map { $0 - now } ?? 1)
-    guard let due = waitedTimers.nextDue else { return max(0, untilTimer) }
-    return max(0, min(untilTimer, due - waitedClock.reading(at: now), WaitedClock.longestWait))
+    guard let due = listeningTimers.nextDue else { return max(0, untilTimer) }
+    return max(
+      0, min(untilTimer, due - listeningClock.reading(at: now), ListeningClock.longestWait))
   }
 
   private func wait() {
@@ -204,7 +205,7 @@ package final class EventLoop {
       + queues.map { curl_waitfd(fd: $0.descriptor, events: Int16(CURL_WAIT_POLLOUT), revents: 0) }
     curl_multi_poll(
       raw, &descriptors, UInt32(descriptors.count), Int32(limit.wholeMilliseconds), nil)
-    waitedClock.recordWait(from: start, to: Clock.now, limit: limit)
+    listeningClock.recordWait(from: start, to: Clock.now, limit: limit)
     for queue in queues { queue.flush() }
     // `curl_multi_poll` returns on an error or a hang-up without reporting it, so poll each again.
     for number in numbers {

@@ -4,11 +4,30 @@ import CCurl
 /// The linked library itself.
 package enum Libcurl {
   /// Call once, before any handle is made.
-  package static func start(requiring requirement: LibcurlRequirement) throws(Failure) {
+  ///
+  /// - Parameter openSSL: The version of the OpenSSL that ipcurl itself calls, such as `3.0.19`.
+  package static func start(with openSSL: Bytes) throws(Failure) {
     let code = curl_global_init(Int(CURL_GLOBAL_ALL))
     guard code == CURLE_OK else { throw Failure(.usage, "Cannot start libcurl: \(describe(code))") }
-    try requirement.check(
-      number: info.version_num, tlsLibraries: info.ssl_version.map { Bytes(cString: $0) } ?? "")
+    let libraries = info.ssl_version.map { Bytes(cString: $0) } ?? ""
+    guard let fault = fault(ofVersion: info.version_num, using: libraries, beside: openSSL) else {
+      return
+    }
+    throw Failure(.usage, "This system's libcurl \(fault); use ipcurl's static build")
+  }
+
+  /// Why ipcurl cannot work with the system's libcurl, which may be another than it was built against. The
+  /// number has a byte for each part, and the TLS libraries that are not in use are in parentheses.
+  static func fault(ofVersion number: UInt32, using libraries: Bytes, beside openSSL: Bytes)
+    -> String?
+  {
+    guard number >= 0x07_58_00 else {
+      return "is version \(number >> 16).\(number >> 8 & 0xFF), but ipcurl needs 7.88 or later"
+    }
+    // libcurl hands us its OpenSSL's objects, on which another OpenSSL would crash.
+    guard !libraries.words.contains("OpenSSL/" + openSSL) else { return nil }
+    let used = libraries.isEmpty ? "no TLS library" : libraries
+    return "uses \(used), but ipcurl needs it to use OpenSSL/\(openSSL)"
   }
 
   /// libcurl's version and those of the libraries below it.
@@ -50,8 +69,7 @@ package enum Libcurl {
 
   /// The CA bundle and the CA directory that this libcurl was built to use.
   package static var builtInAuthorities: (bundle: Bytes?, directory: Bytes?) {
-    let info = curl_version_info(CURLVERSION_ELEVENTH)?.pointee
-    return (info?.cainfo.map { Bytes(cString: $0) }, info?.capath.map { Bytes(cString: $0) })
+    (info.cainfo.map { Bytes(cString: $0) }, info.capath.map { Bytes(cString: $0) })
   }
 
   /// Seconds since 1970 for a date in any of the forms that HTTP has known.

@@ -10,11 +10,11 @@ package final class ShareHandle {
   /// - Parameter ownsConnections: The handles' connections are kept here and not on the loop, and
   ///   so are closed with the share.
   package init(ownsConnections: Bool = false) {
-    if ownsConnections { _ = ipcurl_share(raw, CURL_LOCK_DATA_CONNECT) }
+    if ownsConnections { _ = ipcurl_share(raw, CURL_LOCK_DATA_CONNECT, true) }
     // These fail only for what this libcurl was built without, which then has nothing to share.
-    _ = ipcurl_share(raw, CURL_LOCK_DATA_SSL_SESSION)
-    _ = ipcurl_share(raw, CURL_LOCK_DATA_PSL)
-    _ = ipcurl_share(raw, CURL_LOCK_DATA_COOKIE)
+    _ = ipcurl_share(raw, CURL_LOCK_DATA_SSL_SESSION, true)
+    _ = ipcurl_share(raw, CURL_LOCK_DATA_PSL, true)
+    _ = ipcurl_share(raw, CURL_LOCK_DATA_COOKIE, true)
   }
 
   deinit { curl_share_cleanup(raw) }
@@ -22,7 +22,7 @@ package final class ShareHandle {
   /// Discards the cookies, and keeps the TLS sessions. It returns false, and the
   /// share must not be used again, if libcurl refuses because an easy handle is still attached.
   package func resetCookies() -> Bool {
-    ipcurl_unshare(raw, CURL_LOCK_DATA_COOKIE) == CURLSHE_OK
-      && ipcurl_share(raw, CURL_LOCK_DATA_COOKIE) == CURLSHE_OK
+    ipcurl_share(raw, CURL_LOCK_DATA_COOKIE, false) == CURLSHE_OK
+      && ipcurl_share(raw, CURL_LOCK_DATA_COOKIE, true) == CURLSHE_OK
   }
 }

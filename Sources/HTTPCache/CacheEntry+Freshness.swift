@@ -28,9 +28,7 @@ extension CacheEntry {
 
   /// `nil` if the clock was set back, so that the age is unknown.
   package func age(at now: ClockReading) -> Seconds? {
-    guard now.wall - received.wall > -1000 else { return nil }
-    // Either clock can understate the age, so the larger one is used.
-    let resident = Seconds(max(0, now.wall - received.wall, now.uptime - received.uptime)) / 1000
+    guard let resident = received.age(at: now) else { return nil }
     let stated = headers.values("Age").first?.upTo(",").trimmed.deltaSeconds ?? 0
     return max(Seconds(received.wall / 1000) - date, stated + Seconds(delay) / 1000) + resident
   }

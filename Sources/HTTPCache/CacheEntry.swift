@@ -12,21 +12,6 @@ import TLS
 ///
 /// Numbers have a fixed width, so the text can be written again once the body's size is known.
 package struct CacheEntry: Equatable {
-  /// A reading of both clocks, in milliseconds.
-  package struct ClockReading: Equatable {
-    let wall: Int
-    let uptime: Int
-
-    package init(wall: Seconds = Clock.wall, uptime: Seconds = Clock.uptime) {
-      self.init(milliseconds: (Int(max(0, wall) * 1000), Int(uptime * 1000)))
-    }
-
-    fileprivate init(milliseconds: (wall: Int, uptime: Int)) {
-      wall = milliseconds.wall
-      uptime = milliseconds.uptime
-    }
-  }
-
   static let sizeLimit = 65536
   private static let signature: Bytes = "ipcurl-http 1 "
   private static let numberWidth = 15

@@ -2,10 +2,3 @@
 package enum CacheUse: String, Sendable {
   case hit, revalidated, stale, miss, bypass
 }
-
-/// Why a hop is made without the cache.
-package struct CacheBypass: Error {
-  package let reason: String
-
-  package init(reason: String) { self.reason = reason }
-}

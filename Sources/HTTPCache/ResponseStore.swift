@@ -17,17 +17,17 @@ package struct ResponseStore {
   private let path: Bytes
 
   /// Creates the directory if it is missing.
-  package init(_ path: Bytes) throws(CacheBypass) {
+  package init(_ path: Bytes) throws(Failure) {
     self.path = path
     if FileSystem.status(of: path)?.isDirectory != true {
       do {
         try FileSystem.createDirectories(path, permissions: 0o700)
       } catch {
-        throw .init(reason: "the directory '\(path)' cannot be created: \(error)")
+        throw Failure(.writeError, "the directory '\(path)' cannot be created: \(error)")
       }
     }
     guard FileSystem.status(of: path)?.isPrivate == true else {
-      throw .init(reason: "another user can write to '\(path)'")
+      throw Failure(.writeError, "another user can write to '\(path)'")
     }
   }
 
@@ -67,11 +67,8 @@ package struct ResponseStore {
 
   /// Removes every response for these URLs, whatever its key.
   package func invalidate(resources: [Bytes]) {
-    FileSystem.forEachName(in: path) { name in
-      if resources.contains(where: name.hasPrefix), Self.isEntry(name) {
-        FileSystem.remove("\(path)/\(name)")
-      }
-      return true
+    for name in FileSystem.names(in: path) where resources.contains(where: name.hasPrefix) {
+      if Self.isEntry(name) { FileSystem.remove("\(path)/\(name)") }
     }
   }
 
@@ -101,14 +98,8 @@ package struct ResponseStore {
   /// Removes the least recently used entries, until there is room for all that can be written
   /// before the next pruning.
   private func prune() {
-    var entries: [(file: Bytes, status: FileStatus)] = []
-    FileSystem.forEachName(in: path) { name in
-      let file: Bytes = "\(path)/\(name)"
-      FileSystem.removeIfAbandoned(file)
-      if Self.isEntry(name), let status = FileSystem.status(of: file), status.isRegular {
-        entries.append((file, status))
-      }
-      return true
+    let entries = FileSystem.sweep(path, listing: Self.isEntry).compactMap { file in
+      FileSystem.status(of: file).flatMap { $0.isRegular ? (file: file, status: $0) : nil }
     }
     var bytesLeft = Self.sizeLimit - Self.counterLimit * (Self.counterUnit + CacheEntry.sizeLimit)
     var filesLeft = Self.fileLimit - Self.counterLimit

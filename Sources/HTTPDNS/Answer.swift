@@ -19,7 +19,7 @@ package struct Answer: Equatable, Sendable {
 
   package var family: IPAddress.Family
   package var outcome: Outcome
-  package var addresses: [IPAddress]
+  package var addresses: [IPAddress] = []
   /// In seconds, as the resolver gave it: never negative, not yet capped.
   package var timeToLive: Int?
   /// What the reply says about why there is no address, for a message.
@@ -30,17 +30,6 @@ package struct Answer: Equatable, Sendable {
   package var nullAddress: IPAddress?
   /// The resolver refused the client subnet and was asked without it, so this is not cached.
   package var lacksClientSubnet = false
-
-  package init(
-    family: IPAddress.Family, outcome: Outcome, addresses: [IPAddress] = [], timeToLive: Int?,
-    detail: String? = nil
-  ) {
-    self.family = family
-    self.outcome = outcome
-    self.addresses = addresses
-    self.timeToLive = timeToLive
-    self.detail = detail
-  }
 }
 
 extension Answer {

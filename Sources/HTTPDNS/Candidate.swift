@@ -35,15 +35,6 @@ package struct Candidate: Equatable, Sendable {
   /// The source is `system`, and the name is in `/etc/hosts`.
   package var isInEtcHosts = false
 
-  package init(
-    address: IPAddress?, source: AddressSource, resolver: String? = nil, timeToLive: Int? = nil
-  ) {
-    self.address = address
-    self.source = source
-    self.resolver = resolver
-    self.timeToLive = timeToLive
-  }
-
   /// For a message: `192.0.2.1 (from alidns)`.
   package var described: String {
     let origin =

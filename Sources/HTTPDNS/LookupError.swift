@@ -1,5 +1,3 @@
-import Base
-
 /// Why a resolver gave no answer. No case may hold a secret or a URL's query.
 package enum LookupError: Error, Equatable, Sendable, CustomStringConvertible {
   case refused

@@ -51,9 +51,9 @@ package enum Command {
       (try? settled.settle { _ in }) != nil,
       WarmRules(settings: settled, environment: environment).allowWorker
     else { return nil }
-    return PreparedCall(secretPositions: parser.secretPositions) { [parser] kept in
-      run(parser, environment: environment, output: output, on: kept)
+    let runCall = { [parser] kept in run(parser, environment: environment, output: output, on: kept)
     }
+    return (parser.secretPositions, runCall)
   }
 
   /// `kept` is set in a worker.

@@ -13,30 +13,14 @@ package final class AddressSearch {
   package enum Update {
     /// New addresses to try.
     case candidates([Candidate])
-    /// These addresses of system DNS need proof. The owner answers with `proofEnded`.
+    /// These addresses of system DNS need proof. The owner answers with the event `proofEnded`.
     case needsProof([IPAddress], for: Hostname, ProofState.Evidence)
     /// No source is left. This is the last update.
     case gaveUp([LookupCause])
   }
 
-  /// The time limits of the search's owner.
-  package struct Limits {
-    /// The time that a transfer has for connecting, if it has a limit.
-    package var connect: Seconds?
-    /// After this long, a call to system DNS counts as failed.
-    package var system: Seconds?
-    /// Whether resolvers that were all down in a recent lookup get only a short wait.
-    package var shortensWaitAfterOutage: Bool
-
-    package init(connect: Seconds? = nil, system: Seconds? = nil, shortensWaitAfterOutage: Bool) {
-      self.connect = connect
-      self.system = system
-      self.shortensWaitAfterOutage = shortensWaitAfterOutage
-    }
-  }
-
   /// One source that has been asked.
-  private enum Source {
+  private enum AskedSource {
     case resolvers(ChainLookup)
     case system(asked: Seconds, LookupRecord?)
   }
@@ -51,10 +35,8 @@ package final class AddressSearch {
   private let route: Route
   /// As system DNS is asked for it.
   private let host: Bytes
-  private let isVerified: Bool
-  private let limits: Limits
   private var state: FallbackState
-  private var sources: [Source] = []
+  private var sources: [AskedSource] = []
   private var chain: ChainLookup?
   private var secondOpinions: [ChainLookup] = []
   /// `nil` while an address is being tried.
@@ -64,19 +46,16 @@ package final class AddressSearch {
 
   /// - Parameter started: The time from which `lookupTime` counts.
   package init(
-    for host: Bytes, route: Route, rules: FallbackState.Rules, limits: Limits, names: NameService,
+    for host: Bytes, route: Route, rules: FallbackState.Rules, names: NameService,
     log: Log, started: Seconds
   ) {
     if case .system(let spelled, _) = route { self.host = spelled } else { self.host = host }
     self.route = route
-    self.limits = limits
     self.names = names
     self.log = log
-    isVerified = rules.isVerified
     idleSince = started
     var rules = rules
     rules.isDefaultChain = names.options.isDefaultChain
-    rules.connectLimit = limits.connect
     state = FallbackState(rules)
   }
 
@@ -107,14 +86,6 @@ package final class AddressSearch {
     }
   }
 
-  package func addressesFailedLately() { handle(.addressesFailedLately) }
-
-  package func handshakeFailed() { handle(.handshakeFailed) }
-
-  package func proxyRefused() { handle(.proxyRefused) }
-
-  package func proofEnded(_ proven: [IPAddress]) { handle(.proofEnded(proven)) }
-
   package func allAttemptsFailed() {
     idleSince = idleSince ?? Clock.now
     handle(.allAttemptsFailed)
@@ -133,20 +104,21 @@ package final class AddressSearch {
     switch cached {
     case .addresses, .denied: nil
     case .stale, .nothing:
-      limits.shortensWaitAfterOutage
-        ? names.recentOutage(limit: limits.connect, isVerified: isVerified) : nil
+      state.rules.shortensWaitAfterOutage
+        ? names.recentOutage(limit: state.rules.connectLimit, isVerified: state.rules.isVerified)
+        : nil
     }
   }
 
-  private func handle(_ event: FallbackState.Event) {
+  package func handle(_ event: FallbackState.Event) {
     let loop = names.loop
-    let actions = state.handle(event, at: loop.waitedTime)
-    timer = state.timer.map { loop.at(waited: $0) { [weak self] in self?.timerFired() } }
+    let actions = state.handle(event, at: loop.listeningTime)
+    timer = state.timer.map { loop.at(listening: $0) { [weak self] in self?.timerFired() } }
     for action in actions { perform(action) }
   }
 
   private func timerFired() {
-    if state.isWaitingOutOutage, names.recentOutage(limit: limits.connect) == nil {
+    if state.isWaitingOutOutage, names.recentOutage(limit: state.rules.connectLimit) == nil {
       handle(.outageEnded)
     }
     handle(.timerFired)
@@ -194,7 +166,7 @@ package final class AddressSearch {
 
   private func routeToHTTPDNS() {
     guard case .httpdns(let name, _) = route else { return }
-    let cached = names.cachedAnswer(for: name, isVerified: isVerified, log: log)
+    let cached = names.cachedAnswer(for: name, isVerified: state.rules.isVerified, log: log)
     handle(.routedToHTTPDNS(cached, recentOutage(given: cached)))
   }
 
@@ -205,7 +177,7 @@ package final class AddressSearch {
     case .cacheMiss: break
     case .cachedAddressesFailed:
       log.note("No cached address of \(name) connects: looking it up again")
-    case .refresh: awaitedUntil = Clock.now + (limits.connect ?? names.options.timeout)
+    case .refresh: awaitedUntil = Clock.now + (state.rules.connectLimit ?? names.options.timeout)
     }
     let lookup = names.lookup(of: name, log: log, awaitedUntil: awaitedUntil)
     chain = lookup
@@ -219,7 +191,7 @@ package final class AddressSearch {
     guard !others.isEmpty else { return handle(.secondOpinionsEnded([])) }
     log.note("No address of \(name) has connected: asking for a second opinion")
     secondOpinions = others.map { names.secondOpinion(on: name, from: $0, log: log) }
-    sources += secondOpinions.map(Source.resolvers)
+    sources += secondOpinions.map(AskedSource.resolvers)
     var pending = others.count
     var causes: [LookupCause] = []
     for (number, lookup) in secondOpinions.enumerated() {
@@ -237,7 +209,8 @@ package final class AddressSearch {
   private func askSystem() {
     let record = beginSystemRecord()
     names.system.lookUp(
-      host, family: names.family, skipsEtcHosts: names.options.skipsEtcHosts, timeout: limits.system
+      host, family: names.family, skipsEtcHosts: names.options.skipsEtcHosts,
+      timeout: state.rules.systemLimit
     ) { [self] result in
       switch result {
       case .success(let addresses):

@@ -52,7 +52,7 @@ final class ChainLookup {
     state = ChainState(
       question, chain: resolvers.map(names.link(for:)), timeout: names.options.timeout,
       asksAllAtOnce: names.recentOutage(limit: nil) != nil,
-      isDenialFinal: names.options.isDenialFinal, at: names.loop.waitedTime)
+      isDenialFinal: names.options.isDenialFinal, at: names.loop.listeningTime)
     setTimer()
   }
 
@@ -97,7 +97,7 @@ final class ChainLookup {
   }
 
   private func handle(_ event: ChainState.Event) {
-    let now = loop.waitedTime
+    let now = loop.listeningTime
     for (index, call) in calls {
       guard let wait = call.wait else { continue }
       _ = state.handle(.waitedItsTurn(index, until: wait.until, lastReply: wait.lastReply), at: now)
@@ -111,7 +111,7 @@ final class ChainLookup {
   }
 
   private func setTimer() {
-    timer = state.timer.map { loop.at(waited: $0) { [weak self] in self?.handle(.timerFired) } }
+    timer = state.timer.map { loop.at(listening: $0) { [weak self] in self?.handle(.timerFired) } }
   }
 
   private func perform(_ action: ChainState.Action) {
@@ -141,8 +141,7 @@ final class ChainLookup {
   }
 
   private func ask(_ index: Int, _ question: Question) {
-    let call = ResolverCall(
-      to: names.target(for: resolvers[index]), question: question, loop: loop, log: log)
+    let call = ResolverCall(to: resolvers[index], question: question, names: names, log: log)
     calls[index] = call
     times.append((Clock.now, nil))
     call.start(

@@ -138,9 +138,7 @@ package final class NameService {
   func recentOutage(limit: Seconds?, isVerified: Bool = true) -> FallbackState.RecentOutage? {
     let limit = min(options.timeout, limit ?? .infinity)
     return resolverHealth.outageWait(for: options.resolvers, limit: limit, isVerified: isVerified)
-      .map {
-        FallbackState.RecentOutage(resolvers: options.resolvers.map(\.label), wait: $0)
-      }
+      .map { (options.resolvers.map(\.label), $0) }
   }
 
   // MARK: For ChainLookup
@@ -152,16 +150,8 @@ package final class NameService {
     case .network(let provider):
       let proxy = provider.endpoint.scheme == .udp ? nil : access.proxy(for: provider.endpoint)
       return .init(
-        label: resolver.label, kind: .network, proxy: proxy?.label,
+        label: resolver.label, kind: .network, proxy: proxy?.description,
         shortWait: resolverHealth.outageWait(for: [resolver], limit: options.timeout))
-    }
-  }
-
-  func target(for resolver: Resolver) -> ResolverCall.Target {
-    switch resolver.kind {
-    case .hosts(let file): .hostsFile(file)
-    case .system: .system(system, skipsEtcHosts: options.skipsEtcHosts)
-    case .network(let provider): .network(channel(to: resolver, provider: provider))
     }
   }
 
@@ -172,11 +162,9 @@ package final class NameService {
     if secondOpinions[name]?.isEmpty == true { secondOpinions[name] = nil }
   }
 
-  // MARK: Private
-
   private var directory: CacheDirectory? { try? openedDirectory.get() }
 
-  private func channel(to resolver: Resolver, provider: any Provider) -> ResolverChannel {
+  func channel(to resolver: Resolver, provider: any Provider) -> ResolverChannel {
     // The same URL is trusted by other rules as `--doh-url`, so it gets connections of its own.
     let key = resolver.identity + (resolver.isDoHURL ? "\0doh-url" : "")
     if let known = channels[key] { return known }

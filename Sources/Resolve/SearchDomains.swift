@@ -8,15 +8,12 @@ import HTTPDNS
 /// which a random name gets the same address answers every name, and does not count. A
 /// `NameService` owns it.
 final class SearchDomains {
-  /// As long as `SystemLookups` keeps an address. Names that no domain has are kept here too.
-  private static let lifetime: Seconds = 60
-  private static let memoryLimit = 1024
-
   private let system: SystemLookups
   private let options: DNSOptions
   private let family: IPAddress.Family?
   private let randomLabel = Hostname.randomLabel()
-  private var missingUntil: [Bytes: Seconds] = [:]
+  /// The names that system DNS does not have, which `SystemLookups` does not keep.
+  private var missing = ExpiringMap<Bytes, Bool>()
 
   init(system: SystemLookups, options: DNSOptions, family: IPAddress.Family?) {
     self.system = system
@@ -64,7 +61,7 @@ final class SearchDomains {
 
   /// `completion` gets `nil` if system DNS has failed, which says nothing of the name.
   private func ask(_ host: Bytes, completion: @escaping ([IPAddress]?) -> Void) {
-    if let expiry = missingUntil[host], Clock.now < expiry {
+    if missing.value(for: host, at: Clock.now) == true {
       return system.loop.post { completion([]) }
     }
     system.lookUp(
@@ -72,11 +69,12 @@ final class SearchDomains {
     ) { [self] result in
       if case .failure(let failure) = result, failure.code == .timedOut { return completion(nil) }
       let addresses = (try? result.get()) ?? []
-      if missingUntil.count >= Self.memoryLimit { missingUntil = [:] }
-      if addresses.isEmpty { missingUntil[host] = Clock.now + Self.lifetime }
+      if addresses.isEmpty {
+        missing.set(true, for: host, until: Clock.now + SystemLookups.lifetime)
+      }
       completion(addresses)
     }
   }
 
-  func forgetAnswers() { missingUntil = [:] }
+  func forgetAnswers() { missing = ExpiringMap() }
 }

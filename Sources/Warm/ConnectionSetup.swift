@@ -42,17 +42,10 @@ package struct ConnectionSetup: Equatable {
         .pinnedAddresses(in: request.resolveTable)
     }
     var paths = [trust.caDirectory, route.proxyCADirectory, defaults.authorities.ownDirectory]
-      .flatMap { $0?.fields(":") ?? [] }.flatMap(Self.paths(in:))
+      .flatMap { $0?.fields(":") ?? [] }.flatMap { directory in
+        FileSystem.names(in: directory).map { directory + "/" + $0 }
+      }
     if case .path(let path) = request.unixSocket { paths.append(path) }
     files = defaults.authorities.files + paths.map(FileReference.init)
-  }
-
-  private static func paths(in directory: Bytes) -> [Bytes] {
-    var paths: [Bytes] = []
-    FileSystem.forEachName(in: directory) { name in
-      paths.append("\(directory)/\(name)")
-      return true
-    }
-    return paths
   }
 }

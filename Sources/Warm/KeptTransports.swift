@@ -21,7 +21,7 @@ package final class KeptTransports {
 
   /// The one that was used last is last.
   private var entries: [Entry] = []
-  private var surroundings: Surroundings?
+  private var machineState: MachineState?
   private var connections: [OpenConnection] = []
   private var nextJudgement: EventLoop.Timer?
   private weak var lastUser: AnyObject?
@@ -68,9 +68,9 @@ package final class KeptTransports {
   }
 
   private func takeEntry(for setups: [ConnectionSetup], parallelism: Int) -> Entry {
-    let current = Surroundings()
-    if surroundings.map(current.differ(from:)) == true { entries = [] }
-    surroundings = current
+    let current = MachineState()
+    if machineState.map(current.differs(from:)) == true { entries = [] }
+    machineState = current
     entries.removeAll {
       Clock.now - $0.made > Self.lifetime
         || Clock.wall >= Seconds($0.transport.firstCertificateExpiry)

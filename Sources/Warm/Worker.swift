@@ -2,16 +2,8 @@ import Base
 import WarmLink
 
 /// A command line that has been read, and that a worker can run as `ipcurl` would.
-package struct PreparedCall {
-  let secretPositions: [Int]
-  /// Returns the exit code.
-  let run: (KeptTransports) -> Int32
-
-  package init(secretPositions: [Int], run: @escaping (KeptTransports) -> Int32) {
-    self.secretPositions = secretPositions
-    self.run = run
-  }
-}
+/// `run` returns the exit code.
+package typealias PreparedCall = (secretPositions: [Int], run: (KeptTransports) -> Int32)
 
 /// Runs the calls of `ipcurl-warm`, one at a time, until it has been idle for too long.
 ///

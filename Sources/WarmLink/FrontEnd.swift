@@ -27,8 +27,7 @@ package struct FrontEnd {
       throw Failure(.commandNotFound, "Cannot run '\(engine)'", because: error)
     } catch {
       let name: Bytes = programName == "curl" ? "curl" : "ipcurl"
-      try? File.standardError.write(
-        "\(name): (\(Int(error.code.rawValue))) \(error.message.printable)\n")
+      try? File.standardError.write("\(name): \(error.summary.printable)\n")
       return error.code.rawValue
     }
   }
@@ -37,8 +36,8 @@ package struct FrontEnd {
     guard arguments.count == 1 else {
       throw Failure(.usage, "option \(arguments[0]): takes no other arguments")
     }
-    guard let pool = Pool(environment: environment, createsIfMissing: false) else {
-      let path = Pool.path(in: environment)
+    let path = Pool.path(in: environment)
+    guard let pool = PrivateDirectory(path, createsIfMissing: false).map(Pool.init) else {
       guard FileSystem.status(of: path) != nil else { return }
       throw Failure(
         .usage, "No worker is used, because '\(path)' is not a directory of yours alone")
@@ -55,7 +54,8 @@ package struct FrontEnd {
     // A caller never waits for a busy worker, because two calls in one pipeline would wait for ever.
     guard idleTime > 0, let context = ProcessContext.current,
       let identity = PoolIdentity(engine: engine, environment: environment),
-      let pool = Pool(environment: environment, createsIfMissing: true),
+      let pool = PrivateDirectory(Pool.path(in: environment), createsIfMissing: true).map(
+        Pool.init),
       case let first = identity.number * Pool.size,
       let (slot, lock) = pool.take(from: first..<first + Pool.size),
       let (link, isNew) = link(to: slot, in: pool, engine: engine, identity: identity)

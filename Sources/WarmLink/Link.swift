@@ -12,9 +12,9 @@ package struct Link {
 
   /// `nil` if that is another user's.
   package init?(_ socket: LocalSocket) {
-    guard let peer = socket.peer, peer.isSameUser else { return nil }
+    guard let peer = socket.peer else { return nil }
     self.socket = socket
-    self.peer = peer.process
+    self.peer = peer
   }
 
   /// False if the other side has gone.
@@ -26,8 +26,8 @@ package struct Link {
   /// `nil` if the other side has gone, is silent for too long, or sends something else.
   package func receive(within limit: Seconds? = nil) -> (message: Message, files: [File])? {
     guard let head = read(Message.lengthSize, within: limit),
-      head.bytes.asLength <= Message.sizeLimit,
-      let body = read(head.bytes.asLength, within: limit), let message = Message(body: body.bytes)
+      case let length = head.bytes.reduce(0, { $0 << 8 | Int($1) }), length <= Message.sizeLimit,
+      let body = read(length, within: limit), let message = Message(body: body.bytes)
     else { return nil }
     return (message, head.files)
   }

@@ -11,17 +11,6 @@ package struct Pool {
 
   package let directory: PrivateDirectory
 
-  package init(_ directory: PrivateDirectory) { self.directory = directory }
-
-  /// `nil` if the directory is missing, or is not the user's alone.
-  init?(environment: Environment, createsIfMissing: Bool) {
-    guard
-      let directory = PrivateDirectory(
-        Self.path(in: environment), createsIfMissing: createsIfMissing)
-    else { return nil }
-    self.directory = directory
-  }
-
   static func path(in environment: Environment) -> Bytes {
     if let runtime = environment["XDG_RUNTIME_DIR"], runtime.hasPrefix("/") {
       return runtime + "/ipcurl"
@@ -33,12 +22,9 @@ package struct Pool {
 
   /// Those that have a socket, of any identity.
   var slots: [Int] {
-    var slots: [Int] = []
-    FileSystem.forEachName(in: directory[""]) { name in
-      if let slot = name.removingSuffix(Self.socketEnding)?.wholeNumber { slots.append(slot) }
-      return true
-    }
-    return slots.sorted()
+    FileSystem.names(in: directory[""]).compactMap {
+      $0.removingSuffix(Self.socketEnding)?.wholeNumber
+    }.sorted()
   }
 
   /// Takes the first of the slots that is free. It is held as long as `lock` is.

@@ -33,6 +33,6 @@ package enum WorkerLaunch {
       let socket = try? File.standardInput.duplicate(),
       (try? LocalSocket(socket).claimListener()) != nil
     else { return nil }
-    return (Pool(directory), slot, LocalSocket(socket))
+    return (Pool(directory: directory), slot, LocalSocket(socket))
   }
 }

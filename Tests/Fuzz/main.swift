@@ -17,7 +17,7 @@ guard let target = FuzzTarget.chosen else {
   exit(Environment()["FUZZ_TARGET"] == nil ? 0 : 2)
 }
 
-try Libcurl.start(requiring: LibcurlRequirement(openSSLVersion: OpenSSL.version))
+try Libcurl.start(with: OpenSSL.version)
 try StandInFiles.prepare()
 try FileSystem.createDirectories("corpus", permissions: 0o700)
 for (index, seed) in target.seeds.enumerated() {

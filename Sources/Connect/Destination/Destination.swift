@@ -57,8 +57,8 @@ package final class Destination {
   /// Whether the connection goes to another host or port than the URL's.
   package var isDiverted: Bool { host != url.host || port != url.port }
 
-  /// `host:port`, under which the health of its addresses is kept.
-  var server: Bytes { "\(host.lowercased):\(port)" }
+  /// `host:port`, under which its pin and the health of its addresses are kept.
+  private(set) lazy var server: Bytes = "\(host.lowercased):\(port)"
 
   /// The CAs for an HTTPS proxy, if they include the system's. libcurl may not know where those are,
   /// or would parse their whole bundle for each connection.

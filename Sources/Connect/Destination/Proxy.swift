@@ -4,7 +4,7 @@ import Curl
 
 /// The proxy for one URL. libcurl cannot be asked beforehand whether it would use one, so we
 /// decide by its rules and tell it.
-package struct Proxy: Equatable {
+package struct Proxy: Equatable, CustomStringConvertible {
   /// The raw values are libcurl's proxy types.
   package enum Kind: Int, Sendable {
     case http = 0
@@ -85,7 +85,7 @@ package struct Proxy: Equatable {
   private var port: Int { url?.explicitPort ?? (kind == .https ? 443 : 1080) }
 
   /// Without credentials.
-  package var label: String { url.map { "\($0.host):\(port)" } ?? "(unreadable)" }
+  package var description: String { url.map { "\($0.host):\(port)" } ?? "(unreadable)" }
 
   /// The addresses that `--resolve` gives the proxy itself.
   package func pinnedAddresses(in table: ResolveTable) -> [IPAddress]? {

@@ -7,15 +7,12 @@ import Base
 package struct ResolveTable {
   /// `[+]HOST:PORT:ADDRESS[,ADDRESS...]`, or `-HOST:PORT` to remove one.
   package final class Entry {
-    fileprivate let host: Bytes
-    fileprivate let port: Int
+    /// `host:port`.
+    package let server: Bytes
     package let addresses: [IPAddress]
     fileprivate var wasUsed = false
     /// How many entries came before it.
     package fileprivate(set) var position = 0
-
-    /// `host:port`.
-    package var server: String { "\(host):\(port)" }
 
     package init(_ text: Bytes) throws(Failure) {
       let removal = text.removingPrefix("-")
@@ -30,19 +27,13 @@ package struct ResolveTable {
         throw Failure(
           .optionSyntax, "'\(text)' is not HOST:PORT:ADDRESS[,ADDRESS]")
       }
-      self.host = try host.comparableHost()
-      self.port = port
+      server = "\(try host.comparableHost()):\(port)"
     }
-  }
-
-  private struct Server: Hashable {
-    let host: Bytes
-    let port: Int
   }
 
   private final class History {
     /// Each server's entries, in order. One without addresses is a removal.
-    var entries: [Server: [Entry]] = [:]
+    var entries: [Bytes: [Entry]] = [:]
     var count = 0
   }
 
@@ -53,8 +44,7 @@ package struct ResolveTable {
 
   /// Returns the entry for the same host and port, if this one gives other addresses in its place.
   package mutating func add(_ entry: Entry) -> Entry? {
-    let server = Server(host: entry.host, port: entry.port)
-    let replaced = current(for: server)
+    let replaced = current(for: entry.server)
     if history?.count != count {
       let own = History()
       own.entries = history?.entries.mapValues { $0.filter { $0.position < count } } ?? [:]
@@ -62,7 +52,7 @@ package struct ResolveTable {
     }
     entry.position = count
     count += 1
-    history?.entries[server, default: []].append(entry)
+    history?.entries[entry.server, default: []].append(entry)
     history?.count = count
     return entry.addresses.isEmpty || replaced?.addresses == entry.addresses ? nil : replaced
   }
@@ -76,16 +66,16 @@ package struct ResolveTable {
 
   package func entry(for host: Bytes, port: Int, byWildcard: Bool = true) -> Entry? {
     guard count > 0, let host = try? host.comparableHost() else { return nil }
-    return current(for: Server(host: host, port: port))
-      ?? (byWildcard ? current(for: Server(host: "*", port: port)) : nil)
+    return current(for: "\(host):\(port)")
+      ?? (byWildcard ? current(for: "*:\(port)") : nil)
   }
 
   /// Whether the entry holds in this table, and no connection has asked for it.
   package func wentUnused(_ entry: Entry) -> Bool {
-    !entry.wasUsed && current(for: Server(host: entry.host, port: entry.port)) === entry
+    !entry.wasUsed && current(for: entry.server) === entry
   }
 
-  private func current(for server: Server) -> Entry? {
+  private func current(for server: Bytes) -> Entry? {
     guard let entries = history?.entries[server] else { return nil }
     // A binary search for the first entry that is not this table's.
     var range = entries.indices

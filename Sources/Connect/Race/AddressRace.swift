@@ -99,8 +99,8 @@ package final class AddressRace {
   }
 
   private func handle(_ event: RaceState.Event) {
-    let actions = state.handle(event, at: loop.waitedTime)
-    timer = state.timer.map { loop.at(waited: $0) { [weak self] in self?.handle(.timerFired) } }
+    let actions = state.handle(event, at: loop.listeningTime)
+    timer = state.timer.map { loop.at(listening: $0) { [weak self] in self?.handle(.timerFired) } }
     for action in actions {
       switch action {
       case .start(let entry): start(entry)
@@ -141,7 +141,7 @@ package final class AddressRace {
     let cause = result.failure
     loop.remove(attempt.handle)
     if let proxy = destination.proxy, attempt.entry.address != nil, attempt.wasProxyFailure {
-      delegate?.raceFailed(Failure(cause.code, "The proxy \(proxy.label) failed: \(cause.message)"))
+      delegate?.raceFailed(Failure(cause.code, "The proxy \(proxy) failed: \(cause.message)"))
     } else if cause.code.concernsCertificate || Self.addressFailures.contains(cause.code) {
       delegate?.attemptFailed(result)
       let hasNoRoute = result.connectError?.meansNoRoute == true

@@ -74,6 +74,9 @@ package final class Attempt: EasyHandleEvents {
   /// The server's own certificate, also if it was refused.
   package var certificate: Certificate? { leaf ?? verifyRecorder?.sentChain.first }
 
+  /// While the connection is open. libcurl does not tell its session once the transfer has ended.
+  package var peer: Peer? { Peer(session: verifyRecorder?.session) }
+
   /// For an attempt through a proxy: the proxy could not be reached, or it refused the login.
   var wasProxyFailure: Bool {
     let loginErrors = [CURLPX_NO_AUTH, CURLPX_USER_REJECTED].map { Int($0.rawValue) }

@@ -2,17 +2,8 @@ import Base
 import Curl
 import TLS
 
-/// An easy handle, and the connection options that have been set on it.
-package struct ConfiguredHandle {
-  package let handle: EasyHandle
-  /// The destination whose key it has been set up for; `nil` for a new handle.
-  let destination: Destination?
-
-  package init(_ handle: EasyHandle, setUpFor destination: Destination? = nil) {
-    self.handle = handle
-    self.destination = destination
-  }
-}
+/// An easy handle, and the destination for whose key its connection options have been set, unless it is new.
+package typealias ConfiguredHandle = (handle: EasyHandle, destination: Destination?)
 
 /// Points easy handles at addresses. It holds what has to last as long as the loop's connections:
 /// `ResolvePins` and `ConnectionMarkers`. A `Transport` owns it, and every race on that loop uses

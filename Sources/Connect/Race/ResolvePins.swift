@@ -18,16 +18,6 @@ struct ResolvePins {
     let blocksSystemDNS: Bool
   }
 
-  private struct Server: Hashable {
-    let host: Bytes
-    let port: Int
-
-    init(_ destination: Destination) {
-      host = destination.host.lowercased
-      port = destination.port
-    }
-  }
-
   private enum Status {
     /// The pin has to be given to libcurl with the next attempt.
     case new
@@ -38,7 +28,7 @@ struct ResolvePins {
   /// libcurl searches its pins one by one, so further servers go by `CURLOPT_CONNECT_TO`.
   private static let limit = 256
 
-  private var pins: [Server: (address: IPAddress, status: Status)] = [:]
+  private var pins: [Bytes: (address: IPAddress, status: Status)] = [:]
   private var hasProxyPins = false
 
   mutating func pin(_ entry: RaceEntry, at destination: Destination) -> Pin {
@@ -58,7 +48,7 @@ struct ResolvePins {
   }
 
   /// An attempt has connected by its pin, so that pin need not be given again.
-  mutating func confirm(_ destination: Destination) { pins[Server(destination)]?.status = .loaded }
+  mutating func confirm(_ destination: Destination) { pins[destination.server]?.status = .loaded }
 
   private mutating func pin(
     _ address: IPAddress, port: Int, at destination: Destination, beside proxyPins: [Bytes]
@@ -87,10 +77,9 @@ struct ResolvePins {
     guard destination.host.count < 254, let first = destination.host.first,
       first.isLetter || first.isDigit
     else { return nil }
-    let server = Server(destination)
-    if let pin = pins[server] { return pin.address == address ? pin.status : nil }
+    if let pin = pins[destination.server] { return pin.address == address ? pin.status : nil }
     guard pins.count < Self.limit else { return nil }
-    pins[server] = (address, .new)
+    pins[destination.server] = (address, .new)
     return .new
   }
 }

@@ -3,7 +3,7 @@ import Curl
 import IPDirect
 
 /// One thing that must hold of a transfer.
-enum Check {
+struct Check {
   /// The raw value is its name in reports.
   enum Kind: String {
     case status, header, body, address, budget, json, match, sha256, same
@@ -11,37 +11,30 @@ enum Check {
     case certificateDays = "cert-days"
   }
 
-  /// Each is `200` or `2xx`.
-  case status([String])
-  case header(name: Bytes, text: Bytes)
-  case body(Bytes)
-  case json(JSONExpectation)
-  /// `isWanted` is false for `--expect-no-match`.
-  case pattern(RegularExpression, text: Bytes, isWanted: Bool)
-  /// In lower-case hexadecimal.
-  case digest(String)
-  /// A probe judges this one itself, from the responses of all the addresses.
-  case same
-  case address([Subnet])
-  case certificateDays(Int)
-  case budget(Budget)
-
-  var kind: Kind {
-    switch self {
-    case .status: .status
-    case .header: .header
-    case .body: .body
-    case .json: .json
-    case .pattern(_, _, let isWanted): isWanted ? .match : .noMatch
-    case .digest: .sha256
-    case .same: .same
-    case .address: .address
-    case .certificateDays: .certificateDays
-    case .budget: .budget
-    }
+  enum Rule {
+    /// Each is `200` or `2xx`.
+    case status([String])
+    case header(name: Bytes, text: Bytes)
+    case body(Bytes)
+    case json(JSONExpectation)
+    case pattern(RegularExpression)
+    case digest
+    /// A probe judges this one itself, from the responses of all the addresses.
+    case same
+    case address([Subnet])
+    case certificateDays(Int)
+    case budget(Phase, limit: Seconds)
   }
 
-  var flag: String { if case .budget = self { "--budget" } else { "--expect-\(kind.rawValue)" } }
+  static var same: Check {
+    Check(kind: .same, rule: .same, expected: "the same status and body at every address")
+  }
+
+  let kind: Kind
+  let rule: Rule
+  let expected: String
+
+  var flag: String { kind == .budget ? "--budget" : "--expect-\(kind.rawValue)" }
 
   /// Whether the whole body has to be in memory.
   var holdsBody: Bool { kind == .json || kind == .match || kind == .noMatch }
@@ -50,28 +43,19 @@ enum Check {
 
   /// Whether it can be judged as soon as the response's head has come.
   var isJudgedByHead: Bool {
-    guard case .budget(let budget) = self else { return !readsBody }
-    return budget.phase != .transfer && budget.phase != .total
-  }
-
-  private var expected: String {
-    switch self {
-    case .status(let patterns): patterns.joined(separator: ",")
-    case .header(let name, let text):
-      "\(name.excerpt): \(text.isEmpty ? "(any value)" : text.masked(as: name).excerpt)"
-    case .body(let text): "'\(text.excerpt)'"
-    case .json(let expectation): expectation.description
-    case .pattern(_, let text, let isWanted): "\(isWanted ? "" : "nothing like ")'\(text.excerpt)'"
-    case .digest(let digest): digest
-    case .same: "the same status and body at every address"
-    case .address(let subnets): subnets.map(\.description).joined(separator: ",")
-    case .certificateDays(let days): "at least \(days.counting("day"))"
-    case .budget(let budget): "\(budget.phase.rawValue) at most \(budget.limit.inMilliseconds)"
-    }
+    guard case .budget(let phase, _) = rule else { return !readsBody }
+    return phase != .transfer && phase != .total
   }
 
   func result(_ actual: String, passed: Bool) -> CheckResult {
     CheckResult(kind: kind, expected: expected, actual: actual, passed: passed)
+  }
+
+  /// For a budget. `remark` follows the length, to say what kind of figure it is.
+  func result(of length: Seconds?, within limit: Seconds, remark: String = "") -> CheckResult {
+    result(
+      length.map { $0.inMilliseconds + remark } ?? "not reached",
+      passed: length ?? .infinity <= limit)
   }
 }
 
@@ -89,17 +73,5 @@ extension Bytes {
     // Base64 ends in `=` too, so only a cookie's name is shown.
     let name = header.lowercased.hasSuffix("cookie") ? cut(at: "=")?.before : nil
     return (name.map { $0 + "=" } ?? "") + "***"
-  }
-}
-
-/// The most that a phase may take.
-struct Budget {
-  let phase: Phase
-  let limit: Seconds
-
-  /// `remark` follows the length, to say what kind of figure it is.
-  func judge(_ length: Seconds?, remark: String = "") -> CheckResult {
-    guard let length else { return Check.budget(self).result("not reached", passed: false) }
-    return Check.budget(self).result(length.inMilliseconds + remark, passed: length <= limit)
   }
 }

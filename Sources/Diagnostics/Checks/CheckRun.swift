@@ -9,7 +9,7 @@ package final class CheckRun {
   static let bodyLimit = 8 << 20
 
   private let checks: [Check]
-  private var searches: [(text: Bytes, search: StreamSearch)] = []
+  private var searches: [StreamSearch] = []
   private let hash: SHA256?
   /// `nil` if no check needs it, or once it has passed the limit.
   private var heldBody: Bytes?
@@ -32,14 +32,14 @@ package final class CheckRun {
     seesDecodedBody = checks.seeDecodedBody
     hash = alwaysHashes || checks.all.contains { $0.kind == .sha256 } ? SHA256() : nil
     heldBody = checks.all.contains(where: \.holdsBody) ? Bytes() : nil
-    for case .body(let text) in checks.all { searches.append((text, StreamSearch(for: text))) }
+    for case .body(let text) in checks.all.map(\.rule) { searches.append(StreamSearch(text: text)) }
   }
 
   /// Throws once a body that has to be held is too large.
   package func received(body: UnsafeRawBufferPointer) throws(Failure) {
     bodySize += body.count
     hash?.update(body)
-    for index in searches.indices { searches[index].search.scan(body) }
+    for index in searches.indices { searches[index].scan(body) }
     guard heldBody != nil, bodySize > Self.bodyLimit else {
       heldBody?.array += body
       return
@@ -75,7 +75,7 @@ package final class CheckRun {
   /// Whether the rest of the body can still fail a check.
   package var awaitsBody: Bool {
     checks.contains { !$0.isJudgedByHead && $0.kind != .body }
-      || searches.contains { !$0.search.isFound }
+      || searches.contains { !$0.isFound }
   }
 
   /// What `TryOutcome` needs to know of these results.
@@ -113,7 +113,7 @@ package final class CheckRun {
   private func judge(_ check: Check, _ record: TransferRecord) -> CheckResult? {
     let hop = record.hops.last
     func missing(_ what: String) -> CheckResult { check.result(what, passed: false) }
-    switch check {
+    switch check.rule {
     case .status(let patterns):
       guard let status = hop?.response?.status else { return missing("no reply") }
       return check.result(
@@ -141,10 +141,10 @@ package final class CheckRun {
       guard let worst = hops.map(Validity.init).min(by: { $0.days < $1.days }) else { return nil }
       let place = hops.count > 1 ? " at \(worst.host.excerpt)" : ""
       return check.result(worst.description + place, passed: worst.days >= least)
-    case .budget(let budget):
+    case .budget(let phase, let limit):
       // A failed transfer can be quick, so it never meets a budget.
-      guard let length = record.phases[budget.phase], record.failure != nil else {
-        return budget.judge(record.phases[budget.phase])
+      guard let length = record.phases[phase], record.failure != nil else {
+        return check.result(of: record.phases[phase], within: limit)
       }
       return missing("\(length.inMilliseconds) in a failed transfer")
     }
@@ -152,21 +152,20 @@ package final class CheckRun {
 
   /// `nil` for a check that does not look at the body.
   private func judgeBody(by check: Check) -> CheckResult? {
-    switch check {
+    switch check.rule {
     case .body(let text):
-      let isFound = searches.contains { $0.text == text && $0.search.isFound }
+      let isFound = searches.contains { $0.text == text && $0.isFound }
       return check.result(describe(isFound: isFound), passed: isFound)
     case .json(let expectation):
       guard let document else { return check.result("a body that is not JSON", passed: false) }
       let (actual, passed) = expectation.judge(document)
       return check.result(actual, passed: passed)
-    case .pattern(let expression, _, let isWanted):
+    case .pattern(let expression):
       guard let isFound = text.flatMap(expression.matches) else {
         return check.result("no memory", passed: false)
       }
-      return check.result(describe(isFound: isFound), passed: isFound == isWanted)
-    case .digest(let expected):
-      return check.result(bodyDigest ?? "", passed: bodyDigest == expected)
+      return check.result(describe(isFound: isFound), passed: isFound == (check.kind == .match))
+    case .digest: return check.result(bodyDigest ?? "", passed: bodyDigest == check.expected)
     default: return nil
     }
   }

@@ -30,7 +30,7 @@ package struct Checks {
         pattern.wholeNumber != nil || pattern.hasSuffix("xx")
       else { throw usageError(pattern, "a status such as 200 or 3xx") }
     }
-    replace(.status(patterns.map(\.string)))
+    replace(.status, .status(patterns.map(\.string)), patterns.joined(by: ",").string)
   }
 
   /// `Name: text`. Without text, the header only has to be there.
@@ -38,17 +38,22 @@ package struct Checks {
     guard let (name, value) = text.cut(at: ":"), name.words.count == 1 else {
       throw usageError(text, "'Name: text'")
     }
-    all.append(.header(name: name.trimmed, text: value.trimmed))
+    let shown =
+      value.trimmed.isEmpty ? "(any value)" : value.trimmed.masked(as: name.trimmed).excerpt
+    add(
+      .header, .header(name: name.trimmed, text: value.trimmed), "\(name.trimmed.excerpt): \(shown)"
+    )
   }
 
   package mutating func expectBody(_ text: Bytes) throws(Failure) {
     guard !text.isEmpty else { throw Failure(.usage, "the text is empty, so any body would pass") }
-    all.append(.body(text))
+    add(.body, .body(text), "'\(text.excerpt)'")
   }
 
   /// `PATH=VALUE` or `PATH!=VALUE`.
   package mutating func expectJSON(_ text: Bytes) throws(Failure) {
-    all.append(.json(try JSONExpectation(text)))
+    let expectation = try JSONExpectation(text)
+    add(.json, .json(expectation), expectation.description)
   }
 
   /// A POSIX extended expression.
@@ -59,14 +64,16 @@ package struct Checks {
     let expression = try Failure.prefixing("'\(text.excerpt)' cannot be used") {
       try RegularExpression(text)
     }
-    all.append(.pattern(expression, text: text, isWanted: isWanted))
+    add(
+      isWanted ? .match : .noMatch, .pattern(expression),
+      "\(isWanted ? "" : "nothing like ")'\(text.excerpt)'")
   }
 
   package mutating func expectDigest(_ text: Bytes) throws(Failure) {
     guard let digest = Bytes(hex: text.trimmed), digest.count == 32 else {
       throw usageError(text, "a SHA-256 digest of 64 hexadecimal digits")
     }
-    replace(.digest(digest.hex))
+    replace(.sha256, .digest, digest.hex)
   }
 
   package mutating func expectSameResponses(_ isOn: Bool) {
@@ -83,12 +90,12 @@ package struct Checks {
       }
       subnets.append(subnet)
     }
-    replace(.address(subnets))
+    replace(.address, .address(subnets), subnets.map(\.description).joined(separator: ","))
   }
 
   package mutating func expectCertificateDays(_ text: Bytes) throws(Failure) {
     guard let days = text.wholeNumber else { throw usageError(text, "a whole number of days") }
-    replace(.certificateDays(days))
+    replace(.certificateDays, .certificateDays(days), "at least \(days.counting("day"))")
   }
 
   /// `PHASE=TIME`. The unit is required, since curl counts in seconds and reports in milliseconds.
@@ -102,12 +109,16 @@ package struct Checks {
     guard let limit = time.timeWithUnit else {
       throw usageError(time, "a time with its unit, such as 300ms or 2s")
     }
-    all.append(.budget(Budget(phase: phase, limit: limit)))
+    add(.budget, .budget(phase, limit: limit), "\(phase.rawValue) at most \(limit.inMilliseconds)")
   }
 
-  private mutating func replace(_ check: Check) {
-    all.removeAll { $0.kind == check.kind }
-    all.append(check)
+  private mutating func add(_ kind: Check.Kind, _ rule: Check.Rule, _ expected: String) {
+    all.append(Check(kind: kind, rule: rule, expected: expected))
+  }
+
+  private mutating func replace(_ kind: Check.Kind, _ rule: Check.Rule, _ expected: String) {
+    all.removeAll { $0.kind == kind }
+    add(kind, rule, expected)
   }
 
   private func usageError(_ value: Bytes, _ expected: String) -> Failure {

@@ -1,5 +1,4 @@
 import Base
-import Curl
 import HTTPDNS
 import IPDirect
 
@@ -9,9 +8,7 @@ import IPDirect
 struct CSVFormat: Format {
   private var lastHeader: String?
 
-  init(_ setting: FormatSetting) {}
-
-  mutating func add(_ record: Record) -> String {
+  mutating func add(_ record: ReportRecord) -> String {
     let time = JSON.string(record.timestamp)
     var rows =
       switch record.content {

@@ -4,18 +4,17 @@ import Base
 ///
 /// To add a format, write one type like these and list it in `ReportFormat.all`.
 protocol Format {
-  init(_ setting: FormatSetting)
   /// The text to write for the record now. A format may also keep the record for `finish`.
-  mutating func add(_ record: Record) -> String
+  mutating func add(_ record: ReportRecord) -> String
   /// The text that ends the report.
   mutating func finish() -> String
   /// What the user must be told, because the format leaves out part of the record.
-  func omissions(in record: Record) -> [String]
+  func omissions(in record: ReportRecord) -> [String]
 }
 
 extension Format {
   func finish() -> String { "" }
-  func omissions(in record: Record) -> [String] { [] }
+  func omissions(in record: ReportRecord) -> [String] { [] }
 }
 
 /// What a format may depend on besides its records.
@@ -31,31 +30,22 @@ struct FormatSetting {
 package struct ReportFormat: Sendable, Equatable {
   package static let all = [
     text,
-    ReportFormat("json", endings: ["json", "jsonl"]) { JSONFormat($0) },
-    ReportFormat("csv", endings: ["csv"]) { CSVFormat($0) },
-    ReportFormat("junit", endings: ["xml"]) { JUnitFormat($0) },
+    ReportFormat(name: "json", endings: ["json", "jsonl"]) { _ in JSONFormat() },
+    ReportFormat(name: "csv", endings: ["csv"]) { _ in CSVFormat() },
+    ReportFormat(name: "junit", endings: ["xml"]) { JUnitFormat($0) },
     hosts,
-    ReportFormat("prometheus", endings: ["prom"], isSnapshot: true) { PrometheusFormat($0) },
+    ReportFormat(name: "prometheus", endings: ["prom"], isSnapshot: true) { _ in PrometheusFormat()
+    },
   ]
-  static let text = ReportFormat("text") { TextFormat($0) }
-  static let hosts = ReportFormat("hosts", isSnapshot: true) { HostsFormat($0) }
+  static let text = ReportFormat(name: "text") { TextFormat($0) }
+  static let hosts = ReportFormat(name: "hosts", isSnapshot: true) { HostsFormat($0) }
 
   package let name: String
-  private let endings: [String]
+  var endings: [String] = []
   /// It describes the present state, so each round of `--watch` replaces the one before. It does
   /// not name failed checks.
-  let isSnapshot: Bool
+  var isSnapshot = false
   let make: @Sendable (FormatSetting) -> any Format
-
-  private init(
-    _ name: String, endings: [String] = [], isSnapshot: Bool = false,
-    make: @escaping @Sendable (FormatSetting) -> any Format
-  ) {
-    self.name = name
-    self.endings = endings
-    self.isSnapshot = isSnapshot
-    self.make = make
-  }
 
   /// The format that a file's ending names, if it names one.
   static func named(byEndingOf path: Bytes) -> ReportFormat? {

@@ -1,7 +1,5 @@
 import Base
-import Curl
 import HTTPDNS
-import IPDirect
 
 /// Lines of `ADDRESS NAME`, for programs that read only `/etc/hosts`.
 ///
@@ -29,7 +27,7 @@ struct HostsFormat: Format {
 
   init(_ setting: FormatSetting) { readEarlierReport = setting.readEarlierReport }
 
-  mutating func add(_ record: Record) -> String {
+  mutating func add(_ record: ReportRecord) -> String {
     for entry in Self.entries(in: record) {
       guard let name = Self.name(entry.host) else { continue }
       lines += entry.addresses.map { "\($0) \(name)\n" }
@@ -53,7 +51,7 @@ struct HostsFormat: Format {
     return (lines + kept).uniqued.filter { !barredLines.contains($0) }.joined()
   }
 
-  func omissions(in record: Record) -> [String] {
+  func omissions(in record: ReportRecord) -> [String] {
     Self.entries(in: record).filter { $0.addresses.isEmpty || Self.name($0.host) == nil }.map {
       let reason = Self.name($0.host) == nil ? "it is no host name" : $0.reason
       return "--report hosts has no line for \($0.host.excerpt): \(reason)"
@@ -64,7 +62,7 @@ struct HostsFormat: Format {
     IPAddress(host) == nil ? try? Hostname(host) : nil
   }
 
-  private static func entries(in record: Record) -> [Entry] {
+  private static func entries(in record: ReportRecord) -> [Entry] {
     let unverified = "no certificate was verified for that name"
     switch record.content {
     case .transfer(let transfer):

@@ -1,14 +1,11 @@
 import Base
-import Curl
 import HTTPDNS
 import IPDirect
 import TLS
 
 /// One line of JSON for each URL, name or round.
 struct JSONFormat: Format {
-  init(_ setting: FormatSetting) {}
-
-  func add(_ record: Record) -> String {
+  func add(_ record: ReportRecord) -> String {
     let objects: [JSON] =
       switch record.content {
       case .transfer(let transfer): [JSON(transfer)]

@@ -1,5 +1,4 @@
 import Base
-import Curl
 import IPDirect
 
 /// JUnit XML: a suite for each URL or name, with a case for each thing that was judged.
@@ -16,7 +15,7 @@ struct JUnitFormat: Format {
 
   init(_ setting: FormatSetting) { isWatching = setting.isWatching }
 
-  mutating func add(_ record: Record) -> String {
+  mutating func add(_ record: ReportRecord) -> String {
     var added = Self.suites(of: record)
     for index in added.indices {
       added[index].timestamp = record.timestamp
@@ -42,7 +41,7 @@ struct JUnitFormat: Format {
     return Self.declaration + "<testsuites name=\"ipcurl\"\(totals)>\n"
   }
 
-  private static func suites(of record: Record) -> [TestSuite] {
+  private static func suites(of record: ReportRecord) -> [TestSuite] {
     switch record.content {
     case .transfer(let transfer): [suite(of: transfer)]
     case .lookups(let results): results.map(suite(of:))
@@ -55,7 +54,7 @@ struct JUnitFormat: Format {
   private static func suite(of transfer: TransferResult) -> TestSuite {
     let request = TestCase(
       name: "transfer", time: transfer.record.phases[.total],
-      failure: transfer.transferFailure.map { "(\($0.code.rawValue)) \($0.message)" },
+      failure: transfer.transferFailure?.summary,
       output: transfer.headers.map(\.description))
     return TestSuite(
       name: transfer.record.title, cases: [request] + transfer.checks.map(TestCase.init))
@@ -75,9 +74,7 @@ struct JUnitFormat: Format {
   private static func suite(of judged: ProbeVerdict) -> TestSuite {
     let probe = judged.probe
     let summary = "\(judged.kind.rawValue): \(judged.evidence.joined(separator: " "))"
-    let command = judged.avoidingCommand.map {
-      ["Try: " + $0.map(\.shellQuoted).joined(separator: " ")]
-    }
+    let command = judged.avoidingCommand.map { ["Try: " + $0.shellCommand] }
     let overall = TestCase(
       name: "verdict",
       failure: probe.wasInterrupted ? "Interrupted" : judged.kind == .ok ? nil : summary,

@@ -1,32 +1,13 @@
 import Base
-import Curl
 import IPDirect
-import TLS
 
 /// Prometheus's text exposition format. Every metric is a gauge.
 struct PrometheusFormat: Format {
-  /// The raw value is its name.
-  private enum Metric: String, CaseIterable {
-    case success = "ipcurl_success"
-    case phase = "ipcurl_phase_seconds"
-    case expiry = "ipcurl_certificate_expiry_timestamp_seconds"
-    case header = "ipcurl_response_header_info"
-    case time = "ipcurl_last_run_timestamp_seconds"
-
-    var help: String {
-      switch self {
-      case .success: "1 if the request and all its checks passed, and otherwise 0."
-      case .phase: "How long a phase of the request took."
-      case .expiry: "When the server's certificate expires."
-      case .header: "A response header that --report-header names."
-      case .time: "When the request was made."
-      }
-    }
-  }
+  private typealias Labels = [(name: String, value: String)]
 
   /// What is known of one URL at one address.
-  private struct Target {
-    var labels: [(name: String, value: String)]
+  private struct Instance {
+    var labels: Labels
     let isSuccess: Bool
     var phases: [(Phase, Seconds)] = []
     var expiry: Int?
@@ -43,55 +24,56 @@ struct PrometheusFormat: Format {
     }
   }
 
-  private var targets: [Target] = []
-  /// A series may appear only once, so each set of labels has one target.
+  private var instances: [Instance] = []
+  /// A series may appear only once, so each set of labels has one instance.
   private var positions: [String: Int] = [:]
 
-  init(_ setting: FormatSetting) {}
-
-  mutating func add(_ record: Record) -> String {
-    for var target in Self.targets(in: record) {
-      target.time = record.time
-      let key = Self.text(of: target.labels)
+  mutating func add(_ record: ReportRecord) -> String {
+    for var instance in Self.instances(in: record) {
+      instance.time = record.time
+      let key = Self.text(of: instance.labels)
       guard let position = positions[key] else {
-        positions[key] = targets.count
-        targets.append(target)
+        positions[key] = instances.count
+        instances.append(instance)
         continue
       }
       // A later success does not hide a failure.
-      if targets[position].isSuccess { targets[position] = target }
+      if instances[position].isSuccess { instances[position] = instance }
     }
     return ""
   }
 
   func finish() -> String {
-    Metric.allCases.map { metric in
-      let samples = targets.flatMap { target in
-        Self.samples(of: metric, for: target).map { labels, value in
-          "\(metric.rawValue){\(Self.text(of: target.labels + labels))} \(value)\n"
+    metric("success", "1 if the request and all its checks passed, and otherwise 0.") {
+      [([], $0.isSuccess ? "1" : "0")]
+    }
+      + metric("phase_seconds", "How long a phase of the request took.") {
+        $0.phases.map { ([("phase", $0.rawValue)], $1.fixed(6)) }
+      }
+      + metric("certificate_expiry_timestamp_seconds", "When the server's certificate expires.") {
+        $0.expiry.map { [([], String($0))] } ?? []
+      }
+      + metric("response_header_info", "A response header that --report-header names.") {
+        $0.headers.compactMap { header in
+          header.value.map { ([("header", header.name), ("value", $0)], "1") }
         }
       }
-      let head = "# HELP \(metric.rawValue) \(metric.help)\n# TYPE \(metric.rawValue) gauge\n"
-      return samples.isEmpty ? "" : head + samples.joined()
-    }.joined()
-  }
-
-  private static func samples(of metric: Metric, for target: Target)
-    -> [(labels: [(name: String, value: String)], value: String)]
-  {
-    switch metric {
-    case .success: [([], target.isSuccess ? "1" : "0")]
-    case .phase: target.phases.map { ([("phase", $0.rawValue)], $1.fixed(6)) }
-    case .expiry: target.expiry.map { [([], String($0))] } ?? []
-    case .header:
-      target.headers.compactMap { header in
-        header.value.map { ([("header", header.name), ("value", $0)], "1") }
+      + metric("last_run_timestamp_seconds", "When the request was made.") {
+        [([], $0.time.fixed(3))]
       }
-    case .time: [([], target.time.fixed(3))]
-    }
   }
 
-  private static func text(of labels: [(name: String, value: String)]) -> String {
+  private func metric(_ name: String, _ help: String, samples: (Instance) -> [(Labels, String)])
+    -> String
+  {
+    let lines = instances.flatMap { instance in
+      samples(instance).map { "ipcurl_\(name){\(Self.text(of: instance.labels + $0))} \($1)\n" }
+    }
+    let head = "# HELP ipcurl_\(name) \(help)\n# TYPE ipcurl_\(name) gauge\n"
+    return lines.isEmpty ? "" : head + lines.joined()
+  }
+
+  private static func text(of labels: Labels) -> String {
     labels.map { name, value in
       let escaped = Bytes(value.printable).replacing("\\", with: "\\\\").replacing(
         "\"", with: "\\\"")
@@ -99,67 +81,67 @@ struct PrometheusFormat: Format {
     }.joined(separator: ",")
   }
 
-  private static func targets(in record: Record) -> [Target] {
+  private static func instances(in record: ReportRecord) -> [Instance] {
     switch record.content {
-    case .transfer(let transfer): [target(of: transfer)]
-    case .lookups(let results): results.flatMap(targets(of:))
-    case .probe(let judged): targets(of: judged)
-    case .comparison(let comparison): targets(of: comparison)
+    case .transfer(let transfer): [instance(of: transfer)]
+    case .lookups(let results): results.flatMap(instances(of:))
+    case .probe(let judged): instances(of: judged)
+    case .comparison(let comparison): instances(of: comparison)
     case .summary: []
     }
   }
 
   /// The expiry is the earliest of all its hops.
-  private static func target(of transfer: TransferResult) -> Target {
+  private static func instance(of transfer: TransferResult) -> Instance {
     let record = transfer.record
-    var target = Target(
+    var instance = Instance(
       url: record.title, address: transfer.address, isSuccess: record.failure == nil)
-    target.setPhases { record.phases[$0] }
-    target.expiry = record.hops.compactMap(\.certificate?.notAfter).min()
-    target.headers = transfer.headers
-    return target
+    instance.setPhases { record.phases[$0] }
+    instance.expiry = record.hops.compactMap(\.certificate?.notAfter).min()
+    instance.headers = transfer.headers
+    return instance
   }
 
-  private static func targets(of lookup: LookupResult) -> [Target] {
+  private static func instances(of lookup: LookupResult) -> [Instance] {
     lookup.answers.flatMap { answer in
       let addresses: [IPAddress?] = answer.addresses.isEmpty ? [nil] : answer.addresses
       return addresses.map { address in
-        var target = Target(url: lookup.name, address: address, isSuccess: address != nil)
-        target.labels +=
+        var instance = Instance(url: lookup.name, address: address, isSuccess: address != nil)
+        instance.labels +=
           [("resolver", answer.label)] + (answer.region.map { [("region", $0)] } ?? [])
-        target.phases = [(.dns, answer.time)]
-        return target
+        instance.phases = [(.dns, answer.time)]
+        return instance
       }
     }
   }
 
-  private static func targets(of judged: ProbeVerdict) -> [Target] {
+  private static func instances(of judged: ProbeVerdict) -> [Instance] {
     let url = judged.probe.url.description
     guard !judged.probe.results.isEmpty else {
-      return [Target(url: url, address: nil, isSuccess: false)]
+      return [Instance(url: url, address: nil, isSuccess: false)]
     }
     let good = Set(judged.fastestGood.map(\.address))
     return judged.probe.results.map { result in
-      var target = Target(
+      var instance = Instance(
         url: url, address: result.address, isSuccess: good.contains(result.address))
-      target.setPhases { result.phases[$0] }
-      target.expiry = result.certificate?.notAfter
-      target.headers = result.sample.headers
-      return target
+      instance.setPhases { result.phases[$0] }
+      instance.expiry = result.certificate?.notAfter
+      instance.headers = result.sample.headers
+      return instance
     }
   }
 
   /// The times are each route's medians.
-  private static func targets(of comparison: Comparison) -> [Target] {
+  private static func instances(of comparison: Comparison) -> [Instance] {
     comparison.series.filter { !$0.samples.isEmpty }.map { route in
       let passed = !comparison.results.contains { $0.subject == route.name && !$0.passed }
-      var target = Target(
+      var instance = Instance(
         url: comparison.url.description, address: route.addresses.first,
         isSuccess: route.failures.isEmpty && passed)
-      target.labels.append(("route", route.name))
-      target.setPhases { route.distribution(of: $0)?.median }
-      target.headers = route.headers
-      return target
+      instance.labels.append(("route", route.name))
+      instance.setPhases { route.distribution(of: $0)?.median }
+      instance.headers = route.headers
+      return instance
     }
   }
 }

@@ -1,6 +1,4 @@
 import Base
-import Curl
-import IPDirect
 
 /// For people: a page for each record, or under `--watch` a line for each round.
 struct TextFormat: Format {
@@ -11,7 +9,7 @@ struct TextFormat: Format {
 
   init(_ setting: FormatSetting) { usesColour = setting.usesColour }
 
-  mutating func add(_ record: Record) -> String {
+  mutating func add(_ record: ReportRecord) -> String {
     defer { hasWritten = true }
     if let round = record.round { return lines(of: round, in: record).text(inColour: usesColour) }
     let page =
@@ -25,7 +23,7 @@ struct TextFormat: Format {
     return (hasWritten ? "\n" : "") + page.text(inColour: usesColour)
   }
 
-  private mutating func lines(of round: WatchRound, in record: Record) -> Page {
+  private mutating func lines(of round: WatchRound, in record: ReportRecord) -> Page {
     let title: String
     let line: [Span]
     switch record.content {

@@ -5,14 +5,9 @@ import IPDirect
 /// Finds out which of the baseline's addresses may get a request's login and cookies over plain HTTP
 /// or under `-k`. The rules are those of a fallback, in `ProofState`. One probe or comparison owns it.
 final class BaselineProof {
-  private struct Key: Hashable {
-    let host: Bytes
-    let address: IPAddress
-  }
-
   private let lookup: NameLookup
   private let request: Request
-  private var judged: [Key: Bool] = [:]
+  private var judged: [Bytes: [IPAddress: Bool]] = [:]
 
   init(for request: Request, lookup: NameLookup) {
     self.request = request
@@ -26,9 +21,7 @@ final class BaselineProof {
   }
 
   /// `nil` if the address has not been judged.
-  func admits(_ address: IPAddress, of host: Bytes) -> Bool? {
-    judged[Key(host: host, address: address)]
-  }
+  func admits(_ address: IPAddress, of host: Bytes) -> Bool? { judged[host]?[address] }
 
   /// Judges those of the addresses that have not been judged, and waits for that.
   ///
@@ -41,10 +34,10 @@ final class BaselineProof {
     while !open.isEmpty, case let proven = try prove(open, of: host, given: answers),
       !proven.isEmpty
     {
-      for address in proven { judged[Key(host: host, address: address)] = true }
+      for address in proven { judged[host, default: [:]][address] = true }
       open.removeAll(where: proven.contains)
     }
-    for address in open { judged[Key(host: host, address: address)] = false }
+    for address in open { judged[host, default: [:]][address] = false }
   }
 
   /// The same, after asking the resolvers about the host.

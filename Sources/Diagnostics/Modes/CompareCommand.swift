@@ -3,7 +3,6 @@ import Connect
 import HTTPDNS
 import IPDirect
 import Resolve
-import TLS
 
 /// Runs `--compare` on one URL. Each sample has a client of its own, and inherits no connection to
 /// the site, TLS session or cookie from another.
@@ -47,7 +46,7 @@ package final class CompareCommand {
   private func compare() throws(Failure) -> Comparison {
     let request = try subject.makeRequest()
     try request.checkRepeatable(by: "--compare", allowsUnsafe: context.retry.repeatsUnsafe)
-    guard let baseline = try diagnostics.baseline.resolver() else {
+    guard let baseline = diagnostics.baseline else {
       throw Failure(.usage, "--compare has nothing to compare with under --baseline none")
     }
     var series = try routes(for: request).map(Series.init)
@@ -78,7 +77,8 @@ package final class CompareCommand {
     }
     let ending = "Interrupted after \(completed) of \(runs.counting("round"))."
     return Comparison(
-      url: request.url, runs: completed, series: series, checks: diagnostics.checks,
+      url: request.url, runs: completed, series: series,
+      results: series.flatMap { $0.results(of: diagnostics.checks) },
       extraNotes: (Signals.wasInterrupted ? [ending] : []) + notes.all,
       wasInterrupted: Signals.wasInterrupted)
   }
@@ -87,10 +87,10 @@ package final class CompareCommand {
   private func routes(for request: Request) throws(Failure) -> [Series.Route] {
     var unpinned = request
     unpinned.options.addresses = []
-    let hop = try context.makeClient(Transport(), Log()).firstHop(of: unpinned)
+    let (hop, route) = try context.makeClient(Transport(), Log()).firstHop(of: unpinned)
     let pinned: [Series.Route] = request.options.addresses.isEmpty ? [] : [.pinned]
     let cause: String
-    switch hop.route {
+    switch route {
     case .httpdns:
       if let proxy = hop.proxy { notes.add("Every route goes through the proxy \(proxy).") }
       let singles = diagnostics.asksAll ? Self.singleRoutes(of: request.options.dns.resolvers) : []
@@ -188,7 +188,7 @@ package final class CompareCommand {
   private func makeProof() throws(Failure) -> BaselineProof {
     let request = try subject.makeRequest()
     let client = try context.makeClient(Transport(), Log(trace: context.log.trace))
-    let lookup = try NameLookup(
+    let lookup = NameLookup(
       client: client, options: request.options, trust: request.trust.options,
       diagnostics: diagnostics)
     return BaselineProof(for: request, lookup: lookup)
@@ -219,7 +219,9 @@ package final class CompareCommand {
     sample.record.failure = sample.record.failure ?? routeMismatch(of: sample.record, from: route)
     // Thousands of samples are kept, and nothing reads these once the checks have.
     for index in sample.record.hops.indices {
-      sample.record.hops[index].attempts.removeAll { !$0.wasRefused && !$0.wasCut }
+      sample.record.hops[index].attempts.removeAll {
+        $0.outcome.map { $0.wasRefused || $0.wasCut } != true
+      }
       sample.record.hops[index].certificate = nil
       sample.record.hops[index].response?.headers = []
     }

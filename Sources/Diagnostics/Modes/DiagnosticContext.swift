@@ -3,24 +3,15 @@ import Connect
 import Curl
 import IPDirect
 
-/// One URL that a mode requests many times.
-package struct Subject {
-  /// The URL was typed without a scheme.
-  let isBareName: Bool
-  /// Each request needs a body of its own to read.
-  let makeRequest: () throws(Failure) -> Request
-
-  package init(isBareName: Bool, makeRequest: @escaping () throws(Failure) -> Request) {
-    self.isBareName = isBareName
-    self.makeRequest = makeRequest
-  }
-}
+/// One URL that a mode requests many times. `isBareName` if it was typed without a scheme. Each request is
+/// made anew, because it needs a body of its own to read.
+package typealias Subject = (isBareName: Bool, makeRequest: () throws(Failure) -> Request)
 
 /// What `--lookup`, `--compare`, `--probe` and `--watch` are given to run with.
 package struct DiagnosticContext {
   /// One try of a mode that `--retry` can repeat.
   struct Try {
-    let content: Record.Content
+    let content: ReportRecord.Content
     /// What sets the exit code.
     let failure: Failure?
     /// The request that the failure is about, if it is about one.
@@ -83,11 +74,11 @@ package struct DiagnosticContext {
         retries: retries, elapsed: Clock.now - started, isStopped: Signals.wasInterrupted)
       let outcome = TryOutcome(of: facts(about: result), policy: retry, tries: tries)
       if case .retry(let delay, _) = outcome.next, let failure = outcome.failure {
-        log.warn("(\(failure.code.rawValue)) \(failure.message). Will retry in \(delay.fixed(1)) s")
+        log.warn("\(failure.summary). Will retry in \(delay.fixed(1)) s")
         sleep(for: delay)
         if !Signals.wasInterrupted { continue }
       }
-      reporter.report(Record(result.content, at: time))
+      reporter.report(ReportRecord(content: result.content, time: time))
       return try conclude(result.failure)
     }
   }

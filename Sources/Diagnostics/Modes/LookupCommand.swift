@@ -29,7 +29,7 @@ package struct LookupCommand {
         context.log.warn(text)
       }, trace: context.log.trace)
     let client = try context.makeClient(Transport(parallelism: EventLoop.batchWidth), log)
-    let lookup = try NameLookup(
+    let lookup = NameLookup(
       client: client, options: options, trust: trust, diagnostics: context.options)
     let time = Clock.wall
     let results: [LookupResult] = try client.loop.runBatch(
@@ -40,7 +40,7 @@ package struct LookupCommand {
     ).compactMap { $0 }
     status.clear()
     // The report comes first, because under --allow-expired the new answers are waited for.
-    context.reporter.report(Record(.lookups(results), at: time))
+    context.reporter.report(ReportRecord(content: .lookups(results), time: time))
     client.finish()
     try context.conclude(
       results.failure ?? (context.reporter.writesHosts ? results.failureOfResolvers : nil))
@@ -61,7 +61,7 @@ package struct LookupCommand {
         completion(LookupResult(name: name, answers: answers, reasonForSystem: reason))
       }
     } catch {
-      completion(LookupResult(name: name, answers: [LookupAnswer(error: error.reason)]))
+      completion(LookupResult(name: name, answers: [LookupAnswer(error: error.message)]))
     }
   }
 }

@@ -1,5 +1,4 @@
 import Base
-import Connect
 import HTTPDNS
 import IPDirect
 import Resolve
@@ -8,7 +7,7 @@ import TLS
 /// Asks about names without making a request, for `--lookup` and `--probe`.
 struct NameLookup {
   /// One resolver, to be asked alone.
-  private struct Source {
+  private struct SingleResolver {
     let resolver: Resolver
     let isBaseline: Bool
     let region: String?
@@ -19,12 +18,11 @@ struct NameLookup {
   private let options: RequestOptions
   /// The whole chain: one for each region, or one without a region.
   private let chains: [(region: String?, service: NameService)]
-  private let resolvers: [Source]
+  private let resolvers: [SingleResolver]
   /// `nil` under `--baseline none`.
-  private let baseline: Source?
+  private let baseline: SingleResolver?
 
   init(client: Client, options: RequestOptions, trust: TrustOptions, diagnostics: DiagnosticOptions)
-    throws(Failure)
   {
     func service(_ dns: DNSOptions, in region: DiagnosticOptions.Region?) -> NameService {
       var changed = options
@@ -33,16 +31,16 @@ struct NameLookup {
       return client.nameService(for: changed, trust: trust)
     }
     func source(_ resolver: Resolver, in region: DiagnosticOptions.Region?, isBaseline: Bool)
-      -> Source
+      -> SingleResolver
     {
       var single = isBaseline ? options.dns.asBaseline(resolver) : options.dns
       single.resolvers = [resolver]
       single.isDefaultChain = false
-      return Source(
+      return SingleResolver(
         resolver: resolver, isBaseline: isBaseline, region: region?.name,
         service: service(single, in: region))
     }
-    let baseline = try diagnostics.baseline.resolver()
+    let baseline = diagnostics.baseline
     let regions: [DiagnosticOptions.Region?] =
       diagnostics.regions.isEmpty ? [nil] : diagnostics.regions
     let others = options.dns.resolvers.filter { $0 != baseline }
@@ -120,7 +118,7 @@ struct NameLookup {
   }
 
   private func ask(
-    _ sources: [Source], about host: Bytes, completion: @escaping ([LookupAnswer]) -> Void
+    _ sources: [SingleResolver], about host: Bytes, completion: @escaping ([LookupAnswer]) -> Void
   ) {
     gather(sources, completion: completion) { ask($0, about: host, completion: $1) }
   }
@@ -148,7 +146,7 @@ struct NameLookup {
   /// Asks that resolver alone, with no fallback and without reading ipcurl's DNS cache. System DNS
   /// is asked here even under `--no-fallback`, because it is the default baseline.
   private func ask(
-    _ source: Source, about host: Bytes, completion: @escaping (LookupAnswer) -> Void
+    _ source: SingleResolver, about host: Bytes, completion: @escaping (LookupAnswer) -> Void
   ) {
     let completion = timed { answer in
       var answer = answer
@@ -191,10 +189,10 @@ struct NameLookup {
       isVerified: true, fallsBack: options.dns.fallsBack, allowsExpired: options.dns.allowsExpired,
       family: options.network.family)
     rules.waitsForAllFamilies = true
+    rules.systemLimit = options.dns.timeout
+    rules.shortensWaitAfterOutage = false
     let search = AddressSearch(
-      for: host, route: route, rules: rules,
-      limits: .init(system: options.dns.timeout, shortensWaitAfterOutage: false), names: names,
-      log: client.log, started: Clock.now)
+      for: host, route: route, rules: rules, names: names, log: client.log, started: Clock.now)
     search.start { [unowned search] update in
       search.stop()
       var answer = LookupAnswer(update, route: route)

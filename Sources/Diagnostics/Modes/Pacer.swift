@@ -1,6 +1,6 @@
 import Base
 
-/// Applies `--rate` to the requests and lookups of the diagnostic modes. A run has one.
+/// Applies `--rate` to transfers, and to the requests and lookups of the diagnostic modes. A run has one.
 package final class Pacer {
   private let interval: Seconds
   private var nextStart: Seconds = 0
@@ -9,7 +9,7 @@ package final class Pacer {
   package init(interval: Seconds?) { self.interval = interval ?? 0 }
 
   /// Zero if the next one may start now.
-  var timeToWait: Seconds { max(0, nextStart - Clock.now) }
+  package var timeToWait: Seconds { max(0, nextStart - Clock.now) }
 
-  func noteStart() { nextStart = Clock.now + interval }
+  package func noteStart() { nextStart = Clock.now + interval }
 }

@@ -1,9 +1,7 @@
 import Base
 import Connect
-import Curl
 import HTTPDNS
 import IPDirect
-import TLS
 
 /// Runs `--probe` on one URL: in each round it gathers the host's addresses, and sends the request to
 /// all that have been given so far.
@@ -16,7 +14,8 @@ package final class ProbeCommand {
   private let subject: Subject
   private let status: StatusLine
   private let request: Request
-  private let hop: FirstHop
+  private let hop: Destination
+  private let route: Route
   private let lookup: NameLookup
   private let notes: Notes
   /// Set if the request has secrets, and no certificate would keep them from a hijacker.
@@ -51,8 +50,8 @@ package final class ProbeCommand {
     self.request = request
     notes = Notes()
     let client = try context.makeClient(Transport(), notes.log(tracingTo: context.log))
-    hop = try client.firstHop(of: request)
-    lookup = try NameLookup(
+    (hop, route) = try client.firstHop(of: request)
+    lookup = NameLookup(
       client: client, options: request.options, trust: request.trust.options,
       diagnostics: context.options)
     let isVerified = request.url.isHTTPS && request.trust.options.verifies
@@ -67,7 +66,7 @@ package final class ProbeCommand {
       url: request.url, isVerified: request.url.isHTTPS && trust.verifies,
       checks: diagnostics.checks,
       suggestedCommand: request.options.suggestedCommand, verifiesName: trust.verifyName == nil)
-    probe.answers = try ask { lookup.askEveryone(hop.route, completion: $0) }
+    probe.answers = try ask { lookup.askEveryone(route, completion: $0) }
     var origins = try originsToTry(for: &probe)
     var samples = try send(to: origins)
     let asksResolvers =
@@ -85,9 +84,9 @@ package final class ProbeCommand {
       let hasFailed = probe.results.contains { $0.failures > 0 }
       guard !Signals.wasInterrupted, !(context.failsEarly && hasFailed) else { break }
       // A resolver may give only some of a name's addresses at a time.
-      if case .httpdns = hop.route {
+      if case .httpdns = route {
         lookup.client.transport.forgetAnswers()
-        probe.add(answers: try ask { lookup.askEveryone(hop.route, completion: $0) })
+        probe.add(answers: try ask { lookup.askEveryone(route, completion: $0) })
         origins = try originsToTry(for: &probe)
       }
       try add(round: try send(to: origins, progress: (round, rounds)), to: &probe)
@@ -154,7 +153,7 @@ package final class ProbeCommand {
     return proof.admits(origin.address, of: hop.host) != true
   }
 
-  private var isGivenByUser: Bool { if case .known = hop.route { true } else { false } }
+  private var isGivenByUser: Bool { if case .known = route { true } else { false } }
 
   /// A connection to such an address would reach this machine, so none is made.
   private func sample(ofNull address: IPAddress) -> Sample {
@@ -168,7 +167,7 @@ package final class ProbeCommand {
   }
 
   private func entryOfEtcHostsFails(_ samples: [(AddressOrigin, Sample)], in probe: Probe) -> Bool {
-    guard hop.route.reasonResolversAreSkipped == .hostsFile else { return false }
+    guard route.reasonResolversAreSkipped == .hostsFile else { return false }
     var trial = probe
     trial.add(round: samples)
     return !trial.bad.isEmpty
@@ -185,7 +184,7 @@ package final class ProbeCommand {
       let failed = probe.results.filter {
         $0.failedPhase == .tls && $0.finding == .unreachable && !$0.hasServed
       }
-      let test = ServerNameTest(context, request: request, port: hop.port)
+      let test = ServerNameTest(context: context, request: request, port: hop.port)
       let cut = try test.addressesThatCutName(among: failed.map(\.address))
       for index in probe.results.indices where cut.contains(probe.results[index].address) {
         probe.results[index].isCutByName = true
@@ -213,7 +212,7 @@ package final class ProbeCommand {
     let unproven = origins.filter { lacksProof($0) && !$0.address.isUnspecified }.map(\.address)
     if !unproven.isEmpty { remarks.append(BaselineProof.note(on: unproven)) }
     remarks += notes.all
-    let reason = hop.route.reasonResolversAreSkipped
+    let reason = route.reasonResolversAreSkipped
     if let reason, !askedResolvers {
       remarks.append("Only system DNS was asked for \(hop.host): \(reason).")
     }
@@ -258,7 +257,7 @@ package final class ProbeCommand {
     return addresses.filter { address in !routable.contains { $0.family == address.family } }
   }
 
-  private static func pin(_ request: Request, at hop: FirstHop, to address: IPAddress)
+  private static func pin(_ request: Request, at hop: Destination, to address: IPAddress)
     throws(Failure) -> Request
   {
     var request = request

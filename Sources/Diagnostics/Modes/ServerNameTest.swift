@@ -16,15 +16,9 @@ struct ServerNameTest {
   private static let timeLimit: Seconds = 5
   private static let otherName: Bytes = "ipcurl-probe.invalid"
 
-  private let context: DiagnosticContext
-  private let request: Request
-  private let port: Int
-
-  init(_ context: DiagnosticContext, request: Request, port: Int) {
-    self.context = context
-    self.request = request
-    self.port = port
-  }
+  let context: DiagnosticContext
+  let request: Request
+  let port: Int
 
   /// Those that show a certificate only if the URL's name is not in the handshake.
   func addressesThatCutName(among failed: [IPAddress]) throws(Failure) -> [IPAddress] {

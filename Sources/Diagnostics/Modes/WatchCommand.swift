@@ -1,8 +1,5 @@
 import Base
-import Connect
-import Curl
 import IPDirect
-import TLS
 
 /// Runs `--watch`: it repeats a transfer or a probe of each URL at an interval, until Ctrl-C or the
 /// last of `--runs`.
@@ -54,7 +51,7 @@ package final class WatchCommand {
     guard rounds > 0 else { return try context.conclude(nil) }
     Signals.forgetInterruption()
     for entry in watched where entry.summary.rounds > 0 {
-      context.reporter.report(Record(.summary(entry.summary), at: Clock.wall))
+      context.reporter.report(ReportRecord(content: .summary(entry.summary), time: Clock.wall))
     }
     guard let lastFailure else { return }
     throw Failure(
@@ -82,20 +79,21 @@ package final class WatchCommand {
         number: number, position: watched.count > 1 ? index + 1 : nil,
         changes: watched[index].detector.changes(in: observation))
       context.reporter.report(
-        Record(record.content, at: record.time, round: round),
+        ReportRecord(content: record.content, time: record.time, round: round),
         showsTiming: context.options.showsTiming)
     }
     context.reporter.endRound()
   }
 
   /// `nil` if Ctrl-C cut it short.
-  private func observe(_ index: Int) throws(Failure) -> (Record, Observation)? {
+  private func observe(_ index: Int) throws(Failure) -> (ReportRecord, Observation)? {
     let subject = watched[index].subject
     guard context.options.mode == .transfer else {
       let time = Clock.wall
       let judged = try ProbeCommand(context, on: subject, status: context.makeStatusLine()).probe(
         rounds: 1)
-      return Signals.wasInterrupted ? nil : (Record(.probe(judged), at: time), Observation(judged))
+      return Signals.wasInterrupted
+        ? nil : (ReportRecord(content: .probe(judged), time: time), Observation(judged))
     }
     context.waitForTurn()
     let time = Clock.wall
@@ -108,6 +106,6 @@ package final class WatchCommand {
     let transfer = TransferResult(
       record: sample.record, checks: sample.checks, headers: sample.headers,
       verifiesName: request.trust.options.verifiesOwnName)
-    return (Record(.transfer(transfer), at: time), Observation(transfer))
+    return (ReportRecord(content: .transfer(transfer), time: time), Observation(transfer))
   }
 }

@@ -57,7 +57,7 @@ final class ReportOutput {
   var failure: Failure? { writeFailure ?? writer.failure.map(Self.failure) }
 
   /// Returns what the format leaves out of the record.
-  func add(_ record: Record, console: File) -> [String] {
+  func add(_ record: ReportRecord, console: File) -> [String] {
     if isConsole { lastFile = console }
     // Taking the format out first keeps what it has collected from being copied.
     var current = format.take() ?? makeFormat()

@@ -83,19 +83,19 @@ package final class Reporter {
       record: record, checks: checks, headers: headers, verifiesName: verifiesName)
     if reportsTransfers {
       let started = Clock.wall - (record.hops.first.map { Clock.now - $0.timestamps.started } ?? 0)
-      write(Record(.transfer(transfer), at: started), console: standardError)
+      write(ReportRecord(content: .transfer(transfer), time: started), console: standardError)
       guard !consoleShowsAll else { return }
     }
     let showsChecks = !checks.isEmpty && (checks.failure == nil ? showsProgress : showsErrors)
     if options.showsTiming {
       show(transfer.page(showsFailure: false), isSeparated: true)
     } else if showsChecks || (!headers.isEmpty && !reportsTransfers) {
-      show(transfer.shortPage(showsFailure: false))
+      show(transfer.page(showsTimes: false, showsFailure: false))
     }
   }
 
   /// Reports a record of a diagnostic mode.
-  func report(_ record: Record, showsTiming: Bool = false) {
+  func report(_ record: ReportRecord, showsTiming: Bool = false) {
     write(record, console: .standardOutput)
     if showsTiming, case .transfer(let transfer) = record.content {
       return show(transfer.page(showsFailure: true), isSeparated: true)
@@ -103,7 +103,7 @@ package final class Reporter {
     guard showsErrors, !consoleShowsAll else { return }
     switch record.content {
     case .transfer(let transfer) where transfer.record.failure != nil:
-      show(transfer.shortPage(showsFailure: true))
+      show(transfer.page(showsTimes: false, showsFailure: true))
     case .probe(let judged) where judged.failure != nil: show(judged.failurePage)
     case .comparison(let comparison) where comparison.results.failure != nil:
       show(comparison.failurePage)
@@ -136,7 +136,7 @@ package final class Reporter {
   /// Whether a report on the console has the times and the checks, so that no page need repeat them.
   private var consoleShowsAll: Bool { console?.kind.isSnapshot == false }
 
-  private func write(_ record: Record, console: File) {
+  private func write(_ record: ReportRecord, console: File) {
     for output in outputs {
       for omission in output.add(record, console: console) { log.warnOnce(omission) }
     }

@@ -1,4 +1,3 @@
-import Base
 import HTTPDNS
 
 extension [LookupResult] {

@@ -1,6 +1,5 @@
 import Base
 import Curl
-import HTTPDNS
 import IPDirect
 
 extension ProbeVerdict {
@@ -84,13 +83,8 @@ extension ProbeVerdict {
 
   /// Bytes a second, in at most five columns. The units are those of `--limit-rate`.
   private static func speedCell(_ bytesPerSecond: Double) -> String {
-    var value = bytesPerSecond
-    var units = ["", "K", "M", "G", "T"][...]
-    while value >= 999.5, units.count > 1 {
-      value /= 1024
-      units = units.dropFirst()
-    }
-    return value.fixed(value < 9.95 && units.count < 5 ? 1 : 0) + (units.first ?? "")
+    let (value, unit) = bytesPerSecond.scaled(to: ["", "K", "M", "G", "T"], below: 999.5)
+    return value.fixed(value < 9.95 && !unit.isEmpty ? 1 : 0) + unit
   }
 
   private func heading(for origin: AddressOrigin) -> String {

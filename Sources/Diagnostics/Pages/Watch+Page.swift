@@ -1,6 +1,4 @@
 import Base
-import Curl
-import IPDirect
 
 extension WatchRound {
   /// One line for the round's transfer.

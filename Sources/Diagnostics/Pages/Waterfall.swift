@@ -1,18 +1,13 @@
 import Base
-import HTTPDNS
 import IPDirect
 
 /// Each hop's phases as bars on one time line.
 struct Waterfall {
   private static let barWidth = 52
 
-  private let record: TransferRecord
-  private let total: Seconds
+  let record: TransferRecord
 
-  init(_ record: TransferRecord) {
-    self.record = record
-    total = record.phases[.total] ?? 0
-  }
+  private var total: Seconds { record.phases[.total] ?? 0 }
 
   func write(to page: inout Page) {
     guard let origin = record.hops.first?.timestamps.started else {

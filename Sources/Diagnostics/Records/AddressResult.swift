@@ -1,5 +1,4 @@
 import Base
-import HTTPDNS
 import IPDirect
 import TLS
 
@@ -105,7 +104,7 @@ struct AddressResult {
 
   /// Whether its certificate was refused for more than its dates.
   var showsWrongCertificate: Bool {
-    let problems = sample.record.hops.last?.attempts.last?.problems ?? []
+    let problems = sample.record.hops.last?.attempts.last?.outcome?.problems ?? []
     let concernDatesOnly = problems.allSatisfy { problem in
       switch problem {
       case .expired, .notYetValid: true

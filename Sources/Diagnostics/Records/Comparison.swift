@@ -22,18 +22,6 @@ struct Comparison {
   let extraNotes: [String]
   let wasInterrupted: Bool
 
-  init(
-    url: URL, runs: Int, series: [Series], checks: Checks, extraNotes: [String],
-    wasInterrupted: Bool
-  ) {
-    self.url = url
-    self.runs = runs
-    self.series = series
-    self.extraNotes = extraNotes
-    self.wasInterrupted = wasInterrupted
-    results = series.flatMap { $0.results(of: checks) }
-  }
-
   var direct: Series { series[0] }
   var alternatives: [Series] { Array(series.dropFirst()) }
 

@@ -5,14 +5,6 @@ import HTTPDNS
 package struct DiagnosticOptions {
   package enum Mode: String { case transfer, lookup, compare, probe }
 
-  /// The DNS that users would have without HTTPDNS.
-  package enum Baseline: Equatable {
-    case system
-    case named(Resolver)
-    /// `--baseline none`.
-    case omitted
-  }
-
   /// One value of `--client-subnet`.
   package struct Region: Hashable {
     /// The network itself, unless the user gave a name.
@@ -35,7 +27,8 @@ package struct DiagnosticOptions {
   package var runs: Int?
   /// The time from the start of one round of `--watch` to the start of the next.
   package var watchInterval: Seconds?
-  package var baseline = Baseline.system
+  /// The DNS that users would have without HTTPDNS. `nil` under `--baseline none`.
+  package var baseline: Resolver? = .system
   package var regions: [Region] = []
   package var checks = Checks()
   /// The names that `--report-header` gives.

@@ -1,8 +1,6 @@
 import Base
-import Curl
 import HTTPDNS
 import IPDirect
-import TLS
 
 /// The verdict in words.
 extension ProbeVerdict {
@@ -135,7 +133,7 @@ extension ProbeVerdict {
       let name = certificate.names.first ?? certificate.subject
       return "shows a bad certificate, for \(name), issued by \(certificate.issuer)"
     case .unreachable:
-      if result.sample.record.hops.last?.attempts.last?.wasRefused == true {
+      if result.sample.record.hops.last?.attempts.last?.outcome?.wasRefused == true {
         return "refuses the connection"
       }
       if result.sample.timedOut { return "is silent" }

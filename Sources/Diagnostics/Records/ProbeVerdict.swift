@@ -1,7 +1,4 @@
 import Base
-import Curl
-import HTTPDNS
-import IPDirect
 
 /// The conclusions from a probe: which sources are suspected of lying, and the verdict.
 ///

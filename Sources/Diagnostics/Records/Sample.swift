@@ -1,5 +1,4 @@
 import Base
-import HTTPDNS
 import IPDirect
 
 /// One of the requests that `--compare`, `--probe` and `--watch` make. Its body is not kept.

@@ -83,8 +83,8 @@ struct Series {
     for sample in samples { tally.add(sample.checks) }
     let tallied = tally.results
     return checks.all.enumerated().map { index, check in
-      if case .budget(let budget) = check {
-        return budget.judge(distribution(of: budget.phase)?.median, remark: " (median)")
+      if case .budget(let phase, let limit) = check.rule {
+        return check.result(of: distribution(of: phase)?.median, within: limit, remark: " (median)")
       }
       return samples.isEmpty ? check.result("no sample", passed: false) : tallied[index]
     }.about(name)

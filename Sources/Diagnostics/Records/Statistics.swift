@@ -13,11 +13,15 @@ struct Distribution {
   var median: Seconds { quantile(0.5) }
   var greatest: Seconds { quantile(1) }
 
-  /// Interpolates between the two nearest values.
   func quantile(_ fraction: Double) -> Seconds {
-    let position = fraction * Double(sorted.count - 1)
-    let below = sorted[Int(position)]
-    let above = sorted[Int(position.rounded(.up))]
+    Self.quantile(fraction, of: sorted.count) { sorted[$0] }
+  }
+
+  /// Interpolates between the two nearest of the values, which are asked for by their rank.
+  static func quantile(_ fraction: Double, of count: Int, value: (Int) -> Seconds) -> Seconds {
+    let position = fraction * Double(count - 1)
+    let below = value(Int(position))
+    let above = value(Int(position.rounded(.up)))
     return below + (above - below) * (position - position.rounded(.down))
   }
 }

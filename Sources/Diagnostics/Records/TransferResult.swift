@@ -1,5 +1,4 @@
 import Base
-import Curl
 import IPDirect
 
 /// A response header that `--report-header` names.

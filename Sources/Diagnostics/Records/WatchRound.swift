@@ -1,6 +1,4 @@
 import Base
-import IPDirect
-import TLS
 
 /// Where a record stands in a `--watch`.
 struct WatchRound {

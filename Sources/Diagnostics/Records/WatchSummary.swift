@@ -103,19 +103,14 @@ struct Histogram {
 
   /// Like `Distribution.quantile`, with each time taken as the mean of its bucket.
   func quantile(_ fraction: Double) -> Seconds? {
-    let position = fraction * Double(count - 1)
-    guard count > 0, let below = time(ranked: Int(position)),
-      let above = time(ranked: Int(position.rounded(.up)))
-    else { return nil }
-    return below + (above - below) * (position - position.rounded(.down))
-  }
-
-  private func time(ranked rank: Int) -> Seconds? {
-    var passed = 0
-    for (_, bucket) in buckets.sorted(by: { $0.key < $1.key }) {
-      passed += bucket.count
-      if rank < passed { return bucket.sum / Seconds(bucket.count) }
+    guard count > 0 else { return nil }
+    return Distribution.quantile(fraction, of: count) { rank in
+      var passed = 0
+      let bucket = buckets.sorted { $0.key < $1.key }.map(\.value).first {
+        passed += $0.count
+        return rank < passed
+      }
+      return bucket.map { $0.sum / Seconds($0.count) } ?? 0
     }
-    return nil
   }
 }

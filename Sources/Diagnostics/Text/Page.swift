@@ -28,8 +28,6 @@ struct Page {
 
   private var lines: [[Span]] = []
 
-  var isEmpty: Bool { lines.isEmpty }
-
   /// Adds a line that the caller has already fitted to the width.
   mutating func add(line: [Span]) { lines.append(line) }
 

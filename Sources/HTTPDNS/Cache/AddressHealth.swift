@@ -3,7 +3,7 @@ import Base
 /// Which addresses of a server failed lately, so that they are tried last, and which a probe found
 /// to be good, so that they are tried first.
 package final class AddressHealth {
-  private struct Record {
+  private struct ServerHealth {
     var failed: [IPAddress]
     /// The address that last connected. It goes first, so that its connection is reused.
     var winner: IPAddress?
@@ -17,7 +17,7 @@ package final class AddressHealth {
 
   private let directory: CacheDirectory?
   private let scope: Bytes
-  private var records: [Bytes: Record] = [:]
+  private var records: [Bytes: ServerHealth] = [:]
 
   package init(directory: CacheDirectory?, scope: Bytes) {
     self.directory = directory
@@ -51,7 +51,7 @@ package final class AddressHealth {
     let before = record(on: server)
     let kept = before.failed.filter { !failed.contains($0) }
     let after = Array((kept + failed).uniqued.filter { $0 != winner }.suffix(Answer.addressLimit))
-    records[server] = Record(failed: after, winner: winner, ranking: before.ranking)
+    records[server] = ServerHealth(failed: after, winner: winner, ranking: before.ranking)
     if after != before.failed { directory?.write(key(server), JSON(after)) }
   }
 
@@ -60,7 +60,7 @@ package final class AddressHealth {
     let kept = Array(good.prefix(Answer.addressLimit))
     let failed = record(on: server).failed
     let stillFailed = failed.filter { !kept.contains($0) }
-    records[server] = Record(failed: stillFailed, ranking: kept)
+    records[server] = ServerHealth(failed: stillFailed, ranking: kept)
     if stillFailed != failed { directory?.write(key(server), JSON(stillFailed)) }
     directory?.write(rankingKey(server), JSON(kept))
   }
@@ -78,11 +78,11 @@ package final class AddressHealth {
     return "ranking\n\(scope)\n\(host.canonicalName)"
   }
 
-  private func record(on server: Bytes) -> Record {
+  private func record(on server: Bytes) -> ServerHealth {
     if let record = records[server] { return record }
     if records.count >= Self.serverLimit { records = [:] }
     let entry = directory?.read(key(server))
-    let record = Record(
+    let record = ServerHealth(
       failed: entry.flatMap { $0.age < Self.lifetime ? $0.value.addresses : nil } ?? [])
     records[server] = record
     return record

@@ -12,17 +12,6 @@ package final class CacheDirectory {
     package let age: Seconds
   }
 
-  /// A reading of the two clocks from which a record's age is computed.
-  package struct ClockReading {
-    let wall: Seconds
-    let uptime: Seconds
-
-    package init(wall: Seconds = Clock.wall, uptime: Seconds = Clock.uptime) {
-      self.wall = wall
-      self.uptime = uptime
-    }
-  }
-
   package static let fileLimit = 4096
   private static let signature: Bytes = "ipcurl-dns 1 "
 
@@ -62,11 +51,9 @@ package final class CacheDirectory {
       let record = JSON(parsing: body), let wall = record["stored"].integer,
       let uptime = record["uptime"].integer
     else { return nil }
-    // A wall clock that was set back understates the age, and so does the uptime after a reboot.
-    // The larger of the two ages is used.
-    let wallAge = now.wall - Seconds(wall) / 1000
-    guard wallAge > -1 else { return nil }
-    return Entry(value: record["value"], age: max(0, wallAge, now.uptime - Seconds(uptime) / 1000))
+    return ClockReading(milliseconds: (wall, uptime)).age(at: now).map {
+      Entry(value: record["value"], age: $0)
+    }
   }
 
   package func write(_ key: Bytes, _ value: JSON) {
@@ -78,7 +65,7 @@ package final class CacheDirectory {
     writes += 1
     let moment = now()
     let record: JSON = [
-      "stored": .integer(Int(moment.wall * 1000)), "uptime": .integer(Int(moment.uptime * 1000)),
+      "stored": .integer(moment.wall), "uptime": .integer(moment.uptime),
       "value": value,
     ]
     let body = Bytes(record.text + "\n")
@@ -101,13 +88,7 @@ package final class CacheDirectory {
   /// Makes room for the next 256 writes. Only our own files are touched: the directory may be
   /// shared.
   private func prune() {
-    var records: [Bytes] = []
-    FileSystem.forEachName(in: path) { name in
-      let file: Bytes = "\(path)/\(name)"
-      if name.count == 36, name.hasSuffix(".dns") { records.append(file) }
-      FileSystem.removeIfAbandoned(file)
-      return true
-    }
+    let records = FileSystem.sweep(path) { $0.count == 36 && $0.hasSuffix(".dns") }
     guard records.count > Self.fileLimit - 256 else { return }
     let oldestFirst = records.map { (file: $0, time: FileSystem.status(of: $0)?.modified ?? 0) }
       .sorted { $0.time < $1.time }

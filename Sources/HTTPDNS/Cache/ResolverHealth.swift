@@ -14,7 +14,7 @@ package final class ResolverHealth {
     case silent
   }
 
-  private struct Record {
+  private struct LastResult {
     let state: State
     /// How long it took, or was waited for.
     let latency: Seconds
@@ -33,7 +33,7 @@ package final class ResolverHealth {
 
   private let directory: CacheDirectory?
   private let scope: Bytes
-  private var records: [Bytes: Record?] = [:]
+  private var records: [Bytes: LastResult?] = [:]
 
   /// `scope` names the interface and the proxy through which the resolvers are reached.
   package init(directory: CacheDirectory?, scope: Bytes) {
@@ -92,7 +92,7 @@ package final class ResolverHealth {
     }
     let lastAnswerLatency =
       state == .answered ? latency : (records[resolver.identity] ?? nil)?.lastAnswerLatency ?? 0
-    records[resolver.identity] = Record(
+    records[resolver.identity] = LastResult(
       state: state, latency: latency, lastAnswerLatency: lastAnswerLatency, recordedAt: Clock.now)
     directory?.write(
       key(resolver),
@@ -102,7 +102,7 @@ package final class ResolverHealth {
       ])
   }
 
-  private func record(on resolver: Resolver) -> Record? {
+  private func record(on resolver: Resolver) -> LastResult? {
     let record = records[resolver.identity] ?? stored(resolver)
     records[resolver.identity] = record
     guard let record else { return nil }
@@ -110,11 +110,11 @@ package final class ResolverHealth {
     return Clock.now - record.recordedAt < lifetime ? record : nil
   }
 
-  private func stored(_ resolver: Resolver) -> Record? {
+  private func stored(_ resolver: Resolver) -> LastResult? {
     guard let entry = directory?.read(key(resolver)), let latency = entry.value["ms"].integer,
       let state = entry.value["state"].string.flatMap(State.init)
     else { return nil }
-    return Record(
+    return LastResult(
       state: state, latency: Seconds(latency) / 1000,
       lastAnswerLatency: Seconds(entry.value["usual_ms"].integer ?? 0) / 1000,
       recordedAt: Clock.now - entry.age)

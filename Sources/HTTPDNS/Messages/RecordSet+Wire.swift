@@ -46,7 +46,8 @@ extension RecordSet {
     // RFC 6891, section 6.1.3: this record's class and TTL hold other values.
     if type == .options {
       let upperBits = Int(record.ttl >> 24) << 4
-      return .options(ReplyStatus(code: upperBits, extendedErrors: extendedErrors(in: data)))
+      return .options(
+        ReplyStatus(code: upperBits, extendedErrors: extendedErrors(in: Bytes(Array(data)))))
     }
     guard record.rr_class == ns_c_in.rawValue else { return .other }
     switch type {
@@ -68,15 +69,14 @@ extension RecordSet {
   }
 
   /// Each option is a code, a length and a value. An extended error's value starts with its number.
-  private static func extendedErrors(in options: UnsafeBufferPointer<UInt8>) -> [Int] {
-    func word(at offset: Int) -> Int { Int(options[offset]) << 8 | Int(options[offset + 1]) }
+  private static func extendedErrors(in options: Bytes) -> [Int] {
     let extendedErrorOption = 15
     var numbers: [Int] = []
     var offset = 0
     while offset + 6 <= options.count {
-      let length = word(at: offset + 2)
-      if word(at: offset) == extendedErrorOption, length >= 2 {
-        numbers.append(word(at: offset + 4))
+      let length = options.word(at: offset + 2)
+      if options.word(at: offset) == extendedErrorOption, length >= 2 {
+        numbers.append(options.word(at: offset + 4))
       }
       offset += 4 + length
     }

@@ -20,15 +20,14 @@ struct WireQuery: Sendable {
   var usesEDNS = true
 
   var message: Bytes {
-    let header = Self.words(Int(id), Flag.recursionDesired, 1, 0, 0, usesEDNS ? 1 : 0)
+    let header = Bytes(words: Int(id), Flag.recursionDesired, 1, 0, 0, usesEDNS ? 1 : 0)
     return header + question + (usesEDNS ? optionRecord : "")
   }
 
   func answer(from reply: Bytes) throws(LookupError) -> Answer {
     guard reply.count >= Self.headerLength else { throw .malformed("too short for a DNS message") }
-    func word(_ index: Int) -> Int { Int(reply[2 * index]) << 8 | Int(reply[2 * index + 1]) }
-    let flags = word(1)
-    let questionCount = word(2)
+    let flags = reply.word(at: 2)
+    let questionCount = reply.word(at: 4)
     guard flags & (Flag.response | Flag.operation) == Flag.response else {
       throw .malformed("not a DNS reply")
     }
@@ -39,7 +38,7 @@ struct WireQuery: Sendable {
     let isOurs = questionCount == 1 && echo.equalsIgnoringCase(question)
     // A server that reports an error or truncation may send the header alone.
     let isBareRefusal = questionCount == 0 && (isTruncated || (code != 0 && code != 3))
-    guard word(0) == id, isOurs || isBareRefusal else { throw .otherQuestion }
+    guard reply.word(at: 0) == id, isOurs || isBareRefusal else { throw .otherQuestion }
     // Before parsing, since a truncated message may end in mid-record.
     guard !isTruncated else { throw .truncated }
     return try RecordSet(message: reply, responseCode: code).answer(for: name, family: family)
@@ -48,14 +47,14 @@ struct WireQuery: Sendable {
   private var question: Bytes {
     let labels = name.bytes.fields(".").flatMap { [UInt8($0.count)] + $0.array }
     let internetClass = 1
-    return Bytes(labels + [0]) + Self.words(RecordType(family).rawValue, internetClass)
+    return Bytes(labels + [0]) + Bytes(words: RecordType(family).rawValue, internetClass)
   }
 
   /// RFC 6891.
   private var optionRecord: Bytes {
     let payloadSize = 1232
     let options = clientSubnet.map(Self.option) ?? ""
-    return Bytes([0]) + Self.words(RecordType.options.rawValue, payloadSize, 0, 0, options.count)
+    return Bytes([0]) + Bytes(words: RecordType.options.rawValue, payloadSize, 0, 0, options.count)
       + options
   }
 
@@ -63,13 +62,9 @@ struct WireQuery: Sendable {
   private static func option(for subnet: Subnet) -> Bytes {
     let optionCode = 8
     let value =
-      words(subnet.address.family == .v4 ? 1 : 2) + Bytes([UInt8(subnet.prefixLength), 0])
+      Bytes(words: subnet.address.family == .v4 ? 1 : 2) + Bytes([UInt8(subnet.prefixLength), 0])
       + Bytes(subnet.address.octets.prefix((subnet.prefixLength + 7) / 8))
-    return words(optionCode, value.count) + value
-  }
-
-  private static func words(_ values: Int...) -> Bytes {
-    Bytes(values.flatMap { [UInt8($0 >> 8), UInt8($0 & 0xFF)] })
+    return Bytes(words: optionCode, value.count) + value
   }
 }
 

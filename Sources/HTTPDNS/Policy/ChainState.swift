@@ -7,7 +7,7 @@ import Base
 /// others are cancelled. If the winner fails for one family, the remaining resolvers are asked for
 /// that family. A denial ends the lookup only if it is final, which it is not before a fallback.
 ///
-/// Its times are on `EventLoop.waitedTime`, and `waitedItsTurn` takes out the time that a query
+/// Its times are on `EventLoop.listeningTime`, and `waitedItsTurn` takes out the time that a query
 /// spent behind others. So no delay of ipcurl's own counts against a resolver.
 ///
 /// It does no I/O and reads no clock. The `ChainLookup` that owns it passes it each `Event` with

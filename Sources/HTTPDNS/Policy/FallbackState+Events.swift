@@ -21,6 +21,10 @@ extension FallbackState {
     package var waitsForAllFamilies = false
     /// The time that the transfer has for connecting, if it has a limit.
     package var connectLimit: Seconds?
+    /// After this long, a call to system DNS counts as failed.
+    package var systemLimit: Seconds?
+    /// Whether resolvers that were all down in a recent lookup get only a short wait.
+    package var shortensWaitAfterOutage = true
 
     package init(
       isVerified: Bool, fallsBack: Bool, allowsExpired: Bool = false,
@@ -34,15 +38,7 @@ extension FallbackState {
   }
 
   /// All the resolvers were down in a recent lookup, so they get only a short wait in this one.
-  package struct RecentOutage {
-    let resolvers: [String]
-    let wait: Seconds
-
-    package init(resolvers: [String], wait: Seconds) {
-      self.resolvers = resolvers
-      self.wait = wait
-    }
-  }
+  package typealias RecentOutage = (resolvers: [String], wait: Seconds)
 
   /// The first event is one of the four `routed` cases.
   package enum Event {

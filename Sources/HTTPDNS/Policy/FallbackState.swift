@@ -19,7 +19,7 @@ import Base
 /// a `system` resolver in the chain, which `Rules.fallsBack` does not turn off.
 ///
 /// It does no I/O and reads no clock. The `AddressSearch` that owns it, for a transfer and for
-/// `--lookup` alike, passes it each `Event` with the time on `EventLoop.waitedTime`, carries out
+/// `--lookup` alike, passes it each `Event` with the time on `EventLoop.listeningTime`, carries out
 /// the `Action`s that it returns, and sends `timerFired` at the time in `timer`. Its parts can be
 /// under way together, so each has a state of its own: `Race`, `Chain`, `Others` and `System`.
 package struct FallbackState {
@@ -96,7 +96,7 @@ package struct FallbackState {
   /// Every address that has been given to the race.
   package private(set) var offered: [IPAddress] = []
 
-  private let rules: Rules
+  package let rules: Rules
   private var race = Race.idle
   private var chain = Chain.exhausted
   private var others = Others.unneeded

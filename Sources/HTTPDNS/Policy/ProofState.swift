@@ -14,17 +14,8 @@ import Base
 /// It does no I/O. Its driver, an `AddressProof`, passes it each `Event` and carries out the one
 /// `Action` that it returns. `FallbackState` decides when proof is needed.
 package struct ProofState {
-  /// What the resolvers have said of the name.
-  package struct Evidence: Equatable {
-    /// Of any age; empty if none is held.
-    package var lastAnswer: [IPAddress]
-    package var wasDenied: Bool
-
-    package init(lastAnswer: [IPAddress], wasDenied: Bool) {
-      self.lastAnswer = lastAnswer
-      self.wasDenied = wasDenied
-    }
-  }
+  /// What the resolvers have said of the name. `lastAnswer` is of any age, and empty if none is held.
+  package typealias Evidence = (lastAnswer: [IPAddress], wasDenied: Bool)
 
   package enum Event {
     case started

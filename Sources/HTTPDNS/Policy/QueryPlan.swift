@@ -5,25 +5,6 @@ import Base
 /// It is a value. A `QueryRun` sends what it describes, and after a failure asks it for the next
 /// plan. Every change can happen only a limited number of times, so the tries end.
 package struct QueryPlan {
-  /// What is known of a try that failed.
-  package struct Setback {
-    let error: LookupError
-    let reply: Reply?
-    /// The server that was reached, if any was.
-    let server: IPAddress?
-    /// How many seconds the server's clock is ahead of ours.
-    let clockSkew: Int
-
-    package init(
-      _ error: LookupError, reply: Reply? = nil, server: IPAddress? = nil, clockSkew: Int = 0
-    ) {
-      self.error = error
-      self.reply = reply
-      self.server = server
-      self.clockSkew = clockSkew
-    }
-  }
-
   /// If our clock is within this many seconds of the server's, it is not why a signature was
   /// refused.
   private static let clockTolerance = 20
@@ -55,24 +36,29 @@ package struct QueryPlan {
   }
 
   /// `nil` if another try would not help.
-  package func next(after setback: Setback) -> QueryPlan? {
+  ///
+  /// - Parameters:
+  ///   - server: The one that was reached, if any was.
+  ///   - clockSkew: How many seconds its clock is ahead of ours.
+  package func next(
+    after error: LookupError, reply: Reply? = nil, server: IPAddress? = nil, clockSkew: Int = 0
+  ) -> QueryPlan? {
     var next = self
-    let error = setback.error
     if error == .truncated, endpoint.scheme == .udp {
       next.endpoint.scheme = .tcp
     } else if question?.clientSubnet != nil, mayBeAboutSubnet(error) {
       next.question?.clientSubnet = nil
       next.omitsClientSubnet = true
     } else if alternatives < Self.alternativeLimit,
-      let alternative = provider.alternative(after: error, reply: setback.reply)
+      let alternative = provider.alternative(after: error, reply: reply)
     {
       next.provider = alternative
       next.alternatives += 1
       if alternative.endpoint != provider.endpoint { next.endpoint = alternative.endpoint }
-    } else if mayBeAboutClock(setback) {
-      next.clockOffset = setback.clockSkew
+    } else if mayBeAboutClock(error), abs(clockSkew) > Self.clockTolerance {
+      next.clockOffset = clockSkew
     } else {
-      next.endpoint.servers.removeAll { $0.address == setback.server }
+      next.endpoint.servers.removeAll { $0.address == server }
       let others = next.endpoint.servers.count
       guard error.triesNextServer, others > 0, others < endpoint.servers.count else { return nil }
     }
@@ -84,10 +70,9 @@ package struct QueryPlan {
     error == .responseCode(ReplyStatus.refused) || error.mayBeAboutEDNS
   }
 
-  private func mayBeAboutClock(_ setback: Setback) -> Bool {
+  private func mayBeAboutClock(_ error: LookupError) -> Bool {
     question != nil && provider.signsWithTime && clockOffset == 0
-      && abs(setback.clockSkew) > Self.clockTolerance
-      && !setback.error.triesNextServer && setback.error.countsAgainstResolver
-      && setback.error != .httpStatus(429)
+      && !error.triesNextServer && error.countsAgainstResolver
+      && error != .httpStatus(429)
   }
 }

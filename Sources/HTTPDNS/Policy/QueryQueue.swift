@@ -8,7 +8,7 @@ import Base
 /// sent within a few seconds of the last reply.
 ///
 /// It also keeps how long each was behind others, which `ChainState` does not count against the
-/// resolver. It is a value, and its times are on `EventLoop.waitedTime`.
+/// resolver. It is a value, and its times are on `EventLoop.listeningTime`.
 package struct QueryQueue {
   /// Names one lookup's queries, which are sent together. Later ones have higher numbers.
   package typealias Ticket = Int

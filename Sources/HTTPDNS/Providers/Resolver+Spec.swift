@@ -1,6 +1,8 @@
 import Base
 
 extension Resolver {
+  package static let system = Resolver(.system, named: "system")
+
   /// The names of the default chain, in order.
   package static var defaultNames: [String] { Preset.all.map(\.name) }
 
@@ -9,11 +11,14 @@ extension Resolver {
     Preset.all.map { preset in
       let provider = DoHProvider(
         endpoint: preset.endpoint, target: RequestTarget(path: Preset.path))
-      return Resolver(
-        kind: .network(provider), label: preset.name, maskedSpec: preset.name,
-        repeatableSpec: preset.name,
-        identity: Bytes(preset.name))
+      return Resolver(.network(provider), named: preset.name)
     }
+  }
+
+  /// For a spec that is a name alone.
+  private init(_ kind: Kind, named name: String) {
+    self.init(
+      kind: kind, label: name, maskedSpec: name, repeatableSpec: name, identity: Bytes(name))
   }
 
   /// Reads a `--resolver` spec, and the secrets and the hosts file that it names.
@@ -41,7 +46,7 @@ extension Resolver {
       case .host: label = endpoint.authority
       case .schemeAndHost: label = "\(endpoint.scheme.rawValue)://\(endpoint.authority)"
       }
-      if endpoint.scheme != .https, endpoint.scheme != .tls {
+      if !endpoint.isSecure {
         try spec.refuse(["cacert"], because: "the endpoint does not use TLS")
       }
     }

@@ -87,16 +87,17 @@ enum Help {
   /// The same for curl's categories.
   private static func curlListing(_ topic: String) -> String? {
     guard topic != "category" else { return curlCategories }
-    return CurlCategories.all.first { $0.name == topic }.map { entry in
-      let options = OptionTable.all.filter { !$0.categories.isDisjoint(with: entry.category) }
-      return "\(topic): \(entry.title)\n" + options.map(line).joined()
+    guard let category = CurlCategory(rawValue: topic) else { return nil }
+    let options = OptionTable.groups.flatMap { group in
+      group.options.filter { (group.categories + $0.categories).contains(category) }
     }
+    return "\(topic): \(category.title)\n" + options.map(line).joined()
   }
 
   /// curl's come first.
   private static var curlCategories: String {
-    let curl = CurlCategories.all.map { ($0.name, $0.title) }
-    let ours = OptionTable.groups.filter { group in !curl.contains { $0.0 == group.name } }
+    let curl = CurlCategory.allCases.map { ($0.rawValue, $0.title) }
+    let ours = OptionTable.groups.filter { CurlCategory(rawValue: $0.name) == nil }
     return lines(for: curl + ours.map { ($0.name, $0.title) })
   }
 

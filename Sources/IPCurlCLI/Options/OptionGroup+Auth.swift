@@ -4,7 +4,7 @@ import Curl
 
 extension OptionGroup {
   static let auth = OptionGroup(
-    name: "auth", title: "Authentication", role: .request, categories: .auth,
+    name: "auth", title: "Authentication", role: .request, categories: [.auth],
     options: [
       Option(
         "user", short: "u", "Log in as this user; asks if there is no password", traits: .secret,
@@ -12,23 +12,20 @@ extension OptionGroup {
           $0.operation.request.credentials.login = $1
         }),
       Option(
-        "basic", "Log in by Basic (the default)", categories: .http,
-        .toggle { $0.operation.request.authMethods.set(.basic, $1) }),
+        "basic", "Log in by Basic (the default)", categories: [.http], .login(.basic)),
       Option(
-        "digest", "Log in by Digest", categories: [.http, .proxy],
-        .toggle { $0.operation.request.authMethods.set(.digest, $1) }),
+        "digest", "Log in by Digest", categories: [.http, .proxy], .login(.digest)),
       Option(
-        "ntlm", "Log in by NTLM", traits: .needsOwnProcess, categories: .http,
-        .toggle { try $0.operation.request.authMethods.set(.ntlm, $1, requiring: "NTLM") }),
+        "ntlm", "Log in by NTLM", traits: .needsOwnProcess, categories: [.http],
+        .login(.ntlm, requiring: "NTLM")),
       Option(
-        "negotiate", "Log in by Negotiate (SPNEGO)", traits: .needsOwnProcess, categories: .http,
-        .toggle { try $0.operation.request.authMethods.set(.negotiate, $1, requiring: "SPNEGO") }),
+        "negotiate", "Log in by Negotiate (SPNEGO)", traits: .needsOwnProcess, categories: [.http],
+        .login(.negotiate, requiring: "SPNEGO")),
       Option(
         "anyauth", "Log in by the safest way that the server offers", traits: .needsOwnProcess,
-        categories: [.http, .proxy],
-        .toggle { $0.operation.request.authMethods.set(.any, $1) }),
+        categories: [.http, .proxy], .login(.any)),
       Option(
-        "oauth2-bearer", "Send this bearer token", traits: .secret, categories: .http,
+        "oauth2-bearer", "Send this bearer token", traits: .secret, categories: [.http],
         .value("token") {
           $0.operation.request.credentials.bearerToken = try $1.oneLine()
           $0.operation.request.authMethods.set(.bearer, true)
@@ -40,7 +37,7 @@ extension OptionGroup {
           out are taken from the host's name.
 
             --aws-sigv4 aws:amz:eu-west-1:s3 -u "$KEY_ID:$SECRET"
-          """, categories: .http,
+          """, categories: [.http],
         .value("provider[:...]") {
           $0.operation.request.credentials.signingProvider = try $1.oneLine()
           $0.operation.request.authMethods.set(.sigV4, true)
@@ -52,16 +49,16 @@ extension OptionGroup {
           If the URL names a user, only an entry for that user or without a login counts.
 
             machine example.com login ada password secret
-          """, categories: .curl,
+          """, categories: [.curl],
         .toggle { $0.operation.request.netrc = $1 ? .required : .ignored }),
       Option(
-        "netrc-optional", "Like -n, but a login in the URL comes first", categories: .curl,
+        "netrc-optional", "Like -n, but a login in the URL comes first", categories: [.curl],
         .toggle { $0.operation.request.netrc = $1 ? .optional : .ignored }),
       Option(
         "netrc-file", "Take logins from this file",
         detail: """
           A missing file exits 2. If only a config names it, there is a warning.
-          """, traits: .optionalFile, categories: .curl,
+          """, traits: .optionalFile, categories: [.curl],
         rule: { settings, flag in
           guard !flag.isDefault, let path = settings.operation.netrcFile else { return nil }
           return FileSystem.status(of: path) == nil ? .refused("there is no file '\(path)'") : nil
@@ -71,7 +68,7 @@ extension OptionGroup {
           if !settings.operation.request.usesNetrc { settings.operation.request.netrc = .required }
         }),
       Option(
-        "service-name", "The service name for Negotiate", categories: .misc,
+        "service-name", "The service name for Negotiate", categories: [.misc],
         .curlText("name", CURLOPT_SERVICE_NAME)),
       Option(
         "delegation", "Kerberos delegation: none, policy or always",
@@ -84,11 +81,16 @@ extension OptionGroup {
     ])
 }
 
-extension AuthMethods {
-  /// Sets a method that libcurl may have been built without.
-  mutating func set(_ method: AuthMethods, _ isOn: Bool, requiring feature: String) throws(Failure)
+extension Option.Action {
+  /// Allows a way to log in. `feature` is what libcurl may have been built without.
+  static func login(_ method: AuthMethods, atProxy: Bool = false, requiring feature: String? = nil)
+    -> Self
   {
-    if isOn { try Libcurl.require(feature) }
-    set(method, isOn)
+    .toggle { settings, isOn in
+      if isOn, let feature { try Libcurl.require(feature) }
+      atProxy
+        ? settings.operation.request.network.proxyAuthMethods.set(method, isOn)
+        : settings.operation.request.authMethods.set(method, isOn)
+    }
   }
 }

@@ -5,7 +5,7 @@ import Curl
 
 extension OptionGroup {
   static let connection = OptionGroup(
-    name: "connection", title: "Connections", role: .request, categories: .connection,
+    name: "connection", title: "Connections", role: .request, categories: [.connection],
     options: [
       Option(
         "resolve", "Use these addresses for a host and port",
@@ -14,7 +14,7 @@ extension OptionGroup {
           drops an earlier entry. --ip does the same without the host and port.
 
             --resolve example.com:443:192.0.2.7
-          """, role: .everyMode, traits: [.decidesAddress, .holdsAcrossNext], categories: .dns,
+          """, role: .everyMode, traits: [.decidesAddress, .holdsAcrossNext], categories: [.dns],
         .value("host:port:addresses") { $0.operation.add(try ResolveTable.Entry($1)) }),
       Option(
         "connect-to", "Connect to another host or port than the URL's",
@@ -24,19 +24,19 @@ extension OptionGroup {
           keep the URL's name.
 
             --connect-to example.com:443:edge.example.net:
-          """, role: .server, traits: .decidesAddress, categories: .dns,
+          """, role: .server, traits: .decidesAddress, categories: [.dns],
         .value("host:port:host:port") { $0.operation.request.connectTo.append(try ConnectTo($1)) }),
       Option(
         "ipv4", short: "4", "Use IPv4 addresses only", role: .everyMode, traits: .decidesAddress,
-        categories: .dns, choice: .family,
-        .trigger { settings, _ in settings.operation.request.network.family = .v4 }),
+        categories: [.dns], choice: .family,
+        .trigger { $0.operation.request.network.family = .v4 }),
       Option(
         "ipv6", short: "6", "Use IPv6 addresses only", role: .everyMode, traits: .decidesAddress,
-        categories: .dns, choice: .family,
-        .trigger { settings, _ in settings.operation.request.network.family = .v6 }),
+        categories: [.dns], choice: .family,
+        .trigger { $0.operation.request.network.family = .v6 }),
       Option(
         "happy-eyeballs-timeout-ms", "An address's head start on the next (default 200)",
-        role: .connection, categories: .timeout,
+        role: .connection, categories: [.timeout],
         .value("ms") { $0.operation.request.raceDelay = Seconds(try $1.integer()) / 1000 }),
       Option(
         "interface", "Send from this device or local address", role: .everyMode,
@@ -53,13 +53,13 @@ extension OptionGroup {
         }),
       Option(
         "unix-socket", "Connect to this Unix socket", role: .server, traits: .decidesAddress,
-        categories: .http, choice: .unixSocket,
+        categories: [.http], choice: .unixSocket,
         .value(.path("path")) {
           $0.operation.request.unixSocket = .path(try $1.nonEmpty())
         }),
       Option(
         "abstract-unix-socket", "Connect to this abstract Unix socket", role: .server,
-        traits: .decidesAddress, categories: .http, choice: .unixSocket,
+        traits: .decidesAddress, categories: [.http], choice: .unixSocket,
         .value("name") {
           $0.operation.request.unixSocket = .abstract(name: try $1.nonEmpty())
         }),
@@ -93,7 +93,7 @@ extension OptionGroup {
         .toggle { $0.set(CurlOption(CURLOPT_TCP_KEEPALIVE, !$1)) }),
       Option(
         "keepalive-time", "Idle time before and between probes", traits: .leavesResponse,
-        categories: .timeout,
+        categories: [.timeout],
         .value("seconds") { settings, text in
           let time = try text.integer()
           for option in [CURLOPT_TCP_KEEPIDLE, CURLOPT_TCP_KEEPINTVL] {
@@ -118,11 +118,11 @@ extension OptionGroup {
         detail: """
           It covers every redirect, and starts afresh for each retry. Fractions such as 0.5 are
           allowed.
-          """, role: .ownWork, categories: .timeout,
+          """, role: .ownWork, categories: [.timeout],
         .value("seconds") { $0.operation.request.maxTime = try $1.timeLimit() }),
       Option(
         "connect-timeout", "Time limit for lookup and handshake", role: .everyMode,
-        categories: .timeout,
+        categories: [.timeout],
         .value("seconds") { $0.operation.request.connectTimeout = try $1.timeLimit() }),
       Option(
         "max-filesize", "Refuse a body larger than this",
@@ -130,7 +130,7 @@ extension OptionGroup {
           K, M and G are powers of 1024. The exit code is 63. A body whose size is not announced is
           cut off at the limit, and under --compressed the decoded bytes count too. The body of a
           redirect that is followed does not count.
-          """, categories: .http,
+          """, categories: [.http],
         .value("size") { $0.operation.request.maxFileSize = try $1.size() }),
       Option(
         "limit-rate", "Move at most this many bytes a second: 200K",
@@ -143,7 +143,7 @@ extension OptionGroup {
         .value("bytes") { $0.operation.lowSpeedLimit = try $1.integer() }),
       Option(
         "speed-time", short: "y", "How long -Y bears a slow transfer (default 30)",
-        categories: .timeout,
+        categories: [.timeout],
         .value("seconds") { $0.operation.lowSpeedTime = try $1.integer() }),
       Option(
         "retry", "Try again this often after a transient failure",
@@ -165,10 +165,10 @@ extension OptionGroup {
         .value("num") { $0.operation.retry.limit = try $1.integer() }),
       Option(
         "retry-delay", "Wait this long between tries, without doubling", role: .retry,
-        categories: .timeout,
+        categories: [.timeout],
         .value("seconds") { $0.operation.retry.delay = try $1.timeLimit() }),
       Option(
-        "retry-max-time", "Start no retry after this long", role: .retry, categories: .timeout,
+        "retry-max-time", "Start no retry after this long", role: .retry, categories: [.timeout],
         .value("seconds") { $0.operation.retry.maxTime = try $1.timeLimit() }),
       Option(
         "retry-connrefused", "Retry a refused connection too", role: .retry,
@@ -181,14 +181,14 @@ extension OptionGroup {
           """, role: .retry,
         .toggle { $0.operation.retry.includesAllErrors = $1 }),
       Option(
-        "fail-early", "Stop at the first URL that fails", role: .ownWork, categories: .global,
+        "fail-early", "Stop at the first URL that fails", role: .ownWork, categories: [.global],
         .toggle { $0.failsEarly = $1 }),
       Option(
         "rate", "Start at most this many transfers: 10/s, 5/m, 2/h",
         detail: """
           The unit is s, m, h (the default) or d, and may have a count: 5/15s. The starts are spread
           evenly.
-          """, role: .ownWork, categories: .global,
+          """, role: .ownWork, categories: [.global],
         .value("num/unit") { settings, text in
           let unit = text.cut(at: "/")?.after ?? "h"
           let multiple =
@@ -204,10 +204,10 @@ extension OptionGroup {
         detail: """
           Transfers to one host share one lookup, and over HTTP/2 one connection. Give each its own
           file, since bodies on standard output would mix.
-          """, role: .scheduling, categories: .global, .toggle { $0.isParallel = $1 }),
+          """, role: .scheduling, categories: [.global], .toggle { $0.isParallel = $1 }),
       Option(
         "parallel-max", "At most this many at once (default 50, up to 300)", role: .scheduling,
-        categories: .global,
+        categories: [.global],
         .value("num") { settings, text in
           let limit = try text.integer()
           settings.parallelLimit = limit == 0 ? 50 : min(limit, 300)
@@ -217,14 +217,14 @@ extension OptionGroup {
         detail: """
           The limit is for each scheme, host and port, and 0 is none. Transfers wait their turn,
           unless they can share a connection over HTTP/2.
-          """, role: .scheduling, traits: .needsWholeName, categories: .global,
+          """, role: .scheduling, traits: .needsWholeName, categories: [.global],
         .value("num") { settings, text in
           let limit = try text.integer()
           settings.hostLimit = limit > 0 ? limit : nil
         }),
       Option(
         "parallel-immediate", "Open more connections rather than wait to share", role: .scheduling,
-        categories: .global,
+        categories: [.global],
         .toggle { $0.waitsToMultiplex = !$1 }),
     ])
 }

@@ -3,14 +3,14 @@ import Curl
 
 extension OptionGroup {
   static let general = OptionGroup(
-    name: "general", title: "Messages, config and help", role: .everyMode, categories: .curl,
+    name: "general", title: "Messages, config and help", role: .everyMode, categories: [.curl],
     options: [
       Option(
         "silent", short: "s", "Show no meter, warnings or errors", traits: .inShortHelp,
-        categories: .verbose, .toggle { $0.console.isSilent = $1 }),
+        categories: [.verbose], .toggle { $0.console.isSilent = $1 }),
       Option(
         "show-error", short: "S", "With -s, show warnings and errors after all",
-        categories: .global,
+        categories: [.global],
         .toggle { $0.console.showsErrors = $1 }),
       Option(
         "verbose", short: "v", "Show lookups, handshakes and headers",
@@ -58,7 +58,7 @@ extension OptionGroup {
         "progress-bar", short: "#", "Show progress as a plain bar", role: .scheduling,
         categories: [.global, .verbose], .toggle { $0.console.meterIsBar = $1 }),
       Option(
-        "no-progress-meter", "Show no meter, but keep the messages", categories: .verbose,
+        "no-progress-meter", "Show no meter, but keep the messages", categories: [.verbose],
         .toggle { $0.console.showsMeter = !$1 }),
       Option(
         "config", short: "K", "Read more options from this file",
@@ -86,7 +86,7 @@ extension OptionGroup {
 
             ipcurl -d a=1 https://example.com/set --next https://example.com/get
           """,
-        .trigger { settings, _ in settings.startNextOperation() }),
+        .trigger { $0.startNextOperation() }),
       Option(
         "variable", "Set a variable for {{name}} in --expand-FLAG",
         detail: #"""
@@ -102,13 +102,13 @@ extension OptionGroup {
         .variable),
       Option(
         "help", short: "h", "Show help: all, a category, or one --flag", traits: .needsOwnProcess,
-        .trigger { $0.infoCommand = .help(topic: $1.nextWord) }),
+        .trigger { $0.infoCommand = .help(topic: $0.current?.nextWord) }),
       Option(
         "manual", short: "M", "Show the whole manual", traits: .needsOwnProcess,
-        .trigger { settings, _ in settings.infoCommand = .manual }),
+        .trigger { $0.infoCommand = .manual }),
       Option(
         "version", short: "V", "Show versions and features", traits: .needsOwnProcess,
-        .trigger { settings, _ in settings.infoCommand = .version }),
+        .trigger { $0.infoCommand = .version }),
       Option(
         "generate", "Print the man page, or completions for a shell",
         detail: """

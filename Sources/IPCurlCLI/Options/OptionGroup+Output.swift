@@ -1,8 +1,6 @@
-import Base
-
 extension OptionGroup {
   static let output = OptionGroup(
-    name: "output", title: "Where replies go", role: .response, categories: .output,
+    name: "output", title: "Where replies go", role: .response, categories: [.output],
     options: [
       Option(
         "output", short: "o", "Write the body to this file",
@@ -12,7 +10,7 @@ extension OptionGroup {
           - is standard output, and lets binary data through to a terminal.
 
             -o 'day-#1.log' 'https://example.com/logs/[01-31]'
-          """, role: .output, traits: .inShortHelp, categories: .curl,
+          """, role: .output, traits: .inShortHelp, categories: [.curl],
         .value(.file) { $0.operation.outputs.append(.file(try $1.nonEmpty())) }),
       Option(
         "remote-name", short: "O", "Write the body to a file named as in the URL",
@@ -33,18 +31,18 @@ extension OptionGroup {
         detail: """
           The name comes from filename= in Content-Disposition, less any directory. It overwrites no
           file unless --clobber is given.
-          """, categories: .http, choice: .nameFromHeader,
+          """, categories: [.http], choice: .nameFromHeader,
         .toggle { $0.operation.output.takesNameFromHeader = $1 }),
       Option(
         "out-null", "Discard the body", role: .request,
-        .trigger { settings, _ in settings.operation.outputs.append(.nowhere) }),
+        .trigger { $0.operation.outputs.append(.nowhere) }),
       Option(
-        "output-dir", "Put -o and -O files in this directory", categories: .curl,
+        "output-dir", "Put -o and -O files in this directory", categories: [.curl],
         .value(.directory) { $0.operation.output.directory = $1.isEmpty ? nil : $1 }),
       Option(
         "create-dirs", "Create the directories that a file needs",
         detail: "It holds for -o, -O, -D, -c, --report-file and the other files that are written.",
-        role: .ownWork, categories: .curl,
+        role: .ownWork, categories: [.curl],
         rule: { settings, _ in
           let options = settings.operation.diagnostics
           let writesFiles = options.isOrdinary || !settings.reports.files.isEmpty
@@ -55,17 +53,17 @@ extension OptionGroup {
         "no-clobber", "Number a new file rather than overwrite",
         detail: """
           If NAME exists, the first free one of NAME.1 to NAME.99 is used.
-          """, categories: .curl, choice: .noClobber,
+          """, categories: [.curl], choice: .noClobber,
         .toggle { $0.operation.output.clobbers = !$1 }),
       Option(
         "skip-existing", "Skip a URL whose file exists",
         detail: """
           A file that ipcurl left unfinished is fetched again, and so is one that fails
           --expect-sha256 or another check of the body.
-          """, categories: .curl,
+          """, categories: [.curl],
         .toggle { $0.operation.output.skipsExisting = $1 }),
       Option(
-        "remove-on-error", "Remove the file of a transfer that fails", categories: .curl,
+        "remove-on-error", "Remove the file of a transfer that fails", categories: [.curl],
         choice: .removeOnError,
         .toggle { $0.operation.output.removesOnError = $1 }),
       Option(
@@ -75,7 +73,7 @@ extension OptionGroup {
         "xattr", "Note URL and type in the file's attributes",
         detail: """
           The attributes are user.xdg.origin.url, without any login, and user.mime_type.
-          """, categories: .misc,
+          """, categories: [.misc],
         .toggle { $0.operation.output.setsAttributes = $1 }),
       Option(
         "continue-at", short: "C", "Resume at this byte; - is the file's size",
@@ -88,14 +86,14 @@ extension OptionGroup {
           used with -r, -J, --no-clobber or --remove-on-error.
 
             -C - -O https://example.com/large.iso
-          """, categories: .connection, choice: .resume,
+          """, categories: [.connection], choice: .resume,
         .value("offset") {
           $0.operation.output.resume =
             $1 == "-" ? .automatic : .offset(try $1.integer(in: 0...Int.max))
         }),
       Option(
         "include", short: "i", "Show the reply's headers before its body", role: .responseHeaders,
-        categories: .verbose,
+        categories: [.verbose],
         .toggle { $0.operation.output.includesHeaders = $1 }),
       Option(
         "show-headers", "The same as --include", role: .responseHeaders,
@@ -103,7 +101,7 @@ extension OptionGroup {
         .toggle { $0.operation.output.includesHeaders = $1 }),
       Option(
         "dump-header", short: "D", "Write the reply's headers to this file", role: .output,
-        categories: .http,
+        categories: [.http],
         .value(.outputFile) { $0.operation.output.headerFile = try $1.nonEmpty() }),
       Option(
         "styled-output", "Show header names in bold on a terminal", role: .scheduling,
@@ -115,7 +113,7 @@ extension OptionGroup {
           Each piece is written as it arrives, with or without this flag. Without it, a reader such
           as grep -q may leave in the middle of an output of at most 4 KiB, which curl would have
           written in one piece.
-          """, categories: .curl,
+          """, categories: [.curl],
         .toggle { $0.operation.output.isUnbuffered = $1 }),
       Option(
         "write-out", short: "w", "Print this after each transfer",
@@ -126,7 +124,7 @@ extension OptionGroup {
           the time in UTC by strftime, with %f for microseconds. @FILE reads the format from a file.
 
             -w '%{http_code} %{remote_ip} %{dns_source} %{time_total}\n'
-          """#, role: .request, categories: .verbose,
+          """#, role: .request, categories: [.verbose],
         rule: { settings, flag in
           let options = settings.operation.diagnostics
           let isUsed = options.isOrdinary || (options.mode == .transfer && !flag.isDefault)
@@ -141,14 +139,14 @@ extension OptionGroup {
         }),
       Option(
         "fail", short: "f", "Exit 22, with no body, on a status of 400 or more", role: .request,
-        traits: .inShortHelp, categories: .http,
+        traits: .inShortHelp, categories: [.http],
         .toggle {
           $0.operation.request.failsOnErrorStatus = $1
           if $1 { $0.operation.output.failsWithBody = false }
         }),
       Option(
         "fail-with-body", "Exit 22 on such a status, and keep the body", role: .output,
-        categories: .http,
+        categories: [.http],
         .toggle {
           $0.operation.output.failsWithBody = $1
           if $1 { $0.operation.request.failsOnErrorStatus = false }

@@ -36,7 +36,7 @@ extension OptionGroup {
     Option("warm-stop", "End your workers; a busy one finishes its call first", .trigger(refuse)),
   ]
 
-  @Sendable private static func refuse(_: inout Settings, _: Flag) throws {
+  @Sendable private static func refuse(_: inout Settings) throws {
     throw Failure(.usage, "only ipcurl-warm has it, and it takes no other arguments")
   }
 }

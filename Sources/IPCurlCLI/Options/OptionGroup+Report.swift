@@ -13,7 +13,7 @@ extension OptionGroup {
           The arguments are host names; a URL stands for its host. The report gives each one's
           addresses, TTL and resolver. Run it ahead of time to fill the cache.
           """, role: .mode, traits: .inShortHelp,
-        .trigger { settings, _ in try settings.choose(.lookup) }),
+        .trigger { try $0.choose(.lookup) }),
       Option(
         "all", "With --lookup or --compare, ask each resolver",
         detail: """
@@ -39,7 +39,7 @@ extension OptionGroup {
           difference from direct with a 95% interval. It ends with the success rates, and the cache hit
           rate from which HTTPDNS pays.
           """, role: .mode, traits: .inShortHelp,
-        .trigger { settings, _ in try settings.choose(.compare) }),
+        .trigger { try $0.choose(.compare) }),
       Option(
         "runs", "Rounds of --compare (default 20), --probe or --watch",
         detail: """
@@ -61,7 +61,7 @@ extension OptionGroup {
           The addresses are those that the baseline or any resolver gives, or those of --ip. Each is
           judged ok, slow, differs, unreachable, bad-certificate or bad-status. The last three exit 110.
           """, role: .mode, traits: .inShortHelp,
-        .trigger { settings, _ in try settings.choose(.probe) }),
+        .trigger { try $0.choose(.probe) }),
       Option(
         "watch", "Repeat the transfer or the probe at this interval",
         detail: """
@@ -88,7 +88,7 @@ extension OptionGroup {
           """, traits: .secret,
         rule: { settings, _ in
           let options = settings.operation.diagnostics
-          let isOmitted = options.baseline == .omitted
+          let isOmitted = options.baseline == nil
           if options.mode == .compare, isOmitted {
             return .refused("--compare needs one for its direct route")
           }
@@ -99,7 +99,7 @@ extension OptionGroup {
         .value(.words("spec", specWords + ["none"])) {
           let isNone = $1.equalsIgnoringCase("none")
           $0.operation.baselineSpec = isNone ? nil : $1
-          $0.operation.diagnostics.baseline = isNone ? .omitted : .system
+          $0.operation.diagnostics.baseline = isNone ? nil : .system
         }),
       Option(
         "repeat-unsafe", "Let a mode or a failed check repeat a POST",

@@ -4,7 +4,7 @@ import Curl
 
 extension OptionGroup {
   static let request = OptionGroup(
-    name: "http", title: "The request", role: .request, categories: .http,
+    name: "http", title: "The request", role: .request, categories: [.http],
     options: [
       Option(
         "url", "A URL to fetch, or a file of URLs",
@@ -12,7 +12,7 @@ extension OptionGroup {
           @FILE reads a URL from each line, and @- from standard input. Those are not globbed, and
           each is saved as by -O unless an output option goes with it. A line that starts with # is a
           comment.
-          """, role: .ownWork, categories: .curl,
+          """, role: .ownWork, categories: [.curl],
         .valueOrFile(.textOrFile("url|@file"), purpose: "URL file") { settings, argument in
           switch argument {
           case .text(let url): settings.operation.urls.append(url)
@@ -24,7 +24,7 @@ extension OptionGroup {
         detail: """
           Only the word changes: the body and the handling of the reply stay as the other flags set
           them, and -L sends the word on every hop. For HEAD, use -I.
-          """, categories: .connection, choice: .customMethod,
+          """, categories: [.connection], choice: .customMethod,
         .value(.words("method", ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"])) {
           $0.operation.request.customMethod = try $1.oneLine().nonEmpty()
         }),
@@ -82,17 +82,17 @@ extension OptionGroup {
         .value("target") { $0.operation.request.requestTarget = try $1.oneLine() }),
       Option(
         "path-as-is", "Leave /../ and /./ in the path", traits: .leavesConnection,
-        categories: .curl,
+        categories: [.curl],
         .toggle {
           $0.set(CurlOption(CURLOPT_PATH_AS_IS, $1))
           $0.operation.request.redirects.keepsDotSegments = $1
         }),
       Option(
         "globoff", short: "g", "Take {} and [] in URLs literally", role: .ownWork,
-        categories: .curl,
+        categories: [.curl],
         .toggle { $0.operation.expandsGlobs = !$1 }),
       Option(
-        "disallow-username-in-url", "Refuse a URL that holds a user name", categories: .curl,
+        "disallow-username-in-url", "Refuse a URL that holds a user name", categories: [.curl],
         .toggle { $0.operation.request.forbidsUserInURL = $1 }),
       Option(
         "proto", "Allow only these schemes: =https",
@@ -112,25 +112,19 @@ extension OptionGroup {
         }),
       Option("http0.9", "Accept a reply without headers", .curlToggle(CURLOPT_HTTP09_ALLOWED)),
       Option(
-        "http1.0", short: "0", "Speak HTTP/1.0",
-        .trigger { settings, _ in settings.setHTTPVersion(CURL_HTTP_VERSION_1_0) }),
+        "http1.0", short: "0", "Speak HTTP/1.0", .httpVersion(CURL_HTTP_VERSION_1_0)),
       Option(
-        "http1.1", "Speak HTTP/1.1",
-        .trigger { settings, _ in settings.setHTTPVersion(CURL_HTTP_VERSION_1_1) }),
+        "http1.1", "Speak HTTP/1.1", .httpVersion(CURL_HTTP_VERSION_1_1)),
       Option(
-        "http2", "Speak HTTP/2 where the server agrees",
-        .trigger { settings, _ in settings.setHTTPVersion(CURL_HTTP_VERSION_2_0) }),
+        "http2", "Speak HTTP/2 where the server agrees", .httpVersion(CURL_HTTP_VERSION_2_0)),
       Option(
         "http2-prior-knowledge", "Speak HTTP/2 without asking first",
-        .trigger { settings, _ in
-          settings.setHTTPVersion(CURL_HTTP_VERSION_2_PRIOR_KNOWLEDGE)
-        }),
+        .httpVersion(CURL_HTTP_VERSION_2_PRIOR_KNOWLEDGE)),
       Option(
-        "http3", "Try HTTP/3, if the linked libcurl has it",
-        .trigger { settings, _ in settings.setHTTPVersion(CURL_HTTP_VERSION_3) }),
+        "http3", "Try HTTP/3, if the linked libcurl has it", .httpVersion(CURL_HTTP_VERSION_3)),
       Option(
         "http3-only", "Speak HTTP/3 alone, if the linked libcurl has it",
-        .trigger { settings, _ in settings.setHTTPVersion(CURL_HTTP_VERSION_3ONLY) }),
+        .httpVersion(CURL_HTTP_VERSION_3ONLY)),
     ])
 
   static let body = OptionGroup(
@@ -208,7 +202,7 @@ extension OptionGroup {
         .curlToggle(CURLOPT_CRLF)),
       Option(
         "expect100-timeout", "How long to wait for 100 Continue",
-        traits: [.leavesConnection, .leavesResponse], categories: .timeout,
+        traits: [.leavesConnection, .leavesResponse], categories: [.timeout],
         .value("seconds") {
           $0.set(
             CurlOption(CURLOPT_EXPECT_100_TIMEOUT_MS, try $1.timeLimit()?.wholeMilliseconds ?? 1000)
@@ -217,7 +211,7 @@ extension OptionGroup {
     ])
 
   static let redirects = OptionGroup(
-    name: "redirect", title: "Redirects", role: .request, categories: .http,
+    name: "redirect", title: "Redirects", role: .request, categories: [.http],
     options: [
       Option(
         "location", short: "L", "Follow redirects, resolving each host",
@@ -251,7 +245,7 @@ extension OptionGroup {
           $0.operation.request.redirects.resetsCustomMethod = $1
         }),
       Option(
-        "location-trusted", "Like -L, and send credentials to every host", categories: .auth,
+        "location-trusted", "Like -L, and send credentials to every host", categories: [.auth],
         .toggle {
           $0.operation.request.redirects.follows = $1
           $0.operation.request.redirects.trustsEveryOrigin = $1
@@ -260,29 +254,33 @@ extension OptionGroup {
         "max-redirs", "Follow at most this many (default 50; -1: any)",
         .value("num") { $0.operation.request.redirects.limit = try $1.integer(in: -1...Int.max) }),
       Option(
-        "post301", "Keep a POST after a 301", categories: .post,
-        .toggle { $0.setKeepsPost(on: 301, $1) }),
+        "post301", "Keep a POST after a 301", categories: [.post],
+        .keepsPost(on: 301)),
       Option(
-        "post302", "Keep a POST after a 302", categories: .post,
-        .toggle { $0.setKeepsPost(on: 302, $1) }),
+        "post302", "Keep a POST after a 302", categories: [.post],
+        .keepsPost(on: 302)),
       Option(
-        "post303", "Keep a POST after a 303", categories: .post,
-        .toggle { $0.setKeepsPost(on: 303, $1) }),
+        "post303", "Keep a POST after a 303", categories: [.post],
+        .keepsPost(on: 303)),
       Option(
         "proto-redir", "Allow only these schemes in a redirect", categories: [.connection, .curl],
         .value("protocols") { $0.operation.request.redirects.schemes = try $1.schemes() }),
     ])
 }
 
-extension Settings {
-  fileprivate mutating func setHTTPVersion(_ version: some BinaryInteger) {
-    set(CurlOption(CURLOPT_HTTP_VERSION, Int(version)))
-    operation.request.chosenHTTPVersion = Int(version)
+extension Option.Action {
+  fileprivate static func httpVersion(_ version: some BinaryInteger & Sendable) -> Self {
+    .trigger {
+      $0.set(CurlOption(CURLOPT_HTTP_VERSION, Int(version)))
+      $0.operation.request.chosenHTTPVersion = Int(version)
+    }
   }
 
-  fileprivate mutating func setKeepsPost(on status: Int, _ keeps: Bool) {
-    operation.request.redirects.keepsPostOn.remove(status)
-    if keeps { operation.request.redirects.keepsPostOn.insert(status) }
+  fileprivate static func keepsPost(on status: Int) -> Self {
+    .toggle { settings, keeps in
+      settings.operation.request.redirects.keepsPostOn.remove(status)
+      if keeps { settings.operation.request.redirects.keepsPostOn.insert(status) }
+    }
   }
 }
 

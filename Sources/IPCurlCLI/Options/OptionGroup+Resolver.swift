@@ -1,12 +1,10 @@
 import Base
-import Diagnostics
 import HTTPDNS
-import IPDirect
 
 extension OptionGroup {
   static let resolvers = OptionGroup(
     name: "dns", title: "Resolvers and addresses", role: .everyMode,
-    traits: [.needsWholeName, .decidesAddress, .holdsAcrossNext], categories: .dns,
+    traits: [.needsWholeName, .decidesAddress, .holdsAcrossNext], categories: [.dns],
     options: [
       Option(
         "resolver", "Ask this resolver; repeat for a chain",
@@ -113,7 +111,7 @@ extension OptionGroup {
         "no-dns-cache", "Keep no answers on disk",
         detail: """
           None are read from it either. The transfers of one run still share their lookups.
-          """, .trigger { settings, _ in settings.operation.dns.usesCache = false }),
+          """, .trigger { $0.operation.dns.usesCache = false }),
       Option(
         "refresh", "Ignore cached answers, and store the new ones",
         detail: """
@@ -143,11 +141,11 @@ extension OptionGroup {
           """, traits: .namesResolver,
         .value("url") { $0.operation.dns.add(.dohURL($1), in: $0.layer) }),
       Option(
-        "doh-insecure", "Do not verify the --doh-url server", categories: .tls,
+        "doh-insecure", "Do not verify the --doh-url server", categories: [.tls],
         .toggle { $0.operation.request.dns.verifiesDoH = !$1 }),
       Option(
         "doh-cert-status", "Require OCSP stapling of the --doh-url server", traits: .narrowsTrust,
-        categories: .tls,
+        categories: [.tls],
         .toggle { $0.operation.request.dns.checksDoHStatus = $1 }),
     ])
 

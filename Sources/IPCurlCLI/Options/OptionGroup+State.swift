@@ -1,8 +1,6 @@
-import Base
-
 extension OptionGroup {
   static let cookies = OptionGroup(
-    name: "cookie", title: "Cookies", role: .request, categories: .http,
+    name: "cookie", title: "Cookies", role: .request, categories: [.http],
     options: [
       Option(
         "cookie", short: "b", "Send name=value, or the cookies in a file",
@@ -32,7 +30,7 @@ extension OptionGroup {
     ])
 
   static let caching = OptionGroup(
-    name: "cache", title: "HTTP caching", role: .request, categories: .http,
+    name: "cache", title: "HTTP caching", role: .request, categories: [.http],
     options: [
       Option(
         "http-cache", "Keep replies in this directory, and reuse them",

@@ -1,13 +1,12 @@
 import Base
 import CCurl
-import Connect
 import Curl
 import TLS
 
 extension OptionGroup {
   static let tls = OptionGroup(
     name: "tls", title: "TLS and client certificates", role: .request, traits: .decidesTrust,
-    categories: .tls,
+    categories: [.tls],
     options: [
       Option(
         "cacert", "Trust these CAs in place of the system's",
@@ -26,7 +25,7 @@ extension OptionGroup {
       Option(
         "dump-ca-embed", "Print the CAs built into the program (none)",
         traits: [.needsWholeName, .needsOwnProcess], categories: [.http, .proxy],
-        .trigger { settings, _ in settings.infoCommand = .embeddedAuthorities }),
+        .trigger { $0.infoCommand = .embeddedAuthorities }),
       Option(
         "pinnedpubkey", "Require this key: sha256//..., or a file",
         detail: """
@@ -73,7 +72,7 @@ extension OptionGroup {
           $0.operation.request.tls.clientCertificate.keyType = try $1.oneLine()
         }),
       Option(
-        "pass", "The private key's pass phrase", traits: .secret, categories: .auth,
+        "pass", "The private key's pass phrase", traits: .secret, categories: [.auth],
         .curlText("phrase", CURLOPT_KEYPASSWD, .tls)),
       Option(
         "engine", "Use this OpenSSL engine", traits: .needsOwnProcess,
@@ -85,19 +84,19 @@ extension OptionGroup {
         }),
       Option(
         "tlsv1", short: "1", "Require TLS 1.0 or later",
-        .trigger { settings, _ in settings.operation.request.tls.minVersion = .any }),
+        .trigger { $0.operation.request.tls.minVersion = .any }),
       Option(
         "tlsv1.0", "Require TLS 1.0 or later",
-        .trigger { settings, _ in settings.operation.request.tls.minVersion = .v10 }),
+        .trigger { $0.operation.request.tls.minVersion = .v10 }),
       Option(
         "tlsv1.1", "Require TLS 1.1 or later", choice: .leastTLSVersion,
-        .trigger { settings, _ in settings.operation.request.tls.minVersion = .v11 }),
+        .trigger { $0.operation.request.tls.minVersion = .v11 }),
       Option(
         "tlsv1.2", "Require TLS 1.2 or later", choice: .leastTLSVersion,
-        .trigger { settings, _ in settings.operation.request.tls.minVersion = .v12 }),
+        .trigger { $0.operation.request.tls.minVersion = .v12 }),
       Option(
         "tlsv1.3", "Require TLS 1.3 or later", choice: .leastTLSVersion,
-        .trigger { settings, _ in settings.operation.request.tls.minVersion = .v13 }),
+        .trigger { $0.operation.request.tls.minVersion = .v13 }),
       Option(
         "tls-max", "Offer no later version than this: 1.0 to 1.3", choice: .greatestTLSVersion,
         .value(.words("version", ["1.0", "1.1", "1.2", "1.3", "default"])) {
@@ -139,9 +138,9 @@ extension OptionGroup {
             CurlOption(IPCURL_OPT_ECH, .text(value), flag: "--ech"))
         }),
       Option(
-        "no-alpn", "Send no ALPN, and so speak no HTTP/2", categories: .http,
+        "no-alpn", "Send no ALPN, and so speak no HTTP/2", categories: [.http],
         .toggle { $0.set(CurlOption(CURLOPT_SSL_ENABLE_ALPN, !$1), .tls) }),
-      Option("no-npn", "Send no NPN (always so)", categories: .http, .toggle { _, _ in }),
+      Option("no-npn", "Send no NPN (always so)", categories: [.http], .toggle { _, _ in }),
       Option(
         "no-sessionid", "Resume no TLS sessions",
         .toggle { $0.set(CurlOption(CURLOPT_SSL_SESSIONID_CACHE, !$1), .tls) }),

@@ -1,10 +1,9 @@
 import Base
-import TLS
 
 extension OptionGroup {
   static let trust = OptionGroup(
     name: "trust", title: "Private certificates and pins", role: .request,
-    traits: [.needsWholeName, .decidesTrust], categories: .tls,
+    traits: [.needsWholeName, .decidesTrust], categories: [.tls],
     options: [
       Option(
         "trust", "Trust these certificates as well as the system's",

@@ -2,16 +2,19 @@
 struct OptionGroup: Sendable {
   let name: String
   let title: String
+  /// Those of curl's `--help` that list all its options.
+  let categories: [CurlCategory]
   let options: [Option]
 
-  /// Each of the options gets the role, the traits and curl's categories.
+  /// Each of the options gets the role and the traits.
   init(
     name: String, title: String, role: Option.Role, traits: Option.Traits = [],
-    categories: CurlCategories = [], options: [Option]
+    categories: [CurlCategory] = [], options: [Option]
   ) {
     self.name = name
     self.title = title
+    self.categories = categories
     self.options = options
-    for option in options { option.inherit(role: role, traits: traits, categories: categories) }
+    for option in options { option.inherit(role: role, traits: traits) }
   }
 }

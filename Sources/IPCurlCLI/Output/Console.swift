@@ -16,7 +16,6 @@ final class Console {
     self.program = program
     writer = QueuedWriter(in: output)
     showsMessages = settings.showsMessages
-    var problem: String?
     do throws(SystemError) {
       file =
         switch settings.errorFile {
@@ -26,9 +25,8 @@ final class Console {
         }
     } catch {
       file = .standardError
-      problem = "cannot open '\(settings.errorFile ?? "")' for --stderr: \(error)"
+      warn("cannot open '\(settings.errorFile ?? "")' for --stderr: \(error)")
     }
-    if let problem { warn(problem) }
   }
 
   var output: WriteQueues { writer.queues }
@@ -56,8 +54,7 @@ final class Console {
 
   func report(_ failure: Failure, despiteSilence: Bool = false) {
     guard showsMessages || despiteSilence else { return }
-    let line = "\(program.rawValue): (\(failure.code.rawValue)) \(failure.message)"
-    say([line] + failure.details.map { "  " + $0 })
+    say(["\(program.rawValue): \(failure.summary)"] + failure.details.map { "  " + $0 })
   }
 
   /// Text that is already safe to show, with its own line ends.

@@ -2,24 +2,14 @@ import Base
 
 /// Sends a transfer's header lines to the file of `-D`, and under `-i` into the output.
 struct HeaderWriter {
-  private let sink: BodySink
-  private let headerFile: File?
-  private let includesHeaders: Bool
-  private let isOnTerminal: Bool
-  private let usesBold: Bool
+  let sink: BodySink
+  let headerFile: File?
+  let includesHeaders: Bool
+  /// Whether the output is a terminal.
+  let isOnTerminal: Bool
+  let usesBold: Bool
   /// Lines for a file that `-J` has not named yet.
-  private var waiting = Bytes()
-
-  /// - Parameter isOnTerminal: Whether the output is one.
-  init(
-    to sink: BodySink, headerFile: File?, includesHeaders: Bool, isOnTerminal: Bool, usesBold: Bool
-  ) {
-    self.sink = sink
-    self.headerFile = headerFile
-    self.includesHeaders = includesHeaders
-    self.isOnTerminal = isOnTerminal
-    self.usesBold = usesBold
-  }
+  private(set) var waiting = Bytes()
 
   mutating func write(_ line: Bytes) throws(Failure) {
     try Failure.prefixing("Failure writing the headers", code: .writeError) {

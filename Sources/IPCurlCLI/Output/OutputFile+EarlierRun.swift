@@ -19,26 +19,22 @@ extension OutputFile {
   func firstResumption(
     under resume: OutputSettings.Resume?, rules: Resumption.Rules, isConditional: Bool
   ) -> Resumption {
-    if case .offset(let offset) = resume {
-      return Resumption(from: offset, kept: .unknown, rules: rules)
+    func resumption(from offset: Int, _ kept: Resumption.Kept = .unknown) -> Resumption {
+      Resumption(from: offset, kept: kept, rules: rules)
     }
+    if case .offset(let offset) = resume { return resumption(from: offset) }
     guard resume != nil, let path, let status = FileSystem.status(of: path), status.isRegular else {
-      return Resumption(from: 0, kept: .unknown, rules: rules)
+      return resumption(from: 0)
     }
     // A file that is only appended to, as behind /dev/stdout, cannot be started again.
-    guard rules.isPlainGET, kind == .file else {
-      return Resumption(from: status.size, kept: .unknown, rules: rules)
-    }
-    switch UnfinishedMark(ofFileAt: path) {
-    case .unusable: return Resumption(from: 0, kept: .unknown, rules: rules)
+    guard rules.isPlainGET, kind == .file else { return resumption(from: status.size) }
+    return switch UnfinishedMark(ofFileAt: path) {
+    case .unusable: resumption(from: 0)
     case .start(let version):
-      return Resumption(
-        from: status.size, kept: .stored(version, modified: status.modified), rules: rules)
+      resumption(from: status.size, .stored(version, modified: status.modified))
     // A body in answer to a condition is of another version than the file.
-    case nil where isConditional: return Resumption(from: 0, kept: .unknown, rules: rules)
-    case nil:
-      return Resumption(
-        from: status.size, kept: .stored(nil, modified: status.modified), rules: rules)
+    case nil where isConditional: resumption(from: 0)
+    case nil: resumption(from: status.size, .stored(nil, modified: status.modified))
     }
   }
 }

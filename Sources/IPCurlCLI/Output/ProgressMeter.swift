@@ -124,13 +124,9 @@ private struct MeterReading {
   }
 
   private static func size(_ bytes: Double) -> String {
-    var value = bytes
-    var units = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"][...]
-    while value >= 999.95, units.count > 1 {
-      value /= 1024
-      units = units.dropFirst()
-    }
-    return value.fixed(units.count == 7 ? 0 : 1) + " " + (units.first ?? "")
+    let (value, unit) = bytes.scaled(
+      to: ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"], below: 999.95)
+    return value.fixed(unit == "B" ? 0 : 1) + " " + unit
   }
 }
 

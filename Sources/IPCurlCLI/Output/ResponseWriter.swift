@@ -31,15 +31,28 @@ final class ResponseWriter: TransferObserver {
   private var output: OutputFile { sink.output }
   private var checks: Checks { batch.operation.diagnostics.checks }
 
+  /// - Parameter terminal: Standard output, if it is one.
   init(
-    to sink: BodySink, headers: HeaderWriter, resumption: Resumption, batch: Batch,
-    refusesBinary: Bool
+    for request: Request, to target: Target, of batch: Batch, console: Console, headerFile: File?,
+    terminal: Terminal?, stylesHeaders: Bool
   ) {
-    self.sink = sink
-    self.headers = headers
-    self.resumption = resumption
     self.batch = batch
-    self.refusesBinary = refusesBinary
+    let settings = batch.operation.output
+    var rules = batch.resumptionRules
+    rules.isPlainGET = request.isPlainGET
+    let output = OutputFile(for: target, url: request.url, settings: settings)
+    resumption = output.firstResumption(
+      under: settings.resume, rules: rules, isConditional: request.isConditional)
+    if resumption.offset > 0 { output.appendToEarlierBytes() }
+    sink = BodySink(
+      output, writer: QueuedWriter(in: console.output, letsReaderLeave: !settings.isUnbuffered),
+      hasDigest: rules.hasDigest, temporaryDirectory: batch.temporaryDirectory)
+    let isOnTerminal = output.isStandardOutput && terminal != nil
+    refusesBinary = isOnTerminal && target.place == .standardOutput
+    headers = HeaderWriter(
+      sink: sink, headerFile: headerFile, includesHeaders: rules.includesHeaders,
+      isOnTerminal: isOnTerminal,
+      usesBold: stylesHeaders && terminal?.usesColour == true)
   }
 
   var writer: QueuedWriter? { sink.writer }
@@ -142,7 +155,6 @@ final class ResponseWriter: TransferObserver {
   }
 
   var bodyState: EndedTry.Body {
-    let rules = resumption.rules
     var state = EndedTry.Body()
     state.isGiven = sink.isGiven
     state.goesToFile = output.path != nil && output.kind == .file
@@ -153,9 +165,7 @@ final class ResponseWriter: TransferObserver {
     state.start = resumption.firstOffset
     state.isOutdated = resumption.verdict == .startAgain
     state.firstCut = firstCut
-    state.includesHeaders = rules.includesHeaders
-    state.hasDigest = rules.hasDigest
-    state.continuesFile = rules.continuesFile
+    state.rules = resumption.rules
     state.isRemovedOnError = batch.operation.output.removesOnError
     return state
   }

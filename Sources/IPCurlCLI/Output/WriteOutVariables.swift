@@ -42,18 +42,8 @@ struct WriteOutVariables {
   let serial: Int
 
   static let names: [String] =
-    [
-      "certs", "conn_id", "content_type", "dns_addresses", "dns_resolver", "dns_source", "dns_ttl",
-      "errormsg", "exitcode", "filename_effective", "ftp_entry_path", "http_cache", "http_code",
-      "http_connect", "http_version", "local_ip", "local_port", "method", "num_certs",
-      "num_connects", "num_headers", "num_redirects", "num_retries", "proxy_ssl_verify_result",
-      "proxy_used", "redirect_url", "referer", "remote_ip", "remote_port", "response_code",
-      "scheme", "size_delivered", "size_download", "size_header", "size_request", "size_upload",
-      "speed_download", "speed_upload", "ssl_verify_result", "time_appconnect", "time_connect",
-      "time_namelookup", "time_posttransfer", "time_pretransfer", "time_queue", "time_redirect",
-      "time_starttransfer", "time_total", "tls_earlydata", "url", "url_effective", "urlnum",
-      "xfer_id",
-    ] + urlParts.map { "url.\($0)" } + urlParts.map { "urle.\($0)" }
+    meanings.flatMap { Bytes($0.key).fields(",").map(\.trimmed.string) }.sorted()
+    + urlParts.map { "url.\($0)" } + urlParts.map { "urle.\($0)" }
 
   private static let urlParts = [
     "fragment", "host", "options", "password", "path", "port", "query", "scheme", "user", "zoneid",
@@ -67,7 +57,7 @@ struct WriteOutVariables {
 
   var json: JSON {
     .object(
-      Self.names.map { ($0, value(of: $0)?.json ?? .null) }
+      Self.names.compactMap { name in value(of: name).map { (name, $0.json) } }
         + [("curl_version", .string(Libcurl.version)), ("ipcurl_version", .string(version))])
   }
 

@@ -1,6 +1,4 @@
 import Base
-import Curl
-import IPDirect
 
 /// Fills `Settings` from the config files and the command line. Of other files it reads only those of
 /// `--variable`.

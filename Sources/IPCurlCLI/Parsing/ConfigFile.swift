@@ -27,9 +27,10 @@ enum ConfigFile {
       let skipped = line.has("=", at: length) ? length + 1 : length
       let rest = Bytes(line.array[skipped...].drop(while: separates))
       if rest.hasPrefix("\"") {
-        let (quoted, after) = Self.unquote(rest)
-        value = quoted
-        hasWordsAfterQuote = after.wordsBetweenAnySpaces.first?.hasPrefix("#") == false
+        var after = rest.array[...]
+        // Like curl, this takes the end of the line for a closing quote that is missing.
+        value = after.takeQuoted(escapes: "tnrv").text
+        hasWordsAfterQuote = Bytes(after).wordsBetweenAnySpaces.first?.hasPrefix("#") == false
       } else if !rest.isEmpty, !rest.hasPrefix("#") {
         let words = rest.words
         value = words.first
@@ -54,28 +55,6 @@ enum ConfigFile {
         rest = rest.dropFirst(space ?? 1)
       }
       return start + Bytes(rest)
-    }
-
-    private static func unquote(_ text: Bytes) -> (value: Bytes, after: Bytes) {
-      var value = Bytes()
-      var index = 1
-      // Like curl, this takes the end of the line for a closing quote that is missing.
-      while let byte = text.at(index), byte != "\"" {
-        index += 1
-        guard byte == "\\", let escaped = text.at(index) else {
-          value.append(byte)
-          continue
-        }
-        index += 1
-        switch escaped {
-        case "t": value += "\t"
-        case "n": value += "\n"
-        case "r": value += "\r"
-        case "v": value += "\u{B}"
-        default: value.append(escaped)
-        }
-      }
-      return (value, text.dropping(index + 1))
     }
   }
 

@@ -1,7 +1,6 @@
 import Base
 import CCurl
 import Curl
-import Diagnostics
 import HTTPDNS
 import IPDirect
 import TLS
@@ -14,6 +13,8 @@ final class Batch {
   let trust: TrustPolicy
   let body: BodyBuilder
   let writeOut: WriteOut?
+  /// Where a large body for a stream is held back.
+  let temporaryDirectory: Bytes
   var targets: Targets
   /// Standard input, where a report sends it many times.
   private var heldInput: File?
@@ -32,11 +33,12 @@ final class Batch {
         try Resolver(spec: spec, environment: environment)
       }
       baseline.hostsFile?.warnings.forEach(warn)
-      operation.diagnostics.baseline = .named(baseline)
+      operation.diagnostics.baseline = baseline
     }
     if operation.diagnostics.asksRegions { operation.diagnostics.regions = operation.dns.regions }
     if operation.request.isRaw == true { operation.diagnostics.checks.seeDecodedBody = false }
     self.operation = operation
+    temporaryDirectory = environment["TMPDIR"] ?? HeldBytes.usualDirectory
     targets = Targets(of: operation, firstNumber: firstNumber)
     let signs = operation.request.credentials.signingProvider != nil
     body = try BodyBuilder(operation.body, mayStream: !signs, warn: warn)

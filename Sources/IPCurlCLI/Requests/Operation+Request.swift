@@ -77,9 +77,9 @@ extension Operation {
   }
 
   /// `-z DATE`, `-z -DATE` or `-z FILE`.
-  private func parsedTimeCondition(warn: (String) -> Void) -> RequestOptions.TimeCondition? {
+  private func parsedTimeCondition(warn: (String) -> Void) -> (RequestOptions.TimeCondition, Int)? {
     guard let text = timeCondition else { return nil }
-    let kind: RequestOptions.TimeCondition.Kind =
+    let kind: RequestOptions.TimeCondition =
       text.hasPrefix("-") ? .unmodifiedSince : text.hasPrefix("=") ? .lastModified : .modifiedSince
     let subject = text.first.map("+-=".utf8.contains) == true ? text.dropping(1) : text
     let time = Libcurl.parseDate(subject) ?? FileSystem.status(of: subject).map { Int($0.modified) }
@@ -87,7 +87,7 @@ extension Operation {
       warn("-z: '\(subject)' is neither a date nor a file, so the request has no condition")
       return nil
     }
-    return RequestOptions.TimeCondition(kind, time: time)
+    return (kind, time)
   }
 
   private static func askForMissingPassword(in login: inout Bytes?, of kind: String) {

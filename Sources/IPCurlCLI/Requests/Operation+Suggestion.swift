@@ -28,9 +28,8 @@ extension Flag {
   }
 
   fileprivate var repeated: SuggestedCommand.Flag {
-    SuggestedCommand.Flag(
-      option.name, words: [spelling] + (option.placeholder == nil ? [] : [shownValue.string]),
-      isFirstHostOnly: has(.firstHostOnly))
+    let words = [spelling] + (option.placeholder == nil ? [] : [shownValue.string])
+    return (option.name, words, has(.firstHostOnly))
   }
 
   private var shownValue: Bytes {

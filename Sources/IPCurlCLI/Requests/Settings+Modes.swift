@@ -1,5 +1,4 @@
 import Base
-import Diagnostics
 
 extension Settings {
   /// Applies the options' roles, rules and choices to every operation. It has no other effect.

@@ -5,30 +5,24 @@ import IPDirect
 /// The files that all the transfers of an operation share: the `-D` file, the cookie files and jar,
 /// and the HSTS file. They are read before its first transfer and written after its last.
 final class BatchFiles {
-  private let client: Client
-  private let console: Console
-  private let summaryWriter: QueuedWriter
+  private unowned let session: Session
   /// The batches that have begun, and have not been saved.
   private var open: [Batch] = []
   private var headerFiles: [ObjectIdentifier: File] = [:]
 
-  init(client: Client, console: Console, summaryWriter: QueuedWriter) {
-    self.summaryWriter = summaryWriter
-    self.client = client
-    self.console = console
-  }
+  init(of session: Session) { self.session = session }
 
   /// Does nothing for the batch that was opened last.
   func open(_ batch: Batch) throws(Failure) {
     guard open.last !== batch else { return }
-    try client.loadFiles(of: batch.operation)
+    try session.client.loadFiles(of: batch.operation)
     open.append(batch)
   }
 
   func headerFile(for batch: Batch) throws(Failure) -> File? {
     guard let path = batch.operation.output.headerFile else { return nil }
     if path == "-" { return .standardOutput }
-    if path == "%" { return console.file }
+    if path == "%" { return session.console.file }
     if let file = headerFiles[ObjectIdentifier(batch)] { return file }
     let file = try Failure.prefixing("Cannot write headers to '\(path)'", code: .writeError) {
       try File(path, .truncate)
@@ -50,10 +44,10 @@ final class BatchFiles {
         failures.append(error)
       }
       do {
-        try client.hsts?.save()
+        try session.client.hsts?.save()
       } catch {
         // As in curl, this fails no transfer: the servers will send their headers again.
-        console.warn(error.message)
+        session.console.warn(error.message)
       }
     }
     return failures
@@ -61,11 +55,11 @@ final class BatchFiles {
 
   private func saveCookies(to path: Bytes) throws(Failure) {
     // A path such as /dev/stdout is written directly, and must come after what is queued for that pipe.
-    if path != "-", FileSystem.replaceableFile(at: path) == nil { console.output.drain() }
-    guard path == "-" else { return try client.cookies.save(to: path) }
-    let jar = try client.cookies.jarText()
+    if path != "-", FileSystem.replaceableFile(at: path) == nil { session.console.output.drain() }
+    guard path == "-" else { return try session.client.cookies.save(to: path) }
+    let jar = try session.client.cookies.jarText()
     try Failure.prefixing("Failure writing the cookies", code: .writeError) {
-      try summaryWriter.write(jar, to: .standardOutput)
+      try session.summaryWriter.write(jar, to: .standardOutput)
     }
   }
 }

@@ -10,18 +10,16 @@ struct DiagnosticRun {
 
   let batch: Batch
   /// Its client is that of the ordinary transfers, whose cookies apply here too.
-  let context: JobContext
-  let pacer: Pacer
-  let failsEarly: Bool
+  let session: Session
 
-  private var client: Client { context.client }
+  private var client: Client { session.client }
 
   /// A URL that fails does not keep the later ones from being tried, except under `--fail-early`.
-  func run(onFailure: (Failure) -> Void) {
+  func run() {
     let options = batch.operation.diagnostics
     let modeContext = DiagnosticContext(
-      options: options, retry: batch.operation.retry, failsEarly: failsEarly, pacer: pacer,
-      reporter: context.reporter, log: client.log, makeClient: makeClient)
+      options: options, retry: batch.operation.retry, failsEarly: session.settings.failsEarly,
+      pacer: session.pacer, reporter: session.reporter, log: client.log, makeClient: makeClient)
     do throws(Failure) {
       try client.loadFiles(of: batch.operation)
       guard options.mode != .lookup else { return try lookUp(modeContext) }
@@ -31,19 +29,17 @@ struct DiagnosticRun {
           let run = options.mode == .compare ? CompareCommand.run : ProbeCommand.run
           try run(modeContext, subject(for: target))
         } catch {
-          onFailure(error)
-          if failsEarly { return }
+          session.report(error)
+          if session.settings.failsEarly { return }
         }
       }
     } catch {
-      onFailure(error)
+      session.report(error)
     }
   }
 
   private func subject(for target: Target) -> Subject {
-    Subject(isBareName: !target.url.text.includes("://")) { () throws(Failure) in
-      try batch.request(for: target)
-    }
+    (!target.url.text.includes("://"), { () throws(Failure) in try batch.request(for: target) })
   }
 
   private func allTargets(limit: Int, else message: String) throws(Failure) -> [Target] {
@@ -70,12 +66,12 @@ struct DiagnosticRun {
         WriteOutVariables(
           record: record, target: targets[index], fileName: nil, retries: 0, delivered: bodySize,
           keepsDotSegments: batch.options.redirects.keepsDotSegments, serial: index),
-        with: context.summaryWriter, console: context.console)
+        with: session.summaryWriter, console: session.console)
     }.run()
   }
 
   private func makeClient(on transport: Transport, log: Log) throws(Failure) -> Client {
-    transport.loop.output = context.console.output
+    transport.loop.output = session.console.output
     let hstsFile = batch.operation.hstsFile
     let new = Client(
       transport: transport, environment: client.environment, log: log, usesHSTS: hstsFile != nil)

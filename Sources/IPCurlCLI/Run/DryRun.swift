@@ -46,13 +46,13 @@ struct DryRun {
 
   private func describe(_ target: Target, of batch: Batch) throws(Failure) -> [String] {
     let request = try batch.request(for: target)
-    let hop = try client.firstHop(of: request)
+    let (hop, route) = try client.firstHop(of: request)
     let source =
-      switch hop.route {
+      switch route {
       case .known(_, .proxy): hop.proxy == nil ? "none, through a Unix socket" : "left to the proxy"
       case .known(let addresses, let source): "\(addresses.listed) (\(source.rawValue))"
       case .system:
-        "from system DNS" + (hop.route.reasonResolversAreSkipped.map { ": \($0)" } ?? "")
+        "from system DNS" + (route.reasonResolversAreSkipped.map { ": \($0)" } ?? "")
       case .httpdns(_, let domains) where !domains.isEmpty:
         "from system DNS under \(domains.map(\.description).joined(separator: ", "))"
           + ", or else from the cache or the resolvers"

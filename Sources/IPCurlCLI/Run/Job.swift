@@ -3,13 +3,6 @@ import Curl
 import Diagnostics
 import IPDirect
 
-/// Whoever runs the jobs. Both calls come from the loop, or from `Job.cancel`.
-protocol JobDelegate: AnyObject {
-  /// Called before the job prints anything of its result.
-  func jobIsEnding(_ job: Job, succeeded: Bool)
-  func jobEnded(_ job: Job, failure: Failure?)
-}
-
 /// One URL's transfer, with its retries, its output, its checks and its `-w` line. It carries out
 /// the `TryOutcome` of each try, and decides nothing about it.
 ///
@@ -21,8 +14,7 @@ final class Job {
   let batch: Batch
   private let target: Target
   private let serial: Int
-  private let context: JobContext
-  private unowned let delegate: any JobDelegate
+  private unowned let session: Session
   private let started = Clock.now
 
   private var request: Request?
@@ -39,20 +31,17 @@ final class Job {
   private var drainLimit: EventLoop.Timer?
   private var lastProgress = Progress()
 
-  private var console: Console { context.console }
-  private var loop: EventLoop { context.client.loop }
+  private var console: Console { session.console }
+  private var loop: EventLoop { session.client.loop }
   private var tries: Tries {
     Tries(retries: retries, elapsed: Clock.now - started, isStopped: isStopped)
   }
 
-  init(
-    _ target: Target, of batch: Batch, serial: Int, context: JobContext, delegate: any JobDelegate
-  ) {
+  init(_ target: Target, of batch: Batch, serial: Int, in session: Session) {
     self.target = target
     self.batch = batch
     self.serial = serial
-    self.context = context
-    self.delegate = delegate
+    self.session = session
   }
 
   /// It includes the bytes that a resumed download already had.
@@ -70,7 +59,7 @@ final class Job {
 
   /// A meter would garble a body on the same terminal.
   var writesToTerminal: Bool {
-    context.terminal != nil && writer?.sink.output.isStandardOutput == true
+    session.terminal != nil && writer?.sink.output.isStandardOutput == true
   }
 
   func start() {
@@ -99,7 +88,10 @@ final class Job {
     var request = try batch.request(for: target)
     request.serial = serial
     self.request = request
-    let writer = try ResponseWriter(for: request, to: target, of: batch, context: context)
+    let writer = ResponseWriter(
+      for: request, to: target, of: batch, console: console,
+      headerFile: try session.files.headerFile(for: batch),
+      terminal: session.terminal, stylesHeaders: session.settings.console.stylesHeaders)
     self.writer = writer
     let output = writer.sink.output
     if batch.operation.output.skipsExisting,
@@ -132,7 +124,7 @@ final class Job {
     }
     let mayBeRetried = batch.operation.retry.allowsRetry(after: tries)
     writer.retriableTry = mayBeRetried ? { [weak self] in self?.transfer?.recordSoFar } : nil
-    transfer = context.client.start(request, observer: writer) { [self] record in
+    transfer = session.client.start(request, observer: writer) { [self] record in
       transfer = nil
       // The try is over only once a pipe has taken all of its output.
       whenOutputIsTaken(after: record) { [self] in tryEnded(record) }
@@ -177,8 +169,7 @@ final class Job {
   }
 
   private func retry(after delay: Seconds, because failure: Failure?, in record: TransferRecord) {
-    let cause =
-      failure.map { "(\($0.code.rawValue)) \($0.message)" } ?? "HTTP \(record.status ?? 0)"
+    let cause = failure?.summary ?? "HTTP \(record.status ?? 0)"
     let left = batch.operation.retry.limit - retries
     let seconds = delay.fixed(delay.rounded() == delay ? 0 : 1)
     console.warn(
@@ -192,7 +183,7 @@ final class Job {
     // The cached answer may be the cause, because a deployment can change the DNS records.
     if failure?.code == .couldNotResolveHost || failure?.code == .checkFailed {
       request?.options.dns.refreshes = true
-      context.client.transport.forgetAnswers()
+      session.client.transport.forgetAnswers()
     }
     wait = loop.after(delay) { [self] in send() }
   }
@@ -249,7 +240,7 @@ final class Job {
       if let failure = sink.lateFailure { throw failure }
       if isWhole { try writer.finishFile(record, warn: console.warn) }
       if outcome.savesETag {
-        try etagFile?.save(from: record.hops.last?.response, with: context.summaryWriter)
+        try etagFile?.save(from: record.hops.last?.response, with: session.summaryWriter)
       }
       end(record.failure, sent: record)
     } catch {
@@ -286,12 +277,12 @@ final class Job {
   private func end(_ result: Failure?, sent: TransferRecord?) {
     var failure = result
     if failure?.code == .couldNotResolveHost { failure?.details += adviceOnWordForOption }
-    delegate.jobIsEnding(self, succeeded: failure == nil)
+    session.progress?.jobIsEnding(self, succeeded: failure == nil)
     let record =
       sent ?? TransferRecord(url: request?.url ?? (try? batch.url(for: target)), failure: failure)
     // A URL that was skipped has nothing to report; one that could not be sent has.
     if sent != nil || failure != nil {
-      context.reporter.report(
+      session.reporter.report(
         record, checks: checks, options: batch.operation.diagnostics,
         verifiesName: batch.operation.trust.verifiesOwnName)
     }
@@ -302,11 +293,11 @@ final class Job {
           record: record, target: target, fileName: writer?.sink.output.path, retries: retries,
           delivered: writer?.sink.delivered ?? 0,
           keepsDotSegments: batch.options.redirects.keepsDotSegments, serial: serial),
-        with: context.summaryWriter, console: console)
+        with: session.summaryWriter, console: console)
     } catch {
       if failure == nil { console.report(error) }
       failure = failure ?? error
     }
-    delegate.jobEnded(self, failure: failure)
+    session.jobEnded(self, failure: failure)
   }
 }

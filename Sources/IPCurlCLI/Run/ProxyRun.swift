@@ -2,7 +2,6 @@ import Base
 import Connect
 import Curl
 import ProxyServer
-import TLS
 
 /// Runs `--exec` or `--serve-proxy`.
 ///

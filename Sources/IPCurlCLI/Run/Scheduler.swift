@@ -1,44 +1,29 @@
 import Base
 import Curl
 
-/// Whoever makes the scheduler's jobs, and acts on their progress.
-protocol SchedulerDelegate: AnyObject {
-  /// Called before each transfer of the batch is taken. To throw stops the run.
-  func prepare(_ batch: Batch) throws(Failure)
-  /// `serial` counts the transfers of the run from zero.
-  func makeJob(for target: Target, of batch: Batch, serial: Int) -> Job
-  func jobStarted(_ job: Job)
-  /// The batch has no more transfers to start.
-  func batchExhausted()
-  /// The next transfer could not be made, so no further one starts.
-  func schedulingFailed(_ failure: Failure)
-}
-
 /// Decides when each transfer starts: in order, at most `limit` at once, and no faster than
 /// `--rate`.
 ///
 /// It is running, waiting for the rate's interval, or stopped; once stopped it starts nothing. The
 /// `Session` owns it, and it owns the jobs that are under way.
 final class Scheduler {
-  weak var delegate: (any SchedulerDelegate)?
+  private unowned let session: Session
   private(set) var jobs: [Job] = []
   private(set) var startedJobs = 0
   private(set) var isStopped = false
 
-  private let loop: EventLoop
   private let limit: Int
-  private let interval: Seconds?
   /// The batches that still have transfers to give.
   private var waiting: ArraySlice<Batch>
-  private var nextStart: Seconds = 0
   private var intervalTimer: EventLoop.Timer?
 
-  init(_ batches: [Batch], limit: Int, interval: Seconds?, loop: EventLoop) {
+  init(_ batches: [Batch], limit: Int, for session: Session) {
     waiting = batches[...]
     self.limit = limit
-    self.interval = interval
-    self.loop = loop
+    self.session = session
   }
+
+  private var loop: EventLoop { session.client.loop }
 
   /// `nil` once every transfer has started.
   var nextBatch: Batch? { waiting.first }
@@ -80,23 +65,23 @@ final class Scheduler {
       batch.operation.diagnostics.isOrdinary
     {
       do {
-        try delegate?.prepare(batch)
+        try session.files.open(batch)
         if let target = try batch.targets.next() {
           startWhenDue(target, of: batch)
         } else {
           waiting.removeFirst()
-          delegate?.batchExhausted()
+          session.closeFinishedBatches()
         }
       } catch {
         stop()
-        delegate?.schedulingFailed(error)
+        session.report(error)
       }
     }
   }
 
   private func startWhenDue(_ target: Target, of batch: Batch) {
-    guard nextStart > Clock.now else { return start(target, of: batch) }
-    intervalTimer = loop.at(nextStart) { [self] in
+    guard session.pacer.timeToWait > 0 else { return start(target, of: batch) }
+    intervalTimer = loop.after(session.pacer.timeToWait) { [self] in
       intervalTimer = nil
       start(target, of: batch)
       startJobs()
@@ -104,14 +89,11 @@ final class Scheduler {
   }
 
   private func start(_ target: Target, of batch: Batch) {
-    guard !isStopped, let job = delegate?.makeJob(for: target, of: batch, serial: startedJobs)
-    else {
-      return
-    }
+    let job = Job(target, of: batch, serial: startedJobs, in: session)
     jobs.append(job)
     startedJobs += 1
-    nextStart = interval.map { Clock.now + $0 } ?? 0
+    session.pacer.noteStart()
     job.start()
-    delegate?.jobStarted(job)
+    session.progress?.jobStarted(job)
   }
 }

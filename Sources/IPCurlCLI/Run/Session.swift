@@ -8,11 +8,20 @@ import IPDirect
 /// It owns the command's `Client`, and connects the parts of the run: the `Scheduler` starts the
 /// jobs, `BatchFiles` keeps their shared files, `RunProgress` shows the meter, the `Reporter`
 /// writes reports, and `ExitStatus` picks the exit code.
-final class Session: SchedulerDelegate, JobDelegate {
-  private let settings: Settings
-  private let context: JobContext
-  private let scheduler: Scheduler
-  private var progress: RunProgress?
+final class Session {
+  let settings: Settings
+  let client: Client
+  let console: Console
+  let reporter: Reporter
+  private(set) lazy var files = BatchFiles(of: self)
+  /// Writes the output of `-w`, `--etag-save -` and `-c -`, which no job waits for.
+  let summaryWriter: QueuedWriter
+  /// Standard output, if it is a terminal.
+  let terminal: Terminal?
+  let pacer: Pacer
+  private(set) var progress: RunProgress?
+  private let batches: [Batch]
+  private lazy var scheduler = Scheduler(batches, limit: settings.transferLimit, for: self)
   private var status = ExitStatus()
 
   init(
@@ -20,27 +29,25 @@ final class Session: SchedulerDelegate, JobDelegate {
     environment: Environment
   ) throws(Failure) {
     self.settings = settings
+    self.batches = batches
+    self.console = console
+    pacer = Pacer(interval: settings.interval)
     for batch in batches { try batch.operation.createDirectories() }
     let log = Log(warn: console.warn, trace: try Tracer(settings.console, console: console)?.record)
-    let client = Client(
+    client = Client(
       transport: transport, environment: environment, log: log,
       usesHSTS: batches.contains { $0.operation.hstsFile != nil })
     client.loop.output = console.output
     let showsProgress = settings.console.showsMeter && !settings.console.isSilent
-    let reporter = try Reporter(
+    reporter = try Reporter(
       settings.reports,
       isWatching: batches.contains { $0.operation.diagnostics.watchInterval != nil },
       standardError: console.file, queues: console.output,
       environment: environment, log: log, showsProgress: showsProgress,
       showsErrors: !settings.console.isSilent || settings.console.showsErrors)
-    let terminal =
+    terminal =
       File.standardOutput.isTerminal ? Terminal(.standardOutput, environment: environment) : nil
-    context = JobContext(
-      client: client, console: console, reporter: reporter, terminal: terminal,
-      stylesHeaders: settings.console.stylesHeaders)
-    scheduler = Scheduler(
-      batches, limit: settings.transferLimit, interval: settings.interval, loop: client.loop)
-    scheduler.delegate = self
+    summaryWriter = QueuedWriter(in: console.output, letsReaderLeave: true)
     if showsProgress, !reporter.writesDataToStandardError {
       let meter = ProgressMeter(
         console: console, loop: client.loop, environment: environment,
@@ -52,14 +59,12 @@ final class Session: SchedulerDelegate, JobDelegate {
   /// Returns the failure that is the exit code. Each has been reported already.
   func run() -> Failure? {
     Signals.catchInterrupts()
-    let pacer = Pacer(interval: settings.interval)
     while !scheduler.isStopped, !Signals.wasInterrupted, let batch = scheduler.nextBatch {
       if batch.operation.diagnostics.isOrdinary {
         scheduler.runTransfers()
       } else {
         scheduler.skipBatch()
-        DiagnosticRun(batch: batch, context: context, pacer: pacer, failsEarly: settings.failsEarly)
-          .run(onFailure: report)
+        DiagnosticRun(batch: batch, session: self).run()
       }
     }
     if Signals.wasInterrupted {
@@ -74,7 +79,7 @@ final class Session: SchedulerDelegate, JobDelegate {
     progress?.finish(succeeded: status.failure == nil)
     closeBatches { _ in true }
     do {
-      try context.reporter.finish()
+      try reporter.finish()
     } catch {
       report(error)
     }
@@ -83,51 +88,33 @@ final class Session: SchedulerDelegate, JobDelegate {
         $0.resolveEntries.filter($0.request.resolveTable.wentUnused)
       }
       for entry in unused.map(\.server).uniqued {
-        context.console.warn("--resolve \(entry) went unused")
+        console.warn("--resolve \(entry) went unused")
       }
     }
-    context.client.finish()
-    context.console.output.drain()
-    if let error = context.summaryWriter.failure, status.failure == nil {
+    client.finish()
+    console.output.drain()
+    if let error = summaryWriter.failure, status.failure == nil {
       report(Failure(.writeError, "Failure writing the output of -w", because: error))
     }
   }
 
   /// For a failure that no job has reported.
-  private func report(_ failure: Failure) {
-    if failure.code != .interrupted { context.console.report(failure) }
+  func report(_ failure: Failure) {
+    if failure.code != .interrupted { console.report(failure) }
     status.record(failure, isFinal: true)
     if settings.failsEarly { scheduler.stop() }
   }
 
-  private func closeFinishedBatches() { closeBatches { !scheduler.isActive($0) } }
+  func closeFinishedBatches() { closeBatches { !scheduler.isActive($0) } }
 
   private func closeBatches(where hasFinished: (Batch) -> Bool) {
     // A transfer that has failed keeps its own exit code.
-    for failure in context.files.close(where: hasFinished) {
-      context.console.report(failure)
+    for failure in files.close(where: hasFinished) {
+      console.report(failure)
       status.record(status.failure ?? failure, isFinal: true)
       if settings.failsEarly { scheduler.stop() }
     }
   }
-
-  // MARK: From the scheduler
-
-  func prepare(_ batch: Batch) throws(Failure) { try context.files.open(batch) }
-
-  func makeJob(for target: Target, of batch: Batch, serial: Int) -> Job {
-    Job(target, of: batch, serial: serial, context: context, delegate: self)
-  }
-
-  func jobStarted(_ job: Job) { progress?.jobStarted(job) }
-
-  func batchExhausted() { closeFinishedBatches() }
-
-  func schedulingFailed(_ failure: Failure) { report(failure) }
-
-  // MARK: From the jobs
-
-  func jobIsEnding(_ job: Job, succeeded: Bool) { progress?.jobIsEnding(job, succeeded: succeeded) }
 
   func jobEnded(_ job: Job, failure: Failure?) {
     scheduler.remove(job)

@@ -1,7 +1,6 @@
 import Base
 import Connect
 import Curl
-import IPDirect
 
 /// Decides which command lines a worker can run with the result that a process of their own would give.
 struct WarmRules {

@@ -103,19 +103,19 @@ struct Operation {
 
 /// The resolver flags that are only acted on once every layer has been read.
 struct DNSSettings {
-  enum Source: Hashable {
+  enum ResolverSpec: Hashable {
     case spec(Bytes)
     case dohURL(Bytes)
   }
 
   /// The operations of one command share this, so that each resolver's files are read once.
   private final class Made {
-    var resolvers: [Source: Resolver] = [:]
+    var resolvers: [ResolverSpec: Resolver] = [:]
   }
 
   private static let regionLimit = 256
 
-  private(set) var sources: [Source] = []
+  private(set) var sources: [ResolverSpec] = []
   /// The layer that `sources` came from.
   var layer: Settings.Layer?
   private(set) var isTyped = false
@@ -129,7 +129,7 @@ struct DNSSettings {
   /// is given.
   var fallsBack: Bool?
 
-  mutating func add(_ source: Source, in layer: Settings.Layer) {
+  mutating func add(_ source: ResolverSpec, in layer: Settings.Layer) {
     if self.layer != layer { sources = [] }
     self.layer = layer
     isTyped = layer == .commandLine
@@ -165,7 +165,7 @@ struct DNSSettings {
       : nil
   }
 
-  private func resolver(from source: Source, environment: Environment, warn: (String) -> Void)
+  private func resolver(from source: ResolverSpec, environment: Environment, warn: (String) -> Void)
     throws(Failure) -> Resolver
   {
     if let known = made.resolvers[source] { return known }

@@ -9,7 +9,7 @@ final class Option: Sendable {
     /// Takes no value, and has an opposite: `--x` and `--no-x`.
     case toggle(@Sendable (inout Settings, Bool) throws -> Void)
     /// Takes no value, and has no opposite.
-    case trigger(@Sendable (inout Settings, Flag) throws -> Void)
+    case trigger(@Sendable (inout Settings) throws -> Void)
     case value(Placeholder, @Sendable (inout Settings, Bytes) throws -> Void)
     /// Takes a value, or `marker` and the path of a text file. `purpose` names that file in errors.
     case valueOrFile(
@@ -42,11 +42,12 @@ final class Option: Sendable {
   let summary: StaticString
   /// More for the manual and for `--help --FLAG`.
   let detail: StaticString?
-  /// `inherit` completes these three while the table is built, and nothing changes them afterwards.
+  /// `inherit` completes these two while the table is built, and nothing changes them afterwards.
   /// The role is `nil` only for an option that is in no group.
   nonisolated(unsafe) private(set) var role: Role?
   nonisolated(unsafe) private(set) var traits: Traits
-  nonisolated(unsafe) private(set) var categories: CurlCategories
+  /// Those of curl's `--help` that list it, besides its group's.
+  let categories: [CurlCategory]
   let choice: Choice?
   /// For what its role does not cover. It returns `nil` to leave the verdict to the role.
   let rule: (@Sendable (Settings, Flag) -> Verdict?)?
@@ -55,7 +56,7 @@ final class Option: Sendable {
   init(
     _ long: StaticString, short: Unicode.Scalar? = nil, _ summary: StaticString,
     detail: StaticString? = nil, role: Role? = nil, traits: Traits = [],
-    categories: CurlCategories = [], choice: Choice? = nil,
+    categories: [CurlCategory] = [], choice: Choice? = nil,
     rule: (@Sendable (Settings, Flag) -> Verdict?)? = nil, _ action: Action
   ) {
     self.long = long
@@ -71,10 +72,9 @@ final class Option: Sendable {
   }
 
   /// Takes on what its group says of all its options. A role of its own comes first.
-  func inherit(role: Role, traits: Traits, categories: CurlCategories) {
+  func inherit(role: Role, traits: Traits) {
     self.role = self.role ?? role
     self.traits.formUnion(traits)
-    self.categories.formUnion(categories)
   }
 
   var name: String { long.description }

@@ -15,7 +15,7 @@ extension Settings {
     let text = flag.value
     switch action {
     case .toggle(let act): try act(&self, flag.isOn)
-    case .trigger(let act): try act(&self, flag)
+    case .trigger(let act): try act(&self)
     case .value(_, let act): try act(&self, text)
     case .valueOrFile(_, _, _, let act):
       guard let path = flag.file?.path else { return try act(&self, .text(text)) }

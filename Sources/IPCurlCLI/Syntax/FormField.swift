@@ -1,5 +1,4 @@
 import Base
-import Curl
 
 /// One value of a `-F` argument, with the `;type=` and other parameters after it.
 struct FormField {

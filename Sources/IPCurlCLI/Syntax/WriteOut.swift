@@ -70,12 +70,12 @@ struct WriteOut {
     }
   }
 
-  /// libcurl collects certificates only when asked beforehand.
   /// The names in its `%header{NAME:all:SEPARATOR}`.
   var headersOfEveryHop: [Bytes] {
     pieces.compactMap { if case .allHeaders(let name, _) = $0 { name } else { nil } }
   }
 
+  /// libcurl collects certificates only when asked beforehand.
   var showsCertificates: Bool {
     pieces.contains {
       $0 == .variable("certs") || $0 == .variable("num_certs") || $0 == .variable("json")

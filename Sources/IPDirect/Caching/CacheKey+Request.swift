@@ -1,6 +1,5 @@
 import Base
 import CCurl
-import Connect
 import Curl
 import HTTPCache
 import HTTPDNS
@@ -12,14 +11,14 @@ extension CacheKey {
     CURLOPT_SSLCERT, CURLOPT_SSLKEY, CURLOPT_CRLFILE,
   ]
 
-  /// Throws for a hop that must not use the cache.
-  init(_ hop: Hop, in context: TransferContext) throws(CacheBypass) {
+  /// Throws the reason why the hop must not use the cache, which does not fail the transfer.
+  init(_ hop: Hop, in context: TransferContext) throws(Failure) {
     let request = context.request
     let options = request.options
     let client = context.client
     let lines = hop.headers(from: options.headers)
     if let reason = Self.bypassReason(hop, lines: lines, options: options) {
-      throw CacheBypass(reason: reason)
+      throw Failure(.usage, reason)
     }
     var curlOptions = options.curlOptions + options.tls.curlOptions + Self.netrcOptions(options)
     if let socket = options.unixSocket { curlOptions.append(socket.curlOption) }
@@ -98,7 +97,7 @@ extension CacheKey {
 
   /// Hashes the options without interpreting them, so that a new flag is part of the key by
   /// default.
-  private static func digest(options: [CurlOption]) throws(CacheBypass) -> Bytes {
+  private static func digest(options: [CurlOption]) throws(Failure) -> Bytes {
     var parts: [Bytes?] = []
     for option in options.sorted(by: { $0.id.rawValue < $1.id.rawValue })
     where !option.leavesResponse {
@@ -119,7 +118,7 @@ extension CacheKey {
   }
 
   private static func digest(trust: TrustPolicy, hop: Hop, environment: Environment)
-    throws(CacheBypass) -> Bytes
+    throws(Failure) -> Bytes
   {
     let options = trust.options
     var parts: [Bytes?] = [
@@ -143,12 +142,12 @@ extension CacheKey {
 
   /// Hashed by contents, because the file at one path can be replaced by another user's
   /// certificate.
-  private static func digest(file path: Bytes) throws(CacheBypass) -> Bytes {
+  private static func digest(file path: Bytes) throws(Failure) -> Bytes {
     let status = FileSystem.status(of: path)
     if status == nil, path != "-" { return "absent \(path)" }
     guard status?.isRegular == true,
       let contents = try? FileSystem.read(path, limit: TextFile.sizeLimit)
-    else { throw CacheBypass(reason: "'\(path)' cannot be read twice") }
+    else { throw Failure(.readError, "'\(path)' cannot be read twice") }
     return CacheEntry.checksum(contents)
   }
 

@@ -1,12 +1,11 @@
 import Base
 import Connect
-import Curl
 import HTTPCache
 
 /// Carries out one hop under `--http-cache`, by wrapping a `NetworkStage` and a `ReplayStage`.
 ///
 /// - A fresh stored response is replayed, with no lookup and no connection.
-/// - So is a stale one under `stale-while-revalidate`, while a `Revalidation` asks the server.
+/// - So is a stale one under `stale-while-revalidate`, while another stage asks the server.
 /// - Otherwise the request is sent, with conditions if the stored response can be revalidated.
 /// - After a 304 the stored response is replayed. If the 304 was about another version, the request
 ///   is sent again without conditions.
@@ -22,6 +21,9 @@ final class CachingStage: HopStage {
     .couldNotResolveProxy, .couldNotResolveHost, .couldNotConnect, .timedOut, .emptyResponse,
     .sendError, .receiveError, .http2,
   ]
+
+  /// The most that a revalidation in the background may add to a run.
+  private static let revalidationLimit: Seconds = 10
 
   private let hop: Hop
   private let context: TransferContext
@@ -69,7 +71,7 @@ final class CachingStage: HopStage {
     use = .miss
     stored = store.find(key)
     let control = CacheControl(requestLines: options.headers)
-    let now = CacheEntry.ClockReading()
+    let now = ClockReading()
     let decision = decide(for: control, at: now)
     if case .serve(let age) = decision, let stored {
       use = .hit
@@ -104,13 +106,13 @@ final class CachingStage: HopStage {
     do {
       store = try ResponseStore(directory)
     } catch {
-      log.warnOnce("the HTTP cache is off, because \(error.reason)")
+      log.warnOnce("the HTTP cache is off, because \(error.message)")
       return nil
     }
     do {
       key = try CacheKey(hop, in: context)
     } catch {
-      note("bypass, because \(error.reason)")
+      note("bypass, because \(error.message)")
       return nil
     }
     // A forbidden hop is not served from the cache. `NetworkStage` reports the error.
@@ -120,7 +122,7 @@ final class CachingStage: HopStage {
     return (store, key)
   }
 
-  private func decide(for control: CacheControl, at now: CacheEntry.ClockReading)
+  private func decide(for control: CacheControl, at now: ClockReading)
     -> CacheEntry.Decision
   {
     guard let stored, isSufficient(stored.entry) else { return .fetch }
@@ -132,12 +134,20 @@ final class CachingStage: HopStage {
     return decision
   }
 
+  /// So that the cache holds a fresh response for later. Nothing of it is output, and the client waits for
+  /// it at the end.
   private func revalidateInBackground(_ key: CacheKey) {
-    Revalidation.start(for: key.whole, in: context) { observer in
-      CachingStage(
-        hop, context: context, observer: observer, directory: directory, started: Clock.now,
-        inheriting: nil, alwaysRevalidates: true)
-    }
+    final class Discarding: TransferObserver {}
+    let client = context.client
+    guard client.revalidations[key.whole] == nil else { return }
+    let stage = CachingStage(
+      hop, context: context, observer: Discarding(), directory: directory, started: Clock.now,
+      inheriting: nil,
+      alwaysRevalidates: true)
+    let deadline = min(Clock.now + Self.revalidationLimit, context.deadline ?? .infinity)
+    let timeout = client.loop.at(deadline, stage.timeOut)
+    client.revalidations[key.whole] = stage.cancel
+    stage.start { _ in withExtendedLifetime(timeout) { client.revalidations[key.whole] = nil } }
   }
 
   /// Whether the entry holds all that this request would get from the server.
@@ -190,10 +200,8 @@ final class CachingStage: HopStage {
     var result = result
     result.record.cacheUse = use
     result.handle = handle
-    let completion = completion
-    self.completion = nil
     current = nil
-    completion?(result)
+    completion.take()?(result)
   }
 
   // MARK: After the request

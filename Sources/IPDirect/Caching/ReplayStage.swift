@@ -102,8 +102,7 @@ final class ReplayStage: HopStage {
   }
 
   private func finish(_ failure: Failure?) {
-    guard let completion else { return }
-    self.completion = nil
+    guard let completion = completion.take() else { return }
     nextPiece = nil
     record.timestamps.ended = Clock.now
     record.info.downloaded = sent == entry.bodySize ? entry.wireSize : sent

@@ -5,11 +5,6 @@ import HTTPDNS
 import Resolve
 import TLS
 
-/// Work that a `Client` keeps alive until it ends, and can cancel.
-protocol Cancellable: AnyObject {
-  func cancel(_ failure: Failure)
-}
-
 /// What belongs to one command and must not outlast it: cookies, HSTS hosts, the log with its
 /// warnings, the environment, and the transfers that are under way.
 ///
@@ -29,13 +24,15 @@ package final class Client {
   let handlePool = HandlePool()
   let connectionNumbers = ConnectionNumbers()
   private(set) lazy var hostLimiter = HostLimiter(loop: loop)
-  /// The revalidations that go on after a stale response was served, by the digest of their key.
-  var revalidations: [Bytes: any Cancellable] = [:]
-  var provenAddresses = ProvenAddresses()
+  /// What cancels each transfer that is under way, and keeps it alive.
+  var transfers: [ObjectIdentifier: (Failure) -> Void] = [:]
+  /// The same for the revalidations that go on after a stale response was served, by their key's digest.
+  var revalidations: [Bytes: (Failure) -> Void] = [:]
+  /// The addresses of system DNS that have had proof lately. A handshake proves nothing under other CAs.
+  var provenAddresses = ExpiringMap<Hostname, (addresses: [IPAddress], trust: TrustOptions)>()
   var sockets = SocketsByPort()
-  private let defaults: ConnectionDefaults
+  let defaults: ConnectionDefaults
   private var lastPrepared: (source: Request.OptionsBox, options: PreparedOptions)?
-  private var running: [ObjectIdentifier: any Cancellable] = [:]
 
   package init(transport: Transport, environment: Environment, log: Log, usesHSTS: Bool = false) {
     self.transport = transport
@@ -52,19 +49,22 @@ package final class Client {
 
   /// The resolvers and caches for requests with these options.
   package func nameService(for options: RequestOptions, trust: TrustOptions) -> NameService {
-    transport.nameService(for: ResolverAccess(options, trust: trust, defaults: defaults))
+    transport.nameService(
+      for: ResolverAccess(
+        options: options.dns, network: options.network, resolveTable: options.resolveTable,
+        requestTrust: trust, defaults: defaults))
   }
 
   /// Ends every transfer that is under way. Their completions run before this returns.
   package func cancelTransfers(_ failure: Failure) {
-    for work in running.values { work.cancel(failure) }
+    for cancel in transfers.values { cancel(failure) }
   }
 
   /// Call at the end of the command. It lets revalidations and refreshes end, and records which
   /// resolvers were silent.
   package func finish() {
     loop.run { revalidations.isEmpty }
-    for work in revalidations.values { work.cancel(.interruption) }
+    for cancel in revalidations.values { cancel(.interruption) }
     transport.finishLookups()
   }
 
@@ -81,10 +81,6 @@ package final class Client {
   }
 
   package func prepare(_ options: RequestOptions, trust: TrustPolicy) -> PreparedOptions {
-    PreparedOptions(options, trust: trust, defaults: defaults, transport: transport)
+    PreparedOptions(options, trust: trust, client: self)
   }
-
-  func add(_ work: any Cancellable) { running[ObjectIdentifier(work)] = work }
-
-  func remove(_ work: any Cancellable) { running[ObjectIdentifier(work)] = nil }
 }

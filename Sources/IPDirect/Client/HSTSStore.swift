@@ -28,7 +28,10 @@ package final class HSTSStore {
     let own = hosts.values.filter(\.isLive).sorted { $0.key.lexicographicallyPrecedes($1.key) }
     for (path, earlier) in files {
       let changes = Changes(from: earlier.filter(\.isLive), to: own, key: \.key)
-      try EntryFile.update(path, permissions: 0o600) { changes.applied(to: $0).filter(\.isLive) }
+      // As in curl, new hosts go last.
+      try EntryFile.update(path, permissions: 0o600) {
+        changes.applied(to: $0.reversed()).reversed().filter(\.isLive)
+      }
       files[path] = own
     }
   }

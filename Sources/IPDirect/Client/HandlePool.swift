@@ -11,7 +11,7 @@ final class HandlePool {
 
   func take(for options: PreparedOptions, to destination: Destination) -> ConfiguredHandle? {
     guard fits(options, destination) else { return nil }
-    return handles.popLast().map { ConfiguredHandle($0, setUpFor: destination) }
+    return handles.popLast().map { ($0, destination) }
   }
 
   /// The pool holds handles of one kind, so another kind replaces them.

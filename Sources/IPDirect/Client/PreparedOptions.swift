@@ -1,7 +1,6 @@
 import Base
 import Connect
 import Curl
-import Resolve
 import TLS
 
 /// What is derived from a request's options, made once for all the requests that share them.
@@ -9,19 +8,15 @@ package final class PreparedOptions {
   let options: RequestOptions
   package let profile: ConnectionProfile
   private(set) lazy var curlOptions = options.curlOptions
-  private(set) lazy var nameService = transport.nameService(
-    for: ResolverAccess(options, trust: profile.trust.options, defaults: profile.defaults))
-  private let transport: Transport
+  private(set) lazy var nameService = client.nameService(for: options, trust: profile.trust.options)
+  private unowned let client: Client
 
-  init(
-    _ options: RequestOptions, trust: TrustPolicy, defaults: ConnectionDefaults,
-    transport: Transport
-  ) {
+  init(_ options: RequestOptions, trust: TrustPolicy, client: Client) {
     self.options = options
-    self.transport = transport
+    self.client = client
     profile = ConnectionProfile(
       network: options.network, unixSocket: options.unixSocket, resolveTable: options.resolveTable,
-      tls: options.tls, trust: trust, defaults: defaults)
+      tls: options.tls, trust: trust, defaults: client.defaults)
   }
 
   /// Whether a request leaves no state in its easy handle. A handle remembers how it logged in, and
@@ -29,14 +24,6 @@ package final class PreparedOptions {
   var allowsHandleReuse: Bool {
     !options.negotiatesLogin && !options.usesNetrc && options.altSvcFile == nil
       && options.httpCache == nil
-  }
-}
-
-extension ResolverAccess {
-  init(_ options: RequestOptions, trust: TrustOptions, defaults: ConnectionDefaults) {
-    self.init(
-      options: options.dns, network: options.network, resolveTable: options.resolveTable,
-      requestTrust: trust, defaults: defaults)
   }
 }
 

@@ -69,7 +69,8 @@ package final class AddressProof {
   }
 
   private func askRandomName() {
-    timer = client.loop.afterWaiting(options.dns.timeout) { [self] in handle(.randomNameTimedOut) }
+    timer = client.loop.afterListening(options.dns.timeout) { [self] in handle(.randomNameTimedOut)
+    }
     // The final dot turns the search domains off.
     lookUp("\(Hostname.randomLabel()).\(PublicSuffixList.suffix(of: name)).") {
       [self, weak timer] invented in

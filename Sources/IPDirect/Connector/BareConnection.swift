@@ -37,7 +37,7 @@ package final class BareConnection: ConnectorDelegate {
   /// Every address that has been tried.
   package var attempts: [AttemptRecord] { connector?.attemptRecords ?? [] }
 
-  var peer: Peer? { Peer(session: handle?.tlsSession) }
+  var peer: Peer? { connector?.winner?.peer }
 
   private var handle: EasyHandle? { connector?.winner?.handle }
 
@@ -86,7 +86,7 @@ package final class BareConnection: ConnectorDelegate {
       CurlOption(
         CURLOPT_HTTPPROXYTUNNEL, !destination.profile.network.proxyAuthMethods.isSubset(of: .basic)),
     ])
-    return ConfiguredHandle(handle)
+    return (handle, nil)
   }
 
   package func attemptAdvanced() { onAdvance?() }
@@ -126,10 +126,7 @@ private final class ProxyTLSStream: ByteStream {
   }
 
   func write(_ buffer: UnsafeRawBufferPointer) throws(SystemError) -> Int {
-    do {
-      return try handle.write(buffer)
-    } catch {
-      throw .brokenPipe
-    }
+    guard let count = try? handle.write(buffer) else { throw .brokenPipe }
+    return count
   }
 }

@@ -7,25 +7,13 @@ import TLS
 /// Builds the error for a server of which no address could be used, with advice on what to try
 /// next.
 struct ConnectFailure {
-  private let destination: Destination
-  private let attempts: [AttemptRecord]
-  private let hostHeader: Bytes?
-  private let reasonForSystem: String?
-  private let command: SuggestedCommand
-
-  /// - Parameters:
-  ///   - headers: The request's, for advice about a `Host` header.
-  ///   - reasonForSystem: Why system DNS was used, if it was.
-  init(
-    to destination: Destination, attempts: [AttemptRecord], headers: [Bytes],
-    reasonForSystem: String?, command: SuggestedCommand
-  ) {
-    self.destination = destination
-    self.attempts = attempts
-    self.reasonForSystem = reasonForSystem
-    self.command = command
-    hostHeader = headers.headerValue("host")
-  }
+  let destination: Destination
+  let attempts: [AttemptRecord]
+  /// The value of the request's own `Host` header.
+  let hostHeader: Bytes?
+  /// Why system DNS was used, if it was.
+  let reasonForSystem: String?
+  let command: SuggestedCommand
 
   /// For a host of which no source gave an address.
   func withoutAddress(_ causes: [LookupCause]) -> Failure {
@@ -41,7 +29,9 @@ struct ConnectFailure {
     } else {
       failure.message += systemClause
     }
-    let refused = attempts.first { $0.wasRefusedByProxy && $0.candidate.source != .literal }
+    let refused = attempts.first {
+      $0.outcome?.wasRefusedByProxy == true && $0.candidate.source != .literal
+    }
     if let refused {
       failure.details.append(adviceOnProxy(refusing: refused.candidate))
     }
@@ -76,7 +66,7 @@ struct ConnectFailure {
       return attempt.candidate.address == nil ? cause : "\(attempt.candidate.described): \(cause)"
     }.joined(separator: "; ")
     let server = "\(destination.host) port \(destination.port)"
-    let path = destination.proxy.map { " through the proxy \($0.label)" } ?? ""
+    let path = destination.proxy.map { " through the proxy \($0)" } ?? ""
     if let milliseconds, !failure.code.concernsCertificate {
       return Failure(
         .timedOut,
@@ -90,19 +80,19 @@ struct ConnectFailure {
     }
     failure.message = "TLS with \(server)\(path) failed: \(list)"
     if let certificate = mostRelevant.certificate {
-      failure.details.append(describe(certificate, problems: mostRelevant.problems))
+      failure.details.append(describe(certificate, problem: mostRelevant.outcome?.problems.first))
     }
     failure.details.append(advice(for: mostRelevant))
     return failure
   }
 
-  private func describe(_ certificate: Certificate, problems: [TrustProblem]) -> String {
+  private func describe(_ certificate: Certificate, problem: TrustProblem?) -> String {
     let names = certificate.names
     let more = names.count > 4 ? " and \(names.count - 4) more" : ""
     let subject =
       names.isEmpty ? certificate.subject : names.prefix(4).joined(separator: ", ") + more
     let description = "The certificate is for \(subject), issued by \(certificate.issuer)"
-    switch problems.first {
+    switch problem {
     case .keyPin: return "\(description). Its pin is \(certificate.keyPin)"
     case .certificatePin:
       return
@@ -121,7 +111,7 @@ struct ConnectFailure {
   private func advice(for attempt: AttemptRecord) -> String {
     let url = destination.url
     let probe = suggest("--probe")
-    switch attempt.problems.first {
+    switch attempt.outcome?.problems.first {
     case .wrongName where url.address != nil && destination.verifyName == nil:
       let named =
         hostHeader.flatMap { try? URL($0).host }

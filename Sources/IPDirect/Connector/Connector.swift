@@ -73,10 +73,9 @@ final class Connector: RaceDelegate {
       // SOCKS4 can carry only IPv4 addresses.
       family: destination.proxy?.kind == .socks4 ? .v4 : options.network.family)
     rules.believesSystem = options.dns.believesSystem || destination.isTunnel
-    let limit = [options.connectTimeout, options.maxTime].compactMap { $0 }.min()
+    rules.connectLimit = [options.connectTimeout, options.maxTime].compactMap { $0 }.min()
     search = AddressSearch(
-      for: destination.host, route: route, rules: rules,
-      limits: .init(connect: limit, shortensWaitAfterOutage: true), names: names, log: client.log,
+      for: destination.host, route: route, rules: rules, names: names, log: client.log,
       started: started.hop)
 
     let health =
@@ -179,7 +178,7 @@ final class Connector: RaceDelegate {
     // Reading the addresses' health takes a file, which a cached answer does not need: the cache
     // holds the answer that worked.
     if new.first?.source == .httpdns, race.failedLately(search.offered) {
-      search.addressesFailedLately()
+      search.handle(.addressesFailedLately)
     }
   }
 
@@ -199,9 +198,10 @@ final class Connector: RaceDelegate {
 
   private func prove(_ addresses: [IPAddress], for name: Hostname, evidence: ProofState.Evidence) {
     let trust = destination.trust.options.authorities
-    let known = client.provenAddresses.addresses(of: name, trust: trust, at: Clock.now)
-    guard !known.contains(where: addresses.contains) else {
-      return search.proofEnded(addresses.filter(known.contains))
+    if let known = client.provenAddresses.value(for: name, at: Clock.now), known.trust == trust,
+      known.addresses.contains(where: addresses.contains)
+    {
+      return search.handle(.proofEnded(addresses.filter(known.addresses.contains)))
     }
     var options = prepared.options
     // The handshake must reach the address that the request would, whatever proxy HTTPS has.
@@ -211,8 +211,9 @@ final class Connector: RaceDelegate {
       lookUp: prepared.nameService.askSystem
     ) { [weak self] proven in
       guard let self else { return }
-      client.provenAddresses.remember(proven, of: name, trust: trust, at: Clock.now)
-      search.proofEnded(proven)
+      client.provenAddresses.set(
+        (proven, trust), for: name, until: Clock.now + SystemLookups.lifetime)
+      search.handle(.proofEnded(proven))
     }
   }
 
@@ -281,8 +282,8 @@ final class Connector: RaceDelegate {
   }
 
   func attemptFailed(_ failure: AttemptFailure) {
-    if failure.isInTLS { search.handshakeFailed() }
-    if failure.wasRefusedByProxy { search.proxyRefused() }
+    if failure.isInTLS { search.handle(.handshakeFailed) }
+    if failure.wasRefusedByProxy { search.handle(.proxyRefused) }
   }
 
   func allAttemptsFailed() { search.allAttemptsFailed() }
@@ -311,19 +312,16 @@ final class Connector: RaceDelegate {
     var command = prepared.options.suggestedCommand
     command.isForFirstHost = isFirstHost
     return ConnectFailure(
-      to: destination, attempts: attemptRecords, headers: requestHeaders,
+      destination: destination, attempts: attemptRecords,
+      hostHeader: requestHeaders.headerValue("host"),
       reasonForSystem: reasonForSystem, command: command)
   }
 
   var attemptRecords: [AttemptRecord] {
-    race.attempts.map { attempt in
-      let failure = attempt.failure
-      return AttemptRecord(
-        candidate: candidate(of: attempt), failure: failure?.failure,
-        wasRefused: failure?.wasRefused ?? false,
-        wasRefusedByProxy: failure?.wasRefusedByProxy ?? false, wasCut: failure?.wasCut ?? false,
-        certificate: attempt.certificate,
-        problems: failure?.problems ?? [], hasConnected: attempt.connected != nil)
+    race.attempts.map {
+      AttemptRecord(
+        candidate: candidate(of: $0), outcome: $0.failure, certificate: $0.certificate,
+        hasConnected: $0.connected != nil)
     }
   }
 

@@ -47,7 +47,7 @@ final class NetworkStage: HopStage, ConnectorDelegate {
     headers = hop.headers(from: context.options.headers) + conditions
     record = HopRecord(hop, started: started)
     relay = ResponseRelay(
-      observer: observer, options: context.options, isSafeMethod: hop.method.isSafeMethod)
+      observer: observer, prepared: context.prepared, isSafeMethod: hop.method.isSafeMethod)
   }
 
   var progress: Progress? {
@@ -163,7 +163,7 @@ final class NetworkStage: HopStage, ConnectorDelegate {
     if context.options.socketOptions != SocketOptions() {
       handle.use(context.options.socketOptions)
     }
-    return ConfiguredHandle(handle)
+    return (handle, nil)
   }
 
   /// The pool is for a first hop that has no body, and no login in its URL.
@@ -223,7 +223,7 @@ final class NetworkStage: HopStage, ConnectorDelegate {
     client.hsts?.learn(from: headerLine, of: hop.url)
     guard relay.received(headerLine: headerLine, on: handle) else { return false }
     if relay.isDiscarding, redirectTimer == nil {
-      redirectTimer = client.loop.afterWaiting(Self.redirectBodyWait) { [weak self] in
+      redirectTimer = client.loop.afterListening(Self.redirectBodyWait) { [weak self] in
         if self?.relay.isDiscarding == true { self?.finish(nil) }
       }
     }
@@ -264,7 +264,7 @@ final class NetworkStage: HopStage, ConnectorDelegate {
 
   func trace(_ kind: TraceKind, _ data: UnsafeRawBufferPointer) {
     if kind == .note { relay.resendGuard.receivedNote(Bytes(data)) }
-    let subject = Log.Subject(transfer: context.request.serial, connection: record.connectionNumber)
+    let subject = (context.request.serial, record.connectionNumber)
     client.log.trace?(kind, data, subject)
   }
 
@@ -307,8 +307,7 @@ final class NetworkStage: HopStage, ConnectorDelegate {
   // MARK: The end
 
   private func finish(_ failure: Failure?) {
-    guard let completion else { return }
-    self.completion = nil
+    guard let completion = completion.take() else { return }
     let wasPaused = flowControl.take() != nil
     redirectTimer = nil
     rateTimer = nil
@@ -325,7 +324,7 @@ final class NetworkStage: HopStage, ConnectorDelegate {
     completion(
       HopResult(
         record: record, failure: failure,
-        handle: handle.map { ConfiguredHandle($0, setUpFor: destination) },
+        handle: handle.map { ($0, destination) },
         usedInheritedConnection: isOnInheritedConnection, wasNotSent: relay.resendGuard.wasNotSent))
   }
 

@@ -16,20 +16,20 @@ final class ResponseRelay {
   var resendGuard: ResendGuard
 
   private let observer: any TransferObserver
-  private let followsRedirects: Bool
-  private let recordsHeaders: Bool
+  private let prepared: PreparedOptions
   /// The bytes of a redirect's body so far; `nil` for any other response.
   private var discarded: Int?
-  private var sizeLimit: SizeLimit?
+  /// The bytes that `--max-filesize` still allows.
+  private var remaining: Int
   private var isInHead = false
   private var closesConnection = false
 
-  init(observer: any TransferObserver, options: RequestOptions, isSafeMethod: Bool) {
+  init(observer: any TransferObserver, prepared: PreparedOptions, isSafeMethod: Bool) {
     self.observer = observer
-    followsRedirects = options.redirects.follows
-    recordsHeaders = options.recordsHeaders
-    resendGuard = ResendGuard(isSafeMethod: isSafeMethod, negotiatesLogin: options.negotiatesLogin)
-    sizeLimit = SizeLimit(options)
+    self.prepared = prepared
+    resendGuard = ResendGuard(
+      isSafeMethod: isSafeMethod, negotiatesLogin: prepared.options.negotiatesLogin)
+    remaining = prepared.options.maxFileSize > 0 ? prepared.options.maxFileSize : .max
   }
 
   var isDiscarding: Bool { discarded != nil }
@@ -50,7 +50,7 @@ final class ResponseRelay {
     deliver { () throws(Failure) in try observer.received(headerLine: line) }
     if isInHead, line.isEndOfHead {
       let status = handle.number(CURLINFO_RESPONSE_CODE)
-      let headers = recordsHeaders || status >= 300 ? handle.headers : []
+      let headers = prepared.options.recordsHeaders || status >= 300 ? handle.headers : []
       headEnded(ResponseHead(status: status, headers: headers))
     }
     return abortCause == nil
@@ -64,7 +64,8 @@ final class ResponseRelay {
     }
     // HTTP/0.9 has no headers.
     if firstByte == nil { firstByte = Clock.now }
-    let count = sizeLimit?.take(body.count) ?? body.count
+    let count = min(body.count, remaining)
+    remaining -= count
     deliver { () throws(Failure) in
       try observer.received(body: UnsafeRawBufferPointer(rebasing: body[..<count]))
       if count < body.count { throw .tooLarge }
@@ -78,7 +79,7 @@ final class ResponseRelay {
       firstByte = nil
       return
     }
-    let isFinal = !followsRedirects || RedirectPolicy.location(in: head) == nil
+    let isFinal = !prepared.options.redirects.follows || RedirectPolicy.location(in: head) == nil
     response = head
     resendGuard.receivedHead(status: head.status)
     discarded = isFinal ? nil : 0
@@ -86,7 +87,7 @@ final class ResponseRelay {
       !isFinal && head.headers.values("Connection").contains { $0.equalsIgnoringCase("close") }
     deliver { () throws(Failure) in
       try observer.received(head: head, isFinal: isFinal)
-      if isFinal, sizeLimit?.refuses(head) == true { throw .tooLarge }
+      if isFinal, prepared.options.refusesBody(announcedIn: head) { throw .tooLarge }
     }
   }
 

@@ -1,5 +1,4 @@
 import Base
-import HTTPDNS
 
 /// Why a transfer failed, in the one word that reports use: a transfer's `error_kind`.
 package enum TransferErrorKind: String, CaseIterable, Sendable {

@@ -1,4 +1,5 @@
 import Base
+import Connect
 import Curl
 import HTTPCache
 import HTTPDNS
@@ -32,15 +33,12 @@ package struct TransferRecord {
 package struct AttemptRecord {
   package let candidate: Candidate
   /// `nil` for the attempt that carried the request.
-  package let failure: Failure?
-  package let wasRefused: Bool
-  package let wasRefusedByProxy: Bool
-  /// The connection was accepted, and then closed or reset before it was ready.
-  package var wasCut = false
+  package let outcome: AttemptFailure?
   package let certificate: Certificate?
-  package let problems: [TrustProblem]
   /// TCP connected, whether or not a handshake then failed.
   package let hasConnected: Bool
+
+  package var failure: Failure? { outcome?.failure }
 }
 
 /// A response's status and headers.

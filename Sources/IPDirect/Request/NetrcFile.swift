@@ -106,18 +106,7 @@ package struct NetrcFile {
       rest = rest.dropFirst(word.count)
       return Bytes(word)
     }
-    rest = rest.dropFirst()
-    var word = Bytes()
-    while let byte = rest.popFirst() {
-      guard byte != "\"" else { return word }
-      switch byte == "\\" ? rest.popFirst() : nil {
-      case nil: word.append(byte)
-      case "n"?: word += "\n"
-      case "r"?: word += "\r"
-      case "t"?: word += "\t"
-      case let escaped?: word.append(escaped)
-      }
-    }
-    return nil
+    let (word, isClosed) = rest.takeQuoted(escapes: "tnr")
+    return isClosed ? word : nil
   }
 }

@@ -1,5 +1,4 @@
 import Base
-import Curl
 
 /// Decides the hop that follows a 3xx response. ipcurl follows redirects itself, because libcurl
 /// ignores a pin that is set in mid-transfer.

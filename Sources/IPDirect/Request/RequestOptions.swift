@@ -13,22 +13,10 @@ package struct RequestOptions {
   /// The raw values are part of the HTTP cache's keys.
   package enum NetrcUse: Int, Sendable { case ignored, optional, required }
 
-  /// `-z`.
-  package struct TimeCondition {
-    /// The raw values are libcurl's.
-    package enum Kind: Int {
-      case modifiedSince = 1
-      case unmodifiedSince, lastModified
-    }
-
-    let kind: Kind
-    /// In seconds since 1970.
-    let time: Int
-
-    package init(_ kind: Kind, time: Int) {
-      self.kind = kind
-      self.time = time
-    }
+  /// `-z`. The raw values are libcurl's.
+  package enum TimeCondition: Int {
+    case modifiedSince = 1
+    case unmodifiedSince, lastModified
   }
 
   package var passThrough: [CurlOption] = []
@@ -46,7 +34,8 @@ package struct RequestOptions {
   package var range: Bytes?
   /// The bytes to skip; -1 lets libcurl work it out for an upload.
   package var resumeOffset: Int?
-  package var timeCondition: TimeCondition?
+  /// The time is in seconds since 1970.
+  package var timeCondition: (kind: TimeCondition, time: Int)?
   package var usesCookies = false
   /// The schemes that `--proto` leaves.
   package var schemes = ["http", "https"]
@@ -123,9 +112,6 @@ package struct RequestOptions {
 
   /// Whether a login may take more than one request, and leave state in the easy handle.
   var negotiatesLogin: Bool { !authMethods.isEmpty || !network.proxyAuthMethods.isEmpty }
-
-  /// By `--max-filesize`.
-  func refusesBody(ofSize size: Int) -> Bool { maxFileSize > 0 && size > maxFileSize }
 
   /// By `--http2` or `--http2-prior-knowledge`, which hold for plain HTTP too.
   var asksForHTTP2: Bool {

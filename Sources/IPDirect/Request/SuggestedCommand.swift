@@ -7,19 +7,8 @@ import HTTPDNS
 /// address and the trust, so that they reach the same server under the same rules, and ask no resolver
 /// that the user did not choose.
 package struct SuggestedCommand {
-  package struct Flag {
-    /// The option's long name.
-    let name: String
-    /// With any secret masked.
-    let words: [String]
-    let isFirstHostOnly: Bool
-
-    package init(_ name: String, words: [String], isFirstHostOnly: Bool) {
-      self.name = name
-      self.words = words
-      self.isFirstHostOnly = isFirstHostOnly
-    }
-  }
+  /// An option's long name, and the words that were typed for it, with any secret masked.
+  package typealias Flag = (name: String, words: [String], isFirstHostOnly: Bool)
 
   /// Of more `--resolve` entries than this, only those for the URL's host are repeated.
   private static let resolveLimit = 16

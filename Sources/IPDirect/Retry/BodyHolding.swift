@@ -13,9 +13,9 @@ package enum BodyHolding: Equatable {
   /// Whether the try is in fact retried depends on the time at which it ends. So an error page is
   /// held and not dropped, and is published if the try turns out to be the last.
   package init(status: Int, checks: ChecksState, mayBeRetried: Bool, body: EndedTry.Body) {
-    if body.hasDigest, status >= 300 {
+    if body.rules.hasDigest, status >= 300 {
       self = .untilTheEnd
-    } else if !mayBeRetried || body.includesHeaders || body.isGiven {
+    } else if !mayBeRetried || body.rules.includesHeaders || body.isGiven {
       self = .none
     } else if status >= 400 || checks == .failed {
       self = .untilTheEnd

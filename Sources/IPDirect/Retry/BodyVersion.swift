@@ -1,5 +1,4 @@
 import Base
-import Curl
 import TLS
 
 /// What a response says about which version of a resource its body belongs to.

@@ -38,12 +38,7 @@ package struct EndedTry {
     /// The failure that cut it off first.
     package var firstCut: Failure?
 
-    /// `-i`.
-    package var includesHeaders = false
-    /// `--expect-sha256`.
-    package var hasDigest = false
-    /// `-C -`.
-    package var continuesFile = false
+    package var rules = Resumption.Rules()
     /// `--remove-on-error`.
     package var isRemovedOnError = false
 

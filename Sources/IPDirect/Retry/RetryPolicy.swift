@@ -56,18 +56,19 @@ package struct RetryPolicy {
     default: break
     }
     if includesAllErrors { return true }
-    if code == .couldNotConnect, hop?.attempts.contains(where: \.wasRefused) == true {
+    let causes = hop?.attempts.compactMap(\.outcome) ?? []
+    if code == .couldNotConnect, causes.contains(where: \.wasRefused) {
       // Checks with --retry are used to wait for a deployment, whose port may not be open yet.
       return includesRefusals || (ended.checks != nil && isHarmless)
     }
     // Under -i a retry would give the reader a second copy, where curl gives none.
-    let wouldRepeatBytes = ended.body.includesHeaders && ended.body.isGiven
+    let wouldRepeatBytes = ended.body.rules.includesHeaders && ended.body.isGiven
     return isHarmless && !wouldRepeatBytes && hop.map { Self.wasBroken($0, by: code) } == true
   }
 
   private static func wasBroken(_ hop: HopRecord, by code: Failure.Code) -> Bool {
     guard hop.timestamps.ready == nil else { return brokenConnections.contains(code) }
-    return !code.concernsCertificate && hop.attempts.contains(where: \.wasCut)
+    return !code.concernsCertificate && hop.attempts.contains { $0.outcome?.wasCut == true }
   }
 }
 

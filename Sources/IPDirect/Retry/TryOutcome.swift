@@ -67,15 +67,15 @@ package struct TryOutcome: Equatable {
     if state.isGiven {
       guard cause?.code != .writeError else { return nil }
       // Under -i the output is a transcript of every try, as in curl.
-      if state.includesHeaders { return (state.start, .discard) }
+      if state.rules.includesHeaders { return (state.start, .discard) }
       return isWrong ? nil : state.continuation.map { ($0, .keep) }
     }
     if ended.checks?.hasWrongDigest == true, state.isInFile { return (state.start, .remove) }
     // Like curl, this starts a file again unless -C - is given. A digest makes any join safe.
-    let isWorthKeeping = state.continuesFile || state.hasDigest || !state.hasGrown
+    let isWorthKeeping = state.rules.continuesFile || state.rules.hasDigest || !state.hasGrown
     // A failed write may have left part of its bytes, which only a continued file is cut back from.
-    let isTorn = cause?.code == .writeError && !(state.continuesFile && state.isInFile)
-    let holdsHeaders = state.includesHeaders && state.hasDigest
+    let isTorn = cause?.code == .writeError && !(state.rules.continuesFile && state.isInFile)
+    let holdsHeaders = state.rules.includesHeaders && state.rules.hasDigest
     guard isWorthKeeping, !isWrong, !isTorn, !holdsHeaders, let offset = state.continuation else {
       return (state.start, .discard)
     }
@@ -87,7 +87,7 @@ package struct TryOutcome: Equatable {
     let state = ended.body
     if ended.checks?.hasWrongDigest == true, state.isInFile { return .remove }
     let isAbandoned =
-      state.hasDigest || (state.isRemovedOnError && state.goesToFile)
+      state.rules.hasDigest || (state.isRemovedOnError && state.goesToFile)
       || [.interrupted, .aborted, .writeError].contains(code)
     return isAbandoned ? fate(ofAbandoned: state) : .publish(isWhole: ended.record.failure == nil)
   }

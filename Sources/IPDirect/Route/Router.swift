@@ -2,11 +2,6 @@ import Base
 import Connect
 import HTTPDNS
 
-/// A host that may not be looked up anywhere.
-package struct UnresolvableHost: Error {
-  package let reason: String
-}
-
 /// Chooses where a host's addresses come from first: the first rule below that applies.
 ///
 /// It sends a name straight to system DNS for the four reasons in `Route.SystemReason`, and
@@ -32,7 +27,7 @@ package struct Router {
     if let proxy = destination.proxy, proxy.resolvesNames, !options.dns.tunnelsAddress {
       if options.dns.hasChosenResolver, IPAddress(host) == nil {
         log.warnOnce(
-          "the resolver was not used: the proxy \(proxy.label) resolves \(host) itself"
+          "the resolver was not used: the proxy \(proxy) resolves \(host) itself"
             + " (--tunnel-ip changes that)", topic: "proxy")
       }
       return .known([], .proxy)
@@ -43,28 +38,24 @@ package struct Router {
     do {
       return try route(toHost: host, dns: options.dns)
     } catch {
-      throw Failure(.couldNotResolveHost, "Could not resolve host: \(error.reason)")
+      throw Failure(.couldNotResolveHost, "Could not resolve host: \(error.message)")
     }
   }
 
   /// The rules that depend on the host alone. `--lookup` applies only these, and so ignores
   /// `--resolve` and whether a proxy would resolve the name.
-  package func route(toHost host: Bytes, dns: DNSOptions) throws(UnresolvableHost) -> Route {
+  package func route(toHost host: Bytes, dns: DNSOptions) throws(Failure) -> Route {
     if let address = IPAddress(host) { return .known([address], .literal) }
     // An IPv6 address with a zone, which libcurl reads itself.
     if host.has("[", at: 0) { return .known([], .literal) }
-    let name: Hostname
-    do {
-      name = try localNames.name(of: host)
-    } catch {
-      throw UnresolvableHost(reason: error.message)
-    }
+    let name = try localNames.name(of: host)
     if name.isWithin("localhost") {
       return .known(["127.0.0.1", "::1"].compactMap(IPAddress.init), .literal)
     }
     if name.isWithin("onion") {
-      throw UnresolvableHost(
-        reason: "\(name): .onion names go to no resolver (RFC 7686); use --socks5-hostname")
+      throw Failure(
+        .couldNotResolveHost,
+        "\(name): .onion names go to no resolver (RFC 7686); use --socks5-hostname")
     }
     if dns.resolvers.allSatisfy(\.isSystem) { return .system(host: host, reason: .chosenByUser) }
     if dns.excludes(name) { return .system(host: host, reason: .filter) }

@@ -6,7 +6,7 @@ import Curl
 ///
 /// It runs one `HopStage` at a time, collects each hop's record, and applies `--max-time` to them
 /// all. Each hop is routed afresh. Its `Client` owns it from `start` until its completion has run.
-package final class Transfer: Cancellable {
+package final class Transfer {
   private let context: TransferContext
   private let observer: any TransferObserver
   private var record: TransferRecord
@@ -47,7 +47,7 @@ package final class Transfer: Cancellable {
   }
 
   fileprivate func start() {
-    client.add(self)
+    client.transfers[ObjectIdentifier(self)] = cancel
     timeout = context.deadline.map { client.loop.at($0) { [weak self] in self?.stage?.timeOut() } }
     var first = context.request
     first.url = upgradedByHSTS(first.url) ?? first.url
@@ -168,10 +168,9 @@ package final class Transfer: Cancellable {
   }
 
   private func complete() {
-    guard let completion else { return }
-    self.completion = nil
+    guard let completion = completion.take() else { return }
     timeout = nil
-    client.remove(self)
+    client.transfers[ObjectIdentifier(self)] = nil
     completion(record)
   }
 }

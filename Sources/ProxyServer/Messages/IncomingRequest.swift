@@ -22,10 +22,6 @@ extension MessageReader.Fault: CustomStringConvertible {
 extension Refusal {
   /// For a request that cannot be read.
   init(_ fault: MessageReader.Fault) {
-    if case .headTooLarge = fault {
-      self.init(.headTooLarge, fault.description)
-    } else {
-      self.init(.badRequest, fault.description)
-    }
+    self.init(fault == .headTooLarge ? .headTooLarge : .badRequest, fault.description)
   }
 }

@@ -12,7 +12,7 @@ final class MessageReader {
     case response(toMethod: Bytes)
   }
 
-  enum Fault: Error {
+  enum Fault: Error, Equatable {
     case headTooLarge
     case unknownMethod
     case malformed(String)

@@ -1,4 +1,5 @@
 import Base
+import CHTTPParser
 
 /// A response that the proxy gives itself. The connection is closed after it.
 struct Refusal: Error {
@@ -9,17 +10,6 @@ struct Refusal: Error {
     case badGateway = 502
     case unavailable = 503
     case gatewayTimeout = 504
-
-    var reason: String {
-      switch self {
-      case .badRequest: "Bad Request"
-      case .loginRequired: "Proxy Authentication Required"
-      case .headTooLarge: "Request Header Fields Too Large"
-      case .badGateway: "Bad Gateway"
-      case .unavailable: "Service Unavailable"
-      case .gatewayTimeout: "Gateway Timeout"
-      }
-    }
   }
 
   let status: Status
@@ -39,9 +29,10 @@ struct Refusal: Error {
   }
 
   var response: Bytes {
-    let body = Bytes("ipcurl: (\(failure.code.rawValue)) \(failure.message.printable)\n")
+    let body = Bytes("ipcurl: \(failure.summary.printable)\n")
+    let reason = Bytes(cString: http_status_str(http_status(UInt32(status.rawValue))))
     var lines: [Bytes] = [
-      "HTTP/1.1 \(status.rawValue) \(status.reason)", "Content-Type: text/plain; charset=utf-8",
+      "HTTP/1.1 \(status.rawValue) \(reason)", "Content-Type: text/plain; charset=utf-8",
       "Content-Length: \(body.count)", "Connection: close",
     ]
     if status == .loginRequired { lines.append("Proxy-Authenticate: Basic realm=\"ipcurl\"") }

@@ -8,17 +8,16 @@ struct CheckedAddresses {
   /// For an address without a TTL, and for one that is only the best of those that did not pass. A
   /// better one may be there soon. An address that lasts longer is checked again after this time.
   static let shortLifetime: Seconds = 30
-  private static let limit = 4096
 
-  private var entries: [Bytes: (candidate: Candidate, checked: Seconds, expiry: Seconds)] = [:]
+  private var entries = ExpiringMap<Bytes, (candidate: Candidate, checked: Seconds)>(limit: 4096)
 
   func candidate(for host: Bytes, at now: Seconds) -> Candidate? {
-    entries[host].flatMap { now < $0.expiry ? $0.candidate : nil }
+    entries.value(for: host, at: now)?.candidate
   }
 
   /// Its server may have changed since, and only the program would see that.
   func isDueForCheck(_ host: Bytes, at now: Seconds) -> Bool {
-    entries[host].map { now - $0.checked >= Self.shortLifetime } ?? false
+    entries.value(for: host, at: now).map { now - $0.checked >= Self.shortLifetime } ?? false
   }
 
   /// Whether an address that has not passed may serve later tunnels too. One from system DNS, or with a
@@ -29,13 +28,12 @@ struct CheckedAddresses {
 
   mutating func remember(_ candidate: Candidate, for host: Bytes, hasPassed: Bool, at now: Seconds)
   {
-    if entries.count >= Self.limit { entries = [:] }
     let timeToLive = candidate.source == .stale ? nil : candidate.timeToLive.map(Seconds.init)
     let lifetime = min(timeToLive ?? Self.shortLifetime, hasPassed ? .infinity : Self.shortLifetime)
-    entries[host] = (candidate, now, now + lifetime)
+    entries.set((candidate, now), for: host, until: now + lifetime)
   }
 
-  mutating func forget(_ host: Bytes) { entries[host] = nil }
+  mutating func forget(_ host: Bytes) { entries.remove(host) }
 
   /// The address to use when none has passed a handshake, so that the program can judge it.
   ///

@@ -48,7 +48,7 @@ final class Dial {
     else { return connect(to: nil, onFailure: fail) }
     guard let known = uplink.checkedAddress(for: secure) else { return check(secure) }
     connect(to: known) { [self] _ in check(secure) }
-    timer = loop.afterWaiting(FallbackState.stallTimeout) { [self] in check(secure) }
+    timer = loop.afterListening(FallbackState.stallTimeout) { [self] in check(secure) }
   }
 
   private func check(_ url: URL) {

@@ -31,21 +31,21 @@ final class Uplink {
   let client: Client
   private let settings: ProxySettings
   private let prepared: PreparedOptions
-  private let surroundings: Surroundings
+  private let machineState: MachineState
   private let started = Clock.now
   private var checked = CheckedAddresses()
   private var checks: [Bytes: Check] = [:]
 
   init(_ settings: ProxySettings, log: Log) {
     self.settings = settings
-    surroundings = Surroundings(with: settings.hostsFiles)
+    machineState = MachineState(with: settings.hostsFiles)
     client = Client(transport: Transport(), environment: settings.environment, log: log)
     prepared = client.prepare(settings.options, trust: settings.trust)
   }
 
   var isOutdated: Bool {
     Clock.now - started > Self.lifetime
-      || Surroundings(with: settings.hostsFiles).differ(from: surroundings)
+      || MachineState(with: settings.hostsFiles).differs(from: machineState)
   }
 
   /// - Parameter isTunnel: False if plain HTTP requests will follow, which a proxy can take as they are.
@@ -111,7 +111,7 @@ final class Uplink {
     checks[host] = Check(connection: connection)
     connection.onAdvance = { [unowned self, unowned connection] in
       guard connection.attempts.contains(where: \.hasConnected) else { return }
-      let timeout = client.loop.afterWaiting(Self.handshakeLimit, connection.timeOut)
+      let timeout = client.loop.afterListening(Self.handshakeLimit, connection.timeOut)
       checks[host]?.timeout = timeout
     }
   }

@@ -1,4 +1,3 @@
-import Base
 import Connect
 import Curl
 import HTTPDNS
@@ -47,7 +46,7 @@ final class NetworkQuery {
   func start(completion: @escaping Completion) {
     self.completion = completion
     guard channel.provider.schedulingService != nil else { return ask(nil) }
-    timer = channel.loop.afterWaiting(ResolverHealth.hedgeDelay) { [weak self] in
+    timer = channel.loop.afterListening(ResolverHealth.hedgeDelay) { [weak self] in
       self?.isReserveDue = true
       self?.advance()
     }

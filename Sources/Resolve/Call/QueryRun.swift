@@ -1,6 +1,5 @@
 import Base
 import Connect
-import Curl
 import HTTPDNS
 
 /// Sends one query as its `QueryPlan` says, and again for as long as the plan has a next step.
@@ -71,8 +70,8 @@ final class QueryRun<Value: Sendable> {
       finish(.success(try query.read(try result.reply.get())))
     } catch {
       let skew = result.serverTime.map { $0 - Int(Clock.wall) } ?? 0
-      let setback = QueryPlan.Setback(error, reply: reply, server: result.server, clockSkew: skew)
-      guard let next = plan.next(after: setback) else { return finish(.failure(error)) }
+      let next = plan.next(after: error, reply: reply, server: result.server, clockSkew: skew)
+      guard let next else { return finish(.failure(error)) }
       note(next, after: error)
       plan = next
       send()

@@ -1,60 +1,48 @@
 import Base
 import Connect
-import Curl
 import HTTPDNS
 
 /// One question to one resolver. At a network resolver it waits for its turn, and then sends the
 /// provider's queries together. A `ChainLookup` owns it.
 final class ResolverCall {
-  /// What is asked.
-  enum Target {
-    case hostsFile(HostsFile)
-    case system(SystemLookups, skipsEtcHosts: Bool)
-    case network(ResolverChannel)
-  }
-
-  private let target: Target
+  private let resolver: Resolver
+  private unowned let names: NameService
   private let question: Question
-  private let loop: EventLoop
   private let log: Log
-  private var ticket: QueryQueue.Ticket?
+  private var place: (channel: ResolverChannel, ticket: QueryQueue.Ticket)?
   private var queries: [NetworkQuery] = []
   private var pendingQueries = 1
   private var firstError: LookupError?
   private var answered: (([Answer]) -> Void)?
   private var ended: ((LookupError?) -> Void)?
 
-  init(to target: Target, question: Question, loop: EventLoop, log: Log) {
-    self.target = target
+  init(to resolver: Resolver, question: Question, names: NameService, log: Log) {
+    self.resolver = resolver
     self.question = question
-    self.loop = loop
+    self.names = names
     self.log = log
   }
 
   /// `nil` unless it is or was behind other lookups.
-  var wait: QueryQueue.Wait? {
-    guard case .network(let channel) = target, let ticket else { return nil }
-    return channel.wait(of: ticket)
-  }
+  var wait: QueryQueue.Wait? { place.flatMap { $0.channel.wait(of: $0.ticket) } }
 
   /// `answered` runs for each query that succeeds, and `ended` once after the last query.
-  func start(
-    answered: @escaping ([Answer]) -> Void,
-    ended: @escaping (LookupError?) -> Void
-  ) {
+  func start(answered: @escaping ([Answer]) -> Void, ended: @escaping (LookupError?) -> Void) {
     self.answered = answered
     self.ended = ended
-    switch target {
-    case .hostsFile(let file):
+    switch resolver.kind {
+    case .hosts(let file):
       let answers = question.answers(from: file.addresses(of: question.name))
-      loop.post { [weak self] in self?.queryEnded(.success(answers)) }
-    case .system(let system, let skipsEtcHosts):
+      names.loop.post { [weak self] in self?.queryEnded(.success(answers)) }
+    case .system:
       let family = question.families.count == 1 ? question.families.first : nil
-      system.lookUp(question.name.bytes, family: family, skipsEtcHosts: skipsEtcHosts) {
+      names.system.lookUp(
+        question.name.bytes, family: family, skipsEtcHosts: names.options.skipsEtcHosts
+      ) {
         [weak self, question] in
         self?.queryEnded(.success(question.answers(from: (try? $0.get()) ?? [])))
       }
-    case .network(let channel): enterQueue(of: channel)
+    case .network(let provider): enterQueue(of: names.channel(to: resolver, provider: provider))
     }
   }
 
@@ -63,23 +51,22 @@ final class ResolverCall {
     queries = []
     answered = nil
     ended = nil
-    if case .network(let channel) = target, let ticket { channel.leave(ticket) }
-    ticket = nil
+    if let (channel, ticket) = place.take() { channel.leave(ticket) }
   }
 
   private func enterQueue(of channel: ResolverChannel) {
     do {
       pendingQueries = try channel.provider.queries(for: question, time: Int(Clock.wall)).count
     } catch {
-      return loop.post { [weak self] in self?.queryEnded(.failure(error)) }
+      return names.loop.post { [weak self] in self?.queryEnded(.failure(error)) }
     }
-    let place = channel.enter(queries: pendingQueries) { [weak self] in self?.send(on: channel) }
-    ticket = place.ticket
-    if place.isAdmitted { send(on: channel) }
+    let entry = channel.enter(queries: pendingQueries) { [weak self] in self?.send() }
+    place = (channel, entry.ticket)
+    if entry.isAdmitted { send() }
   }
 
-  private func send(on channel: ResolverChannel) {
-    guard let ticket else { return }
+  private func send() {
+    guard let (channel, ticket) = place else { return }
     queries = (0..<pendingQueries).map {
       NetworkQuery($0, of: question, on: channel, ticket: ticket, log: log)
     }
@@ -88,7 +75,7 @@ final class ResolverCall {
 
   private func queryEnded(_ result: Result<[Answer], LookupError>) {
     pendingQueries -= 1
-    if case .network(let channel) = target, let ticket { channel.queryEnded(of: ticket) }
+    if let (channel, ticket) = place { channel.queryEnded(of: ticket) }
     switch result {
     case .success(let new): answered?(new)
     case .failure(let error): firstError = firstError ?? error

@@ -56,7 +56,7 @@ final class ResolverChannel {
   func enter(queries: Int, admitted: @escaping () -> Void)
     -> (ticket: QueryQueue.Ticket, isAdmitted: Bool)
   {
-    let place = queue.enter(queries: queries, at: loop.waitedTime)
+    let place = queue.enter(queries: queries, at: loop.listeningTime)
     if !place.isAdmitted {
       admissions[place.ticket] = admitted
       admitSoon()
@@ -65,7 +65,7 @@ final class ResolverChannel {
   }
 
   func queryEnded(of ticket: QueryQueue.Ticket) {
-    queue.queryEnded(of: ticket, at: loop.waitedTime)
+    queue.queryEnded(of: ticket, at: loop.listeningTime)
     admitSoon()
   }
 
@@ -76,7 +76,7 @@ final class ResolverChannel {
   }
 
   func wait(of ticket: QueryQueue.Ticket) -> QueryQueue.Wait? {
-    queue.wait(of: ticket, at: loop.waitedTime)
+    queue.wait(of: ticket, at: loop.listeningTime)
   }
 
   private func admitSoon() {
@@ -84,11 +84,11 @@ final class ResolverChannel {
   }
 
   private func admit() {
-    while let ticket = queue.admitNext(at: loop.waitedTime) {
+    while let ticket = queue.admitNext(at: loop.listeningTime) {
       admissions.removeValue(forKey: ticket)?()
     }
     guard queue.hasWaiting else { return }
-    nextAdmission = loop.afterWaiting(Self.admissionInterval) { [weak self] in self?.admit() }
+    nextAdmission = loop.afterListening(Self.admissionInterval) { [weak self] in self?.admit() }
   }
 
   // MARK: Exchanges
@@ -100,7 +100,10 @@ final class ResolverChannel {
     completion: @escaping (ExchangeResult) -> Void
   ) -> any ResolverExchange {
     let ended: (ExchangeResult) -> Void = { [weak self] result in
-      if let ticket { self?.exchangeEnded(result, ticket: ticket) }
+      if let self, let ticket, case .success = result.reply {
+        queue.replied(to: ticket, overHTTP2: result.usedHTTP2, at: loop.listeningTime)
+        admitSoon()
+      }
       completion(result)
     }
     switch endpoint.scheme {
@@ -111,24 +114,14 @@ final class ResolverChannel {
     case .tcp, .tls: return pool(for: endpoint).send(query.message, completion: ended)
     case .http, .https:
       let connected: (Bool) -> Void = { [weak self] isNew in
-        if let ticket { self?.connected(ticket, isNewConnection: isNew) }
+        guard let self, let ticket else { return }
+        queue.connected(ticket, isNewConnection: isNew, at: loop.listeningTime)
+        admitSoon()
       }
       return HTTPExchange(
         query, to: endpoint, of: resolver, context: context, sharesConnection: ticket != nil,
-        onConnect: connected, completion: ended
-      )
+        onConnect: connected, completion: ended)
     }
-  }
-
-  private func connected(_ ticket: QueryQueue.Ticket, isNewConnection: Bool) {
-    queue.connected(ticket, isNewConnection: isNewConnection, at: loop.waitedTime)
-    admitSoon()
-  }
-
-  private func exchangeEnded(_ result: ExchangeResult, ticket: QueryQueue.Ticket) {
-    guard case .success = result.reply else { return }
-    queue.replied(to: ticket, overHTTP2: result.usedHTTP2, at: loop.waitedTime)
-    admitSoon()
   }
 
   /// A query that goes on to the next server has an endpoint without the first, and so a new pool.

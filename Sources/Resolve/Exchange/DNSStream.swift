@@ -4,13 +4,6 @@ import Connect
 import Curl
 import HTTPDNS
 
-/// Whoever owns a `DNSStream`. Both calls come from the loop.
-protocol DNSStreamDelegate: AnyObject {
-  func stream(_ stream: DNSStream, received reply: Bytes, to query: StreamQuery)
-  /// The stream has to be closed. `unanswered` are the queries that it had been given.
-  func stream(_ stream: DNSStream, failedWith error: LookupError, unanswered: [StreamQuery])
-}
-
 /// One connection for DNS over TCP or TLS, with several queries under way at once (RFC 7766).
 ///
 /// Replies may come in any order, and are matched by their ID. So it gives each query an ID of its
@@ -18,13 +11,13 @@ protocol DNSStreamDelegate: AnyObject {
 final class DNSStream: ResolverConnectionUser {
   /// How many replies it has carried.
   private(set) var replies = 0
-  /// When it was opened, or last carried a reply, or ceased to be idle; on `waitedTime`.
+  /// When it was opened, or last carried a reply, or ceased to be idle; on `listeningTime`.
   private(set) var silentSince: Seconds
 
   /// When it was last given a query or carried a reply, on `Clock.now`.
   private(set) var lastUsed = Clock.now
 
-  private weak var delegate: (any DNSStreamDelegate)?
+  private weak var pool: StreamPool?
   private let loop: EventLoop
   private let connection: ResolverConnection
   /// Set once the connection is open.
@@ -38,13 +31,11 @@ final class DNSStream: ResolverConnectionUser {
   private var watch: EventLoop.Timer?
   private var sending: EventLoop.Timer?
 
-  init(
-    to endpoint: Endpoint, of resolver: Resolver, context: ExchangeContext,
-    delegate: any DNSStreamDelegate
-  ) {
-    self.delegate = delegate
+  init(to endpoint: Endpoint, of resolver: Resolver, context: ExchangeContext, in pool: StreamPool)
+  {
+    self.pool = pool
     loop = context.loop
-    silentSince = loop.waitedTime
+    silentSince = loop.listeningTime
     connection = ResolverConnection(to: endpoint, of: resolver, context: context)
     connection.open(target: "/", for: self)
   }
@@ -55,7 +46,7 @@ final class DNSStream: ResolverConnectionUser {
   var server: IPAddress? { connection.server }
 
   func add(_ query: StreamQuery) {
-    if isConnected, load == 0, cancelled.isEmpty { silentSince = loop.waitedTime }
+    if isConnected, load == 0, cancelled.isEmpty { silentSince = loop.listeningTime }
     lastUsed = Clock.now
     unsent.append(query)
     guard isConnected, sending == nil else { return }
@@ -92,7 +83,7 @@ final class DNSStream: ResolverConnectionUser {
       CurlOption(CURLOPT_CONNECT_ONLY, true), CurlOption(CURLOPT_SSL_ENABLE_ALPN, false),
       CurlOption(CURLOPT_HTTPPROXYTUNNEL, true),
     ])
-    return ConfiguredHandle(handle)
+    return (handle, nil)
   }
 
   func connectFailed(_ error: LookupError) { fail(error) }
@@ -115,8 +106,7 @@ final class DNSStream: ResolverConnectionUser {
         repeat { lastID &+= 1 } while sent[lastID] != nil
         cancelled.remove(lastID)
         sent[lastID] = unsent.removeFirst()
-        let head = Self.word(query.message.count) + Self.word(Int(lastID))
-        try handle?.send(head + query.message.dropping(2))
+        try handle?.send(Bytes(words: query.message.count, Int(lastID)) + query.message.dropping(2))
       }
       receive()
     } catch {
@@ -144,7 +134,7 @@ final class DNSStream: ResolverConnectionUser {
 
   private func takeMessage() -> Bytes? {
     guard received.count >= 2 else { return nil }
-    let end = 2 + Int(received[0]) << 8 + Int(received[1])
+    let end = 2 + received.word(at: 0)
     guard received.count >= end else { return nil }
     defer { received = received.dropping(end) }
     return received.slice(2..<end)
@@ -152,21 +142,18 @@ final class DNSStream: ResolverConnectionUser {
 
   private func deliver(_ reply: Bytes) {
     guard reply.count >= 2 else { return fail(.malformed("too short for a DNS message")) }
-    let id = UInt16(reply[0]) << 8 | UInt16(reply[1])
+    let id = UInt16(reply.word(at: 0))
     let query = sent.removeValue(forKey: id)
     guard query != nil || cancelled.remove(id) != nil else { return fail(.otherQuestion) }
     replies += 1
     lastUsed = Clock.now
-    silentSince = loop.waitedTime
+    silentSince = loop.listeningTime
     guard let query else { return }
-    delegate?.stream(self, received: query.message.taking(2) + reply.dropping(2), to: query)
+    let restored = Reply(body: query.message.taking(2) + reply.dropping(2))
+    query.finish(ExchangeResult(reply: .success(restored), server: server))
   }
 
   private func fail(_ error: LookupError) {
-    delegate?.stream(self, failedWith: error, unanswered: Array(sent.values) + unsent)
-  }
-
-  private static func word(_ value: Int) -> Bytes {
-    Bytes([UInt8(truncatingIfNeeded: value >> 8), UInt8(truncatingIfNeeded: value)])
+    pool?.stream(self, failedWith: error, unanswered: Array(sent.values) + unsent)
   }
 }

@@ -43,7 +43,7 @@ final class HTTPExchange: ResolverExchange, ResolverConnectionUser {
       CurlOption(CURLOPT_PIPEWAIT, sharesConnection && destination.url.isHTTPS),
     ])
     if let body { try handle.post(body) }
-    return ConfiguredHandle(handle)
+    return (handle, nil)
   }
 
   func connected(by attempt: Attempt) {

@@ -5,7 +5,6 @@ import Connect
 /// first needed (RFC 7050). The `Dialer` owns it.
 package final class NAT64: AddressTranslator {
   private static let timeout: Seconds = 2
-  private static let lifetime: Seconds = 60
 
   private let system: SystemLookups
   /// It is also kept if the network has no prefix, so that many failures do not ask many times.
@@ -20,7 +19,7 @@ package final class NAT64: AddressTranslator {
     system.lookUp(NAT64Prefix.discoveryName, family: .v6, timeout: Self.timeout) {
       [weak self] result in
       let prefix = NAT64Prefix(discoveredIn: (try? result.get()) ?? [])
-      self?.known = (prefix, Clock.now + Self.lifetime)
+      self?.known = (prefix, Clock.now + SystemLookups.lifetime)
       completion(prefix?.map(address))
     }
   }

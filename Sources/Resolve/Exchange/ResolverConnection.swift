@@ -3,7 +3,6 @@ import CCurl
 import Connect
 import Curl
 import HTTPDNS
-import TLS
 
 /// Whoever sends queries on a `ResolverConnection`.
 protocol ResolverConnectionUser: ConnectionUser {
@@ -116,7 +115,7 @@ final class ResolverConnection: RaceDelegate {
   private var mostSpecificError: LookupError {
     let failures = race?.attempts.compactMap(\.failure) ?? []
     if let refused = failures.first(where: \.failure.code.concernsCertificate) {
-      let isUntrusted = failures.contains { $0.problems.contains(where: \.isAboutIssuer) }
+      let isUntrusted = failures.contains { $0.problems.first?.isAboutIssuer == true }
       let takesCAField = !resolver.isDoHURL && !context.access.options.isDefaultChain
       let advice = isUntrusted && takesCAField ? "; a private CA goes in cacert=" : ""
       return .badCertificate(refused.failure.message + advice)

@@ -28,9 +28,7 @@ struct ExchangeContext {
   let system: SystemLookups
   let trust: ResolverTrust
   let addressHealth: AddressHealth
-}
 
-extension ExchangeContext {
   var loop: EventLoop { dialer.loop }
 }
 

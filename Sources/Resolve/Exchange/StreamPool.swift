@@ -1,5 +1,4 @@
 import Base
-import Curl
 import HTTPDNS
 
 /// A query over TCP or TLS. A `QueryRun` owns it.
@@ -20,15 +19,13 @@ final class StreamQuery: ResolverExchange {
     pool?.remove(self)
   }
 
-  fileprivate func finish(_ result: ExchangeResult) {
-    completion.take()?(result)
-  }
+  func finish(_ result: ExchangeResult) { completion.take()?(result) }
 }
 
 /// Spreads the queries to one endpoint over a few `DNSStream`s, and keeps those open for later
 /// ones. A server may close a connection at any time, and its queries then go to another. A
 /// `ResolverChannel` owns it.
-final class StreamPool: DNSStreamDelegate {
+final class StreamPool {
   static let streamLimit = 3
   /// With this many queries under way on each stream, another is opened.
   static let pipelineLimit = 16
@@ -68,7 +65,7 @@ final class StreamPool: DNSStreamDelegate {
 
   fileprivate func remove(_ query: StreamQuery) {
     guard let stream = streams.first(where: { $0.remove(query) }) else { return }
-    let isSilent = context.loop.waitedTime - stream.silentSince > Self.silenceLimit
+    let isSilent = context.loop.listeningTime - stream.silentSince > Self.silenceLimit
     if stream.load == 0, isSilent { close(stream) }
   }
 
@@ -82,7 +79,7 @@ final class StreamPool: DNSStreamDelegate {
     if let least, least.load < limit || (pipelines && streams.count >= Self.streamLimit) {
       return least
     }
-    let new = DNSStream(to: endpoint, of: resolver, context: context, delegate: self)
+    let new = DNSStream(to: endpoint, of: resolver, context: context, in: self)
     streams.append(new)
     return new
   }
@@ -90,12 +87,6 @@ final class StreamPool: DNSStreamDelegate {
   private func close(_ stream: DNSStream) {
     stream.close()
     streams.removeAll { $0 === stream }
-  }
-
-  // MARK: From the streams
-
-  func stream(_ stream: DNSStream, received reply: Bytes, to query: StreamQuery) {
-    query.finish(ExchangeResult(reply: .success(Reply(body: reply)), server: stream.server))
   }
 
   /// Queries are sent again only after some progress, or once without pipelining, so the tries end.

@@ -28,13 +28,12 @@ package final class SystemLookups {
   }
 
   /// `getaddrinfo` gives no TTL. This is how long libcurl would keep its answer.
-  private static let lifetime: Seconds = 60
-  private static let memoryLimit = 1024
+  package static let lifetime: Seconds = 60
 
   let loop: EventLoop
   private var watches: [Key: EventLoop.Timer] = [:]
   private var waiting: [Key: [Completion]] = [:]
-  private var known: [Key: (addresses: [IPAddress], expiry: Seconds)] = [:]
+  private var known = ExpiringMap<Key, [IPAddress]>()
 
   package init(loop: EventLoop) { self.loop = loop }
 
@@ -45,22 +44,22 @@ package final class SystemLookups {
     completion: @escaping Completion
   ) {
     let key = Key(host: host.lowercased, family: family, skipsEtcHosts: skipsEtcHosts)
-    if let entry = known[key], Clock.now < entry.expiry {
-      return loop.post { completion(.success(entry.addresses)) }
+    if let addresses = known.value(for: key, at: Clock.now) {
+      return loop.post { completion(.success(addresses)) }
     }
     let isUnderWay = waiting[key] != nil
     waiting[key, default: []].append(timeout.map { limiting(completion, to: $0) } ?? completion)
     if !isUnderWay { startCall(for: host, key: key) }
   }
 
-  package func forgetAnswers() { known = [:] }
+  package func forgetAnswers() { known = ExpiringMap() }
 
   /// Drops the completions of the calls that are under way. `getaddrinfo` cannot be cancelled.
   package func abandonLookups() { waiting = waiting.mapValues { _ in [] } }
 
   private func limiting(_ completion: @escaping Completion, to timeout: Seconds) -> Completion {
     var pending: Completion? = completion
-    let timer = loop.afterWaiting(timeout) {
+    let timer = loop.afterListening(timeout) {
       pending.take()?(.failure(Failure(.timedOut, "timed out")))
     }
     return { result in withExtendedLifetime(timer) { pending.take()?(result) } }
@@ -91,8 +90,9 @@ package final class SystemLookups {
 
   private func finish(_ key: Key, _ result: Result<[IPAddress], Failure>) {
     watches[key] = nil
-    if known.count >= Self.memoryLimit { known = [:] }
-    if case .success(let addresses) = result { known[key] = (addresses, Clock.now + Self.lifetime) }
+    if case .success(let addresses) = result {
+      known.set(addresses, for: key, until: Clock.now + Self.lifetime)
+    }
     for completion in waiting.removeValue(forKey: key) ?? [] { completion(result) }
   }
 }

@@ -16,9 +16,11 @@ package final class Certificate: Equatable {
   deinit { X509_free(raw) }
 
   static func list(_ stack: OpaquePointer?) -> [Certificate] {
-    (0..<max(0, ipcurl_chain_count(stack))).compactMap {
-      Certificate(sharing: ipcurl_chain_at(stack, $0))
-    }
+    items(in: stack).compactMap { Certificate(sharing: OpaquePointer($0)) }
+  }
+
+  private static func items(in stack: OpaquePointer?) -> [UnsafeMutableRawPointer] {
+    (0..<max(0, OPENSSL_sk_num(stack))).compactMap { OPENSSL_sk_value(stack, $0) }
   }
 
   package static func == (left: Certificate, right: Certificate) -> Bool {
@@ -49,9 +51,9 @@ package final class Certificate: Equatable {
   package var names: [String] {
     let list = OpaquePointer(X509_get_ext_d2i(raw, NID_subject_alt_name, nil, nil))
     defer { GENERAL_NAMES_free(list) }
-    return (0..<max(0, ipcurl_names_count(list))).compactMap { index in
+    return Self.items(in: list).compactMap { name in
       var kind: Int32 = 0
-      let value = GENERAL_NAME_get0_value(ipcurl_names_at(list, index), &kind)
+      let value = GENERAL_NAME_get0_value(name.assumingMemoryBound(to: GENERAL_NAME.self), &kind)
       guard kind == GEN_DNS || kind == GEN_IPADD else { return nil }
       let text = value?.assumingMemoryBound(to: ASN1_STRING.self)
       let bytes = Bytes(

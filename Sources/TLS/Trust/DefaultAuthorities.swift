@@ -3,7 +3,7 @@ import Base
 /// The CAs that apply unless `--cacert` replaces them: the system's, or
 /// those that curl's environment variables name in their place.
 package final class DefaultAuthorities {
-  let builtIn: TrustStore.Location
+  let builtIn: TrustStore
   /// The bundle that a variable names, and the name of that variable.
   let bundle: (path: Bytes, variable: String)?
   let directory: Bytes?
@@ -21,8 +21,8 @@ package final class DefaultAuthorities {
   package private(set) lazy var builtInStore = TrustStore.preferringDirectory(builtIn)
 
   /// - Parameter builtIn: The paths that libcurl was built to use, if any.
-  package init(builtIn: TrustStore.Location, environment: Environment) {
-    self.builtIn = builtIn.bundle == nil && builtIn.directory == nil ? .search() : builtIn
+  package init(builtIn: TrustStore, environment: Environment) {
+    self.builtIn = builtIn.isEmpty ? .search() : builtIn
     if let path = environment["CURL_CA_BUNDLE"] {
       bundle = (path, "CURL_CA_BUNDLE")
       directory = nil

@@ -27,7 +27,7 @@ package struct TrustStore {
   }
 
   /// Parsing a bundle takes longer than all the rest of a request, so prefer the directory.
-  static func preferringDirectory(_ location: Location) -> TrustStore {
+  static func preferringDirectory(_ location: TrustStore) -> TrustStore {
     let written = location.bundle.flatMap(FileSystem.status)
     let bundle = written == nil ? nil : location.bundle
     guard let directory = location.directory, let listed = FileSystem.status(of: directory),
@@ -41,12 +41,7 @@ package struct TrustStore {
   }
 
   static func isHashed(_ directory: Bytes) -> Bool {
-    var isHashed = false
-    FileSystem.forEachName(in: directory) { name in
-      isHashed = name.hasSuffix(".0")
-      return !isHashed
-    }
-    return isHashed
+    FileSystem.names(in: directory) { $0.hasSuffix(".0") }.last?.hasSuffix(".0") == true
   }
 
   /// Has the bundle searched and not parsed, if it is the only source. Beside a directory it would be

@@ -41,7 +41,7 @@ extension FuzzTarget {
 }
 
 private let resolver = Resolver.defaultChain[0]
-private let moment = CacheDirectory.ClockReading(wall: 1001, uptime: 2)
+private let moment = ClockReading(wall: 1001, uptime: 2)
 private let answerKey: Bytes = "answer\na.example\n4\n\n\(resolver.identity)"
 private let addressKey: Bytes = "addresses\n\na:1"
 private let resolverKey: Bytes = "resolver\n\n\(resolver.identity)"

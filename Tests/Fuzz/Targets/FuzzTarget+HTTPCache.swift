@@ -22,7 +22,7 @@ extension FuzzTarget {
     ])
 }
 
-private let now = CacheEntry.ClockReading(wall: 1_700_000_000, uptime: 9)
+private let now = ClockReading(wall: 1_700_000_000, uptime: 9)
 private let date: Bytes = "Tue, 14 Nov 2023 22:13:20 GMT"
 private let headerSets: [[(Bytes, Bytes)]] = [
   [("Cache-Control", #"max-age="60", max-stale, min-fresh=1"#), ("Age", "5"), ("Vary", "A, b")],

@@ -1,6 +1,7 @@
 import Base
-import Curl
 import Testing
+
+@testable import Curl
 
 struct LibcurlTests {
   @Test(
@@ -12,13 +13,7 @@ struct LibcurlTests {
       (0x08_17_00, "GnuTLS/3.8.9 (OpenSSL/3.0.19)", "GnuTLS"), (0x08_17_00, "", "no TLS library"),
     ] as [(UInt32, String, String?)])
   func otherLibcurlIsRefusedByName(number: UInt32, tlsLibraries: String, cause: String?) {
-    var message: String?
-    do {
-      try LibcurlRequirement(openSSLVersion: "3.0.19").check(
-        number: number, tlsLibraries: Bytes(tlsLibraries))
-    } catch {
-      message = error.message
-    }
+    let message = Libcurl.fault(ofVersion: number, using: Bytes(tlsLibraries), beside: "3.0.19")
     #expect(message?.contains(cause ?? "") == cause.map { _ in true })
   }
 }

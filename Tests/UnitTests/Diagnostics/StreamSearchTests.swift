@@ -12,7 +12,7 @@ import Testing
   }
   for _ in 0..<2000 {
     let (needle, pieces) = (text(1...8), (0..<8).map { _ in text(0...9) })
-    var search = StreamSearch(for: needle)
+    var search = StreamSearch(text: needle)
     for piece in pieces { piece.array.withUnsafeBytes { search.scan($0) } }
     #expect(search.isFound == pieces.joined(by: "").includes(needle))
   }

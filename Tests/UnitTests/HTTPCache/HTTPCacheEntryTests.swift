@@ -53,7 +53,7 @@ struct HTTPCacheEntryTests {
   func staleReplyServesOnlyWhereBothSidesAllow(reply: String, request: String, serves: Bool) throws
   {
     let entry = try entry(["Cache-Control: max-age=60, \(reply)"])
-    let later = CacheEntry.ClockReading(wall: Self.stored + 100, uptime: 150)
+    let later = ClockReading(wall: Self.stored + 100, uptime: 150)
     #expect(entry.satisfies(CacheControl([Bytes(request)]), at: later) == serves)
   }
 

@@ -138,6 +138,7 @@ struct OptionTableTests {
 
   /// One of ipcurl's own would otherwise take an abbreviation away from one of curl's.
   @Test func optionIsInACategoryOfCurlsOrNeedsItsWholeName() {
-    #expect(names(OptionTable.all.filter(\.categories.isEmpty), lacking: .needsWholeName) == [])
+    let options = OptionTable.groups.filter(\.categories.isEmpty).flatMap(\.options)
+    #expect(names(options.filter(\.categories.isEmpty), lacking: .needsWholeName) == [])
   }
 }

@@ -1,8 +1,9 @@
 import Base
 import Curl
-import HTTPDNS
 import Testing
 
+@testable import Connect
+@testable import HTTPDNS
 @testable import IPDirect
 
 /// A try, its flags and the outcome that it must have. By default it is the first try of a GET under
@@ -59,16 +60,16 @@ private struct Row: CustomStringConvertible, @unchecked Sendable {
     case .wrongDigest:
       ended.checks = failedCheck
       ended.checks?.hasWrongDigest = true
-      ended.body.hasDigest = true
+      ended.body.rules.hasDigest = true
     case .given: ended.body.isGiven = true
     case .file: ended.body.goesToFile = true
     case .inFile: (ended.body.goesToFile, ended.body.isInFile) = (true, true)
     case .grown(let offset): (ended.body.hasGrown, ended.body.continuation) = (true, offset)
     case .outdated: (ended.body.isOutdated, ended.body.continuation) = (true, nil)
     case .afterCut: ended.body.firstCut = Failure(.partialFile, "cut")
-    case .include: ended.body.includesHeaders = true
-    case .digest: ended.body.hasDigest = true
-    case .continueFile: ended.body.continuesFile = true
+    case .include: ended.body.rules.includesHeaders = true
+    case .digest: ended.body.rules.hasDigest = true
+    case .continueFile: ended.body.rules.continuesFile = true
     case .removeOnError: ended.body.isRemovedOnError = true
     }
   }
@@ -76,11 +77,15 @@ private struct Row: CustomStringConvertible, @unchecked Sendable {
   private mutating func failToConnect(wasRefused: Bool, wasCut: Bool) {
     let last = ended.record.hops.count - 1
     ended.record.hops[last].timestamps.ready = nil
+    let outcome = ended.record.failure.map {
+      AttemptFailure(
+        failure: $0, wasCancelled: false, connectError: wasRefused ? .refused : nil,
+        wasRefusedByProxy: false, problems: [], wasCut: wasCut)
+    }
     ended.record.hops[last].attempts = [
       AttemptRecord(
-        candidate: Candidate(address: nil, source: .proxy), failure: ended.record.failure,
-        wasRefused: wasRefused, wasRefusedByProxy: false, wasCut: wasCut, certificate: nil,
-        problems: [], hasConnected: wasCut)
+        candidate: Candidate(address: nil, source: .proxy), outcome: outcome, certificate: nil,
+        hasConnected: wasCut)
     ]
   }
 }
@@ -259,7 +264,7 @@ struct TryOutcomeTests {
     var body = EndedTry.Body()
     body.growsInPlace = true
     #expect(BodyHolding(status: 200, checks: .open, mayBeRetried: true, body: body) == .none)
-    body.hasDigest = true
+    body.rules.hasDigest = true
     #expect(
       BodyHolding(status: 404, checks: .open, mayBeRetried: false, body: body) == .untilTheEnd)
   }

@@ -1,7 +1,7 @@
-import Base
-import HTTPDNS
 import Testing
 
+@testable import Base
+@testable import HTTPDNS
 @testable import ProxyServer
 
 struct ProxyDecisionTests {
@@ -16,14 +16,14 @@ struct ProxyDecisionTests {
     checked.remember(candidate, for: "a", hasPassed: hasPassed, at: 100)
     #expect(checked.candidate(for: "a", at: 99.9 + lifetime) == candidate)
     #expect(checked.candidate(for: "a", at: 100 + lifetime) == nil)
-    #expect([129, 130].map { checked.isDueForCheck("a", at: $0) } == [false, true])
+    #expect([129, 130].map { checked.isDueForCheck("a", at: $0) } == [false, lifetime > 30])
   }
 
   @Test(arguments: [("home", 10.001, false), ("office", 10, true), ("home", 70, true)])
   func otherNetworkAndSleepAreChanges(network: String, timeSlept: Double, isChange: Bool) {
-    let earlier = Surroundings(network: "home", files: [], timeSlept: 10)
+    let earlier = MachineState(network: "home", files: [], timeSlept: 10)
     #expect(
-      Surroundings(network: network, files: [], timeSlept: timeSlept).differ(from: earlier)
+      MachineState(network: network, files: [], timeSlept: timeSlept).differs(from: earlier)
         == isChange)
   }
 

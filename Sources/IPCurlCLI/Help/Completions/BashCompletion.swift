@@ -5,9 +5,7 @@ enum BashCompletion {
   static var script: String {
     let options = OptionTable.all
     let flags = options.map { "--\($0.name)" }.sorted().joined(separator: " ")
-    let branches = options.compactMap(\.completion).uniqued.compactMap {
-      branch(for: $0, among: options)
-    }
+    let branches = options.compactMap(action).uniqued.map { branch(for: $0, among: options) }
     return #"""
       # Written by 'ipcurl --generate bash'. Change the source, then run 'make generate'.
 
@@ -70,18 +68,18 @@ enum BashCompletion {
       .joined()
   }
 
-  private static func branch(for completion: Option.Completion, among options: [Option]) -> String?
-  {
-    let action: String
-    switch completion {
-    case .file: action = "compopt -o default"
-    case .directory: action = "compopt -o dirnames"
-    case .fileAfterAt: action = #"_ipcurl_file_after_at "$word" "$2""#
-    case .words(let words):
-      action = #"_ipcurl_words "$word" '\#(words.joined(separator: " "))'"#
-    case .nothing: return nil
+  private static func action(for option: Option) -> String? {
+    switch option.completion {
+    case .file, .outputFile: "compopt -o default"
+    case .directory: "compopt -o dirnames"
+    case .textOrFile: #"_ipcurl_file_after_at "$word" "$2""#
+    case .words(let words): #"_ipcurl_words "$word" '\#(words().joined(separator: " "))'"#
+    case .text, nil: nil
     }
-    let flags = options.filter { $0.completion == completion }.flatMap(\.spellings)
+  }
+
+  private static func branch(for action: String, among options: [Option]) -> String {
+    let flags = options.filter { self.action(for: $0) == action }.flatMap(\.spellings)
     let pattern = flags.joined(separator: " | ").wrapped(to: 94).joined(separator: " \\\n    ")
     return "    \(pattern))\n      \(action) ;;"
   }

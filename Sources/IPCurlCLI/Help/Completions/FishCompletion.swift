@@ -1,5 +1,3 @@
-import Base
-
 /// Completions for fish.
 enum FishCompletion {
   static var script: String {
@@ -29,11 +27,11 @@ enum FishCompletion {
     let value =
       switch option.completion {
       case nil: ""
-      case .file: " -rF"
+      case .file, .outputFile: " -rF"
       case .directory: " -xa '(__fish_complete_directories)'"
-      case .fileAfterAt: " -xa '(__ipcurl_file_after_at)'"
-      case .words(let words): " -xa " + quoted(words.joined(separator: " "))
-      case .nothing: " -x"
+      case .textOrFile: " -xa '(__ipcurl_file_after_at)'"
+      case .words(let words): " -xa " + quoted(words().joined(separator: " "))
+      case .text: " -x"
       }
     let short = option.short.map { " -s " + quoted(String($0)) } ?? ""
     return

@@ -48,13 +48,13 @@ enum ZshCompletion {
     }
   }
 
-  private static func action(for completion: Option.Completion) -> String {
+  private static func action(for completion: Placeholder.Kind) -> String {
     switch completion {
-    case .file: "_files"
+    case .file, .outputFile: "_files"
     case .directory: "_files -/"
-    case .fileAfterAt: "{_ipcurl_file_after_at}"
-    case .words(let words): "{_ipcurl_words \"\(escaped(words.joined(separator: " ")))\"}"
-    case .nothing: " "
+    case .textOrFile: "{_ipcurl_file_after_at}"
+    case .words(let words): "{_ipcurl_words \"\(escaped(words().joined(separator: " ")))\"}"
+    case .text: " "
     }
   }
 

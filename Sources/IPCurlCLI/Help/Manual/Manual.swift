@@ -69,6 +69,11 @@ enum Manual {
       """)
   }
 
+  static var variables: [Block] {
+    [.paragraph("Write a variable as %{NAME}. After redirects, it tells of the last hop.")]
+      + Block.terms(WriteOutVariables.meanings)
+  }
+
   private static var groups: [Block] {
     OptionTable.groups.map { .subsection($0.title, $0.options.map(\.manualEntry)) }
   }

@@ -7,6 +7,11 @@ extension Option {
     spellings.joined(separator: ", ") + (placeholder.map { " <\($0.name)>" } ?? "")
   }
 
+  /// What a shell can offer after it. `nil` if no value follows.
+  var completion: Placeholder.Kind? {
+    isNamed("help") ? .words { OptionTable.helpTopics } : placeholder?.kind
+  }
+
   /// What the manual says of the flag.
   var manualEntry: Block { .term(synopsis, explanation) }
 

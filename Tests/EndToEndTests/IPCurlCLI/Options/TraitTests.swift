@@ -51,16 +51,18 @@ struct TraitTests {
 
   @Test func probeSuggestsACommandForTheSameServer() throws {
     let server = try WebServer(tls: .valid)
-    let baseline = try MockResolver(zone: Zone([server.host: ["0.0.0.0"]]))
+    let baseline = try MockResolver(zone: Zone([server.host: ["0.0.0.0"]]), name: "local")
     let flags = ["--connect-to", ":1::\(server.port)", "--capath", "."]
     let outcome = try client.fetch(
-      "--probe", "--report", "json", "--baseline", baseline.spec, flags, "https://\(server.host):1/"
+      "--probe", "--report", "json", "--baseline", baseline.spec, flags,
+      "https://\(server.host):1/"
     )
     #expect(outcome.out.contains(flags.joined(separator: " ")), "\(outcome)")
   }
 
   @Test(arguments: [
-    ["--report-file"], ["--probe", "--report-file"], ["-c"], ["-D"], ["--trace"], ["--hsts"],
+    ["--report-file"], ["--probe", "--baseline", "none", "--report-file"], ["-c"], ["-D"],
+    ["--trace"], ["--hsts"],
   ])
   func createDirsCoversEveryFileThatIsWritten(flags: [String]) throws {
     let outcome = try client.fetch("--create-dirs", flags, "a/b/file", WebServer(tls: .valid).url())

@@ -26,7 +26,7 @@ struct CacheDirectoryTests {
 
   @Test func anyDamageIsAMiss() throws {
     let whole = try FileSystem.read("\(fixture.path)/\(fixture.names[0])", limit: 999)
-    let now = CacheDirectory.ClockReading(wall: fixture.wall, uptime: fixture.uptime)
+    let now = ClockReading(wall: fixture.wall, uptime: fixture.uptime)
     var generator = SeededGenerator(seed: 11)
     for contents in [whole] + (0..<500).map({ _ in generator.mutating(whole) }) {
       let entry = CacheDirectory.entry(in: contents, key: "homekey", at: now)

@@ -1,6 +1,7 @@
 import Base
-import HTTPDNS
 import Testing
+
+@testable import HTTPDNS
 
 private typealias Row = Scenario<FallbackState.Rules, FallbackState.Event, FallbackState.Action>
 
@@ -52,7 +53,7 @@ private let nxdomain = LookupCause.noAddress(resolver: "A", .nxdomain, isCached:
 private let block = LookupCause.noAddress(resolver: "A", .blocked, isCached: false)
 private let stillDown = LookupCause.stillDown(resolvers: ["A"])
 private var staleAnswer: CachedAnswer { .stale(Given.resolution(cached), expiredFor: 9) }
-private var recentOutage: FallbackState.RecentOutage { .init(resolvers: ["A"], wait: 0.25) }
+private var recentOutage: FallbackState.RecentOutage { (resolvers: ["A"], wait: 0.25) }
 
 private var routes: [Row] {
   [

@@ -1,5 +1,6 @@
 import Base
-import HTTPDNS
+
+@testable import HTTPDNS
 
 /// Addresses and answers for the tests of the two state machines.
 enum Given {

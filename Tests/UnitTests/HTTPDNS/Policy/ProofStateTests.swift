@@ -12,7 +12,7 @@ private let stranger = Given.v4(66)
 private func proof(of addresses: IPAddress..., last: [IPAddress] = [], wasDenied: Bool = false)
   -> ProofState
 {
-  ProofState(of: addresses, evidence: .init(lastAnswer: last, wasDenied: wasDenied))
+  ProofState(of: addresses, evidence: (lastAnswer: last, wasDenied: wasDenied))
 }
 
 private var rows: [Row] {
