@@ -86,9 +86,10 @@ test-warm: build test-programs
 # This is a debug build, so Swift also checks exclusive access to memory. The unit tests are part of
 # it, without XCTest's runner, which leaks. The end-to-end tests run from their usual build.
 test-asan: test-programs
-	swift build --build-tests --sanitize=address --scratch-path $(ASAN_BUILD) $(SWIFT_FLAGS)
-	SWIFT_BACKTRACE=enable=no scripts/isolate swift test --skip-build --sanitize=address \
-		--scratch-path $(ASAN_BUILD) --disable-xctest --filter '^UnitTests\.'
+	IPCURL_UNIT_TESTS_ONLY=1 swift build --build-tests --sanitize=address \
+		--scratch-path $(ASAN_BUILD) $(SWIFT_FLAGS)
+	IPCURL_UNIT_TESTS_ONLY=1 SWIFT_BACKTRACE=enable=no scripts/isolate swift test --skip-build \
+		--sanitize=address --scratch-path $(ASAN_BUILD) --disable-xctest --filter '^UnitTests\.'
 	IPCURL_BINARY="$(CURDIR)/$(ASAN_BUILD)/debug/ipcurl" scripts/check-asan-reports \
 		scripts/isolate swift test --skip-build --skip '^UnitTests\.' $(call skip,$(NOT_IN_ASAN)) \
 		$(TEST_FLAGS)

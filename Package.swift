@@ -113,3 +113,8 @@ if Context.environment["IPCURL_FUZZ"] != nil {
       // gold does not let our main take the place of libFuzzer's.
       linkerSettings: [.unsafeFlags(["-use-ld=lld"])]))
 }
+
+// make test-asan runs the end-to-end tests from their usual build, so it need not compile them again.
+if Context.environment["IPCURL_UNIT_TESTS_ONLY"] != nil {
+  package.targets.removeAll { ["Lab", "LabTool", "EndToEndTests"].contains($0.name) }
+}
