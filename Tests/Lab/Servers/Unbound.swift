@@ -57,6 +57,10 @@ package final class Unbound: Sendable {
       """)
     daemon = try Daemon(
       server: ["unbound", "-d", "-c", configuration], ports: [port], log: directory["log"])
+    // Its port is open before its zone is loaded, and a query that waits counts against a resolver.
+    guard try eventually({ try directory.read("log").text.contains("start of service") }) else {
+      throw LabError("unbound did not begin to serve")
+    }
   }
 
   /// For `--resolver`.
