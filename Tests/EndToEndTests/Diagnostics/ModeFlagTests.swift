@@ -70,7 +70,8 @@ import struct Base.Environment
   }
 
   /// Each flag of the table with a value that it takes, and the parts of the settings that it changes.
-  static func flags(file: String) -> [(words: [String], changed: [String])] {
+  static let flags = Result { () -> [(words: [String], changed: [String])] in
+    let file = try Scratch().write("file", Certificate.authority.pem)
     func settings(_ words: [String]) -> Settings? {
       var parser = ArgumentParser()
       let arguments = (["-q"] + words).map { Bytes($0) }
@@ -96,7 +97,7 @@ import struct Base.Environment
   @Test(arguments: modes)
   func flagThatChangesWhatAModeNeverReadsIsRefusedOrWarnedOf(mode: [String]) throws {
     let read = Self.partsRead(by: mode[0])
-    let flags = Self.flags(file: try client.home.write("file", Certificate.authority.pem))
+    let flags = try Self.flags.get()
     let idle = flags.filter {
       $0.changed.contains { part in !read.contains { part.hasPrefix($0) } }
     }

@@ -152,7 +152,7 @@ import Testing
         "operation.request.\($0)"
       }
       + ["caFile", "caDirectory", "extraFiles", "addsSystem"].map { "operation.trust.\($0)" }
-    let flags = ModeFlagTests.flags(file: try client.home.write("file", Certificate.authority.pem))
+    let flags = try ModeFlagTests.flags.get()
     let idle = flags.filter {
       $0.changed.contains { part in !read.contains(where: part.hasPrefix) }
     }

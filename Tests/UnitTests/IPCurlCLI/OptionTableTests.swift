@@ -13,9 +13,9 @@ struct OptionTableTests {
   /// What these options need is missing from some builds of libcurl.
   private static let optional = ["proxy-http2", "proxy-http3"]
 
-  private let untouched: [String: String]
-
-  init() throws { untouched = Self.parts(of: try #require(Self.settings([]))) }
+  private static let untouched = parts(of: settings([]) ?? Settings())
+  /// For each option of the table, in order.
+  private static let allChanges = OptionTable.all.map { changes(by: $0) }
 
   private static func settings(_ words: [Bytes]) -> Settings? {
     var parser = ArgumentParser()
@@ -37,13 +37,13 @@ struct OptionTableTests {
   }
 
   /// The option with a value that it takes.
-  private func words(for option: Option) -> [Bytes]? {
+  private static func words(for option: Option) -> [Bytes]? {
     let flag = Bytes("--" + option.name)
     let tries = option.placeholder == nil ? [[flag]] : Self.samples.map { [flag, $0] }
     return tries.first { Self.settings($0) != nil }
   }
 
-  private func changes(by option: Option, then rest: [Bytes] = []) -> [String] {
+  private static func changes(by option: Option, then rest: [Bytes] = []) -> [String] {
     guard let words = words(for: option), let settings = Self.settings(words + rest) else {
       return []
     }
@@ -52,9 +52,9 @@ struct OptionTableTests {
 
   /// The options that change any part of the settings with one of these beginnings.
   private func options(changing prefixes: String...) -> [Option] {
-    let found = OptionTable.all.filter { option in
-      changes(by: option).contains { part in prefixes.contains(where: part.hasPrefix) }
-    }
+    let found = zip(OptionTable.all, Self.allChanges).filter { _, parts in
+      parts.contains { part in prefixes.contains(where: part.hasPrefix) }
+    }.map(\.0)
     #expect(!found.isEmpty, "\(prefixes)")
     return found
   }
@@ -64,7 +64,7 @@ struct OptionTableTests {
   }
 
   @Test func everyOptionIsTried() {
-    let untried = OptionTable.all.filter { words(for: $0) == nil }.map(\.name)
+    let untried = OptionTable.all.filter { Self.words(for: $0) == nil }.map(\.name)
     #expect(untried.filter { !Self.optional.contains($0) } == [])
   }
 
@@ -90,7 +90,7 @@ struct OptionTableTests {
 
   @Test func optionHoldsAcrossNextIfAndOnlyIfItSaysSo() {
     for option in options(changing: "operation.") {
-      let holds = changes(by: option, then: ["a.example", "--next"]).contains {
+      let holds = Self.changes(by: option, then: ["a.example", "--next"]).contains {
         $0.hasPrefix("operation.")
       }
       let saysSo =

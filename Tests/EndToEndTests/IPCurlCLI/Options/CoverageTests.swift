@@ -2,6 +2,11 @@ import Foundation
 import Lab
 import Testing
 
+import struct Base.Bytes
+import struct Base.Environment
+
+@testable import IPCurlCLI
+
 /// Holds the option table against the system's curl.
 @Suite(.sideBySide) struct CoverageTests {
   let client: Client
@@ -9,13 +14,19 @@ import Testing
 
   init() throws { (client, curl) = (try Client(), try Client(program: "curl")) }
 
+  /// What `--help FLAG` prints, without the cost of starting the binary for each flag.
+  private func help(_ flag: String) throws -> String {
+    try Help.text(
+      for: .help(topic: Bytes(flag)), of: .ipcurl, environment: Environment(["COLUMNS": "80"]))
+  }
+
   @Test func everyFlagOfCurlsIsSpelledAlikeOrRefusedWithAReason() throws {
     let listing = try curl.run("--help", "all").out
     let flags = listing.matches(of: #/(?m)^ +(-., )?(--[a-z0-9.-]+)( [<\[])?/#)
     #expect(flags.count > 200)
     for match in flags {
       let flag = String(match.2)
-      let entry = try client.run("--help", flag).out
+      let entry = try help(flag)
       if entry.contains("Not supported: ") {
         let outcome = try client.run(flag, "value")
         #expect(outcome.code == 2 && outcome.mentions("\(flag): is not supported: "), "\(outcome)")
@@ -37,7 +48,7 @@ import Testing
     let flags = try curl.run("--help", category).listedFlags
     #expect(!flags.isEmpty)
     for flag in flags {
-      #expect(try !client.run("--help", flag).out.contains("Not supported: it is for"), "\(flag)")
+      #expect(try !help(flag).contains("Not supported: it is for"), "\(flag)")
     }
   }
 
