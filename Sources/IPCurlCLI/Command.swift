@@ -65,6 +65,9 @@ package enum Command {
   {
     defer { output.drain() }
     let settings = parser.settings
+    let makesRequests =
+      settings.infoCommand == nil && settings.proxyMode == nil && !settings.isDryRun
+    for operation in settings.operations where makesRequests { operation.createDirectories() }
     let console = Console(
       settings.console, of: settings.program, output: output, isDryRun: settings.isDryRun)
     for warning in parser.warnings {
@@ -96,6 +99,7 @@ package enum Command {
       return nil
     }
     guard settings.operation.hasURL || (settings.isDryRun && settings.operations.count == 1) else {
+      settings.operation.warnings.forEach(console.warn)
       let mistookJSON =
         settings.operation.diagnostics.mode != .transfer && !settings.operation.body.pieces.isEmpty
       let advice =

@@ -20,7 +20,7 @@ package final class NameService {
   /// It is opened on first use, which a request that needs no resolver never makes.
   private lazy var openedDirectory = Result { () throws(Failure) in
     try options.cacheDirectory.map { path throws(Failure) in
-      try CacheDirectory(path, network: LocalNetwork.identity, isReadOnly: !options.writesCache)
+      try CacheDirectory(path, network: MachineState.network, isReadOnly: !options.writesCache)
     }
   }
 

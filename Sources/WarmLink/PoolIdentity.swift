@@ -21,9 +21,8 @@ package struct PoolIdentity {
   ///
   /// - Parameter engine: The path of `ipcurl`.
   package init?(engine: Bytes, environment given: Environment) {
-    guard !Confinement.isSandboxed, let limits = Confinement.resourceLimits
-    else { return nil }
-    let variables = given.entries.filter(Self.isReadByLibraries)
+    guard !Confinement.isSandboxed, let limits = Confinement.resourceLimits else { return nil }
+    let variables = given.entries.filter { Self.libraryVariables.contains(where: $0.hasPrefix) }
     let settings = given["OPENSSL_CONF"].map { [$0] } ?? Self.openSSLSettings
     let files = [engine, "/etc/localtime"] + settings
     // A worker has another directory, in which a relative path would name another file.
@@ -40,9 +39,5 @@ package struct PoolIdentity {
       ($0 ^ UInt64($1)) &* 0x100_0000_01B3
     }
     return Int(hash >> 16)
-  }
-
-  private static func isReadByLibraries(_ entry: Bytes) -> Bool {
-    libraryVariables.contains(where: entry.hasPrefix)
   }
 }

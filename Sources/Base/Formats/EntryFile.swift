@@ -53,7 +53,7 @@ package struct EntryFile<Entry: FileEntry> {
   {
     try FileSystem.update(path, purpose: Entry.purpose, permissions: permissions) {
       () throws(Failure) in
-      let isRegular = FileSystem.replaceableFile(at: path) != nil
+      let isRegular = FileSystem.status(of: path)?.isRegular == true
       let current = isRegular ? try EntryFile(at: path) : EntryFile("", at: path)
       return text(of: change(current.entries), otherLines: current.otherLines)
     }

@@ -41,6 +41,11 @@ package enum Process {
     return .last
   }
 
+  /// The static build's libraries that libcurl does not name, as `NAME/VERSION`. `nil` in the usual build.
+  package static var staticLibraries: String? {
+    ipcurl_linked_libraries().map(String.init(cString:))
+  }
+
   package static var number: Int32 { getpid() }
 
   package static var userNumber: Int { Int(geteuid()) }

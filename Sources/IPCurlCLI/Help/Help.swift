@@ -22,7 +22,8 @@ enum Help {
     case .help(let topic?):
       let name = topic.lowercased.string
       if let list = (program == .curl ? curlListing(name) : nil) ?? listing(name) { return list }
-      if let option = OptionTable.all.first(where: { $0.name == name }) {
+      if let option = (OptionTable.all + OptionGroup.warmOptions).first(where: { $0.name == name })
+      {
         return page.text(of: [option.entry])
       }
       // In curl, an unknown category is no error.
@@ -40,7 +41,7 @@ enum Help {
         \(program.versionLine)
         Protocols: http https
         Features: HTTPDNS \(Libcurl.features.joined(separator: " "))
-        \(StaticBuild.libraries.map { "Static: \($0)\n" } ?? "")
+        \(Process.staticLibraries.map { "Static: \($0)\n" } ?? "")
         """
     }
   }

@@ -64,11 +64,13 @@ extension OptionGroup {
           $0.operation.request.unixSocket = .abstract(name: try $1.nonEmpty())
         }),
       Option(
-        "haproxy-protocol", "Begin with a PROXY protocol v1 line", categories: [.http, .proxy],
+        "haproxy-protocol", "Begin with a PROXY protocol v1 line", traits: .decidesAddress,
+        categories: [.http, .proxy],
         .curlToggle(CURLOPT_HAPROXYPROTOCOL)),
       Option(
         "haproxy-clientip", "Begin with such a line for this client address",
-        detail: "It needs libcurl 8.2.", traits: .needsWholeName, categories: [.http, .proxy],
+        detail: "It needs libcurl 8.2.", traits: [.needsWholeName, .decidesAddress],
+        categories: [.http, .proxy],
         .curlText("address", IPCURL_OPT_HAPROXY_CLIENT_IP)),
       Option(
         "ip-tos", "Set the packets' type of service or traffic class",

@@ -53,7 +53,7 @@ extension OptionGroup {
         .value("list") { $0.console.configureTrace($1) }),
       Option(
         "stderr", "Write messages to this file; - is stdout", categories: [.global, .verbose],
-        .value(.file) { $0.console.errorFile = try $1.nonEmpty() }),
+        .value(.outputFile) { $0.console.errorFile = try $1.nonEmpty() }),
       Option(
         "progress-bar", short: "#", "Show progress as a plain bar", role: .scheduling,
         categories: [.global, .verbose], .toggle { $0.console.meterIsBar = $1 }),

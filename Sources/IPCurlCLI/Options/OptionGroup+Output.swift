@@ -45,7 +45,7 @@ extension OptionGroup {
         role: .ownWork, categories: [.curl],
         rule: { settings, _ in
           let options = settings.operation.diagnostics
-          let writesFiles = options.isOrdinary || !settings.reports.files.isEmpty
+          let writesFiles = options.isOrdinary || !settings.operation.writtenFiles.isEmpty
           return writesFiles ? nil : .idle("by \(options.modeFlag), which keeps no reply")
         },
         .toggle { $0.operation.output.createsDirectories = $1 }),

@@ -47,7 +47,7 @@ extension OptionGroup {
       Option(
         "proxy-header", "Send this header to the proxy", traits: .secret, categories: [.http],
         .valueOrFile(.textOrFile("header|@file"), purpose: "header file") { settings, argument in
-          let lines = try argument.headerLines { settings.operation.warn($0) }
+          let lines = try argument.headerLines { settings.operation.warnings.append($0) }
           settings.operation.proxyHeaders += lines
         }),
       Option(

@@ -39,7 +39,7 @@ extension OptionGroup {
           follow a redirect to another origin.
           """, traits: .inShortHelp,
         .valueOrFile(.textOrFile("header|@file"), purpose: "header file") { settings, argument in
-          let lines = try argument.headerLines { settings.operation.warn($0) }
+          let lines = try argument.headerLines { settings.operation.warnings.append($0) }
           settings.operation.request.headers += lines
         }),
       Option(
@@ -223,7 +223,7 @@ extension OptionGroup {
           if $1, $0.operation.request.redirects.resetsCustomMethod,
             !$0.operation.hasDefault("follow")
           {
-            $0.operation.warn("--location replaces --follow")
+            $0.operation.warnings.append("--location replaces --follow")
           }
           $0.operation.request.redirects.follows = $1
           $0.operation.request.redirects.resetsCustomMethod = false
@@ -239,7 +239,7 @@ extension OptionGroup {
           if $1, before.follows, !before.resetsCustomMethod, !before.trustsEveryOrigin,
             !$0.operation.hasDefault("location")
           {
-            $0.operation.warn("--follow replaces --location")
+            $0.operation.warnings.append("--follow replaces --location")
           }
           $0.operation.request.redirects.follows = $1
           $0.operation.request.redirects.resetsCustomMethod = $1

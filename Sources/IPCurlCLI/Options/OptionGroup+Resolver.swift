@@ -200,7 +200,7 @@ extension Operation {
       throw Failure(
         .usage, "'\(path)' holds no IP address" + (skipped.warnings.first.map { " (\($0))" } ?? ""))
     }
-    for warning in skipped.warnings { warn(warning) }
+    warnings += skipped.warnings
     return addresses
   }
 }

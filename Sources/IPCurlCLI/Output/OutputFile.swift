@@ -298,13 +298,20 @@ extension OutputSettings {
 }
 
 extension Operation {
-  /// The same for every file that its flags name to be written. A body's file is left to its transfer,
-  /// because a glob may fill in its name.
-  func createDirectories() throws(Failure) {
-    for flag in flags where output.createsDirectories {
-      if case .outputFile = flag.option.placeholder?.kind {
-        try output.createDirectories(for: flag.value)
-      }
+  /// The same for every file that its flags name to be written. A failure shows when that file is opened. A
+  /// body's file is left to its transfer, because a glob may fill in its name.
+  func createDirectories() {
+    guard output.createsDirectories else { return }
+    for path in writtenFiles { try? output.createDirectories(for: path) }
+  }
+
+  var writtenFiles: [Bytes] {
+    let named: [Bytes] = flags.compactMap { flag in
+      if case .outputFile = flag.option.placeholder?.kind { flag.value } else { nil }
     }
+    return named
+      + (output.writeOut.map(WriteOut.init)?.pieces ?? []).compactMap {
+        if case .output(let name) = $0 { name.removingPrefix(">>") ?? name } else { nil }
+      }
   }
 }

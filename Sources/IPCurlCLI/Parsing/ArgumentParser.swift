@@ -147,14 +147,7 @@ struct ArgumentParser {
   private mutating func apply(_ entry: ConfigFile.Entry) throws(Failure) {
     let before = layer.isDefault ? settings.operation.request : nil
     try carryOut(FlagScanner(entry))
-    if entry.hasExtraWords {
-      warnOfQuoting(
-        "only the first word is the value of \(entry.flag); put double quotes around it")
-    } else if entry.hasWordsAfterQuote {
-      warnOfQuoting("the text after the quoted value of \(entry.flag) is skipped")
-    } else if entry.hasSingleQuote {
-      warnOfQuoting("the single quote is part of the value of \(entry.flag); use double quotes")
-    }
+    if let warning = entry.warning { warnOfQuoting(warning) }
     guard let before else { return }
     do {
       try settings.operation.request.checkLibcurlAccepts(since: before)

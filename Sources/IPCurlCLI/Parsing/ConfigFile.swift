@@ -6,12 +6,8 @@ enum ConfigFile {
   struct Entry {
     let flag: Bytes
     private(set) var value: Bytes?
-    /// More follows a value without quotes, and is ignored as curl ignores it.
-    private(set) var hasExtraWords = false
-    /// More follows the closing quote, and is ignored too.
-    private(set) var hasWordsAfterQuote = false
-    /// The value starts with `'`, which quotes nothing here.
-    private(set) var hasSingleQuote = false
+    /// What its writer may have meant otherwise. The line is read as curl reads it.
+    private(set) var warning: String?
 
     /// `nil` for a blank line or a comment.
     init?(_ untrimmed: Bytes) {
@@ -30,12 +26,16 @@ enum ConfigFile {
         var after = rest.array[...]
         // Like curl, this takes the end of the line for a closing quote that is missing.
         value = after.takeQuoted(escapes: "tnrv").text
-        hasWordsAfterQuote = Bytes(after).wordsBetweenAnySpaces.first?.hasPrefix("#") == false
+        guard Bytes(after).wordsBetweenAnySpaces.first?.hasPrefix("#") == false else { return }
+        warning = "the text after the quoted value of \(flag) is skipped"
       } else if !rest.isEmpty, !rest.hasPrefix("#") {
         let words = rest.words
         value = words.first
-        hasSingleQuote = rest.hasPrefix("'")
-        hasExtraWords = words.count > 1 && !words[1].hasPrefix("#")
+        if words.count > 1, !words[1].hasPrefix("#") {
+          warning = "only the first word is the value of \(flag); put double quotes around it"
+        } else if rest.hasPrefix("'") {
+          warning = "the single quote is part of the value of \(flag); use double quotes"
+        }
       }
     }
 
@@ -59,7 +59,10 @@ enum ConfigFile {
   }
 
   /// curl's file and ours, where they exist.
-  static func defaults(_ environment: Environment) -> [(path: Bytes, layer: Settings.Layer)] {
+  static func defaults(
+    _ environment: Environment,
+    where exists: (Bytes) -> Bool = { FileSystem.status(of: $0)?.isDirectory == false }
+  ) -> [(path: Bytes, layer: Settings.Layer)] {
     let curlHome = environment["CURL_HOME"]
     let home = environment["HOME"]
     let configHome = environment["XDG_CONFIG_HOME"]
@@ -69,7 +72,6 @@ enum ConfigFile {
       (configHome == nil ? home : nil, ".config/curlrc"),
       (home == nil ? environment.accountHome : nil, ".curlrc"),
     ]
-    func exists(_ path: Bytes) -> Bool { FileSystem.status(of: path)?.isDirectory == false }
     let curlrc = places.lazy.compactMap { directory, name in directory.map { $0 + "/" + name } }
       .first(where: exists)
     let ours = environment.baseDirectory("XDG_CONFIG_HOME", fallback: ".config").map {

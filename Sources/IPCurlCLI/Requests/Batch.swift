@@ -53,7 +53,8 @@ final class Batch {
     let netrc =
       operation.netrcFile ?? environment["NETRC"] ?? environment["HOME"].map { $0 + "/.netrc" }
     if options.usesNetrc, let netrc {
-      let isRequired = options.netrc == .required && !operation.hasDefault("netrc")
+      let needsLogin = options.credentials.login == nil && operation.diagnostics.mode != .lookup
+      let isRequired = needsLogin && options.netrc == .required && !operation.hasDefault("netrc")
       let isRead = isRequired || FileSystem.status(of: netrc) != nil
       let text = isRead ? try TextFile.read(netrc, purpose: "netrc file") : nil
       options.netrcFile = try NetrcFile(text, at: netrc)

@@ -4,6 +4,7 @@ extension Operation {
   /// Drops each default that does not go with the command line, and refuses typed flags that do not
   /// go together.
   mutating func settleConflicts(warn: (String) -> Void) throws(Failure) {
+    let namesNetrcFile = netrcFile != nil
     try dropDefaultsThatDefeatTypedFlags()
     try dropDefaultsWithoutFiles(warn: warn)
     for (index, one) in Option.Choice.methods.enumerated() {
@@ -17,6 +18,8 @@ extension Operation {
       try settle(.resume, other, warn: warn) { "--\($0) and --\($1) exclude each other" }
     }
     try settle(.unixSocket, .address, warn: warn) { "--\($1) has no meaning with --\($0)" }
+    // The usual netrc file must not take the place of one that is missing.
+    if namesNetrcFile, netrcFile == nil { request.netrc = .ignored }
   }
 
   /// These pairs are not refused if both are typed, but one of them then has no effect or fails.
@@ -39,8 +42,7 @@ extension Operation {
     let certificate = request.tls.clientCertificate
     let usesEngine = certificate.isInEngine || certificate.keyType?.lowercased == "eng"
     let dropped = try dropDefaults { flag in
-      let isInEngine =
-        flag.has(.mayHoldKey) && (usesEngine || flag.path.lowercased.hasPrefix("pkcs11:"))
+      let isInEngine = flag.namesToken || (flag.has(.mayHoldKey) && usesEngine)
       return flag.has(.optionalFile) && !flag.path.isEmpty && !isInEngine
         && FileSystem.status(of: flag.path) == nil
     }
@@ -67,10 +69,9 @@ extension Operation {
   /// `nil` if the choice has not been made.
   private func lastFlag(for choice: Option.Choice) -> (flag: Flag, order: Int)? {
     guard choice != .post || !body.goesInQuery,
-      choice != .put || uploads.contains(where: { !$0.isEmpty }),
-      let order = flags.lastIndex(where: { $0.option.choice == choice }), flags[order].isOn
+      choice != .put || uploads.contains(where: { !$0.isEmpty })
     else { return nil }
-    return (flags[order], order)
+    return zip(flags.active, 0...).filter { flag, _ in flag.option.choice == choice }.last
   }
 }
 

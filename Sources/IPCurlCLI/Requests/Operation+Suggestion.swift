@@ -33,6 +33,7 @@ extension Flag {
   }
 
   private var shownValue: Bytes {
+    if namesToken { return "pkcs11:***" }
     if has(.secretPassword) { return path == value ? value : path + ":***" }
     guard has(.secretLogin) else { return has(.secret) ? "***" : value }
     guard let (login, host) = value.cut(atLast: "@") else { return value }

@@ -62,7 +62,7 @@ struct Targets {
     guard case .file(let template) = operation.outputs[index] else {
       return operation.outputs[index]
     }
-    let name = try match.naming(template)
+    let name = operation.expandsGlobs ? try match.naming(template) : template
     // A name that a glob has filled in is a file's, even if it is `-`.
     return .file(name == "-" && template != "-" ? "./-" : name)
   }

@@ -8,16 +8,10 @@ struct ExitStatus {
   private(set) var failure: Failure?
   private var isFinal = false
 
-  /// `nil` is a success.
+  /// `nil` is a success. Ctrl-C replaces any other failure.
   mutating func record(_ result: Failure?, isFinal: Bool) {
-    guard !self.isFinal else { return }
+    guard !self.isFinal || result?.code == .interrupted else { return }
     failure = result
     self.isFinal = isFinal && result != nil
-  }
-
-  /// Ctrl-C replaces any other failure.
-  mutating func recordInterruption() {
-    failure = .interruption
-    isFinal = true
   }
 }

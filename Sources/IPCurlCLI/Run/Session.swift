@@ -32,7 +32,6 @@ final class Session {
     self.batches = batches
     self.console = console
     pacer = Pacer(interval: settings.interval)
-    for batch in batches { try batch.operation.createDirectories() }
     let log = Log(warn: console.warn, trace: try Tracer(settings.console, console: console)?.record)
     client = Client(
       transport: transport, environment: environment, log: log,
@@ -68,7 +67,7 @@ final class Session {
       }
     }
     if Signals.wasInterrupted {
-      status.recordInterruption()
+      status.record(.interruption, isFinal: true)
       scheduler.cancel(.interruption)
     }
     finish()

@@ -6,6 +6,9 @@ import Curl
 struct WarmRules {
   /// libcurl opens the files that these name when it starts.
   private static let logVariables = ["SSLKEYLOGFILE", "QLOGDIR"]
+  private static let pathVariables = [
+    "CURL_CA_BUNDLE", "SSL_CERT_FILE", "SSL_CERT_DIR", "NETRC", "IPCURL_RESOLVER",
+  ]
   /// The paths of more transfers than this are not examined. So many gain nothing from a worker.
   private static let targetLimit = 1000
 
@@ -15,8 +18,11 @@ struct WarmRules {
   var allowWorker: Bool {
     // A terminal's name is often in the environment, where ipcurl does not use it.
     let ownDirectories: [Bytes] = ["/dev/fd", "/proc/self", "/proc/thread-self"]
+    let paths = Self.pathVariables.compactMap { environment[$0] }.flatMap(Self.paths(in:))
     return settings.proxyMode == nil && Self.logVariables.allSatisfy { environment[$0] == nil }
       && !environment.entries.contains { ownDirectories.contains(where: $0.includes) }
+      && !paths.contains(where: FileSystem.dependsOnProcess)
+      && ConfigFile.defaults(environment, where: FileSystem.dependsOnProcess).isEmpty
       && settings.operations.allSatisfy(allowWorker(for:))
   }
 
@@ -28,7 +34,7 @@ struct WarmRules {
       !logins.contains(where: { $0?.lacksPassword == true }), !showsHandshake(operation),
       let targetPaths = Self.pathsOfTransfers(in: operation)
     else { return false }
-    let paths = flags.flatMap(Self.paths(in:)) + targetPaths + Self.paths(inFormat: operation)
+    let paths = flags.flatMap(Self.paths(in:)) + targetPaths + operation.writtenFiles
     // Job control stops a process that reads its terminal in the background, and would miss a worker.
     let readsTerminal =
       File.standardInput.isTerminal
@@ -40,20 +46,18 @@ struct WarmRules {
   private static func paths(in flag: Flag) -> [Bytes] {
     var text = flag.value
     switch flag.option.placeholder?.kind {
-    case nil, .text: return []
-    case .file, .outputFile, .directory, .words: break
+    case nil, .text, .outputFile: return []
+    case .file, .directory, .words: break
     case .textOrFile:
       guard let mark = text.firstIndex(where: { $0 == "@" || $0 == "<" }) else { return [] }
       text = text.dropping(mark + 1)
     }
-    let parts = text.taking(4096).array.split { "@<=:;,\"".utf8.contains($0) }
-    return ([text] + parts.map(Bytes.init)).uniqued
+    return paths(in: text)
   }
 
-  private static func paths(inFormat operation: Operation) -> [Bytes] {
-    (operation.output.writeOut.map(WriteOut.init)?.pieces ?? []).compactMap {
-      if case .output(let name) = $0 { name.removingPrefix(">>") ?? name } else { nil }
-    }
+  private static func paths(in text: Bytes) -> [Bytes] {
+    let parts = text.taking(4096).array.split { "@<=:;,\" ".utf8.contains($0) }
+    return ([text] + parts.map(Bytes.init)).uniqued
   }
 
   /// The files of the bodies and the uploads, with their globs filled in. `nil` if there are too many.

@@ -30,6 +30,9 @@ struct Flag {
   /// The path in the value of an option that takes a file.
   var path: Bytes { has(.secretPassword) ? value.certificateAndPassword().file : value }
 
+  /// Whether its value is a PKCS#11 URI in place of a file. Such a URI may hold a PIN.
+  var namesToken: Bool { has(.mayHoldKey) && value.lowercased.hasPrefix("pkcs11:") }
+
   func has(_ traits: Option.Traits) -> Bool { option.traits.isSuperset(of: traits) }
 
   /// The text, after the flag's file and line if it has any.

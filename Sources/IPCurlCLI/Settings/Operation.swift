@@ -42,7 +42,7 @@ struct Operation {
   var baselineSpec: Bytes?
 
   /// What is doubtful in its flags.
-  private(set) var warnings: [String] = []
+  var warnings: [String] = []
   /// Its own `--resolve` entries, without those from before a `--next`.
   var resolveEntries: [ResolveTable.Entry] = []
 
@@ -87,8 +87,6 @@ struct Operation {
     warnings += skipped.warnings
     listedURLs.append(first..<urls.count)
   }
-
-  mutating func warn(_ text: String) { warnings.append(text) }
 
   mutating func add(_ entry: ResolveTable.Entry) {
     let replaced = request.resolveTable.add(entry)

@@ -78,7 +78,7 @@ extension Operation {
         guard flag.layer == .curlrc, !flag.has(.narrowsTrust) else {
           throw Failure(error.code, flag.located(error.message))
         }
-        settings.operation.warn(flag.located(error.message))
+        settings.operation.warnings.append(flag.located(error.message))
       }
     }
     // Later operations share these already, and no flag that sets them is ever dropped.

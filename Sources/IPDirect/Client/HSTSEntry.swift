@@ -38,14 +38,16 @@ struct HSTSEntry: FileEntry {
   }
 
   /// From the value of a `Strict-Transport-Security` header. `nil` unless that has one valid `max-age`.
+  /// Servers also put commas or spaces between the directives, and to ignore those would allow plain HTTP.
   init?(host: Bytes, header: Bytes, at now: Int) {
-    let directives = header.lowercased.fields(";").map(\.trimmed)
-    let ages = directives.filter { $0.upTo("=").trimmed == "max-age" }
-    guard ages.count == 1, let age = ages[0].cut(at: "=")?.after.replacing("\"", with: "").trimmed,
-      !age.isEmpty, age.allSatisfy(\.isDigit), let key = try? host.comparableHost()
+    let words = header.lowercased.array.split { "; ,\t=\"".utf8.contains($0) }.map(Bytes.init)
+    let ages = zip(words, words.dropFirst()).filter { $0.0 == "max-age" }.map(\.1).uniqued
+    guard ages.count == 1, case let age = Bytes(ages[0].array.prefix(while: \.isDigit)),
+      !age.isEmpty,
+      let key = try? host.comparableHost()
     else { return nil }
     self.key = key
-    includesSubdomains = directives.contains("includesubdomains")
+    includesSubdomains = words.contains("includesubdomains")
     expiry = now + min(age.wholeNumber ?? .max, Self.never - now)
   }
 }

@@ -117,7 +117,8 @@ struct ConnectFailure {
         hostHeader.flatMap { try? URL($0).host }
         ?? attempt.certificate?.names.lazy.compactMap { try? Hostname(Bytes($0)).bytes }.first
         ?? "NAME"
-      let pinned = suggest("--ip", url.address?.description ?? "", for: try? url.with(host: named))
+      let pinned = suggest(
+        "--ip", url.address?.description ?? "", omitting: "ip", for: try? url.with(host: named))
       return "Put the name in the URL: \(pinned)"
     case .wrongName where !destination.trust.options.sendsServerName:
       return

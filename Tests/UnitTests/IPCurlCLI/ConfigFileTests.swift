@@ -12,7 +12,9 @@ struct ConfigFileTests {
   ])
   func reads(line: Bytes, flag: Bytes, value: Bytes?) throws {
     let entry = try #require(ConfigFile.Entry(line))
-    #expect(entry.flag == flag && entry.value == value && !entry.hasExtraWords)
+    #expect(
+      entry.flag == flag && entry.value == value
+        && entry.warning?.hasPrefix("only the first") != true)
   }
 
   @Test(arguments: ["", " \t", "# url = a"]) func skips(line: Bytes) {

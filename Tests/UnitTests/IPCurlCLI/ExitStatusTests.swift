@@ -21,7 +21,7 @@ struct ExitStatusTests {
   @Test func interruptionReplacesAFinalFailure() {
     var status = ExitStatus()
     status.record(failedCheck, isFinal: true)
-    status.recordInterruption()
+    status.record(.interruption, isFinal: true)
     status.record(refused, isFinal: true)
     #expect(status.failure == .interruption)
   }

@@ -56,6 +56,9 @@ struct HSTSStoreTests {
       ("max-age=60", #"a.example "19700101 00:01:00""#),
       (#" includeSubDomains ; MAX-AGE = "60"; preload"#, #".a.example "19700101 00:01:00""#),
       ("max-age=99999999999999999999999", #"a.example "unlimited""#),
+      ("max-age=60 includeSubDomains", #".a.example "19700101 00:01:00""#),
+      ("max-age=60; includeSubDomains, preload", #".a.example "19700101 00:01:00""#),
+      ("max-age=60, max-age=60", #"a.example "19700101 00:01:00""#),
       ("max-age=1; max-age=2", nil), ("max-age=-1", nil), ("max-age=", nil),
       ("includeSubDomains", nil),
     ] as [(Bytes, Bytes?)])
