@@ -298,20 +298,9 @@ extension OutputSettings {
 }
 
 extension Operation {
-  /// The same for every file that its flags name to be written. A failure shows when that file is opened. A
-  /// body's file is left to its transfer, because a glob may fill in its name.
+  /// The same for its `writtenFiles`. A failure shows when that file is opened.
   func createDirectories() {
     guard output.createsDirectories else { return }
     for path in writtenFiles { try? output.createDirectories(for: path) }
-  }
-
-  var writtenFiles: [Bytes] {
-    let named: [Bytes] = flags.compactMap { flag in
-      if case .outputFile = flag.option.placeholder?.kind { flag.value } else { nil }
-    }
-    return named
-      + (output.writeOut.map(WriteOut.init)?.pieces ?? []).compactMap {
-        if case .output(let name) = $0 { name.removingPrefix(">>") ?? name } else { nil }
-      }
   }
 }

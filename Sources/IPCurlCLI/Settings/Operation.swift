@@ -67,6 +67,17 @@ struct Operation {
       || !outputs.allSatisfy { $0.keepsNothing || $0 == .file("-") }
   }
 
+  /// The files that its flags name to be written, but for the bodies', whose names a glob may fill in.
+  var writtenFiles: [Bytes] {
+    let named: [Bytes] = flags.compactMap { flag in
+      if case .outputFile = flag.option.placeholder?.kind { flag.value } else { nil }
+    }
+    return named
+      + (output.writeOut.map(WriteOut.init)?.pieces ?? []).compactMap {
+        if case .output(let name) = $0 { name.removingPrefix(">>") ?? name } else { nil }
+      }
+  }
+
   func isListed(urlAt index: Int) -> Bool { listedURLs.contains { $0.contains(index) } }
 
   /// A line that is no URL stays in the list, so that it fails and the others keep their `-o`.
