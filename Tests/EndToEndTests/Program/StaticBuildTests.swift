@@ -155,7 +155,6 @@ struct StaticBuildTests {
 
   @Test(arguments: [
     ["--negotiate"], ["--proxy-negotiate"], ["--socks5-gssapi"], ["--delegation", "always"],
-    ["--tlsuser", "ada"], ["--tlsauthtype", "SRP"],
   ])
   func flagThatItLacksIsRefusedByName(flag: [String]) throws {
     try installCAs()

@@ -171,9 +171,11 @@ import Testing
     let url = flags[0] == "--serve-proxy" ? [] : [server.url()]
     let call = try client.command("--resolver-timeout", 25, flags, url).start()
     let path = "/proc/\(call.id)/exe"
+    // Under --exec, ipcurl in turn becomes the command, too soon to be seen.
+    let program = flags[0] == "--exec" ? "/curl" : "/ipcurl"
     #expect(
       eventually {
-        (try? FileManager.default.destinationOfSymbolicLink(atPath: path))?.hasSuffix("/ipcurl")
+        (try? FileManager.default.destinationOfSymbolicLink(atPath: path))?.hasSuffix(program)
           == true
       })
     kill(-call.id, SIGKILL)
