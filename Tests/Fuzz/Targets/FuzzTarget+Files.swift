@@ -3,9 +3,9 @@ import COpenSSL
 import Connect
 import Curl
 import HTTPDNS
-import IPDirect
 
 @testable import IPCurlCLI
+@testable import IPDirect
 @testable import TLS
 
 extension FuzzTarget {
@@ -34,8 +34,20 @@ extension FuzzTarget {
       (
         [#"FILE:h2 a.example 443 h2 ::1 8443 "20990101 00:00:00" 0 0"#],
         { _ in
-          _ = try accepted(
-            AltSvcFile(at: "file").alternative(to: URL("https://a.example/"), takesHTTP3: true))
+          // The path must exist, or it is not opened.
+          let file = AltSvcFile(at: "/dev/null")
+          _ = try accepted(file.alternative(to: URL("https://a.example/"), takesHTTP3: true))
+        }
+      ),
+      (
+        [#".a.example "20990101 00:00:00""#],
+        { line in _ = try accepted(HSTSEntry(line: line)).line }
+      ),
+      (
+        [#"max-age="60"; includeSubDomains"#],
+        { header in
+          let entry = try accepted(HSTSEntry(host: "a.example", header: header, at: 1_700_000_000))
+          require(HSTSEntry(line: entry.line) == entry, "an HSTS entry reads as it was written")
         }
       ),
       (

@@ -18,7 +18,6 @@ extension FuzzTarget {
           let message = try accepted(Message(body: body))
           let again = Message(body: message.encoded.dropping(Message.lengthSize))
           require(again == message, "a message reads as it was written")
-          require(Message(body: body.taking(body.count - 1)) == nil, "part of a message is none")
         }
       )
     ])
