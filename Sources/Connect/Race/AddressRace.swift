@@ -180,6 +180,7 @@ package final class AddressRace {
 
   /// A failure of this machine's port or interface, or of the proxy, does not count against an address.
   private func recordHealth(hadChoice: Bool) {
+    guard hadChoice || winner == nil else { return }
     let failed = (attempts.filter { $0.failure?.wasCancelled == false } + slowAttempts)
       .filter {
         $0.failure?.failure.code != .interfaceFailed

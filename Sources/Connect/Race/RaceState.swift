@@ -89,7 +89,7 @@ struct RaceState {
 
   private mutating func enter(_ entries: [RaceEntry], at now: Seconds) -> [Action] {
     let all = entries + waiting
-    waiting = (0...tried.count).flatMap { rank in all.filter { triedRank(of: $0) == rank } }
+    waiting = tried.isEmpty ? all : all.sorted { triedRank(of: $0) < triedRank(of: $1) }
     return attempts.last?.hasFailed == false ? [] : startNext(at: now)
   }
 

@@ -137,7 +137,7 @@ struct ArgumentParser {
         if hasPassedIncludeLimit { throw error }
         // curl's file is shared with curl, and may hold what only curl knows.
         guard layer == .curlrc, !Self.narrowsTrust(entry.flag) else {
-          throw Failure(error.code, located(error.message))
+          throw Failure(error.code, located(error.message, at: place))
         }
         warn(error.message)
       }
@@ -164,14 +164,12 @@ struct ArgumentParser {
     return option?.option.traits.isSuperset(of: .narrowsTrust) == true
   }
 
-  private mutating func warn(_ text: String) { warnings.append(Warning(text: located(text))) }
+  private mutating func warn(_ text: String) {
+    warnings.append(Warning(text: located(text, at: place)))
+  }
 
   private mutating func warnOfQuoting(_ text: String) {
     let precedesSilence = !layer.isDefault && settings.console.showsMessages
-    warnings.append(Warning(text: located(text), precedesSilence: precedesSilence))
-  }
-
-  private func located(_ text: String) -> String {
-    place.map { "\($0.path):\($0.line): \(text)" } ?? text
+    warnings.append(Warning(text: located(text, at: place), precedesSilence: precedesSilence))
   }
 }

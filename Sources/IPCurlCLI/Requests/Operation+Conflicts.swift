@@ -68,7 +68,8 @@ extension Operation {
 
   /// `nil` if the choice has not been made.
   private func lastFlag(for choice: Option.Choice) -> (flag: Flag, order: Int)? {
-    guard choice != .post || !body.goesInQuery,
+    guard flags.contains(where: { $0.option.choice == choice }),
+      choice != .post || !body.goesInQuery,
       choice != .put || uploads.contains(where: { !$0.isEmpty })
     else { return nil }
     return zip(flags.active, 0...).filter { flag, _ in flag.option.choice == choice }.last

@@ -34,9 +34,11 @@ struct Flag {
   var namesToken: Bool { has(.mayHoldKey) && value.lowercased.hasPrefix("pkcs11:") }
 
   func has(_ traits: Option.Traits) -> Bool { option.traits.isSuperset(of: traits) }
+}
 
-  /// The text, after the flag's file and line if it has any.
-  func located(_ text: String) -> String { place.map { "\($0.path):\($0.line): \(text)" } ?? text }
+/// The text, after the config file and the line that it is about, if there is one.
+func located(_ text: String, at place: (path: Bytes, line: Int)?) -> String {
+  place.map { "\($0.path):\($0.line): \(text)" } ?? text
 }
 
 extension [Flag] {

@@ -76,9 +76,9 @@ extension Operation {
         try settings.apply(flag)
       } catch {
         guard flag.layer == .curlrc, !flag.has(.narrowsTrust) else {
-          throw Failure(error.code, flag.located(error.message))
+          throw Failure(error.code, located(error.message, at: flag.place))
         }
-        settings.operation.warnings.append(flag.located(error.message))
+        settings.operation.warnings.append(located(error.message, at: flag.place))
       }
     }
     // Later operations share these already, and no flag that sets them is ever dropped.
