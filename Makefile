@@ -34,7 +34,7 @@ NOT_IN_WARM := Lab Warm Diagnostics ProxyServer IPCurlCLI/Options/CoverageTests.
 NOT_IN_ASAN := Lab IPCurlCLI/Help IPCurlCLI/Options/CoverageTests.swift
 
 BUILD_PACKAGES := binutils ca-certificates libcurl4-openssl-dev libhttp-parser-dev libidn2-dev \
-	libjansson-dev libnghttp2-dev libpsl-dev libssl-dev pkg-config
+	libnghttp2-dev libpcre2-dev libpsl-dev libssl-dev libyajl-dev pkg-config
 LAB_PACKAGES := apache2-bin attr curl dnsdist faketime git iproute2 krb5-admin-server krb5-kdc krb5-user \
 	nginx-light openssl prometheus python3-pip strace time tinyproxy-bin unbound valgrind wget
 
@@ -45,10 +45,10 @@ STATIC_TOOL_PACKAGES := debian-archive-keyring dpkg-dev gcc nghttp2-server opens
 LINT_PACKAGES := mandoc shellcheck
 
 # The packages that are linked into the programs, and whose licences go with them.
-LINKED_PACKAGES := libhttp-parser-dev libjansson-dev
+LINKED_PACKAGES := libhttp-parser-dev libpcre2-dev libyajl-dev
 
 # What the binary and the tests load. The tree's own curl brings libcurl.
-RUN_PACKAGES := ca-certificates libhttp-parser2.9 libjansson4 libxml2
+RUN_PACKAGES := ca-certificates libhttp-parser2.9 libpcre2-8-0 libxml2
 DEBIAN13_TREE := .build/debian13
 
 BIN_DIR = $(DESTDIR)$(PREFIX)/bin

@@ -8,37 +8,38 @@ _ipcurl_flags='
   --data-raw --data-urlencode --delegation --digest --disable --disallow-username-in-url
   --dns-cache --doh-cert-status --doh-insecure --doh-url --dry-run --dump-ca-embed --dump-header
   --ech --engine --etag-compare --etag-save --exec --expect-address --expect-body
-  --expect-cert-days --expect-header --expect-json --expect-match --expect-no-match --expect-same
-  --expect-sha256 --expect-status --expect100-timeout --fail --fail-early --fail-with-body
-  --follow --form --form-escape --form-string --generate --get --globoff
-  --happy-eyeballs-timeout-ms --haproxy-clientip --haproxy-protocol --head --header --help --hsts
-  --http-cache --http0.9 --http1.0 --http1.1 --http2 --http2-prior-knowledge --http3 --http3-only
-  --httpdns-only --httpdns-skip --ignore-content-length --include --insecure --interface --ip
-  --ip-tos --ipv4 --ipv6 --json --junk-session-cookies --keepalive-cnt --keepalive-time --key
-  --key-type --limit-rate --local-port --location --location-trusted --lookup --manual
-  --max-filesize --max-redirs --max-stale --max-time --mptcp --negotiate --netrc --netrc-file
-  --netrc-optional --next --no-alpn --no-buffer --no-clobber --no-dns-cache --no-etc-hosts
-  --no-fallback --no-keepalive --no-npn --no-progress-meter --no-sessionid --no-sni --noproxy
-  --ntlm --oauth2-bearer --out-null --output --output-dir --parallel --parallel-immediate
-  --parallel-max --parallel-max-host --pass --path-as-is --pin-cert --pinnedpubkey --post301
-  --post302 --post303 --preproxy --probe --progress-bar --proto --proto-default --proto-redir
-  --proxy --proxy-anyauth --proxy-basic --proxy-ca-native --proxy-cacert --proxy-capath
-  --proxy-cert --proxy-cert-type --proxy-ciphers --proxy-crlfile --proxy-digest --proxy-header
-  --proxy-http2 --proxy-http3 --proxy-insecure --proxy-key --proxy-key-type --proxy-negotiate
-  --proxy-ntlm --proxy-pass --proxy-pinnedpubkey --proxy-service-name --proxy-ssl-allow-beast
-  --proxy-tls13-ciphers --proxy-tlsv1 --proxy-user --proxy1.0 --proxytunnel --range --rate --raw
-  --referer --refresh --remote-header-name --remote-name --remote-name-all --remote-time
-  --remove-on-error --repeat-unsafe --report --report-file --report-header --request
-  --request-target --resolve --resolver --resolver-timeout --retry --retry-all-errors
-  --retry-connrefused --retry-delay --retry-max-time --runs --serve-proxy --service-name
-  --show-error --show-headers --sigalgs --silent --skip-existing --socks4 --socks4a --socks5
-  --socks5-basic --socks5-gssapi --socks5-gssapi-nec --socks5-gssapi-service --socks5-hostname
-  --speed-limit --speed-time --ssl-allow-beast --ssl-no-revoke --ssl-revoke-best-effort --stderr
-  --styled-output --suppress-connect-headers --tcp-fastopen --tcp-nodelay --time-cond --timing
-  --tls-max --tls13-ciphers --tlsv1 --tlsv1.0 --tlsv1.1 --tlsv1.2 --tlsv1.3 --tr-encoding --trace
-  --trace-ascii --trace-config --trace-ids --trace-time --trust --tunnel-ip --unix-socket
-  --upload-file --url --url-query --user --user-agent --variable --verbose --verify-name --version
-  --vlan-priority --watch --write-out --xattr'
+  --expect-cert-days --expect-header --expect-json --expect-match --expect-no-header
+  --expect-no-match --expect-same --expect-same-header --expect-sha256 --expect-status
+  --expect100-timeout --fail --fail-early --fail-with-body --follow --form --form-escape
+  --form-string --generate --get --globoff --happy-eyeballs-timeout-ms --haproxy-clientip
+  --haproxy-protocol --head --header --help --hsts --http-cache --http0.9 --http1.0 --http1.1
+  --http2 --http2-prior-knowledge --http3 --http3-only --httpdns-only --httpdns-skip
+  --ignore-content-length --include --insecure --interface --ip --ip-tos --ipv4 --ipv6 --json
+  --junk-session-cookies --keepalive-cnt --keepalive-time --key --key-type --limit-rate
+  --local-port --location --location-trusted --lookup --manual --max-filesize --max-redirs
+  --max-stale --max-time --mptcp --negotiate --netrc --netrc-file --netrc-optional --next
+  --no-alpn --no-buffer --no-clobber --no-dns-cache --no-etc-hosts --no-fallback --no-keepalive
+  --no-npn --no-progress-meter --no-sessionid --no-sni --noproxy --ntlm --oauth2-bearer --out-null
+  --output --output-dir --parallel --parallel-immediate --parallel-max --parallel-max-host --pass
+  --path-as-is --pin-cert --pinnedpubkey --post301 --post302 --post303 --preproxy --probe
+  --progress-bar --proto --proto-default --proto-redir --proxy --proxy-anyauth --proxy-basic
+  --proxy-ca-native --proxy-cacert --proxy-capath --proxy-cert --proxy-cert-type --proxy-ciphers
+  --proxy-crlfile --proxy-digest --proxy-header --proxy-http2 --proxy-http3 --proxy-insecure
+  --proxy-key --proxy-key-type --proxy-negotiate --proxy-ntlm --proxy-pass --proxy-pinnedpubkey
+  --proxy-service-name --proxy-ssl-allow-beast --proxy-tls13-ciphers --proxy-tlsv1 --proxy-user
+  --proxy1.0 --proxytunnel --range --rate --raw --referer --refresh --remote-header-name
+  --remote-name --remote-name-all --remote-time --remove-on-error --repeat-unsafe --report
+  --report-file --report-header --request --request-target --resolve --resolver --resolver-timeout
+  --retry --retry-all-errors --retry-connrefused --retry-delay --retry-max-time --runs
+  --serve-proxy --service-name --show-error --show-headers --sigalgs --silent --skip-existing
+  --socks4 --socks4a --socks5 --socks5-basic --socks5-gssapi --socks5-gssapi-nec
+  --socks5-gssapi-service --socks5-hostname --speed-limit --speed-time --ssl-allow-beast
+  --ssl-no-revoke --ssl-revoke-best-effort --stderr --styled-output --suppress-connect-headers
+  --tcp-fastopen --tcp-nodelay --time-cond --timing --tls-max --tls13-ciphers --tlsv1 --tlsv1.0
+  --tlsv1.1 --tlsv1.2 --tlsv1.3 --tr-encoding --trace --trace-ascii --trace-config --trace-ids
+  --trace-time --trust --tunnel-ip --unix-socket --upload-file --url --url-query --user
+  --user-agent --variable --verbose --verify-name --version --vlan-priority --watch --write-out
+  --xattr'
 
 # A choice that ends in = or / is only the start of a value.
 _ipcurl_words() {
@@ -84,8 +85,9 @@ _ipcurl() {
   case $flag in
     --resolver)
       _ipcurl_words "$word" 'alidns cloudflare dnspod google system emas,account= tencent,account= json,url= hosts,file= https:// tls:// tcp:// udp://' ;;
-    --ip | --url | -H | --header | -d | --data | --data-ascii | --data-binary | --data-urlencode | \
-    --json | --url-query | -F | --form | -w | --write-out | --ech | --proxy-header | --variable)
+    --ip | --expect-sha256 | --url | -H | --header | -d | --data | --data-ascii | --data-binary | \
+    --data-urlencode | --json | --url-query | -F | --form | -w | --write-out | --ech | \
+    --proxy-header | --variable)
       _ipcurl_file_after_at "$word" "$2" ;;
     --dns-cache | --output-dir | --http-cache | --capath | --proxy-capath)
       compopt -o dirnames ;;

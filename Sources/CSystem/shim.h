@@ -1,12 +1,13 @@
-// libidn2, Jansson, libpsl, and the libc calls that Swift's Glibc module lacks. Only Base imports
+// libidn2, libpsl, PCRE2, YAJL, and the libc calls that Swift's Glibc module lacks. Only Base imports
 // this.
 #pragma once
+#define PCRE2_CODE_UNIT_WIDTH 8
 #include <fcntl.h>
+#include <iconv.h>
 #include <idn2.h>
-#include <jansson.h>
 #include <libpsl.h>
 #include <linux/sockios.h>
-#include <regex.h>
+#include <pcre2.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
@@ -18,6 +19,7 @@
 #include <sys/syscall.h>
 #include <sys/xattr.h>
 #include <unistd.h>
+#include <yajl/yajl_parse.h>
 
 static inline int ipcurl_memory_file(void) {
   const unsigned close_on_exec = 1;

@@ -56,7 +56,7 @@ package struct URL: Sendable, CustomStringConvertible {
       && (parts[CURLUPART_USER] != nil || parts[CURLUPART_PASSWORD] != nil)
   }
 
-  private static func startsWithScheme(_ text: Bytes) -> Bool {
+  package static func startsWithScheme(_ text: Bytes) -> Bool {
     let length = text.array.prefix { $0.isLetter || $0.isDigit || "+-.".utf8.contains($0) }.count
     return length > 0 && text.has(":", at: length) && text.has("/", at: length + 1)
   }

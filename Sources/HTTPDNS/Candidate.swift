@@ -34,12 +34,14 @@ package struct Candidate: Equatable, Sendable {
   package var isSecondOpinion = false
   /// The source is `system`, and the name is in `/etc/hosts`.
   package var isInEtcHosts = false
+  /// The source is `pinned`, and the address is one of this name's.
+  package var pinnedName: Hostname?
 
   /// For a message: `192.0.2.1 (from alidns)`.
   package var described: String {
     let origin =
       switch source {
-      case .pinned: " (pinned by you)"
+      case .pinned: pinnedName.map { " (from --ip \($0))" } ?? " (pinned by you)"
       case .proxy, .literal: ""
       case .system, .fallback: isInEtcHosts ? " (from /etc/hosts)" : " (from system DNS)"
       case .cache: " (from \(resolver ?? "the cache"), cached)"

@@ -16,6 +16,8 @@ package enum LookupCause: Equatable, Sendable, CustomStringConvertible {
   case unproven([IPAddress])
   /// None of the addresses that the user gave is of the family that `-4` or `-6` asks for.
   case wrongFamily([IPAddress])
+  /// A name that `--ip` gives has no address, for these causes.
+  case pinnedName(Hostname, [LookupCause])
 
   package init(_ verdict: Answer, from resolver: String, isCached: Bool) {
     self = .noAddress(
@@ -41,7 +43,7 @@ package enum LookupCause: Equatable, Sendable, CustomStringConvertible {
       "\(resolver) through the proxy \(proxy): \(error)"
     case .stillDown(let resolvers): "\(resolvers.joined(separator: ", ")): \(reason)"
     case .system, .unproven: "system DNS: \(reason)"
-    case .wrongFamily: reason
+    case .wrongFamily, .pinnedName: reason
     }
   }
 
@@ -59,6 +61,7 @@ package enum LookupCause: Equatable, Sendable, CustomStringConvertible {
         + " system DNS's word"
     case .wrongFamily(let addresses):
       "none of \(addresses.listed) is of the address family asked for"
+    case .pinnedName(let name, let causes): "--ip \(name) has no address: \(causes.listed)"
     }
   }
 
@@ -67,7 +70,7 @@ package enum LookupCause: Equatable, Sendable, CustomStringConvertible {
     case .noAddress(_, .nxdomain, _, _, _): .nxdomain
     case .noAddress(_, .nodata, _, _, _), .wrongFamily: .nodata
     case .noAddress(_, .blocked, _, _, _): .blocked
-    case .noAddress, .system, .unproven: .noAnswer
+    case .noAddress, .system, .unproven, .pinnedName: .noAnswer
     case .failed(_, _, let error): error.kind
     case .stillDown: .timeout
     }

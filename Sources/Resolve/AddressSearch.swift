@@ -23,6 +23,7 @@ package final class AddressSearch {
   private enum AskedSource {
     case resolvers(ChainLookup)
     case system(asked: Seconds, LookupRecord?)
+    case pinnedName(AddressSearch)
   }
 
   /// The time in which no address was being tried, because none was left or known yet.
@@ -39,6 +40,8 @@ package final class AddressSearch {
   private var sources: [AskedSource] = []
   private var chain: ChainLookup?
   private var secondOpinions: [ChainLookup] = []
+  /// The first addresses of each name of `--ip` that has some so far.
+  private var pinned: [Hostname: [Candidate]] = [:]
   /// `nil` while an address is being tried.
   private var idleSince: Seconds?
   private var listener: ((Update) -> Void)?
@@ -70,6 +73,7 @@ package final class AddressSearch {
       case .resolvers(let lookup): lookup.records
       case .system(let asked, let record):
         [record ?? LookupRecord(resolver: "system", time: Clock.now - asked, ending: .cancelled)]
+      case .pinnedName(let search): search.lookups
       }
     }
   }
@@ -83,6 +87,7 @@ package final class AddressSearch {
     case .system: handle(.routedToSystem)
     case .httpdns(_, let domains):
       domains.isEmpty ? routeToHTTPDNS() : handle(.routedToSearchDomains)
+    case .pinnedNames(let all, let addresses): lookUp(all, beside: addresses)
     }
   }
 
@@ -96,6 +101,7 @@ package final class AddressSearch {
   /// - Parameter address: The one that has connected, if one has.
   package func stop(connectedTo address: IPAddress? = nil) {
     listener = nil
+    for case .pinnedName(let search) in sources { search.stop() }
     handle(address.map { .connected($0) } ?? .stopped)
   }
 
@@ -146,10 +152,40 @@ package final class AddressSearch {
     if case .system(_, .hostsFile) = route {
       for index in candidates.indices { candidates[index].isInEtcHosts = true }
     }
+    if case .pinnedNames(let all, _) = route {
+      let named = all.flatMap { pinned[$0.name] ?? [] }
+      candidates = candidates.map { given in named.first { $0.address == given.address } ?? given }
+    }
     listener?(.candidates(candidates))
   }
 
   // MARK: The sources
+
+  /// Each name has a search of its own, which ends at its first addresses.
+  private func lookUp(_ all: [Route.PinnedName], beside addresses: [IPAddress]) {
+    var rules = state.rules
+    rules.waitsForAllFamilies = true
+    // Proof is a handshake for the name that was looked up, which need not be one that its servers have.
+    rules.fallsBack = rules.fallsBack && (rules.isVerified || rules.believesSystem)
+    for entry in all {
+      let search = AddressSearch(
+        for: entry.name.bytes, route: entry.route, rules: rules, names: names, log: log,
+        started: Clock.now)
+      sources.append(.pinnedName(search))
+      search.start { [weak self, unowned search] update in
+        search.stop()
+        guard let self else { return }
+        switch update {
+        case .candidates(let found): pinned[entry.name] = found.map { $0.pinned(by: entry.name) }
+        case .needsProof: preconditionFailure("The rules allow no fallback that needs proof")
+        case .gaveUp(let causes): listener?(.gaveUp([.pinnedName(entry.name, causes)]))
+        }
+        guard pinned.count == all.count else { return }
+        let named = all.flatMap { pinned[$0.name] ?? [] }.compactMap(\.address)
+        handle(.routedToKnown((addresses + named).uniqued, .pinned))
+      }
+    }
+  }
 
   private func askSearchDomains() {
     guard case .httpdns(let name, let domains) = route else { return }
@@ -262,5 +298,14 @@ package final class AddressSearch {
   private func warnOfFallback(because cause: String) {
     reasonForSystem = "HTTPDNS gave no address that works (\(cause))"
     log.warnOnce("falling back to system DNS for \(host) (\(cause))", topic: "fallback \(host)")
+  }
+}
+
+extension Candidate {
+  fileprivate func pinned(by name: Hostname) -> Candidate {
+    var candidate = self
+    candidate.source = .pinned
+    candidate.pinnedName = name
+    return candidate
   }
 }

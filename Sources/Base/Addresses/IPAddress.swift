@@ -74,7 +74,7 @@ package struct IPAddress: Hashable, Sendable, CustomStringConvertible {
   }
 
   /// The IPv4 address for `::ffff:192.0.2.1`, and otherwise the address itself.
-  var unmapped: IPAddress {
+  package var unmapped: IPAddress {
     guard octets.starts(with: [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 255, 255]) else { return self }
     return IPAddress(octets: Array(octets.suffix(4))) ?? self
   }

@@ -1,44 +1,106 @@
-import CSystem
-
 extension JSON {
-  /// Far above any reply that a resolver sends.
-  package static let nestingLimit = 32
-
-  /// Parses with Jansson. `nil` if the text is not JSON or nests too deeply.
-  package init?(parsing text: Bytes) {
-    let root = text.array.withUnsafeBytes { buffer in
-      buffer.baseAddress.flatMap {
-        json_loadb($0.assumingMemoryBound(to: CChar.self), buffer.count, 0, nil)
-      }
-    }
-    guard let root else { return nil }
-    defer { json_delete(root) }
-    self.init(root, depth: 0)
+  /// One step from a value to a value within it.
+  package enum Step: Equatable, Sendable {
+    case member(Bytes)
+    case element(Int)
   }
 
-  private init?(_ node: UnsafeMutablePointer<json_t>, depth: Int) {
-    guard depth <= Self.nestingLimit else { return nil }
-    switch node.pointee.type {
-    case JSON_OBJECT:
-      var members: [(key: String, value: JSON)] = []
-      var cursor = json_object_iter(node)
-      while cursor != nil {
-        guard let value = JSON(json_object_iter_value(cursor), depth: depth + 1) else { return nil }
-        members.append((String(cString: json_object_iter_key(cursor)), value))
-        cursor = json_object_iter_next(node, cursor)
-      }
-      self = .object(members)
-    case JSON_ARRAY:
-      let count = json_array_size(node)
-      let values = (0..<count).compactMap { JSON(json_array_get(node, $0), depth: depth + 1) }
-      guard values.count == count else { return nil }
-      self = .array(values)
-    case JSON_STRING: self = .string(String(cString: json_string_value(node)))
-    case JSON_INTEGER: self = .integer(Int(clamping: json_integer_value(node)))
-    case JSON_REAL: self = .decimal(json_real_value(node), places: 6)
-    case JSON_TRUE: self = .bool(true)
-    case JSON_FALSE: self = .bool(false)
-    default: self = .null
+  /// Why a text has no value to give at a path.
+  package enum ReadError: Error { case notJSON, noSuchValue, tooDeep }
+
+  /// For the value that is built. It keeps the functions that walk a value off the end of the stack.
+  package static let nestingLimit = 128
+
+  /// `nil` unless the text is an object or an array, and nests within the limit.
+  package init?(parsing text: Bytes) {
+    guard let value = try? JSON(at: [], in: text), value.members != nil || value.array != nil else {
+      return nil
     }
+    self = value
+  }
+
+  /// Checks the whole text, and builds only the value at the path. Of members with the same name, the
+  /// last counts.
+  package init(at path: [Step], in text: Bytes) throws(ReadError) {
+    var selector = Selector(path: path)
+    guard JSONToken.read(text, into: { selector.add($0) }) else { throw .notJSON }
+    guard let value = selector.builder.value else { throw .noSuchValue }
+    guard !selector.builder.isTooDeep else { throw .tooDeep }
+    self = value
+  }
+}
+
+/// Gives its builder the tokens of the value at a path.
+private struct Selector {
+  let path: [JSON.Step]
+  var builder = Builder()
+  /// The objects and arrays that are open, and how many of those the path leads through.
+  var depth = 0
+  var depthOnPath = 0
+  /// Leads from the innermost container on the path to its next value.
+  var step: JSON.Step?
+
+  mutating func add(_ token: JSONToken) {
+    guard builder.depth == 0 else { return builder.add(token) }
+    switch token {
+    case .key(let name): if depth == depthOnPath { step = .member(name) }
+    case .end:
+      depth -= 1
+      guard depthOnPath > depth else { return }
+      depthOnPath = depth
+      step = nil
+    case .scalar, .objectStart, .arrayStart: beginValue(with: token)
+    }
+  }
+
+  private mutating func beginValue(with token: JSONToken) {
+    let isOnPath = depth == depthOnPath && (depth == 0 || step == path[depth - 1])
+    if depth == depthOnPath, case .element(let index) = step { step = .element(index + 1) }
+    if isOnPath { builder = Builder() }
+    if isOnPath, depth == path.count { return builder.add(token) }
+    if case .scalar = token { return }
+    depth += 1
+    guard isOnPath else { return }
+    depthOnPath = depth
+    step = if case .arrayStart = token { .element(0) } else { nil }
+  }
+}
+
+/// Makes one value of its tokens.
+private struct Builder {
+  private struct Container {
+    /// `nil` for an array.
+    var keys: [String]?
+    var values: [JSON] = []
+  }
+
+  private var open: [Container] = []
+  /// It goes on counting past the limit, where `open` does not grow.
+  private(set) var depth = 0
+  private(set) var isTooDeep = false
+  private(set) var value: JSON?
+
+  mutating func add(_ token: JSONToken) {
+    switch token {
+    case .scalar(let scalar): append(scalar)
+    case .key(let name): open[open.count - 1].keys?.append(name.string)
+    case .objectStart: begin(Container(keys: []))
+    case .arrayStart: begin(Container())
+    case .end:
+      depth -= 1
+      guard depth < open.count else { return }
+      let ended = open.removeLast()
+      append(
+        ended.keys.map { .object(zip($0, ended.values).map { ($0, $1) }) } ?? .array(ended.values))
+    }
+  }
+
+  private mutating func begin(_ container: Container) {
+    depth += 1
+    if depth <= JSON.nestingLimit { open.append(container) } else { isTooDeep = true }
+  }
+
+  private mutating func append(_ finished: JSON) {
+    if open.isEmpty { value = finished } else { open[open.count - 1].values.append(finished) }
   }
 }

@@ -3,18 +3,27 @@ package enum JSON: Sendable {
   case null
   case bool(Bool)
   case integer(Int)
-  /// Written with a fixed number of decimals.
-  case decimal(Double, places: Int)
+  /// Any other number, as it is written.
+  case number(String)
   case string(String)
   case array([JSON])
   case object([(key: String, value: JSON)])
 
-  /// The member of that name; `null` if there is none.
-  package subscript(key: String) -> JSON { members?.first { $0.key == key }?.value ?? .null }
+  /// Written with a fixed number of decimals.
+  package static func decimal(_ value: Double, places: Int) -> JSON {
+    value.isFinite ? .number(value.fixed(places)) : .null
+  }
+
+  /// The last member of that name; `null` if there is none.
+  package subscript(key: String) -> JSON { members?.last { $0.key == key }?.value ?? .null }
 
   package var isNull: Bool { if case .null = self { true } else { false } }
   package var bool: Bool? { if case .bool(let value) = self { value } else { nil } }
   package var integer: Int? { if case .integer(let value) = self { value } else { nil } }
+  /// For either kind of number.
+  package var double: Double? {
+    if case .number(let text) = self { Double(text) } else { integer.map(Double.init) }
+  }
   package var string: String? { if case .string(let value) = self { value } else { nil } }
   package var array: [JSON]? { if case .array(let value) = self { value } else { nil } }
   package var members: [(key: String, value: JSON)]? {
@@ -33,7 +42,7 @@ package enum JSON: Sendable {
     case .null: "null"
     case .bool(let value): value ? "true" : "false"
     case .integer(let value): String(value)
-    case .decimal(let value, let places): value.isFinite ? value.fixed(places) : "null"
+    case .number(let text): text
     case .string(let value): Self.quoted(value)
     case .array(let values): "[" + values.map(\.text).joined(separator: ",") + "]"
     case .object(let members):

@@ -57,6 +57,9 @@ package final class Destination {
   /// Whether the connection goes to another host or port than the URL's.
   package var isDiverted: Bool { host != url.host || port != url.port }
 
+  /// That host and port, for a report.
+  package var diversion: String? { isDiverted ? "\(host):\(port)" : nil }
+
   /// `host:port`, under which its pin and the health of its addresses are kept.
   private(set) lazy var server: Bytes = "\(host.lowercased):\(port)"
 

@@ -52,6 +52,8 @@ package final class Attempt: EasyHandleEvents {
   /// One for each handshake with the server. Under `--http3` there is one for QUIC and one for TCP.
   private var verifyRecorders: [VerifyRecorder] = []
   private var leaf: Certificate?
+  /// Empty under `-k`, and for a resumed TLS session.
+  package private(set) var verifiedChain: [Certificate] = []
   private var violation: TrustProblem?
   /// Why one of our callbacks stopped it. libcurl would only report an abort.
   private var abortCause: Failure?
@@ -202,6 +204,7 @@ package final class Attempt: EasyHandleEvents {
 
   private func trusts(_ peer: Peer?, _ destination: Destination) -> Bool {
     leaf = peer?.leaf
+    if destination.isVerified { verifiedChain = peer?.verifiedChain ?? [] }
     guard destination.trust.hasOwnRules else { return true }
     if let peer {
       violation = destination.trust.violation(

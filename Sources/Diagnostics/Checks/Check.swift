@@ -8,6 +8,8 @@ struct Check {
   enum Kind: String {
     case status, header, body, address, budget, json, match, sha256, same
     case noMatch = "no-match"
+    case noHeader = "no-header"
+    case sameHeader = "same-header"
     case certificateDays = "cert-days"
   }
 
@@ -15,19 +17,17 @@ struct Check {
     /// Each is `200` or `2xx`.
     case status([String])
     case header(name: Bytes, text: Bytes)
+    case noHeader(Bytes)
     case body(Bytes)
     case json(JSONExpectation)
     case pattern(RegularExpression)
-    case digest
-    /// A probe judges this one itself, from the responses of all the addresses.
+    case digest(DigestList)
+    /// A probe judges these two itself, from the responses of all the addresses.
     case same
+    case sameHeader(Bytes)
     case address([Subnet])
     case certificateDays(Int)
     case budget(Phase, limit: Seconds)
-  }
-
-  static var same: Check {
-    Check(kind: .same, rule: .same, expected: "the same status and body at every address")
   }
 
   let kind: Kind
@@ -40,6 +40,12 @@ struct Check {
   var holdsBody: Bool { kind == .json || kind == .match || kind == .noMatch }
 
   var readsBody: Bool { holdsBody || kind == .body || kind == .sha256 }
+
+  /// Whether it asks that something is not so. An error page would pass it.
+  var isNegative: Bool {
+    if case .json(let expectation) = rule { return expectation.isNegative }
+    return kind == .noMatch || kind == .noHeader
+  }
 
   /// Whether it can be judged as soon as the response's head has come.
   var isJudgedByHead: Bool {

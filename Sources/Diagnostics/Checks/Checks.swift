@@ -8,6 +8,12 @@ package struct Checks {
 
   /// Whether a compressed body is decoded before the checks get it.
   package var seeDecodedBody = false
+  /// Under `--raw` they also get the sizes of its chunks.
+  package var seeRawBody = false
+  /// `--max-time`, which also limits the search for patterns.
+  package var maxTime: Seconds?
+  /// The flag, or the line of a config file, that has turned verification off.
+  package var insecureSetting: String?
 
   package init() {}
 
@@ -20,7 +26,15 @@ package struct Checks {
   /// Whether any of them looks at the body.
   package var readsBody: Bool { all.contains(where: \.readsBody) }
 
-  package var expectsSameResponses: Bool { all.contains { $0.kind == .same } }
+  package var expectsCertificateDays: Bool { all.contains { $0.kind == .certificateDays } }
+
+  /// `nil` without `--expect-status`.
+  func allows(status: Int) -> Bool? {
+    for case .status(let patterns) in all.map(\.rule) {
+      return patterns.contains(String(status)) || patterns.contains("\(status / 100)xx")
+    }
+    return nil
+  }
 
   /// `200,3xx`.
   package mutating func expectStatus(_ text: Bytes) throws(Failure) {
@@ -45,18 +59,20 @@ package struct Checks {
     )
   }
 
+  package mutating func expectNoHeader(_ name: Bytes) {
+    add(.noHeader, .noHeader(name), "no \(name.excerpt) header")
+  }
+
   package mutating func expectBody(_ text: Bytes) throws(Failure) {
     guard !text.isEmpty else { throw Failure(.usage, "the text is empty, so any body would pass") }
     add(.body, .body(text), "'\(text.excerpt)'")
   }
 
-  /// `PATH=VALUE` or `PATH!=VALUE`.
   package mutating func expectJSON(_ text: Bytes) throws(Failure) {
     let expectation = try JSONExpectation(text)
     add(.json, .json(expectation), expectation.description)
   }
 
-  /// A POSIX extended expression.
   package mutating func expect(pattern text: Bytes, isWanted: Bool) throws(Failure) {
     guard !text.isEmpty else {
       throw Failure(.usage, "the pattern is empty, so it matches any body")
@@ -69,16 +85,17 @@ package struct Checks {
       "\(isWanted ? "" : "nothing like ")'\(text.excerpt)'")
   }
 
-  package mutating func expectDigest(_ text: Bytes) throws(Failure) {
-    guard let digest = Bytes(hex: text.trimmed), digest.count == 32 else {
-      throw usageError(text, "a SHA-256 digest of 64 hexadecimal digits")
-    }
-    replace(.sha256, .digest, digest.hex)
+  package mutating func expect(_ digests: DigestList) {
+    replace(.sha256, .digest(digests), digests.description)
   }
 
   package mutating func expectSameResponses(_ isOn: Bool) {
     all.removeAll { $0.kind == .same }
-    if isOn { all.append(.same) }
+    if isOn { add(.same, .same, "the same status and body at every address") }
+  }
+
+  package mutating func expectSameHeader(_ name: Bytes) {
+    add(.sameHeader, .sameHeader(name), "the same \(name.excerpt) at every address")
   }
 
   /// `CIDR[,CIDR...]`.

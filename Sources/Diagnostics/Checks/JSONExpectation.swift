@@ -1,86 +1,139 @@
 import Base
 
-/// The value of `--expect-json`: `PATH=VALUE` or `PATH!=VALUE`.
-///
-/// A path is a row of `.name`, `[0]` and `["any name"]`, or a lone dot for the whole document.
+/// The value of `--expect-json`: a path, a relation and a value.
 struct JSONExpectation: CustomStringConvertible {
-  private var path: [JSONDocument.Step] = []
-  private let pathText: Bytes
-  private let wantsEqual: Bool
-  private let value: Bytes
-
-  init(_ text: Bytes) throws(Failure) {
-    var rest = text.array[...]
-    while let step = try Self.takeStep(from: &rest, isFirst: rest.count == text.count) {
-      path.append(step)
-    }
-    pathText = text.taking(text.count - rest.count)
-    let comparison = Bytes(rest)
-    wantsEqual = !comparison.hasPrefix("!=")
-    guard !pathText.isEmpty, let value = comparison.removingPrefix(wantsEqual ? "=" : "!=") else {
-      throw Self.syntaxError
-    }
-    self.value = value
+  /// One that begins another comes after it.
+  private enum Relation: String, CaseIterable {
+    case doubleEqual = "=="
+    case unequal = "!="
+    case atMost = "<="
+    case atLeast = ">="
+    case equal = "="
+    case less = "<"
+    case greater = ">"
   }
 
-  var description: String { "\(pathText.excerpt) \(wantsEqual ? "=" : "!=") \(value.excerpt)" }
+  private let path: JSONPath
+  private let relation: Relation
+  /// It stands for a string as it is, and for whatever it means as JSON.
+  private let text: Bytes
+  private let value: JSON?
 
-  func judge(_ document: JSONDocument) -> (actual: String, passed: Bool) {
-    guard let found = document.value(at: path) else { return ("no such value", false) }
-    guard let isEqual = isEqual(to: found) else {
-      return ("a number that is too large to compare exactly", false)
+  init(_ argument: Bytes) throws(Failure) {
+    var rest = argument.trimmed.array[...]
+    let path = JSONPath(takingFrom: &rest)
+    let comparison = Bytes(rest).trimmed
+    guard let path,
+      let relation = Relation.allCases.first(where: { comparison.hasPrefix(Bytes($0.rawValue)) })
+    else {
+      throw Failure(
+        .usage, "expected a path, one of = != < <= > >=, and a value, such as .items[0].state=UP")
     }
-    return (found.text.excerpt, isEqual == wantsEqual)
+    self.path = path
+    self.relation = relation
+    text = comparison.dropping(relation.rawValue.count).trimmed
+    value = try? JSON(at: [], in: text)
+    try checkValue()
   }
 
-  /// The value stands for a string as it is, and for whatever it means as JSON.
-  private func isEqual(to found: JSONDocument.Value) -> Bool? {
-    if found.string == value { return true }
-    guard let parsed = JSONDocument(parsing: value)?.value(at: []) else { return false }
-    return found.isEqual(to: parsed)
+  var isNegative: Bool { relation == .unequal }
+
+  var description: String { "\(path.text.excerpt) \(relation.rawValue) \(text.excerpt)" }
+
+  func judge(_ body: Bytes) -> (actual: String, passed: Bool) {
+    let found: JSON
+    do {
+      found = try JSON(at: path.steps, in: body)
+    } catch {
+      return switch error {
+      case .notJSON: ("a body that is not JSON", false)
+      case .noSuchValue: ("no such value", false)
+      case .tooDeep: ("a value that nests more than \(JSON.nestingLimit) deep", false)
+      }
+    }
+    let shown = Bytes(found.text).excerpt
+    if let kind = kindNeeded(inPlaceOf: found) { return ("\(shown), which is not \(kind)", false) }
+    guard let passed = holds(for: found) else {
+      return ("\(shown), which is too large to compare exactly", false)
+    }
+    return (shown, passed)
   }
 
-  private static var syntaxError: Failure {
-    Failure(.usage, "expected PATH=VALUE or PATH!=VALUE without spaces, such as .items[0].state=UP")
+  /// Under `!=`, a value that is not what the user meant would pass for ever.
+  private func checkValue() throws(Failure) {
+    if comparesSize, value?.double == nil {
+      throw Failure(.usage, "\(relation.rawValue) needs a number, not '\(text.excerpt)'")
+    }
+    guard isNegative, value == nil else { return }
+    let isDoubtful =
+      text.first.map("=<>!~'\"[{".utf8.contains) ?? true
+      || ["&&", "||", "!="].contains(where: text.includes)
+    guard isDoubtful else { return }
+    let quoted = JSON.string(text.taking(60).string).text
+    throw Failure(
+      .usage,
+      "what follows != is not JSON, and may be a mistake; for that very text, write \(quoted)")
   }
 
-  /// `nil` at the end of the path. The first name needs no dot.
-  private static func takeStep(from rest: inout ArraySlice<UInt8>, isFirst: Bool) throws(Failure)
-    -> JSONDocument.Step?
-  {
-    let hasDot = rest.first == UInt8(ascii: ".")
-    if hasDot { rest.removeFirst() }
-    if rest.first == UInt8(ascii: "[") {
-      rest.removeFirst()
-      let step = try takeSubscript(from: &rest)
-      guard rest.popFirst() == UInt8(ascii: "]") else { throw syntaxError }
-      return step
-    }
-    guard hasDot || isFirst else { return nil }
-    if rest.first == UInt8(ascii: "\"") { return try takeSubscript(from: &rest) }
-    let name = rest.prefix { !$0.isSpace && !".[]=!".utf8.contains($0) }
-    rest = rest.dropFirst(name.count)
-    guard !name.isEmpty || isFirst else { throw syntaxError }
-    return name.isEmpty ? nil : .member(Bytes(name))
+  private var comparesSize: Bool { ![.equal, .doubleEqual, .unequal].contains(relation) }
+
+  /// Set if the two cannot be compared. `.ok!=False` must not pass on `false`.
+  private func kindNeeded(inPlaceOf found: JSON) -> String? {
+    if comparesSize { return found.double == nil ? "a number" : nil }
+    return isNegative && value == nil && found.string == nil && !found.isNull ? "a string" : nil
   }
 
-  /// A number, or a name as a JSON string.
-  private static func takeSubscript(from rest: inout ArraySlice<UInt8>) throws(Failure)
-    -> JSONDocument.Step
-  {
-    guard rest.first == UInt8(ascii: "\"") else {
-      let digits = rest.prefix(while: \.isDigit)
-      rest = rest.dropFirst(digits.count)
-      guard let index = Bytes(digits).wholeNumber else { throw syntaxError }
-      return .element(index)
+  private func holds(for found: JSON) -> Bool? {
+    guard comparesSize else {
+      if found.string.map({ Bytes($0) }) == text { return !isNegative }
+      guard let value else { return isNegative }
+      return found.isEqual(to: value).map { $0 != isNegative }
     }
-    var end = rest.startIndex + 1
-    while end < rest.endIndex, rest[end] != "\"" { end += rest[end] == "\\" ? 2 : 1 }
-    let quoted = rest.prefix(end + 1 - rest.startIndex)
-    rest = rest.dropFirst(quoted.count)
-    guard let name = JSONDocument(parsing: Bytes(quoted))?.value(at: [])?.string else {
-      throw syntaxError
+    guard let order = value.flatMap(found.order) else { return nil }
+    return switch relation {
+    case .less: order < 0
+    case .atMost: order <= 0
+    case .greater: order > 0
+    default: order >= 0
     }
-    return .member(name)
+  }
+}
+
+extension JSON {
+  /// Strings are compared byte for byte, numbers by value, and members in any order. `nil` if it turns on
+  /// numbers that are too large to tell apart.
+  fileprivate func isEqual(to other: JSON) -> Bool? {
+    switch (self, other) {
+    case (.array(let own), .array(let others)):
+      return own.count == others.count ? Self.areAllEqual(Array(zip(own, others))) : false
+    case (.object(let own), .object(let others)):
+      let (left, right) = (Self.byName(own), Self.byName(others))
+      guard left.count == right.count else { return false }
+      let pairs = left.compactMap { name, value in right[name].map { (value, $0) } }
+      return pairs.count == left.count ? Self.areAllEqual(pairs) : false
+    case (.string(let own), .string(let others)): return Bytes(own) == Bytes(others)
+    case (.bool(let own), .bool(let others)): return own == others
+    case (.null, .null): return true
+    default: return double != nil && other.double != nil ? order(to: other).map { $0 == 0 } : false
+    }
+  }
+
+  /// -1, 0 or 1, for two numbers. A `Double` holds every whole number below 2 to the 53rd exactly.
+  fileprivate func order(to other: JSON) -> Int? {
+    if let own = integer, let others = other.integer {
+      return own == others ? 0 : own < others ? -1 : 1
+    }
+    guard let own = double, let others = other.double else { return nil }
+    guard own == others else { return own < others ? -1 : 1 }
+    return own.magnitude < 0x1p53 || text == other.text ? 0 : nil
+  }
+
+  private static func areAllEqual(_ pairs: [(JSON, JSON)]) -> Bool? {
+    let results = pairs.map { $0.isEqual(to: $1) }
+    return results.contains(false) ? false : results.contains(nil) ? nil : true
+  }
+
+  private static func byName(_ members: [(key: String, value: JSON)]) -> [Bytes: JSON] {
+    Dictionary(members.lazy.map { (Bytes($0.key), $0.value) }) { _, last in last }
   }
 }

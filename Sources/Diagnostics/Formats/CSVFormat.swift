@@ -137,11 +137,15 @@ struct CSVRow {
   }
 
   private static func quoted(_ text: String) -> String {
-    var bytes = Bytes(text.printable)
-    // A spreadsheet would run such a field as a formula, even a quoted one.
-    if let first = bytes.trimmed.first, "=+-@".utf8.contains(first) { bytes = "'" + bytes }
-    // In many locales it splits at semicolons.
+    // In many locales a spreadsheet divides cells at semicolons, and then also within our quotes.
+    let bytes = Bytes(text.printable).fields(";").map(disarmed).joined(by: ";")
     guard bytes.contains(where: ",;\"".utf8.contains) else { return bytes.string }
     return "\"\(bytes.replacing("\"", with: "\"\""))\""
+  }
+
+  /// A spreadsheet would run a cell that starts with one of these signs as a formula, even a quoted one.
+  private static func disarmed(_ cell: Bytes) -> Bytes {
+    let first = cell.withPlainSpaces.first { !$0.isSpace && $0 != "\"" }
+    return first.map("=+-@".utf8.contains) == true ? "'" + cell : cell
   }
 }

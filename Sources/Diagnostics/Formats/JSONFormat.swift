@@ -35,6 +35,7 @@ extension JSON {
       "phases": JSON(record.phases), "hops": .array(record.hops.map(JSON.init)),
       "checks": .array(transfer.checks.map(JSON.init)),
       "error_kind": JSON(record.errorKind?.rawValue), "headers": JSON(headers: transfer.headers),
+      "notes": JSON(transfer.notes),
     ]
   }
 
@@ -52,9 +53,11 @@ extension JSON {
       "url": .string(hop.url.description), "method": .string(hop.method.string),
       "status": JSON(hop.response?.status), "address": JSON(hop.candidate?.address?.description),
       "dns_source": JSON(hop.candidate?.source.rawValue), "resolver": JSON(hop.candidate?.resolver),
-      "phases": JSON(hop.phases), "certificate": hop.certificate.map(JSON.init) ?? .null,
+      "phases": JSON(hop.phases),
+      "certificate": JSON(hop.certificate, firstToExpire: hop.firstToExpire),
       "attempts": .array(attempts), "cnames": JSON(hop.candidate?.aliases ?? []),
-      "lookups": .array(lookups),
+      "lookups": .array(lookups), "connected_to": JSON(hop.connectedTo),
+      "ip_name": JSON(hop.candidate?.pinnedName?.description),
     ]
   }
 
@@ -89,6 +92,7 @@ extension JSON {
       "checks": .array(probe.checkResults.map(JSON.init)), "notes": JSON(judged.notes),
       "interrupted": .bool(probe.wasInterrupted), "suspects": JSON(judged.suspectLabels),
       "command": JSON(command), "runs": .integer(probe.runs),
+      "verified": .bool(probe.isVerifiedThroughout), "connected_to": JSON(probe.connectedTo),
     ]
   }
 
@@ -96,12 +100,14 @@ extension JSON {
     self = [
       "address": .string(result.address.description), "resolvers": JSON(result.origin.resolvers),
       "status": JSON(result.sample.status), "body_sha256": JSON(result.sample.bodyDigest),
-      "phases": JSON(result.phases), "certificate": result.certificate.map(JSON.init) ?? .null,
+      "phases": JSON(result.phases),
+      "certificate": JSON(result.certificate, firstToExpire: result.firstToExpire),
       "result": .string(result.finding.rawValue), "error": JSON(result.error),
       "failed_phase": JSON(result.failedPhase?.rawValue), "runs": .integer(result.runs),
       "failures": .integer(result.failures), "regions": JSON(result.origin.regions),
       "speed_download": JSON(result.bytesPerSecond, places: 0),
       "cut_by_name": .bool(result.isCutByName), "headers": JSON(headers: result.sample.headers),
+      "ip_names": JSON(result.origin.names), "excerpt": JSON(result.sample.excerptOfErrorPage),
     ]
   }
 
@@ -118,6 +124,7 @@ extension JSON {
       "notes": JSON(comparison.notes), "interrupted": .bool(comparison.wasInterrupted),
       "break_even_hit_rate": JSON(comparison.breakEvenHitRate, places: 3),
       "ttl": JSON(comparison.timeToLive), "conclusion": .string(comparison.conclusion),
+      "verified": .bool(comparison.isVerified),
     ]
   }
 
@@ -151,11 +158,18 @@ extension JSON {
   }
 
   private init(_ check: CheckResult) {
-    let members: [(String, JSON)] = [
+    var members: [(String, JSON)] = [
       ("check", .string(check.name)), ("expected", .string(check.expected)),
       ("actual", .string(check.actual)), ("passed", .bool(check.passed)),
     ]
-    self = .object(members + (check.subject.map { [("subject", .string($0))] } ?? []))
+    if let subject = check.subject { members.append(("subject", .string(subject))) }
+    if let source = check.source {
+      members += [
+        ("address", JSON(source.address?.description)), ("status", JSON(source.status)),
+        ("excerpt", JSON(check.excerpt)),
+      ]
+    }
+    self = .object(members)
   }
 
   private init(headers: [ReportedHeader]) {
@@ -166,12 +180,17 @@ extension JSON {
     self = .object(Phase.allCases.map { ($0.rawValue, JSON(milliseconds: phases[$0])) })
   }
 
-  private init(_ certificate: Certificate) {
+  private init(_ certificate: Certificate?, firstToExpire: Certificate?) {
+    guard let certificate else {
+      self = .null
+      return
+    }
     self = [
       "subject": .string(certificate.subject), "issuer": .string(certificate.issuer),
       "names": JSON(certificate.names),
       "not_after": .string(Clock.format(certificate.notAfter, as: "%Y-%m-%dT%H:%M:%SZ")),
       "days_left": .integer(certificate.daysLeft), "sha256": .string(certificate.sha256),
+      "chain_days_left": JSON(firstToExpire?.daysLeft),
     ]
   }
 }

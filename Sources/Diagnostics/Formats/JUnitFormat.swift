@@ -55,7 +55,7 @@ struct JUnitFormat: Format {
     let request = TestCase(
       name: "transfer", time: transfer.record.phases[.total],
       failure: transfer.transferFailure?.summary,
-      output: transfer.headers.map(\.description))
+      output: transfer.headers.map(\.description) + transfer.notes)
     return TestSuite(
       name: transfer.record.title, cases: [request] + transfer.checks.map(TestCase.init))
   }
@@ -77,7 +77,8 @@ struct JUnitFormat: Format {
     let command = judged.avoidingCommand.map { ["Try: " + $0.shellCommand] }
     let overall = TestCase(
       name: "verdict",
-      failure: probe.wasInterrupted ? "Interrupted" : judged.kind == .ok ? nil : summary,
+      failure: probe.wasInterrupted
+        ? "Interrupted" : judged.kind == .ok ? judged.failure?.message : summary,
       output: [
         ((judged.reachedKind == nil ? [] : [summary]) + judged.notes + (command ?? [])).joined(
           separator: " ")
@@ -86,7 +87,8 @@ struct JUnitFormat: Format {
       TestCase(
         name: "address \(result.address)", time: result.phases[.total],
         failure: result.error.map { "\(result.finding.rawValue): \($0)" },
-        output: result.sample.headers.map(\.description))
+        output: result.sample.headers.map(\.description)
+          + (result.sample.excerptOfErrorPage.map { [$0.labelledAsBody] } ?? []))
     }
     return TestSuite(
       name: probe.url.description,
@@ -133,8 +135,8 @@ private struct TestCase {
 
 extension TestCase {
   init(_ check: CheckResult) {
-    self.init(
-      name: "\(check.title): \(check.expected)", failure: check.passed ? nil : check.outcome)
+    let failure = check.outcomeAndSource + (check.excerpt.map { ". " + $0.labelledAsBody } ?? "")
+    self.init(name: "\(check.title): \(check.expected)", failure: check.passed ? nil : failure)
   }
 }
 

@@ -7,14 +7,17 @@ struct PrometheusFormat: Format {
 
   /// What is known of one URL at one address.
   private struct Instance {
+    let url: String
     var labels: Labels
     let isSuccess: Bool
     var phases: [(Phase, Seconds)] = []
     var expiry: Int?
+    var chainExpiry: Int?
     var headers: [ReportedHeader] = []
     var time: Seconds = 0
 
     init(url: String, address: IPAddress?, isSuccess: Bool) {
+      self.url = url
       labels = [("url", url), ("address", address?.description ?? "")]
       self.isSuccess = isSuccess
     }
@@ -27,10 +30,14 @@ struct PrometheusFormat: Format {
   private var instances: [Instance] = []
   /// A series may appear only once, so each set of labels has one instance.
   private var positions: [String: Int] = [:]
+  /// The URLs of which something is wrong.
+  private var failedURLs: Set<String> = []
 
   mutating func add(_ record: ReportRecord) -> String {
+    let hasFault = Self.hasFault(record)
     for var instance in Self.instances(in: record) {
       instance.time = record.time
+      if !instance.isSuccess || hasFault { failedURLs.insert(instance.url) }
       let key = Self.text(of: instance.labels)
       guard let position = positions[key] else {
         positions[key] = instances.count
@@ -44,14 +51,24 @@ struct PrometheusFormat: Format {
   }
 
   func finish() -> String {
-    metric("success", "1 if the request and all its checks passed, and otherwise 0.") {
-      [([], $0.isSuccess ? "1" : "0")]
+    let urls = instances.map(\.url).uniqued.map { url in
+      (labels: [(name: "url", value: url)], value: failedURLs.contains(url) ? "0" : "1")
     }
+    return Self.gauge(
+      "up", "1 if every address succeeded, passed its checks and gave no 5xx.", urls)
+      + metric("success", "1 if the request and all its checks passed, and otherwise 0.") {
+        [([], $0.isSuccess ? "1" : "0")]
+      }
       + metric("phase_seconds", "How long a phase of the request took.") {
         $0.phases.map { ([("phase", $0.rawValue)], $1.fixed(6)) }
       }
       + metric("certificate_expiry_timestamp_seconds", "When the server's certificate expires.") {
         $0.expiry.map { [([], String($0))] } ?? []
+      }
+      + metric(
+        "chain_expiry_timestamp_seconds", "When the verified chain's first certificate expires."
+      ) {
+        $0.chainExpiry.map { [([], String($0))] } ?? []
       }
       + metric("response_header_info", "A response header that --report-header names.") {
         $0.headers.compactMap { header in
@@ -66,9 +83,18 @@ struct PrometheusFormat: Format {
   private func metric(_ name: String, _ help: String, samples: (Instance) -> [(Labels, String)])
     -> String
   {
-    let lines = instances.flatMap { instance in
-      samples(instance).map { "ipcurl_\(name){\(Self.text(of: instance.labels + $0))} \($1)\n" }
+    let series = instances.flatMap { instance in
+      samples(instance).map { (instance.labels + $0, $1) }
     }
+    return Self.gauge(name, help, series)
+  }
+
+  private static func gauge(
+    _ name: String, _ help: String, _ series: [(labels: Labels, value: String)]
+  )
+    -> String
+  {
+    let lines = series.map { "ipcurl_\(name){\(text(of: $0.labels))} \($0.value)\n" }
     let head = "# HELP ipcurl_\(name) \(help)\n# TYPE ipcurl_\(name) gauge\n"
     return lines.isEmpty ? "" : head + lines.joined()
   }
@@ -79,6 +105,20 @@ struct PrometheusFormat: Format {
         "\"", with: "\\\"")
       return "\(name)=\"\(escaped)\""
     }.joined(separator: ",")
+  }
+
+  /// Whether something is wrong that need not fail any one request.
+  private static func hasFault(_ record: ReportRecord) -> Bool {
+    let statuses: [Int?]
+    switch record.content {
+    case .transfer(let transfer): statuses = [transfer.record.status]
+    case .probe(let judged):
+      guard judged.failure == nil else { return true }
+      statuses = judged.probe.results.map(\.sample.status)
+    case .comparison(let comparison): statuses = comparison.series.flatMap(\.samples).map(\.status)
+    case .lookups, .summary: statuses = []
+    }
+    return statuses.contains { $0 ?? 0 >= 500 }
   }
 
   private static func instances(in record: ReportRecord) -> [Instance] {
@@ -98,6 +138,7 @@ struct PrometheusFormat: Format {
       url: record.title, address: transfer.address, isSuccess: record.failure == nil)
     instance.setPhases { record.phases[$0] }
     instance.expiry = record.hops.compactMap(\.certificate?.notAfter).min()
+    instance.chainExpiry = record.hops.compactMap(\.firstToExpire?.notAfter).min()
     instance.headers = transfer.headers
     return instance
   }
@@ -126,6 +167,7 @@ struct PrometheusFormat: Format {
         url: url, address: result.address, isSuccess: good.contains(result.address))
       instance.setPhases { result.phases[$0] }
       instance.expiry = result.certificate?.notAfter
+      instance.chainExpiry = result.firstToExpire?.notAfter
       instance.headers = result.sample.headers
       return instance
     }

@@ -1,4 +1,5 @@
 import Base
+import Curl
 import IPDirect
 
 extension Client {
@@ -12,7 +13,7 @@ extension Client {
       request.options.connectTimeout = request.options.connectTimeout ?? 5
       request.options.maxTime = 25 + (request.options.connectTimeout ?? 0)
     }
-    let observer = SampleObserver(options)
+    let observer = SampleObserver(options, url: request.url)
     start(request, observer: observer) { completion(observer.sample(of: $0)) }
   }
 
@@ -25,25 +26,30 @@ extension Client {
   }
 }
 
-private final class SampleObserver: TransferObserver {
+/// Makes a `Sample` of one transfer.
+final class SampleObserver: TransferObserver {
   private let checkRun: CheckRun
   private let headerNames: [Bytes]
 
-  init(_ options: DiagnosticOptions) {
+  init(_ options: DiagnosticOptions, url: URL) {
     checkRun = CheckRun(options.checks, alwaysHashes: true)
     headerNames = options.reportedHeaders
+    // The check says so if there is no digest for the URL.
+    try? checkRun.chooseDigest(forFile: nil, from: url)
   }
 
   func received(body: UnsafeRawBufferPointer) throws(Failure) { try checkRun.received(body: body) }
 
   func sample(of record: TransferRecord) -> Sample {
+    let body = checkRun.body
+    let judge = checkRun.judge(of: record)
     var sample = Sample(
-      record: record, bodyDigest: record.failure == nil ? checkRun.bodyDigest : nil,
-      bodySize: checkRun.bodySize, reasonBodyIsUnknown: checkRun.reasonBodyIsUnknown(in: record),
+      record: record, bodyDigest: record.failure == nil ? body.digest : nil, bodySize: body.size,
+      reasonBodyIsUnknown: judge.reasonBodyIsUnknown, excerptOfErrorPage: judge.excerptOfErrorPage,
       checks: checkRun.results(for: record),
       headers: headerNames.map { ReportedHeader($0, in: record) })
     // A body that is too large for a check fails that check, and is no fault of the connection.
-    if checkRun.hasStoppedTransfer { sample.record.failure = nil }
+    if body.isTooLarge { sample.record.failure = nil }
     return sample
   }
 }

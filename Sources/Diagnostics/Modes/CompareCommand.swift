@@ -39,7 +39,8 @@ package final class CompareCommand {
       let comparison = try CompareCommand(context, on: subject, status: status).compare()
       return DiagnosticContext.Try(
         content: .comparison(comparison), failure: comparison.failure,
-        failedRecord: comparison.failedRecord)
+        failedRecord: comparison.failedRecord
+          ?? comparison.series.flatMap(\.samples).map(\.record).askingForLongestWait)
     }
   }
 
@@ -76,8 +77,12 @@ package final class CompareCommand {
       completed = round
     }
     let ending = "Interrupted after \(completed) of \(runs.counting("round"))."
+    let records = series.flatMap(\.samples).map(\.record)
+    let isHTTPS = request.url.isHTTPS && records.allSatisfy { $0.hops.allSatisfy(\.url.isHTTPS) }
+    for note in RouteNotes.all(for: records, checks: diagnostics.checks) { notes.add(note) }
     return Comparison(
-      url: request.url, runs: completed, series: series,
+      url: request.url, isVerified: isHTTPS && trust.options.verifies, runs: completed,
+      series: series,
       results: series.flatMap { $0.results(of: diagnostics.checks) },
       extraNotes: (Signals.wasInterrupted ? [ending] : []) + notes.all,
       wasInterrupted: Signals.wasInterrupted)
@@ -86,9 +91,9 @@ package final class CompareCommand {
   /// Throws if all the routes would be the same, so that any difference would be noise.
   private func routes(for request: Request) throws(Failure) -> [Series.Route] {
     var unpinned = request
-    unpinned.options.addresses = []
+    unpinned.options.pin = Pin()
     let (hop, route) = try context.makeClient(Transport(), Log()).firstHop(of: unpinned)
-    let pinned: [Series.Route] = request.options.addresses.isEmpty ? [] : [.pinned]
+    let pinned: [Series.Route] = request.options.pin.isEmpty ? [] : [.pinned]
     let cause: String
     switch route {
     case .httpdns:
@@ -102,7 +107,7 @@ package final class CompareCommand {
       cause =
         hop.proxy.map { "the proxy \($0) resolves the name (add --tunnel-ip, or --noproxy '*')" }
         ?? "a Unix socket needs no address"
-    case .known: cause = "\(hop.host) needs no lookup"
+    case .known, .pinnedNames: cause = "\(hop.host) needs no lookup"
     }
     guard !pinned.isEmpty else {
       throw Failure(.usage, "--compare has nothing to compare: \(cause)")
@@ -131,7 +136,7 @@ package final class CompareCommand {
     _ given: RequestOptions, for route: Series.Route, _ baseline: Resolver, isWarmUp: Bool
   ) -> RequestOptions {
     var options = given
-    if route != .pinned { options.addresses = [] }
+    if route != .pinned { options.pin = Pin() }
     guard route != .direct else {
       options.dns = given.dns.asBaseline(baseline)
       return options
@@ -223,7 +228,10 @@ package final class CompareCommand {
         $0.outcome.map { $0.wasRefused || $0.wasCut } != true
       }
       sample.record.hops[index].certificate = nil
-      sample.record.hops[index].response?.headers = []
+      sample.record.hops[index].verifiedChain = []
+      sample.record.hops[index].response?.headers.removeAll {
+        !$0.name.equalsIgnoringCase("Retry-After")
+      }
     }
     return sample
   }

@@ -3,7 +3,7 @@ import Connect
 import Curl
 import IPDirect
 
-/// One URL that a mode requests many times. `isBareName` if it was typed without a scheme. Each request is
+/// One URL that a mode requests many times. `isBareName` if a probe is to try HTTPS first. Each request is
 /// made anew, because it needs a body of its own to read.
 package typealias Subject = (isBareName: Bool, makeRequest: () throws(Failure) -> Request)
 
@@ -94,5 +94,13 @@ package struct DiagnosticContext {
   func conclude(_ failure: Failure?) throws(Failure) {
     if Signals.wasInterrupted { throw .interruption }
     if let failure { throw failure }
+  }
+}
+
+extension [TransferRecord] {
+  /// The one whose `Retry-After` is the latest, if any has that header.
+  var askingForLongestWait: TransferRecord? {
+    compactMap { record in record.hops.last?.response?.retryAfter.map { (record, $0) } }
+      .max { $0.1 < $1.1 }?.0
   }
 }

@@ -88,6 +88,18 @@ struct NameLookup {
         }
         search(for: name.bytes, route: route, in: chain.service, completion: done)
       }
+    case .pinnedNames(let names, let addresses):
+      let typed: [(name: Hostname?, route: Route)] =
+        addresses.isEmpty ? [] : [(nil, .known(addresses, .pinned))]
+      gather(typed + names.map { ($0.name, $0.route) }) { (groups: [[LookupAnswer]]) in
+        completion(Array(groups.joined()))
+      } ask: { entry, done in
+        resolve(entry.route) { answers in
+          var answers = answers
+          for index in answers.indices { answers[index].pinnedName = entry.name }
+          done(answers)
+        }
+      }
     }
   }
 
@@ -124,12 +136,12 @@ struct NameLookup {
   }
 
   /// Asks all at once, and gives the answers in their order.
-  private func gather<Asked>(
-    _ all: [Asked], completion: @escaping ([LookupAnswer]) -> Void,
-    ask: (Asked, @escaping (LookupAnswer) -> Void) -> Void
+  private func gather<Asked, Answer>(
+    _ all: [Asked], completion: @escaping ([Answer]) -> Void,
+    ask: (Asked, @escaping (Answer) -> Void) -> Void
   ) {
     guard !all.isEmpty else { return client.loop.post { completion([]) } }
-    var answers = [LookupAnswer?](repeating: nil, count: all.count)
+    var answers = [Answer?](repeating: nil, count: all.count)
     for (index, asked) in all.enumerated() {
       ask(asked) { answer in
         answers[index] = answer

@@ -3,15 +3,17 @@ import Connect
 import HTTPDNS
 import IPDirect
 
-/// Runs `--probe` on one URL: in each round it gathers the host's addresses, and sends the request to
+/// Runs one probe of one URL: in each round it gathers the host's addresses, and sends the request to
 /// all that have been given so far.
-package final class ProbeCommand {
+final class ProbeCommand {
   /// The delay between two starts. One thread computes every handshake, so if they began together
   /// each would be timed with the work of all the others.
   private static let spacing: Seconds = 0.02
 
   private let context: DiagnosticContext
   private let subject: Subject
+  private let earlier: FailedAddresses
+  private let started = Clock.now
   private let status: StatusLine
   private let request: Request
   private let hop: Destination
@@ -23,20 +25,10 @@ package final class ProbeCommand {
 
   private var diagnostics: DiagnosticOptions { context.options }
 
-  /// Throws if an address is bad, or a check failed.
-  package static func run(_ context: DiagnosticContext, on subject: Subject) throws(Failure) {
-    try context.runWithRetries { status throws(Failure) in
-      let judged = try ProbeCommand(context, on: subject, status: status).probe(
-        rounds: context.options.runs ?? 1)
-      if judged.failure == nil, !context.options.checks.isEmpty, !judged.probe.lookupErrors.isEmpty
-      {
-        context.log.warn("the checks may have missed addresses: \(judged.probe.lookupErrors)")
-      }
-      return DiagnosticContext.Try(content: .probe(judged), failure: judged.failure)
-    }
-  }
-
-  init(_ context: DiagnosticContext, on subject: Subject, status: StatusLine) throws(Failure) {
+  init(
+    _ context: DiagnosticContext, on subject: Subject, after earlier: FailedAddresses,
+    status: StatusLine
+  ) throws(Failure) {
     var request = try subject.makeRequest()
     try request.checkRepeatable(by: "--probe", allowsUnsafe: context.retry.repeatsUnsafe)
     guard request.options.unixSocket == nil else {
@@ -44,6 +36,12 @@ package final class ProbeCommand {
     }
     // A proxy is given each address, as under --ip.
     request.options.dns.tunnelsAddress = true
+    if !request.options.pin.names.isEmpty {
+      // The chain is asked for them as each resolver is for the host: afresh, and with no fallback.
+      request.options.dns.refreshes = true
+      request.options.dns.fallsBack = false
+    }
+    self.earlier = earlier
     self.context = context
     self.subject = subject
     self.status = status
@@ -59,11 +57,16 @@ package final class ProbeCommand {
       !isVerified && request.carriesSecrets ? BaselineProof(for: request, lookup: lookup) : nil
   }
 
-  func probe(rounds: Int) throws(Failure) -> ProbeVerdict {
+  /// Whether a flag has chosen the server.
+  var isDirected: Bool { hop.isDiverted || route.isPinned }
+
+  /// - Parameter needsTLS: No further round is made if the site seems to have no HTTPS.
+  func probe(rounds asked: Int, needsTLS: Bool = false) throws(Failure) -> ProbeVerdict {
     defer { lookup.client.finish() }
     let trust = request.trust.options
     var probe = Probe(
-      url: request.url, isVerified: request.url.isHTTPS && trust.verifies,
+      url: request.url, connectedTo: hop.diversion,
+      isVerified: request.url.isHTTPS && trust.verifies,
       checks: diagnostics.checks,
       suggestedCommand: request.options.suggestedCommand, verifiesName: trust.verifyName == nil)
     probe.answers = try ask { lookup.askEveryone(route, completion: $0) }
@@ -80,11 +83,14 @@ package final class ProbeCommand {
         + (try send(to: origins.filter { known[$0.address] == nil }))
     }
     try add(round: samples, to: &probe)
+    let rounds = max(asked, earlier.roundsNeeded)
     for round in 1..<rounds where !origins.isEmpty {
-      let hasFailed = probe.results.contains { $0.failures > 0 }
-      guard !Signals.wasInterrupted, !(context.failsEarly && hasFailed) else { break }
+      let isSettled = !probe.bad.isEmpty && (context.failsEarly || round >= asked)
+      guard !Signals.wasInterrupted, !isSettled, !needsTLS || probe.hasFoundTLS else { break }
+      switch route {
+      case .known, .system: break
       // A resolver may give only some of a name's addresses at a time.
-      if case .httpdns = route {
+      case .httpdns, .pinnedNames:
         lookup.client.transport.forgetAnswers()
         probe.add(answers: try ask { lookup.askEveryone(route, completion: $0) })
         origins = try originsToTry(for: &probe)
@@ -136,7 +142,7 @@ package final class ProbeCommand {
       },
       start: { index, done throws(Failure) in
         let address = origins[index].address
-        guard !address.isUnspecified || isGivenByUser else { return done(sample(ofNull: address)) }
+        guard !address.isUnspecified || route.isGiven else { return done(sample(ofNull: address)) }
         let isAnonymous = areAllAnonymous || lacksProof(origins[index])
         let pinned = try Self.pin(try subject.makeRequest(), at: hop, to: address)
         client.sample(isAnonymous ? try pinned.anonymous() : pinned, options: diagnostics) {
@@ -153,17 +159,12 @@ package final class ProbeCommand {
     return proof.admits(origin.address, of: hop.host) != true
   }
 
-  private var isGivenByUser: Bool { if case .known = route { true } else { false } }
-
   /// A connection to such an address would reach this machine, so none is made.
   private func sample(ofNull address: IPAddress) -> Sample {
     let failure = Failure(
       .couldNotResolveHost, "\(address) is no server's address, so it was not tried")
     let record = TransferRecord(url: request.url, failure: failure)
-    return Sample(
-      record: record, reasonBodyIsUnknown: "no reply",
-      checks: CheckRun(diagnostics.checks).results(for: record),
-      headers: diagnostics.reportedHeaders.map { ReportedHeader($0, in: record) })
+    return SampleObserver(diagnostics, url: request.url).sample(of: record)
   }
 
   private func entryOfEtcHostsFails(_ samples: [(AddressOrigin, Sample)], in probe: Probe) -> Bool {
@@ -205,9 +206,17 @@ package final class ProbeCommand {
         "Interrupted." + (rest.isEmpty ? "" : " No result yet for \(rest.summarized)."))
     }
     if subject.isBareName, !request.url.isHTTPS {
+      let cause = isDirected ? "" : "No address of the site offers HTTPS. "
       remarks.append(
-        "A bare name is probed by http://, which checks no certificate. Write https:// before it to"
-          + " find out whose servers these are.")
+        "\(cause)The name was probed by http://, which checks no certificate, so nothing shows whose"
+          + " servers these are.")
+    }
+    let given = Set(probe.answers.flatMap(\.givenAddresses))
+    let withdrawn = origins.map(\.address).filter { !given.contains($0) }
+    if !withdrawn.isEmpty {
+      remarks.append(
+        "DNS did not give \(withdrawn.summarized) this time. It failed in an earlier try, and clients"
+          + " may use it until its TTL ends.")
     }
     let unproven = origins.filter { lacksProof($0) && !$0.address.isUnspecified }.map(\.address)
     if !unproven.isEmpty { remarks.append(BaselineProof.note(on: unproven)) }
@@ -236,14 +245,21 @@ package final class ProbeCommand {
       .record(ranking: judged.fastestGood.map(\.address), of: "\(hop.host.lowercased):\(hop.port)")
   }
 
-  /// All the addresses of the probe's answers, less those that it marks as skipped. Those that need
-  /// proof have been judged.
+  /// All the addresses of the probe's answers and those that failed lately, less those that it marks as
+  /// skipped. Those that need proof have been judged.
   private func originsToTry(for probe: inout Probe) throws(Failure) -> [AddressOrigin] {
-    let origins = AddressOrigin.all(in: probe.answers)
+    var origins = AddressOrigin.all(in: probe.answers)
+    // Without an answer the probe fails, whatever an earlier address does.
+    if probe.answers.contains(where: { !$0.addresses.isEmpty }) {
+      let given = Set(origins.map(\.address))
+      origins += earlier.live(at: started).filter { !given.contains($0.address) }
+    }
     try proof?.judge(
       origins.filter(\.isFromBaselineAlone).map(\.address), of: hop.host, given: probe.answers)
-    guard hop.proxy == nil, probe.answers.first?.source != .pinned else { return origins }
-    probe.skipped = Self.ofMissingFamily(origins.map(\.address).filter { !$0.isUnspecified })
+    guard hop.proxy == nil else { return origins }
+    let typed = Set(probe.answers.filter { $0.source == .pinned }.flatMap(\.addresses))
+    probe.skipped = Self.ofMissingFamily(
+      origins.map(\.address).filter { !$0.isUnspecified && !typed.contains($0) })
     return origins.filter { !probe.skipped.contains($0.address) }
   }
 
@@ -262,7 +278,7 @@ package final class ProbeCommand {
   {
     var request = request
     if hop.host == request.url.host {
-      request.options.addresses = [address]
+      request.options.pin = Pin([address])
     } else {
       // --connect-to has named another host, and --ip is only about the URL's.
       let rule: Bytes = "\(request.url.host):\(request.url.port):\(address.bracketed):\(hop.port)"

@@ -46,7 +46,7 @@ struct ServerNameTest {
     let given = request.options
     var options = RequestOptions()
     options.wantsHeadOnly = true
-    options.addresses = [address]
+    options.pin = Pin([address])
     options.network.interface = given.network.interface
     options.network.proxy = ""
     options.tls = given.tls

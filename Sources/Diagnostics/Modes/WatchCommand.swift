@@ -12,7 +12,8 @@ package final class WatchCommand {
 
   private struct Watched {
     let subject: Subject
-    var summary: WatchSummary
+    let probes: ProbeSeries
+    var summary = WatchSummary()
     var detector = ChangeDetector()
   }
 
@@ -33,7 +34,7 @@ package final class WatchCommand {
     watched = try subjects.map { subject throws(Failure) in
       let request = try subject.makeRequest()
       try request.checkRepeatable(by: "--watch", allowsUnsafe: context.retry.repeatsUnsafe)
-      return Watched(subject: subject, summary: WatchSummary(title: request.url.description))
+      return Watched(subject: subject, probes: ProbeSeries(context, on: subject))
     }
   }
 
@@ -56,7 +57,8 @@ package final class WatchCommand {
     guard let lastFailure else { return }
     throw Failure(
       .checkFailed,
-      "\(failedRounds) of \(rounds.counting("round")) failed. The last failure: \(lastFailure.message)"
+      "\(failedRounds) of \(rounds.counting("round")) failed. The last failure: \(lastFailure.message)",
+      details: lastFailure.details
     )
   }
 
@@ -90,8 +92,7 @@ package final class WatchCommand {
     let subject = watched[index].subject
     guard context.options.mode == .transfer else {
       let time = Clock.wall
-      let judged = try ProbeCommand(context, on: subject, status: context.makeStatusLine()).probe(
-        rounds: 1)
+      let judged = try watched[index].probes.probe(rounds: 1, status: context.makeStatusLine())
       return Signals.wasInterrupted
         ? nil : (ReportRecord(content: .probe(judged), time: time), Observation(judged))
     }
@@ -101,11 +102,26 @@ package final class WatchCommand {
     let client = try context.makeClient(Transport(), context.log)
     defer { client.finish() }
     guard var sample = try client.takeSample(request, options: context.options) else { return nil }
-    sample.record.failure = sample.record.failure ?? sample.checks.failure
+    sample.record.failure = sample.record.failure ?? failure(ofResponseIn: sample)
     try onTransfer(index, sample.record, sample.bodySize)
     let transfer = TransferResult(
-      record: sample.record, checks: sample.checks, headers: sample.headers,
+      sample.record, checks: sample.checks, options: context.options,
       verifiesName: request.trust.options.verifiesOwnName)
     return (ReportRecord(content: .transfer(transfer), time: time), Observation(transfer))
+  }
+
+  /// A monitor must not be green on a server error, so here a 5xx fails without `--fail`.
+  private func failure(ofResponseIn sample: Sample) -> Failure? {
+    var failure = sample.checks.failure
+    if failure == nil, let status = sample.status, status >= 500,
+      !context.options.checks.expectsStatus
+    {
+      let source = sample.record.hops.last?.candidate?.address.map { " from \($0)" } ?? ""
+      failure = Failure(.httpError, "The requested URL returned error: \(status)\(source)")
+    }
+    if let excerpt = sample.checks.excerpt ?? sample.excerptOfErrorPage {
+      failure?.details.append(excerpt.labelledAsBody)
+    }
+    return failure
   }
 }

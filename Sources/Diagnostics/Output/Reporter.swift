@@ -75,12 +75,10 @@ package final class Reporter {
   package func report(
     _ record: TransferRecord, checks: [CheckResult], options: DiagnosticOptions, verifiesName: Bool
   ) {
-    let headers = options.reportedHeaders.map { ReportedHeader($0, in: record) }
-    guard reportsTransfers || options.showsTiming || !checks.isEmpty || !headers.isEmpty else {
-      return
-    }
+    let showsHeaders = !options.reportedHeaders.isEmpty
+    guard reportsTransfers || options.showsTiming || !checks.isEmpty || showsHeaders else { return }
     let transfer = TransferResult(
-      record: record, checks: checks, headers: headers, verifiesName: verifiesName)
+      record, checks: checks, options: options, verifiesName: verifiesName)
     if reportsTransfers {
       let started = Clock.wall - (record.hops.first.map { Clock.now - $0.timestamps.started } ?? 0)
       write(ReportRecord(content: .transfer(transfer), time: started), console: standardError)
@@ -89,7 +87,7 @@ package final class Reporter {
     let showsChecks = !checks.isEmpty && (checks.failure == nil ? showsProgress : showsErrors)
     if options.showsTiming {
       show(transfer.page(showsFailure: false), isSeparated: true)
-    } else if showsChecks || (!headers.isEmpty && !reportsTransfers) {
+    } else if showsChecks || (showsHeaders && !reportsTransfers) {
       show(transfer.page(showsTimes: false, showsFailure: false))
     }
   }

@@ -1,8 +1,13 @@
 extension Page {
   mutating func add(_ results: [CheckResult]) {
+    var shown: Set<[String?]> = []
     for result in results {
       let label = result.passed ? Span("PASS", .good) : Span("FAIL", .bad)
-      add("\(result.title): \(result.outcome)", label: label)
+      add("\(result.title): \(result.outcomeAndSource)", label: label)
+      guard let excerpt = result.excerpt, shown.insert([result.subject, excerpt]).inserted else {
+        continue
+      }
+      add(excerpt.labelledAsBody, .faint, indent: 5)
     }
   }
 

@@ -23,7 +23,14 @@ extension ProbeVerdict {
     var page = Page()
     page.add("Probe \(probe.url)", .strong)
     if kind != .ok { addVerdict(to: &page) }
+    // A failed check speaks for its own address.
+    for result in probe.bad where result.checks.failure == nil {
+      page.add("\(result.address): \(result.error ?? "")", label: Span("FAIL", .bad))
+      guard let excerpt = result.sample.excerptOfErrorPage else { continue }
+      page.add(excerpt.labelledAsBody, .faint, indent: 5)
+    }
     page.add(probe.checkResults.filter { !$0.passed })
+    page.add(notes: notes)
     return page
   }
 
@@ -60,7 +67,7 @@ extension ProbeVerdict {
             Span(result.bytesPerSecond.map(Self.speedCell) ?? "-"),
             Span(result.sample.status.map(String.init) ?? "-"),
             Span(String(result.sample.bodyDigest?.prefix(6) ?? "-")),
-            Span(result.certificate.map { "\($0.daysLeft)d" } ?? "-"),
+            Span((result.firstToExpire ?? result.certificate).map { "\($0.daysLeft)d" } ?? "-"),
             Span(result.finding.rawValue, style),
           ])
         addDetails(of: result, to: &table)
@@ -76,6 +83,11 @@ extension ProbeVerdict {
     if let error = result.error, result.sample.record.failure != nil {
       table.add(error, .bad, indent: 4)
     }
+    if result.finding == .badStatus, result.checks.excerpt == nil,
+      let excerpt = result.sample.excerptOfErrorPage
+    {
+      table.add(excerpt.labelledAsBody, .faint, indent: 4)
+    }
     for header in result.sample.headers where result.sample.status != nil {
       table.add(header.description, indent: 4)
     }
@@ -88,11 +100,14 @@ extension ProbeVerdict {
   }
 
   private func heading(for origin: AddressOrigin) -> String {
-    if let only = probe.answers.first, only.resolver == nil {
+    let regions = origin.regions.isEmpty ? "" : ", for " + origin.regions.joined(separator: ", ")
+    guard origin.names.isEmpty else {
+      return "From --ip \(origin.names.joined(separator: ", "))\(regions)"
+    }
+    if let only = probe.answers.first, only.resolver == nil, only.error == nil {
       return only.source == .pinned ? "From the command line" : "From the URL"
     }
     let baseline = probe.answers.first(where: \.isBaseline)?.resolver
-    let regions = origin.regions.isEmpty ? "" : ", for " + origin.regions.joined(separator: ", ")
     return "From "
       + origin.resolvers.map { $0 == baseline ? "\($0) (baseline)" : $0 }.joined(separator: ", ")
       + regions

@@ -6,8 +6,10 @@ extension TransferResult {
     for header in headers { page.add(header.description, indent: 2) }
     if showsFailure, let failure = transferFailure {
       page.add(failure.summary, label: Span("FAIL", .bad))
+      for detail in failure.details { page.add(detail, .faint, indent: 5) }
     }
     page.add(checks)
+    for note in notes { page.add(note: note) }
     return page
   }
 }

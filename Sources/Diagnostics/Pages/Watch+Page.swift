@@ -18,10 +18,9 @@ extension WatchRound {
   /// One line for the round's probe. The time and the address are those of the fastest good one.
   func line(for judged: ProbeVerdict, at time: Seconds) -> [Span] {
     let good = judged.fastestGood
-    let failedCheck = judged.probe.checkResults.first { !$0.passed }
     let outcome =
       judged.kind == .ok && judged.failure != nil
-      ? Span("FAIL \(failedCheck?.name ?? "dns")".padded(right: 8), .bad)
+      ? Span("FAIL dns", .bad)
       : Span(judged.kind.rawValue.padded(right: 8), judged.kind.style)
     let figures =
       "\(good.count)/\(judged.probe.results.count) good "
@@ -77,12 +76,10 @@ extension WatchSummary {
       means.isEmpty
       ? "" : "_ is \(scale.lowerBound.inMilliseconds), # is \(scale.upperBound.inMilliseconds), "
     page.add("A mark is \(roundsPerSpan.counting("round")): \(times)x has a failure.", .faint)
-    if errorStatuses > 0 {
-      page.add(notes: [
-        "\(errorStatuses.counting("request")) passed with a status of 400 or more. Add -f or"
-          + " --expect-status to count those as failed."
-      ])
-    }
+    let remark =
+      "\(errorStatuses.counting("request")) passed with a 4xx status. Add -f or --expect-status to"
+      + " count those as failed."
+    page.add(notes: notes + (errorStatuses > 0 ? [remark] : []))
     return page
   }
 

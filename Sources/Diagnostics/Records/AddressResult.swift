@@ -11,12 +11,16 @@ struct AddressResult {
     case ok, slow, differs, unreachable
     case badCertificate = "bad-certificate"
     case badStatus = "bad-status"
+    case failedCheck = "failed-check"
 
     /// `slow` and `differs` count as good, because pages and timings vary.
     var isGood: Bool { self == .ok || self == .slow || self == .differs }
+
+    /// Whether the address served the request, whatever the checks make of the response.
+    var serves: Bool { isGood || self == .failedCheck }
   }
 
-  /// The times of one run in which the address was good.
+  /// The times of one run in which the address served the request.
   private struct Timing {
     let phases: Phases
     let bytesPerSecond: Double?
@@ -30,7 +34,7 @@ struct AddressResult {
   var isCutByName = false
 
   private(set) var runs = 0
-  /// The runs in which the address was bad, or a check failed.
+  /// The runs in which the address was bad.
   private(set) var failures = 0
   /// In order of their totals.
   private var timings: [Timing] = []
@@ -56,9 +60,9 @@ struct AddressResult {
   /// Counts a run that has been judged. The first to be added is the result's own.
   mutating func add(_ run: AddressResult) {
     runs += 1
-    if !run.finding.isGood || run.sample.checks.failure != nil { failures += 1 }
+    if !run.finding.isGood { failures += 1 }
     tally.add(run.sample.checks)
-    if run.finding.isGood {
+    if run.finding.serves {
       let timing = run.timingOfSample
       let total = timing.phases[.total] ?? 0
       timings.insert(
@@ -72,7 +76,7 @@ struct AddressResult {
 
   var address: IPAddress { origin.address }
 
-  /// Whether it was good in at least one run.
+  /// Whether it served the request in at least one run.
   var hasServed: Bool { !timings.isEmpty }
 
   /// The last hop, if it went to another host.
@@ -83,10 +87,13 @@ struct AddressResult {
   /// Those of the median run, if the address was always good.
   var phases: Phases { timing.phases }
 
-  /// The body's size over the whole time of the request, as curl's `speed_download`.
+  /// The body's size over the whole time of the request, as curl's `speed_download`. Of a body that was
+  /// cut off, the bytes so far count.
   var bytesPerSecond: Double? { timing.bytesPerSecond }
 
   var certificate: Certificate? { ownHops.compactMap(\.certificate).last }
+  /// In the verified chain of that certificate.
+  var firstToExpire: Certificate? { ownHops.compactMap(\.firstToExpire).last }
   var checks: [CheckResult] { tally.results.about(address.description) }
 
   /// The phase in which its request failed. A bad status is the fault of none.
@@ -125,7 +132,7 @@ struct AddressResult {
   }
 
   private var timingOfSample: Timing {
-    let isOwnBody = sample.bodyDigest != nil && foreignHop == nil
+    let isOwnBody = (sample.bodyDigest != nil || sample.bodySize > 0) && foreignHop == nil
     let phases = Phases(ownHops.map(\.timestamps))
     let speed = phases[.total].flatMap { isOwnBody && $0 > 0 ? Double(sample.bodySize) / $0 : nil }
     return Timing(phases: phases, bytesPerSecond: speed)

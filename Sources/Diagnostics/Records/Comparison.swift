@@ -14,6 +14,8 @@ struct Comparison {
   }
 
   let url: URL
+  /// Every hop was HTTPS, with certificate verification on.
+  let isVerified: Bool
   /// The rounds that were completed.
   let runs: Int
   /// `direct` comes first.

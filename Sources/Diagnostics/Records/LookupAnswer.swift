@@ -21,6 +21,8 @@ struct LookupAnswer {
   var region: String?
   /// Set if one resolver was asked alone.
   var origin: Resolver?
+  /// Set if the answer is about a name of `--ip`.
+  var pinnedName: Hostname?
 
   /// The label of an answer that system DNS took from that file.
   static let etcHosts = "/etc/hosts"
@@ -36,6 +38,8 @@ struct AddressOrigin {
   let address: IPAddress
   private(set) var resolvers: [String] = []
   private(set) var regions: [String] = []
+  /// The names of `--ip` that have it.
+  private(set) var names: [String] = []
   /// No resolver but the baseline gave it.
   private(set) var isFromBaselineAlone = true
 
@@ -57,6 +61,7 @@ struct AddressOrigin {
   private mutating func add(_ answer: LookupAnswer) {
     if !resolvers.contains(answer.label) { resolvers.append(answer.label) }
     if let region = answer.region, !regions.contains(region) { regions.append(region) }
+    if let name = answer.pinnedName?.description, !names.contains(name) { names.append(name) }
     isFromBaselineAlone = isFromBaselineAlone && answer.isBaseline
   }
 }

@@ -7,6 +7,8 @@ import IPDirect
 /// `ProbeCommand` fills it. It does no I/O, and `ProbeVerdict` draws the conclusions from it.
 struct Probe {
   let url: URL
+  /// `HOST:PORT`, if `--connect-to` has sent the probe to another than the URL's.
+  let connectedTo: String?
   /// HTTPS with certificate verification on.
   let isVerified: Bool
   let checks: Checks
@@ -34,23 +36,45 @@ struct Probe {
       let known = answers[index].addresses
       if known.isEmpty { answers[index] = answer }
       answers[index].addresses = (known + answer.addresses).uniqued
+      answers[index].timeToLive = [answers[index], answer].compactMap(\.timeToLive).max()
     }
   }
 
-  /// Of several regions, those for which no resolver gave an address.
-  var unansweredRegions: [String] {
+  /// What was to be probed and got no address: a name of `--ip`, or one of several regions.
+  var unanswered: [String] {
+    let given = answers.filter { !$0.addresses.isEmpty }
+    let names = answers.compactMap(\.pinnedName).filter { !given.map(\.pinnedName).contains($0) }
     let regions = answers.compactMap(\.region).uniqued
-    guard regions.count > 1 else { return [] }
-    return regions.filter { region in
-      !answers.contains { $0.region == region && !$0.addresses.isEmpty }
-    }
+    let missed = regions.count > 1 ? regions.filter { !given.map(\.region).contains($0) } : []
+    return names.map { "name \($0)" } + missed.map { "region \($0)" }
+  }
+
+  /// Whether the addresses are those of `--ip` or `--resolve`, and so say nothing of the host's DNS.
+  var isPinned: Bool { answers.contains { $0.source == .pinned || $0.pinnedName != nil } }
+
+  /// Whether certificates vouch for every response, also behind a redirect.
+  var isVerifiedThroughout: Bool {
+    isVerified && results.allSatisfy { $0.sample.record.hops.allSatisfy(\.url.isHTTPS) }
+  }
+
+  /// Whether the site has HTTPS, working or not. A bad certificate at an address that only the baseline
+  /// gives does not show that.
+  var hasFoundTLS: Bool {
+    let others = results.filter { !$0.origin.isFromBaselineAlone }
+    return results.contains(where: \.hasServed)
+      || (others.isEmpty ? results : others).contains { $0.certificate != nil || $0.isCutByName }
   }
 
   /// Judges the samples of one round against each other, and adds them to the results.
   mutating func add(round samples: [(AddressOrigin, Sample)]) {
     var round = samples.map { AddressResult($0, sample: $1) }
     judgeStatuses(of: &round)
-    if checks.expectsSameResponses { Self.checkSameness(of: &round) }
+    Self.checkSameness(of: &round, by: checks)
+    for (index, result) in round.enumerated() where result.finding.isGood {
+      guard let failed = result.sample.checks.first(where: { !$0.passed }) else { continue }
+      round[index].finding = .failedCheck
+      round[index].error = "\(failed.name): \(failed.outcome)"
+    }
     let positions = Dictionary(uniqueKeysWithValues: results.enumerated().map { ($1.address, $0) })
     for run in round {
       if positions[run.address] == nil { results.append(run) }
@@ -66,7 +90,8 @@ struct Probe {
   var lookupErrors: String {
     answers.compactMap { answer in
       let region = answer.region.map { " for \($0)" } ?? ""
-      return answer.error.map { "\(answer.resolver ?? "given")\(region): \($0)" }
+      let source = answer.pinnedName.map { "--ip \($0)" } ?? answer.resolver ?? "given"
+      return answer.error.map { "\(source)\(region): \($0)" }
     }.uniqued.joined(separator: "; ")
   }
 
@@ -78,33 +103,35 @@ struct Probe {
     for (index, result) in round.enumerated() where result.finding.isGood {
       guard let status = result.sample.status else { continue }
       let isUsual = result.sample.isAnonymous && anonymousReplies.contains { $0.status == status }
-      let isBad =
-        checks.expectsStatus
-        ? result.sample.checks.contains { $0.kind == .status && !$0.passed }
-        : status >= 500 || (status >= 400 && othersServe && !isUsual)
-      if isBad {
+      let isError = status >= 500 || (status >= 400 && othersServe && !isUsual)
+      if !(checks.allows(status: status) ?? !isError) {
         round[index].finding = .badStatus
         round[index].error = "status \(status)"
       }
     }
   }
 
-  /// An address passes `--expect-same` if its response is the most common one.
-  private static func checkSameness(of round: inout [AddressResult]) {
-    let usual = round.references.usualSample ?? round.first?.sample
-    for (index, result) in round.enumerated() {
-      let sample = result.sample
-      let isUsual = sample.signature == usual?.signature
-      let contrast = isUsual ? "" : ", where another gives \(usual?.responseSummary ?? "")"
-      round[index].sample.checks.append(
-        Check.same.result(
-          sample.reasonBodyIsUnknown ?? sample.responseSummary + contrast,
-          passed: isUsual && sample.reasonBodyIsUnknown == nil))
+  /// An address passes a check of sameness if it gives what most of those give that pass the other checks.
+  private static func checkSameness(of round: inout [AddressResult], by checks: Checks) {
+    let passing = round.filter { $0.sample.checks.failure == nil }
+    let references = [passing.references, round.references, round].first { !$0.isEmpty } ?? []
+    for check in checks.all {
+      let results: [CheckResult]
+      switch check.rule {
+      case .same:
+        let usual = references.mostCommon(by: \.signature)
+        results = round.map { $0.sample.compareResponse(with: usual, by: check) }
+      case .sameHeader(let name):
+        let usual = references.mostCommon { $0.values(of: name) }
+        results = round.map { $0.sample.compare(header: name, with: usual, by: check) }
+      default: continue
+      }
+      for (index, result) in results.enumerated() { round[index].sample.checks.append(result) }
     }
   }
 
   private mutating func markSlowAndDifferent() {
-    let usual = results.references.usualSample?.signature
+    let usual = results.references.mostCommon(by: \.signature)?.signature
     let good = results.indices.filter { results[$0].finding.isGood }
       .map { (index: $0, total: results[$0].phases[.total] ?? 0) }.sorted { $0.total < $1.total }
     /// The `place`th total, with that of one address left out.
@@ -125,20 +152,20 @@ struct Probe {
 }
 
 extension [AddressResult] {
-  /// The good ones that a source other than the baseline gave.
-  var confirmed: [AddressResult] { filter { $0.finding.isGood && !$0.origin.isFromBaselineAlone } }
+  /// Those that served the request, and that a source other than the baseline gave.
+  var confirmed: [AddressResult] { filter { $0.finding.serves && !$0.origin.isFromBaselineAlone } }
 
   /// The good ones that others are compared with: the confirmed ones, if there are any.
   fileprivate var references: [AddressResult] {
-    let confirmed = confirmed
-    return confirmed.isEmpty ? filter(\.finding.isGood) : confirmed
+    let good = filter(\.finding.isGood)
+    return good.confirmed.isEmpty ? good : good.confirmed
   }
 
-  /// The first with the most common response.
-  fileprivate var usualSample: Sample? {
-    var votes: [Sample.Signature: Int] = [:]
-    for result in self { votes[result.sample.signature, default: 0] += 1 }
+  /// The first sample with the most common value of that trait.
+  fileprivate func mostCommon<Trait: Hashable>(by trait: (Sample) -> Trait) -> Sample? {
+    var votes: [Trait: Int] = [:]
+    for result in self { votes[trait(result.sample), default: 0] += 1 }
     let most = votes.values.max()
-    return first { votes[$0.sample.signature] == most }?.sample
+    return first { votes[trait($0.sample)] == most }?.sample
   }
 }

@@ -40,7 +40,11 @@ extension ProbeVerdict {
   }
 
   var notes: [String] {
-    var notes = probe.extraNotes
+    var notes = probe.extraNotes + RouteNotes.unverified(probe.checks, isHTTPS: probe.url.isHTTPS)
+    if let server = probe.connectedTo {
+      notes.append(RouteNotes.diverted(probe.url.host, to: server))
+    }
+    notes += RouteNotes.mapped(among: probe.results.map(\.address))
     if !probe.lookupErrors.isEmpty { notes.append("No address from \(probe.lookupErrors).") }
     if let family = probe.skipped.first?.family {
       let name = family == .v6 ? "IPv6" : "IPv4"
@@ -97,9 +101,10 @@ extension ProbeVerdict {
   private var evidenceForOK: [String] {
     let results = probe.results
     let served =
-      (results.count == 1 ? "The only address" : "All \(results.count) addresses")
-      + " served the request" + (probe.runs > 1 ? " in all \(probe.runs) runs" : "")
-      + (probe.checkResults.failure == nil ? "." : ", but a check failed.")
+      ([1: "The only address", 2: "Both addresses"][results.count]
+        ?? "All \(results.count) addresses")
+      + (probe.checks.isEmpty ? " served the request" : " passed the checks")
+      + (probe.runs > 1 ? " in all \(probe.runs) runs." : ".")
     guard !isUnproven else {
       return [
         served, "But HTTPDNS gave no address to compare with, and no certificate was checked.",

@@ -35,7 +35,7 @@ struct ProbeVerdict {
         && !source.results.contains { $0.finding == .badCertificate }
     }
     let vouched = Set(witnesses.flatMap(\.results).map(\.address))
-    for source in sources where !source.results.isEmpty {
+    for source in sources where !source.results.isEmpty && !probe.isPinned {
       let isAlone = !witnesses.isEmpty && !source.results.contains { vouched.contains($0.address) }
       let evidence =
         isAlone && probe.isVerified && Self.isLie(source)
@@ -74,7 +74,7 @@ struct ProbeVerdict {
       guard result.origin.isFromBaselineAlone else { return false }
       if result.finding == .badCertificate { return true }
       guard !probe.isVerified, result.sample.record.hops.first?.response != nil,
-        result.finding != .unreachable, result.finding.isGood || !result.hasServed
+        result.finding != .unreachable, result.finding.serves || !result.hasServed
       else { return false }
       let isAnonymous = result.sample.isAnonymous
       return differs(result.sample, from: isAnonymous ? probe.anonymousReplies : loggedIn)
@@ -134,17 +134,21 @@ struct ProbeVerdict {
   var failure: Failure? {
     let errors = probe.lookupErrors
     guard !probe.results.allSatisfy({ $0.isNull && !$0.origin.isFromBaselineAlone }) else {
-      return Failure(.couldNotResolveHost, "Could not resolve host: \(probe.url.host) (\(errors))")
+      return Failure(
+        .couldNotResolveHost,
+        "Could not resolve host: \(probe.connectedTo ?? probe.url.host.string) (\(errors))")
     }
-    let failed = kind == .hijackSuspected ? suspectAddresses : probe.bad.map(\.address)
-    guard !failed.isEmpty else {
-      if let region = probe.unansweredRegions.first, probe.checkResults.failure == nil {
-        return Failure(.couldNotResolveHost, "The region \(region) was not probed (\(errors))")
+    guard kind != .ok else {
+      if let missed = probe.unanswered.first {
+        return Failure(.couldNotResolveHost, "The \(missed) was not probed (\(errors))")
       }
       let doubt = "The probe cannot tell whether DNS lies: HTTPDNS gave no address (\(errors))"
-      return probe.checkResults.failure
-        ?? (isUnproven && !errors.isEmpty ? Failure(.couldNotResolveHost, doubt) : nil)
+      return isUnproven && !errors.isEmpty ? Failure(.couldNotResolveHost, doubt) : nil
     }
+    if suspects.isEmpty, probe.bad.allSatisfy({ $0.finding == .failedCheck }) {
+      return probe.checkResults.failure
+    }
+    let failed = kind == .hijackSuspected ? suspectAddresses : probe.bad.map(\.address)
     let sources = suspects.isEmpty ? "" : " (from \(suspectLabels.joined(separator: ", ")))"
     return Failure(
       .checkFailed, "The probe's verdict is \(kind.rawValue): \(failed.summarized)\(sources)")

@@ -9,6 +9,8 @@ struct Sample {
   var bodySize = 0
   /// Why the body cannot be judged as a whole, if it cannot.
   var reasonBodyIsUnknown: String?
+  /// The start of the body, if the status is an error.
+  var excerptOfErrorPage: String?
   var checks: [CheckResult] = []
   var headers: [ReportedHeader] = []
   /// The request's login and cookies were left out.

@@ -30,11 +30,24 @@ struct TransferResult {
   let headers: [ReportedHeader]
   /// Whether certificates were verified for the URL's own name.
   let verifiesName: Bool
+  let notes: [String]
+
+  init(
+    _ record: TransferRecord, checks: [CheckResult], options: DiagnosticOptions, verifiesName: Bool
+  ) {
+    self.record = record
+    self.checks = checks
+    self.verifiesName = verifiesName
+    headers = options.reportedHeaders.map { ReportedHeader($0, in: record) }
+    notes = RouteNotes.all(for: [record], checks: options.checks)
+  }
 
   var exitCode: Int { Int(record.failure?.code.rawValue ?? 0) }
 
-  /// What went wrong with the transfer itself.
-  var transferFailure: Failure? { record.failure?.code == .checkFailed ? nil : record.failure }
+  /// What went wrong, unless one of the checks says that.
+  var transferFailure: Failure? {
+    record.failure?.code == .checkFailed && checks.failure != nil ? nil : record.failure
+  }
 
   /// That of the first hop, which is the one to the URL's host.
   var address: IPAddress? { record.hops.first?.candidate?.address }

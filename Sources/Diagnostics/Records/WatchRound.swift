@@ -29,11 +29,16 @@ struct Observation {
   let addresses: [Address]
   let verdict: String
   let failure: Failure?
+  /// The URL as it was requested. A probe chooses the scheme of a bare name.
+  var title = ""
+  var notes: [String] = []
 }
 
 extension Observation {
   init(_ transfer: TransferResult) {
     let record = transfer.record
+    title = record.title
+    notes = transfer.notes
     failure = record.failure
     verdict = record.errorKind?.rawValue ?? "ok"
     addresses = [
@@ -46,15 +51,21 @@ extension Observation {
 
   init(_ judged: ProbeVerdict) {
     let good = Set(judged.fastestGood.map(\.address))
-    let failure = judged.failure
+    var failure = judged.failure
+    let excerpt =
+      judged.probe.checkResults.excerpt
+      ?? judged.probe.bad.compactMap(\.sample.excerptOfErrorPage).first
+    if let excerpt { failure?.details.append(excerpt.labelledAsBody) }
     self.failure = failure
+    title = judged.probe.url.description
+    notes = judged.notes
     verdict = judged.kind == .ok && failure != nil ? "failed" : judged.kind.rawValue
     let tried = judged.probe.results.map { result in
       let isGood = good.contains(result.address)
       return Address(
         address: result.address, time: isGood ? result.phases[.total] : nil,
         status: result.sample.status, certificate: result.certificate?.sha256,
-        error: isGood ? nil : result.error ?? (result.checks.failure ?? failure)?.message)
+        error: isGood ? nil : result.error ?? failure?.message)
     }
     let none = Address(
       address: nil, time: nil, status: nil, certificate: nil, error: failure?.message)

@@ -32,21 +32,23 @@ struct WatchSummary {
   static let addressLimit = 64
   static let spanLimit = 24
 
-  let title: String
+  /// Both are those of the last round.
+  private(set) var title = ""
+  private(set) var notes: [String] = []
   private(set) var rounds = 0
   private(set) var failedRounds = 0
-  /// The requests that passed with a status of 400 or more.
+  /// The requests that passed with a 4xx status.
   private(set) var errorStatuses = 0
   private(set) var rows: [Row] = []
   private(set) var roundsPerSpan = 1
   /// There were more addresses than rows.
   private(set) var hasMergedAddresses = false
 
-  init(title: String) { self.title = title }
-
   mutating func add(_ round: Observation) {
     if rounds / roundsPerSpan == Self.spanLimit { halveResolution() }
     let span = rounds / roundsPerSpan
+    title = round.title
+    notes = round.notes
     rounds += 1
     if round.failure != nil { failedRounds += 1 }
     for entry in round.addresses {
@@ -58,7 +60,7 @@ struct WatchSummary {
         rows[index].lastError = entry.error
         continue
       }
-      if entry.status ?? 0 >= 400 { errorStatuses += 1 }
+      if (400..<500).contains(entry.status ?? 0) { errorStatuses += 1 }
       rows[index].times.add(time)
       rows[index].spans[span].successes += 1
       rows[index].spans[span].totalTime += time

@@ -62,8 +62,10 @@ struct Page {
 
   mutating func add(notes: [String]) {
     if !notes.isEmpty { skipLine() }
-    for note in notes { add(note, label: Span("Note:", .notable)) }
+    for note in notes { add(note: note) }
   }
+
+  mutating func add(note: String) { add(note, label: Span("Note:", .notable)) }
 
   mutating func skipLine() {
     if lines.last?.isEmpty == false { lines.append([]) }

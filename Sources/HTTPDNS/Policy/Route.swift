@@ -24,6 +24,17 @@ package enum Route: Equatable {
     }
   }
 
+  /// A name that `--ip` gives, and the route to its own addresses.
+  package struct PinnedName: Equatable {
+    package let name: Hostname
+    package let route: Route
+
+    package init(name: Hostname, route: Route) {
+      self.name = name
+      self.route = route
+    }
+  }
+
   /// No lookup is made. The list is empty if ipcurl chooses no address. The source is then `proxy`
   /// for a proxy that resolves names and for a Unix socket, or `literal` for an IPv6 address with a
   /// zone.
@@ -35,6 +46,24 @@ package enum Route: Equatable {
   /// The cache and the resolvers are asked. `FallbackState` decides whether system DNS follows.
   /// Before that, system DNS is asked for the name under each of the local `searchDomains`.
   case httpdns(Hostname, searchDomains: [Hostname] = [])
+  /// `--ip` has names. They are looked up first, and their addresses then count as known.
+  case pinnedNames([PinnedName], beside: [IPAddress])
+
+  /// Whether the command line, and no lookup of the host, says where the connection goes.
+  package var isGiven: Bool {
+    switch self {
+    case .known, .pinnedNames: true
+    case .system, .httpdns: false
+    }
+  }
+
+  /// By `--ip` or `--resolve`.
+  package var isPinned: Bool {
+    switch self {
+    case .known(_, .pinned), .pinnedNames: true
+    case .known, .system, .httpdns: false
+    }
+  }
 
   /// The rule that keeps the name from the resolvers that the user has, if one does.
   package var reasonResolversAreSkipped: SystemReason? {

@@ -1,6 +1,5 @@
 import Base
 import Diagnostics
-import IPDirect
 
 extension OptionGroup {
   static let reports = OptionGroup(
@@ -59,7 +58,9 @@ extension OptionGroup {
         "probe", "Send the request to every address, and judge each",
         detail: """
           The addresses are those that the baseline or any resolver gives, or those of --ip. Each is
-          judged ok, slow, differs, unreachable, bad-certificate or bad-status. The last three exit 110.
+          judged ok, slow, differs, unreachable, bad-certificate, bad-status or failed-check. The last four
+          exit 110. A name without a scheme is tried over HTTPS first. Under --retry, an address that has
+          failed is probed again while its TTL lasts, and must then pass three times in a row.
           """, role: .mode, traits: .inShortHelp,
         .trigger { try $0.choose(.probe) }),
       Option(
@@ -69,9 +70,10 @@ extension OptionGroup {
 
           Each round makes a new connection, discards the body, and prints one line that marks a new
           address, verdict, status or certificate. Ctrl-C or --runs ends it with the loss, median and p95
-          of each address. It exits 110 if any round failed.
+          of each address. It exits 110 if any round failed. A 5xx fails a round, unless --expect-status
+          allows it.
 
-            --watch 5 -f --report-file site.prom https://example.com/
+            --watch 5 --report-file site.prom https://example.com/
           """, role: .mode,
         rule: { settings, _ in
           guard settings.earlierOperations.isEmpty else {
@@ -115,74 +117,7 @@ extension OptionGroup {
           return settings.operation.retry.limit == 0 ? .idle("without --retry") : nil
         },
         .toggle { $0.operation.retry.repeatsUnsafe = $1 }),
-      Option(
-        "expect-status", "Check the final status: 200,3xx",
-        detail: "Separate codes and classes with commas. Any other status exits 110.", role: .check,
-        traits: .inShortHelp,
-        .value("list") { try $0.operation.diagnostics.checks.expectStatus($1) }),
-      Option(
-        "expect-header", "Check that a header holds the text",
-        detail: "Repeat it for more. With no text, the header only has to be there.", role: .check,
-        .value("name: text") { try $0.operation.diagnostics.checks.expectHeader($1) }),
-      Option(
-        "expect-body", "Check that the body holds the text",
-        detail: "The text is matched byte for byte. Repeat the flag for more.", role: .check,
-        .value("text") { try $0.operation.diagnostics.checks.expectBody($1) }),
-      Option(
-        "expect-json", "Check one value of a JSON body: .a.b[0]=UP",
-        detail: """
-          PATH=VALUE passes if the value at the path is exactly that, and PATH!=VALUE if it is another. A
-          missing path fails both. A string needs no quotes. Write ["a.b"] for a name with a dot or a
-          space. The body may have at most 8 MiB. Repeat the flag for more.
-          """, role: .check,
-        .value("path=value") { try $0.operation.diagnostics.checks.expectJSON($1) }),
-      Option(
-        "expect-match", "Check that the body matches the pattern",
-        detail: """
-          The pattern is a POSIX extended expression, in which ^ and $ match at each line, as in grep -E.
-          The body may have at most 8 MiB. Repeat the flag for more.
-          """, role: .check,
-        .value("regex") { try $0.operation.diagnostics.checks.expect(pattern: $1, isWanted: true) }),
-      Option(
-        "expect-no-match", "Check that the body does not match the pattern",
-        detail: "The pattern is as for --expect-match. A body that did not arrive whole fails.",
-        role: .check,
-        .value("regex") { try $0.operation.diagnostics.checks.expect(pattern: $1, isWanted: false) }
-      ),
-      Option(
-        "expect-sha256", "Check the body's digest",
-        detail: """
-          Nothing is written until the digest has passed, so a pipe gets nothing and an older file stays
-          as it was. Under -C the file grows in place, the digest covers all of it, and a mismatch removes
-          it.
-          """, role: .check,
-        .value("hex") { try $0.operation.diagnostics.checks.expectDigest($1) }),
-      Option(
-        "expect-same", "With --probe, check that all addresses serve the same",
-        detail: "An address fails if its status or its body is not the most common one.",
-        role: .check,
-        rule: { settings, _ in
-          .only(with: "--probe", settings.mode == .probe)
-        },
-        .toggle { $0.operation.diagnostics.checks.expectSameResponses($1) }),
-      Option(
-        "expect-address", "Check that the address is in one of these networks",
-        detail: "Separate networks with commas: 192.0.2.0/24,2001:db8::/32.", role: .check,
-        .value("cidrs") { try $0.operation.diagnostics.checks.expectAddress($1) }),
-      Option(
-        "expect-cert-days", "Check that the certificate lasts this many more days",
-        detail: "It judges the certificate of every HTTPS hop. The last hop must be HTTPS.",
-        role: .check,
-        .value("days") { try $0.operation.diagnostics.checks.expectCertificateDays($1) }),
-      Option(
-        "budget", "Check a phase's length: ttfb=300ms",
-        detail: """
-          The phase is dns, connect, tls, wait, transfer, ttfb or total, and the time needs a unit, such
-          as ms or s. Repeat the flag for more phases. Under --compare the median is judged.
-          """, role: .check,
-        .value(.words("phase=time", Phase.allCases.map { $0.rawValue + "=" })) {
-          try $0.operation.diagnostics.checks.addBudget($1)
-        }),
+    ] + checkOptions + [
       Option(
         "report", "Report as text, json, csv, junit, hosts or prometheus",
         detail: """
@@ -212,10 +147,7 @@ extension OptionGroup {
         detail: "A probe shows it for each address. Cookies are masked. Repeat the flag for more.",
         role: .check,
         .value("name") { settings, text in
-          let name = (text.removingSuffix(":") ?? text).trimmed
-          guard name.words.count == 1, !name.includes(":") else {
-            throw text.usageError("a header's name")
-          }
+          let name = try text.nameOfHeader()
           settings.operation.diagnostics.reportedHeaders.removeAll { $0.equalsIgnoringCase(name) }
           settings.operation.diagnostics.reportedHeaders.append(name)
         }),

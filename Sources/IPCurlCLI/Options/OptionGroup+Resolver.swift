@@ -19,11 +19,14 @@ extension OptionGroup {
         "ip", "Use these addresses for the URL's host",
         detail: """
           Separate addresses with commas, or repeat the flag. They hold on any port and through any
-          proxy, and no lookup is made. The Host header, SNI and the certificate check keep the
-          URL's name. A redirect to another host is resolved as usual. @FILE reads addresses from a
-          file, one a line, where # starts a comment.
+          proxy, and the URL's host is not looked up. The Host header, SNI and the certificate check
+          keep the URL's name. A redirect to another host is resolved as usual.
+
+          A name stands for the addresses that the resolvers give it, as for a CDN's CNAME target. @FILE
+          takes every field of a file that is an address, where # starts a comment.
 
             --ip 192.0.2.7,2001:db8::7
+            --ip example.com.cdn.example.net
           """, role: .server, traits: [.firstHostOnly, .inShortHelp], choice: .address,
         rule: { settings, _ in settings.mode == .lookup ? .needsRequest : nil },
         .valueOrFile(.textOrFile("addresses|@file"), purpose: "address file") {
@@ -159,53 +162,47 @@ extension OptionGroup {
 }
 
 extension Operation {
-  private static let addressLimit = 4096
+  private static let pinnedNameLimit = 16
 
   /// Takes the value of `--ip`.
   fileprivate mutating func pin(to argument: Option.Argument) throws(Failure) {
-    let added =
-      switch argument {
-      case .file(let path, let text): try addresses(listedIn: text, at: path)
-      case .text(let value):
-        try value.fields(",").map(\.trimmed).map { text throws(Failure) in
-          guard let address = IPAddress(text) else { throw text.usageError("an IP address") }
-          return address
+    switch argument {
+    case .file(let path, let text):
+      let list = try AddressList(text, at: path)
+      request.pin.addresses += list.addresses
+      listedPorts.formUnion(list.ports)
+      warnings += list.warnings
+    case .text(let value):
+      for field in value.fields(",").map(\.trimmed) {
+        if let address = IPAddress(field) {
+          request.pin.addresses.append(address)
+        } else {
+          request.pin.names.append(try field.pinnedName())
         }
       }
-    request.addresses = (request.addresses + added).uniqued
-    guard request.addresses.count <= Self.addressLimit else {
-      throw Failure(.usage, "there may be at most \(Self.addressLimit) addresses")
     }
-  }
-
-  /// It stops reading once there are too many.
-  private mutating func addresses(listedIn text: Bytes, at path: Bytes) throws(Failure)
-    -> [IPAddress]
-  {
-    var addresses: [IPAddress] = []
-    var known: Set<IPAddress> = []
-    var skipped = SkippedLines(of: path)
-    for line in TextLines(text) {
-      let words = line.text.upTo("#").replacing(",", with: " ").wordsBetweenAnySpaces
-      let found = words.compactMap(IPAddress.init)
-      if found.count == words.count {
-        addresses += found.filter { known.insert($0).inserted }
-      } else {
-        skipped.add(line, because: "it is not an IP address")
-      }
-      if addresses.count > Self.addressLimit { break }
+    request.pin.addresses = request.pin.addresses.uniqued
+    request.pin.names = request.pin.names.uniqued
+    guard request.pin.addresses.count <= AddressList.addressLimit else {
+      throw Failure(.usage, "there may be at most \(AddressList.addressLimit) addresses")
     }
-    // Without any address the request would go wherever DNS says.
-    guard !addresses.isEmpty else {
-      throw Failure(
-        .usage, "'\(path)' holds no IP address" + (skipped.warnings.first.map { " (\($0))" } ?? ""))
+    guard request.pin.names.count <= Self.pinnedNameLimit else {
+      throw Failure(.usage, "there may be at most \(Self.pinnedNameLimit) names")
     }
-    warnings += skipped.warnings
-    return addresses
   }
 }
 
 extension Bytes {
+  /// A single word, or a name whose top-level domain starts with a digit, is a mistyped address.
+  fileprivate func pinnedName() throws(Failure) -> Hostname {
+    guard let name = try? Hostname(self),
+      name.bytes == "localhost" || name.bytes.cut(atLast: ".")?.after.first?.isDigit == false
+    else {
+      throw usageError("an IP address or a domain name")
+    }
+    return name
+  }
+
   fileprivate func hostPattern() throws(Failure) -> HostPattern {
     guard let pattern = try? HostPattern(self) else {
       throw usageError("a pattern such as example.com or *.example.com")

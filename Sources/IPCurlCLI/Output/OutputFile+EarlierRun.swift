@@ -1,4 +1,5 @@
 import Base
+import Curl
 import Diagnostics
 import IPDirect
 
@@ -8,10 +9,11 @@ extension OutputFile {
 
   /// For `--skip-existing`: whether the file is there, is finished, and passes the checks that look
   /// at a body.
-  func holdsBody(passing checks: Checks) -> Bool {
+  func holdsBody(passing checks: Checks, of url: URL) -> Bool {
     guard let path, let status = FileSystem.status(of: path), !isUnfinished else { return false }
     guard checks.readsBody else { return true }
     let run = CheckRun(checks)
+    try? run.chooseDigest(forFile: path, from: url)
     return status.isRegular && (try? run.read(fileAt: path)) != nil && run.acceptsBody
   }
 

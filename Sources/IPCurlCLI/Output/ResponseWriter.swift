@@ -16,6 +16,7 @@ final class ResponseWriter: TransferObserver {
   var retriableTry: (() -> TransferRecord?)?
 
   private let batch: Batch
+  private let url: URL
   private let refusesBinary: Bool
   private var headers: HeaderWriter
   private var checkRun: CheckRun?
@@ -37,6 +38,7 @@ final class ResponseWriter: TransferObserver {
     terminal: Terminal?, stylesHeaders: Bool
   ) {
     self.batch = batch
+    url = request.url
     let settings = batch.operation.output
     var rules = batch.resumptionRules
     rules.isPlainGET = request.isPlainGET
@@ -63,6 +65,7 @@ final class ResponseWriter: TransferObserver {
   func beginTry() throws(Failure) {
     guard checkRun == nil, !checks.isEmpty else { return }
     checkRun = CheckRun(checks)
+    if !output.awaitsName { try checkRun?.chooseDigest(forFile: output.path, from: url) }
     guard checks.readsBody, resumption.offset > 0, resumption.rules.isPlainGET, output.growsInPlace,
       let path = output.path, FileSystem.status(of: path) != nil
     else { return }
@@ -86,7 +89,9 @@ final class ResponseWriter: TransferObserver {
       throw Failure(.cannotResume, "The server does not continue the same version of the file")
     }
     // A request for a login is followed by the response that names the file.
-    if head.status != 401, head.status != 407 { try headers.writeWaitingLines() }
+    guard head.status != 401, head.status != 407 else { return }
+    try headers.writeWaitingLines()
+    try checkRun?.chooseDigest(forFile: output.path, from: url)
   }
 
   func received(body: UnsafeRawBufferPointer) throws(Failure) {

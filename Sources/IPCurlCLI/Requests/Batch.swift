@@ -20,6 +20,9 @@ final class Batch {
   private var heldInput: File?
 
   private var template: Request?
+  /// The ports in the files of `--ip` that have not been warned of.
+  private var unmentionedPorts: Set<Int>
+  private let warn: (String) -> Void
 
   init(
     _ given: Operation, firstNumber: Int, run: Settings, environment: Environment,
@@ -36,8 +39,10 @@ final class Batch {
       operation.diagnostics.baseline = baseline
     }
     if operation.diagnostics.asksRegions { operation.diagnostics.regions = operation.dns.regions }
-    if operation.request.isRaw == true { operation.diagnostics.checks.seeDecodedBody = false }
+    operation.describeRequestToChecks()
     self.operation = operation
+    self.warn = warn
+    unmentionedPorts = operation.listedPorts
     temporaryDirectory = environment["TMPDIR"] ?? HeldBytes.usualDirectory
     targets = Targets(of: operation, firstNumber: firstNumber)
     let signs = operation.request.credentials.signingProvider != nil
@@ -100,6 +105,13 @@ final class Batch {
     return try body.query.map(url.appendingQuery) ?? url
   }
 
+  /// Whether it is a name that is probed without a scheme, so that certificates can judge its addresses.
+  func probesHTTPSFirst(_ target: Target) -> Bool {
+    operation.diagnostics.mode == .probe && !URL.startsWithScheme(target.url.text)
+      && !operation.flags.contains { $0.option.isNamed("proto-default") }
+      && options.schemes.contains("https") && (try? url(for: target))?.address == nil
+  }
+
   func request(for target: Target) throws(Failure) -> Request {
     let body =
       if let path = target.upload { Request.Body.upload(try source(path)) } else { try body.make() }
@@ -108,6 +120,7 @@ final class Batch {
     template = request
     request.url = url
     request.body = body
+    if !unmentionedPorts.isEmpty { warnOfPorts(otherThanThatOf: url, for: target) }
     if let path = operation.etagToCompare {
       let isFirstRun = path != "-" && FileSystem.status(of: path) == nil
       let tag =
@@ -116,6 +129,17 @@ final class Batch {
       request.options.headers.append("If-None-Match: \(tag.isEmpty ? "\"\"" : tag)")
     }
     return request
+  }
+
+  private func warnOfPorts(otherThanThatOf url: URL, for target: Target) {
+    let port = url.explicitPort ?? (probesHTTPSFirst(target) ? 443 : url.port)
+    let others = unmentionedPorts.subtracting([port])
+    guard !others.isEmpty else { return }
+    unmentionedPorts.subtract(others)
+    let shown = others.sorted().prefix(8).map(String.init) + (others.count > 8 ? ["..."] : [])
+    warn(
+      "--ip: the file names port \(shown.joined(separator: ", ")), but the URL's port \(port) is used"
+    )
   }
 
   private func source(_ path: Bytes) throws(Failure) -> UploadSource {

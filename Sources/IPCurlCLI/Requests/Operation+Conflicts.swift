@@ -30,7 +30,8 @@ extension Operation {
     {
       pairs += [(.leastTLSVersion, .greatestTLSVersion), (.greatestTLSVersion, .leastTLSVersion)]
     }
-    if !request.addresses.contains(where: { $0.family == request.network.family }) {
+    let pin = request.pin
+    if pin.names.isEmpty, !pin.addresses.contains(where: { $0.family == request.network.family }) {
       pairs.append((.family, .address))
     }
     for pair in pairs where lastFlag(for: pair.typed)?.flag.isDefault == false {

@@ -63,6 +63,19 @@ extension Operation {
     return options
   }
 
+  /// Tells the checks and the reports of the other flags that limit what they can see.
+  mutating func describeRequestToChecks() {
+    diagnostics.checks.seeRawBody = request.isRaw == true
+    if request.isRaw == true { diagnostics.checks.seeDecodedBody = false }
+    diagnostics.checks.maxTime = request.maxTime
+    trust.showsChain = diagnostics.checks.expectsCertificateDays
+    guard !trust.verifies, let flag = flags.last(where: { $0.option.choice == .insecure }) else {
+      return
+    }
+    diagnostics.checks.insecureSetting =
+      flag.place.map { "'insecure' in \($0.path), line \($0.line)" } ?? flag.spelling
+  }
+
   /// The buffer for `--limit-rate`, and `--speed-limit` and `--speed-time`.
   private var speedOptions: [CurlOption] {
     var options: [CurlOption] = []

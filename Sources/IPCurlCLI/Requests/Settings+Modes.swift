@@ -56,7 +56,7 @@ extension Operation {
     guard dns.regionLayer == .commandLine, let last = dns.regions.last else { return }
     if !diagnostics.asksRegions, dns.regions.count > 1 {
       warn("--client-subnet: only \(last.subnet) is used; --probe and --lookup ask for several")
-    } else if diagnostics.asksRegions, !request.addresses.isEmpty {
+    } else if diagnostics.asksRegions, !request.pin.isEmpty, request.pin.names.isEmpty {
       warn("--client-subnet is not used for the URL's host, whose addresses --ip gives")
     }
   }

@@ -26,7 +26,7 @@ struct DiagnosticRun {
       guard options.watchInterval == nil else { return try watch(modeContext) }
       while !Signals.wasInterrupted, let target = try batch.targets.next() {
         do throws(Failure) {
-          let run = options.mode == .compare ? CompareCommand.run : ProbeCommand.run
+          let run = options.mode == .compare ? CompareCommand.run : ProbeSeries.run
           try run(modeContext, subject(for: target))
         } catch {
           session.report(error)
@@ -39,7 +39,7 @@ struct DiagnosticRun {
   }
 
   private func subject(for target: Target) -> Subject {
-    (!target.url.text.includes("://"), { () throws(Failure) in try batch.request(for: target) })
+    (batch.probesHTTPSFirst(target), { () throws(Failure) in try batch.request(for: target) })
   }
 
   private func allTargets(limit: Int, else message: String) throws(Failure) -> [Target] {

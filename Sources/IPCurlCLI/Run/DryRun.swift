@@ -51,6 +51,9 @@ struct DryRun {
       switch route {
       case .known(_, .proxy): hop.proxy == nil ? "none, through a Unix socket" : "left to the proxy"
       case .known(let addresses, let source): "\(addresses.listed) (\(source.rawValue))"
+      case .pinnedNames(let names, let addresses):
+        (addresses.map(\.description) + names.map { "those of \($0.name)" }).joined(separator: ", ")
+          + " (pinned)"
       case .system:
         "from system DNS" + (route.reasonResolversAreSkipped.map { ": \($0)" } ?? "")
       case .httpdns(_, let domains) where !domains.isEmpty:
@@ -59,6 +62,9 @@ struct DryRun {
       case .httpdns: "from the cache or the resolvers"
       }
     var lines = ["address: \(source)"] + (hop.proxy.map { ["proxy: \($0)"] } ?? [])
+    if batch.probesHTTPSFirst(target) {
+      lines.append("tried first: \(try request.url.with(scheme: "https"))")
+    }
     lines += request.options.headers.map { line in
       "header: " + (line.headerName.namesSecret ? "\(line.upTo(":")): ***" : line.string)
     }

@@ -95,7 +95,7 @@ final class Job {
     self.writer = writer
     let output = writer.sink.output
     if batch.operation.output.skipsExisting,
-      output.holdsBody(passing: batch.operation.diagnostics.checks)
+      output.holdsBody(passing: batch.operation.diagnostics.checks, of: request.url)
     {
       console.warn("skipping the transfer: '\(output.path ?? "")' exists")
       return false

@@ -40,6 +40,8 @@ struct Operation {
   var etagToCompare: Bytes?
   /// `Batch` makes the resolver, because a spec may name files.
   var baselineSpec: Bytes?
+  /// The ports that stand behind addresses in the files of `--ip`.
+  var listedPorts: Set<Int> = []
 
   /// What is doubtful in its flags.
   var warnings: [String] = []

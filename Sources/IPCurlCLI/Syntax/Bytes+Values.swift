@@ -64,6 +64,19 @@ extension Bytes {
     return line
   }
 
+  /// RFC 9110, 5.6.2.
+  var isToken: Bool {
+    !isEmpty
+      && array.allSatisfy { $0.isLetter || $0.isDigit || "!#$%&'*+-.^_`|~".utf8.contains($0) }
+  }
+
+  /// A colon may follow it. A `*` is refused, because it is meant as a wildcard and would be none.
+  func nameOfHeader() throws(Failure) -> Bytes {
+    let name = (trimmed.removingSuffix(":") ?? self).trimmed
+    guard name.isToken, !name.includes("*") else { throw usageError("a header's name") }
+    return name
+  }
+
   func choice<Value>(_ choices: KeyValuePairs<String, Value>) throws(Failure) -> Value {
     guard let match = choices.first(where: { equalsIgnoringCase(Bytes($0.key)) }) else {
       throw usageError("one of " + choices.map(\.key).joined(separator: ", "))

@@ -39,18 +39,12 @@ enum HeaderFile {
   private static func header(in line: Bytes) -> Bytes? {
     guard let (before, after) = line.cut(at: ":") else {
       let name = line.trimmedOfAnySpaces.removingSuffix(";")?.trimmedOfAnySpaces
-      return name.flatMap { isToken($0) ? $0 + ";" : nil }
+      return name.flatMap { $0.isToken ? $0 + ";" : nil }
     }
     let name = before.trimmedOfAnySpaces
-    guard isToken(name) else { return nil }
+    guard name.isToken else { return nil }
     let value = after.trimmedOfAnySpaces
     // ASCII spaces around a value are valid, and are sent as curl sends them.
     return name + ":" + (value == after.trimmed ? after : " " + value)
-  }
-
-  /// RFC 9110, 5.6.2.
-  private static func isToken(_ name: Bytes) -> Bool {
-    !name.isEmpty
-      && name.array.allSatisfy { $0.isLetter || $0.isDigit || "!#$%&'*+-.^_`|~".utf8.contains($0) }
   }
 }

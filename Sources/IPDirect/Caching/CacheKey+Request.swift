@@ -53,15 +53,16 @@ extension CacheKey {
   private static func pin(of hop: Hop, options: RequestOptions) -> String? {
     let target = hop.connectToTarget(in: options)
     let (host, port) = target ?? (hop.url.host, hop.url.port)
-    var addresses = hop.isOnFirstHost ? options.addresses : []
+    let pin = hop.isOnFirstHost ? options.pin : Pin()
+    var addresses = pin.addresses
     addresses += options.resolveTable.addresses(of: host, port: port) ?? []
     for resolver in options.dns.resolvers {
       guard case .hosts(let file) = resolver.kind, let name = try? Hostname(host) else { continue }
       addresses += file.addresses(of: name)
     }
-    guard target != nil || !addresses.isEmpty else { return nil }
-    return
-      "\(host.lowercased):\(port) \(addresses.map(\.description).sorted().joined(separator: " "))"
+    let places = addresses.map(\.description) + pin.names.map(\.description)
+    guard target != nil || !places.isEmpty else { return nil }
+    return "\(host.lowercased):\(port) \(places.sorted().joined(separator: " "))"
   }
 
   /// netrc is hashed under the numbers of libcurl's options for it, as stored entries have it.

@@ -31,7 +31,7 @@ extension Hop {
   /// The server to connect to. `--connect-to` can change it, and otherwise an Alt-Svc entry can.
   func destination(for prepared: PreparedOptions) -> Destination {
     let altSvcFile = prepared.options.altSvcFile
-    let isPinned = isOnFirstHost && !prepared.options.addresses.isEmpty
+    let isPinned = isOnFirstHost && !prepared.options.pin.isEmpty
     let server = connectToTarget(in: prepared.options)
     var alternative: AltSvcFile.Alternative?
     if server == nil, !isPinned, let file = altSvcFile {

@@ -147,12 +147,14 @@ final class Connector: RaceDelegate {
   func describe(in record: inout HopRecord) {
     record.addresses = search.offered
     record.lookups = search.lookups
+    record.connectedTo = destination.diversion
     // Without a winner, the record is of the attempt that the error is about.
     let refused = race.attempts.first { $0.failure?.failure.code.concernsCertificate == true }
     if let attempt = race.winner ?? refused ?? race.attempts.first {
       record.info = TransferInfo(attempt.handle, usedProxy: destination.proxy != nil)
       record.candidate = candidate(of: attempt)
       record.certificate = attempt.certificate
+      record.verifiedChain = race.winner?.verifiedChain ?? []
       record.timestamps.resolved = record.timestamps.started + search.lookupTime
       record.timestamps.connected = attempt.connected
       record.timestamps.ready = race.winner?.ready
@@ -184,7 +186,7 @@ final class Connector: RaceDelegate {
 
   private func admitted(among offered: [Candidate]) -> [Candidate] {
     guard let admitsAddress, !destination.isVerified else { return offered }
-    if case .known = route { return offered }
+    if route.isGiven { return offered }
     return offered.filter { $0.address.map { admitsAddress($0, destination.host) } ?? true }
   }
 

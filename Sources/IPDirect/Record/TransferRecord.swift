@@ -50,6 +50,14 @@ package struct ResponseHead {
     self.status = status
     self.headers = headers
   }
+
+  /// The wait that `Retry-After` asks for, if it asks for one.
+  package var retryAfter: Seconds? {
+    guard let text = headers.values("Retry-After").first else { return nil }
+    let wait =
+      text.wholeNumber.map(Seconds.init) ?? Libcurl.parseDate(text).map { Seconds($0) - Clock.wall }
+    return wait ?? 0 > 0 ? wait : nil
+  }
 }
 
 /// One request and its response.
@@ -66,6 +74,10 @@ package struct HopRecord {
   package var attempts: [AttemptRecord] = []
   /// The server's own certificate, also if it was refused.
   package var certificate: Certificate?
+  /// From that certificate to a trusted CA. Empty if this connection has not verified one.
+  package var verifiedChain: [Certificate] = []
+  /// `HOST:PORT`, if `--connect-to` or Alt-Svc has sent the hop to another than the URL's.
+  package var connectedTo: String?
   package var response: ResponseHead?
   /// Where a 3xx response points, whether or not it was followed.
   package var redirectTarget: URL?

@@ -85,7 +85,7 @@ package struct RequestOptions {
   /// `--limit-rate`, in bytes a second. Zero is no limit.
   package var rateLimit: Int?
   /// From `--ip`.
-  package var addresses: [IPAddress] = []
+  package var pin = Pin()
   package var resolveTable = ResolveTable()
   package var connectTo: [ConnectTo] = []
   package var unixSocket: UnixSocket?

@@ -1,5 +1,4 @@
 import Base
-import Curl
 
 /// What the `--retry` flags say: which failures are tried again, and after what delay.
 ///
@@ -32,11 +31,7 @@ package struct RetryPolicy {
   func delay(after response: ResponseHead?, tries: Tries) -> Seconds? {
     guard allowsRetry(after: tries) else { return nil }
     let wait = delay ?? min(Seconds(1 << min(tries.retries, 10)), Self.maxDelay)
-    guard let text = response?.headers.values("Retry-After").first,
-      let asked = text.wholeNumber.map(Seconds.init)
-        ?? Libcurl.parseDate(text).map({ Seconds($0) - Clock.wall }),
-      asked > 0
-    else { return wait }
+    guard let asked = response?.retryAfter else { return wait }
     // As in newer curls, `Retry-After` is obeyed for six hours at most.
     return tries.elapsed + asked > maxTime ?? .infinity ? nil : min(asked, 6 * 3600)
   }

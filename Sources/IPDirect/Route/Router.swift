@@ -20,8 +20,10 @@ package struct Router {
   {
     let host = destination.host
     if options.unixSocket != nil { return .known([], .proxy) }
-    if !options.addresses.isEmpty, isFirstHost {
-      if host.isSameHost(as: destination.url.host) { return .known(options.addresses, .pinned) }
+    if !options.pin.isEmpty, isFirstHost {
+      if host.isSameHost(as: destination.url.host) {
+        return try route(to: options.pin, dns: options.dns)
+      }
       log.warnOnce("--ip was not used for \(destination.url.host): the connection goes to \(host)")
     }
     if let proxy = destination.proxy, proxy.resolvesNames, !options.dns.tunnelsAddress {
@@ -40,6 +42,14 @@ package struct Router {
     } catch {
       throw Failure(.couldNotResolveHost, "Could not resolve host: \(error.message)")
     }
+  }
+
+  private func route(to pin: Pin, dns: DNSOptions) throws(Failure) -> Route {
+    guard !pin.names.isEmpty else { return .known(pin.addresses, .pinned) }
+    let names = try pin.names.map { name throws(Failure) in
+      Route.PinnedName(name: name, route: try route(toHost: name.bytes, dns: dns))
+    }
+    return .pinnedNames(names, beside: pin.addresses)
   }
 
   /// The rules that depend on the host alone. `--lookup` applies only these, and so ignores

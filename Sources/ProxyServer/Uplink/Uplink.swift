@@ -72,7 +72,7 @@ final class Uplink {
     return
       switch try client.router.route(to: destination, options: settings.options, isFirstHost: true)
     {
-    case .httpdns: true
+    case .httpdns, .pinnedNames: true
     case .known(let addresses, let source): source == .pinned && addresses.count > 1
     case .system: false
     }

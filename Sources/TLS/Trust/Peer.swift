@@ -25,7 +25,7 @@ package struct Peer {
   var sentChain: [Certificate] { Certificate.list(SSL_get_peer_cert_chain(session)) }
 
   /// From the leaf to a trusted CA; empty unless verification succeeded on this very connection.
-  var verifiedChain: [Certificate] {
+  package var verifiedChain: [Certificate] {
     SSL_get_verify_result(session) == X509_V_OK
       ? Certificate.list(SSL_get0_verified_chain(session)) : []
   }

@@ -14,6 +14,8 @@ package struct TrustOptions: Equatable, Sendable {
   package var appliesATS = false
   package var sendsServerName = true
   package var verifyName: Bytes?
+  /// `--expect-cert-days` judges the verified chain.
+  package var showsChain = false
 
   package init() {}
 
@@ -31,5 +33,5 @@ package struct TrustOptions: Equatable, Sendable {
   }
 
   /// A resumed handshake shows no verified chain, and these rules are about that chain.
-  package var needsFullHandshake: Bool { appliesATS || !certificatePins.isEmpty }
+  package var needsFullHandshake: Bool { appliesATS || !certificatePins.isEmpty || showsChain }
 }

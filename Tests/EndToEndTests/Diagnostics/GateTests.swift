@@ -49,21 +49,70 @@ import Testing
   }
 
   @Test(arguments: [
-    ("1.4.20\n", #"^1\.4\.2$"#, false), ("v\r\n1.4.2\r\n", #"^1\.4\.2$"#, true),
-    ("a\0error", "error", true),
-    ("a\0b\nxy", "^x.*y$", true), ("x\ny", "x.*y", false), ("b", "a+|^b", true),
-    ("cb", "a+|^b", false),
-    ("a)]", #"a\)[]]+"#, true), ("n 12", "[[:alpha:](]+ [0-9]{2}", true),
+    (#"{"s":"DOWN"}"#, ".s!==DOWN", 2), (#"{"a":[1.0]}"#, ".a!=[1]", 110),
+    (#"{"s":"UP","t":"\ud83d"}"#, ".s=UP", 0), (#"{"n":3}"#, "$.n <= 3", 0),
   ])
-  func patternMatchesAsInGrep(body: String, pattern: String, matches: Bool) throws {
-    #expect(try code(body, "--expect-match", pattern) == (matches ? 0 : 110))
-    #expect(try code(body, "--expect-no-match", pattern) == (matches ? 110 : 0))
+  func slipInAJSONCheckNeverPasses(body: String, expectation: String, exit: Int) throws {
+    #expect(try code(body, "--expect-json", expectation) == exit)
   }
 
-  /// Started again at each byte, this would take hours.
-  @Test func patternTakesOnePassOverTheLargestBody() throws {
-    let body = String(repeating: "a", count: 8 << 20)
-    #expect(try code(body, "--out-null", "--expect-no-match", "a.*b") == 0)
+  @Test func largestJSONBodyNeedsLittleMemory() throws {
+    let body = #"{"a":["# + String(repeating: "{},", count: 2_700_000) + #"{}],"s":"UP"}"#
+    let server = try WebServer { _ in .text(body) }
+    let outcome = try client.withLittleMemory.fetch(
+      "--out-null", "--expect-json", ".s=UP", server.url())
+    #expect(outcome.code == 0, "\(outcome)")
+  }
+
+  @Test(
+    arguments: [
+      ["--expect-no-match", "Exception"], ["--expect-no-header", "X-Debug"],
+      ["--expect-json", ".s!=DOWN"],
+    ],
+    [
+      (200, [], 0), (503, [], 110), (404, [], 110), (302, [], 110),
+      (503, ["--expect-status", "5xx"], 0),
+    ])
+  func negativeCheckNeedsAGoodStatus(check: [String], row: (status: Int, more: [String], exit: Int))
+    throws
+  {
+    let server = try WebServer { _ in .text(#"{"s":"busy"}"#, status: row.status) }
+    let outcome = try client.fetch(check, row.more, server.url())
+    #expect(outcome.code == row.exit, "\(outcome)")
+  }
+
+  @Test(arguments: [("x-debug: on", 110), ("X-Debug:", 110), ("X-Debugger: on", 0)])
+  func forbiddenHeaderFails(header: String, exit: Int) throws {
+    let server = try WebServer { _ in .text("ok", headers: [header]) }
+    #expect(try client.fetch("--expect-no-header", "X-Debug", server.url()).code == exit)
+  }
+
+  @Test(arguments: [
+    (["-O"], "/v1/app.bin", 0), (["-o", "app.bin"], "/latest", 0), (["-o", "x"], "/my%20app", 0),
+    (["-OJ"], "/named", 0), (["--probe", "--ip", "127.0.0.1"], "/app.bin", 0),
+    (["-O"], "/other.bin", 110),
+  ])
+  func digestComesFromAList(flags: [String], path: String, exit: Int) throws {
+    let server = try WebServer { _ in
+      .text("payload", headers: ["Content-Disposition: attachment; filename=app.bin"])
+    }
+    try client.home.write(
+      "SUMS",
+      "\(digest("x"))  other.bin\r\n\(digest("payload")) *app.bin\r\nSHA256 (my app) = \(digest("payload"))\r\n"
+    )
+    let outcome = try client.fetch("--expect-sha256", "@SUMS", flags, server.url(path))
+    #expect(outcome.code == exit, "\(outcome)")
+    #expect(try code("payload", "--expect-sha256", "sha256:" + digest("payload")) == 0)
+  }
+
+  @Test func nameWithoutALineFailsBeforeTheDownload() throws {
+    let server = try WebServer()
+    try client.home.write("SUMS", "\(digest("ok"))  other.bin\n")
+    let outcome = try client.fetch(
+      "--expect-sha256", "@SUMS", "-O", "--report-file", "r.xml", server.url("/app.bin"))
+    #expect(outcome.code == 110 && outcome.mentions("no line for 'app.bin'"), "\(outcome)")
+    #expect(try client.home.read("r.xml").text.contains("<failure"))
+    #expect(server.connections.isEmpty)
   }
 
   @Test(arguments: [["--expect-json", ".a!=1"], ["--expect-no-match", "x"]], [[], ["--probe"]])
@@ -148,8 +197,8 @@ import Testing
       outcome.code == exit && failed.map { $0["subject"] } == (exit == 0 ? [] : ["127.0.0.2"]))
   }
 
-  @Test(arguments: [(Reply(status: 502), "degraded"), (.text("old"), "ok")])
-  func everyRunMustBeGood(fault: Reply, verdict: String) throws {
+  @Test(arguments: [Reply(status: 502), .text("old")])
+  func everyRunMustBeGood(fault: Reply) throws {
     let (server, count) = (try WebServer(), Locked(0))
     let flaky = try WebServer(address: "127.0.0.2", port: server.port) { _ in
       count.update { $0 += 1 }
@@ -160,7 +209,7 @@ import Testing
       "127.0.0.1,127.0.0.2",
       "--report", "json", server.url())
     let report = try outcome.report()
-    #expect(outcome.code == 110 && report["verdict"].string == verdict)
+    #expect(outcome.code == 110 && report["verdict"] == "degraded")
     #expect(report["addresses"].array.map { [$0["runs"], $0["failures"]] } == [[8, 0], [8, 2]])
     #expect(flaky.connections.count == 16)
   }

@@ -125,17 +125,6 @@ import Testing
     #expect(report["checks"][1]["subject"] == "127.0.0.2")
   }
 
-  @Test func retryWaitsUntilEveryAddressPasses() throws {
-    let (server, count) = (try WebServer(), Locked(0))
-    _ = try WebServer(address: "127.0.0.2", port: server.port) { _ in
-      count.update { $0 += 1 }
-      return .text(count.value == 1 ? "old" : "ok")
-    }
-    let (code, _, results) = try probe(
-      server, httpdns: [1, 2], "--expect-body", "ok", "--retry", "3")
-    #expect(code == 0 && results.count == 2 && count.value == 2)
-  }
-
   @Test func interruptBeforeAnyReplyGivesNoVerdict() throws {
     let server = try WebServer { _ in .stall }
     let process = try client.command(

@@ -11,6 +11,7 @@ import Lab
 /// | `www.lab.example` | nginx | The hijacker |
 /// | `cdn.lab.example` | nginx | nginx |
 /// | `app.lab.example` | Two servers, of which one gets a release late | The hijacker |
+/// | `shop.lab.example`, `shop.newcdn.example` | The old CDN's edge; the new one's two | The hijacker |
 /// | `wiki.corp.example.com` | nginx, which has no certificate for it | The wiki |
 struct GuideNetwork: Sendable {
   private enum Address {
@@ -18,6 +19,8 @@ struct GuideNetwork: Sendable {
     static let updatedApp = "127.0.2.21"
     static let lateApp = "127.0.2.22"
     static let wiki = "127.0.2.30"
+    static let oldEdge = "127.0.2.40"
+    static let newEdges = ["127.0.2.41", "127.0.2.42"]
     static let resolver = "127.0.2.53"
     static let pollutedResolver = "127.0.2.54"
     static let hijacker = "127.0.2.66"
@@ -41,6 +44,7 @@ struct GuideNetwork: Sendable {
     try startHijacker()
     try startSite()
     try startApp()
+    try startEdges()
     _ = try WebServer(tls: TLS(Certificate(Self.wiki)), address: Address.wiki, port: 443) { _ in
       .text("hello from the wiki\n")
     }
@@ -65,13 +69,16 @@ struct GuideNetwork: Sendable {
     }
     // A terminal shows no meter beside a body, but the test reads the output from a pipe.
     try shell.home.write(".curlrc", "no-progress-meter\n")
+    try FileManager.default.createSymbolicLink(
+      atPath: shell.home["docs"], withDestinationPath: GuideTests.root + "/docs")
     return systemFiles.applied(to: shell)
   }
 
   private func startResolvers() throws {
     let honest = Zone([
       Nginx.www: [Address.site], Nginx.cdn: [Address.site], Self.wiki: [Address.site],
-      Self.app: [Address.updatedApp, Address.lateApp],
+      Self.app: [Address.updatedApp, Address.lateApp], "shop.lab.example": [Address.oldEdge],
+      "shop.newcdn.example": Address.newEdges,
     ])
     _ = try MockResolver(zone: honest, address: Address.resolver, port: 443)
     _ = try DNSServer(Zone(["*": [Address.hijacker]]), address: Address.pollutedResolver, port: 53)
@@ -98,6 +105,17 @@ struct GuideNetwork: Sendable {
       let directory = String(path.split(separator: "/")[1])
       try FileManager.default.createSymbolicLink(
         atPath: nginx.files[name], withDestinationPath: directory)
+    }
+  }
+
+  /// The new CDN's second edge has not been given the site's header.
+  private func startEdges() throws {
+    for address in [Address.oldEdge] + Address.newEdges {
+      let headers =
+        address == Address.newEdges[1] ? [] : ["Strict-Transport-Security: max-age=31536000"]
+      _ = try WebServer(tls: .valid, address: address, port: 443) { _ in
+        .text("hello from the shop\n", headers: headers)
+      }
     }
   }
 

@@ -4,10 +4,11 @@ import Testing
 
 /// The commands that the docs show after a `$` print what the docs say.
 @Suite(.sideBySide, .isolated, .serialized, .tags(.lengthy)) struct GuideTests {
-  private static let root = #filePath.split(separator: "/").dropLast(4).map { "/" + $0 }.joined()
+  static let root = #filePath.split(separator: "/").dropLast(4).map { "/" + $0 }.joined()
 
   @Test(arguments: [
-    "docs/guide.md", "README.md", "README.zh-CN.md", "docs/diagnostics.md", "docs/files.md",
+    "docs/guide.md", "README.md", "README.zh-CN.md", "docs/checks.md", "docs/diagnostics.md",
+    "docs/files.md",
     "docs/http-cache.md", "docs/other-programs.md", "docs/report-formats.md", "docs/resolvers.md",
     "docs/right-bytes.md", "docs/routing.md", "docs/trust.md", "docs/warm.md",
   ])

@@ -170,7 +170,7 @@ struct StaticBuildTests {
 
   @Test(arguments: [
     "libcurl", "OpenSSL", "zlib", "brotli", "zstd", "libidn2", "libpsl", "nghttp2", "ngtcp2",
-    "nghttp3", "Swift", "glibc", "libstdc++", "libunistring", "Jansson", "http-parser",
+    "nghttp3", "Swift", "glibc", "libstdc++", "libunistring", "PCRE2", "YAJL", "http-parser",
   ])
   func versionNames(library: String) throws {
     let words = try Client().run("-V").out.split(whereSeparator: \.isWhitespace)

@@ -22,7 +22,7 @@ struct LayoutTests {
 
   @Test(arguments: [
     ("plain", "plain"), ("=1+1", "'=1+1"), (" @SUM(A1)", "' @SUM(A1)"), ("-2", "'-2"),
-    ("+a,b", "\"'+a,b\""), ("a\"b", "\"a\"\"b\""), ("a;=b", "\"a;=b\""),
+    ("+a,b", "\"'+a,b\""), ("a\"b", "\"a\"\"b\""), ("a;=b", "\"a;'=b\""),
     ("\t=a\r\n", "\\x09=a\\x0d\\x0a"),
   ])
   func textStaysTextInCSV(text: String, field: String) {

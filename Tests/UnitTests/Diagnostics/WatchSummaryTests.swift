@@ -18,7 +18,7 @@ struct WatchSummaryTests {
   }
 
   @Test func sizeIsBoundedAndNoRoundIsLost() {
-    var summary = WatchSummary(title: "")
+    var summary = WatchSummary()
     for round in 0..<20_000 {
       let address = IPAddress(octets: [10, 0, 0, UInt8(round % 200)])
       let time: Seconds? = round % 100 == 0 ? nil : 0.01

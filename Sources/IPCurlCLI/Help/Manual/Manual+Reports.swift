@@ -14,7 +14,7 @@ extension Manual {
       A failed --expect check or budget exits 110, as does a probe that finds a bad address. A
       transfer that fails keeps its own code.
 
-      A probe's verdict is ok, degraded (some addresses are bad), down (all are) or
+      A probe's verdict is ok, degraded (an address is bad, or fails a check), down (none serves) or
       hijack-suspected. The last needs evidence: while one source's addresses serve the name with a
       valid certificate, all those of another show a wrong certificate or are 0.0.0.0, or all those
       of the baseline refuse or are silent. Over plain HTTP, the evidence is another reply from the

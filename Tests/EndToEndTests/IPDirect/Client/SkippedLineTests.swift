@@ -41,7 +41,7 @@ import Testing
     ("machine localhost login", ["--netrc-file", "file"]),
     ("a.example 20990101", ["--hsts", "file"]), ("h2 a.example 443", ["--alt-svc", "file"]),
     ("Authorization Bearer hunter2", ["-H", "@file"]), ("hunter2", ["--proxy-header", "@file"]),
-    ("127.0.0.1:80\n127.0.0.1", ["--ip", "@file"]), ("http://localhost/ two", ["--url", "@file"]),
+    ("127.0.0.256\n127.0.0.1", ["--ip", "@file"]), ("http://localhost/ two", ["--url", "@file"]),
     ("http://[bad", ["--url", "@file"]), (":authority: hunter2", ["-H", "@file"]),
     ("GET http://hunter2/ HTTP/1.1", ["-H", "@file"]), (#""A": "hunter2","#, ["-H", "@file"]),
     (#"header = "A: 1" header = "B: hunter2""#, ["-K", "file"]),

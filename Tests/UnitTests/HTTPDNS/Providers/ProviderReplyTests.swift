@@ -29,7 +29,7 @@ import Testing
     #expect(fixture.isMalformed(format.body().taking(18)))
     #expect(fixture.isMalformed(format.body(name: "b.example")))
     #expect(fixture.isMalformed(Bytes(String(repeating: "[", count: 30000))))
-    let nested = String(repeating: "[", count: 40) + String(repeating: "]", count: 40)
+    let nested = String(repeating: "[", count: 200) + String(repeating: "]", count: 200)
     #expect(fixture.isMalformed("{\"x\":\(nested)," + format.body().dropping(1)))
     #expect(fixture.isMalformed(format.body() + Bytes([UInt8](repeating: 32, count: 65536))))
     // Tencent alone says "no record" with an empty body.
