@@ -65,29 +65,3 @@ extension String {
     utf8.contains { $0 == "@" || $0 == "=" } ? Bytes(self).maskingSecrets.string : self
   }
 }
-
-extension Bytes {
-  /// A piece of a body, with `***` for each value that is named like a secret: `"token":"***"`, `key=***`.
-  package var maskingNamedValues: Bytes {
-    var result = Bytes()
-    var rest = array[...]
-    func take(while holds: (UInt8) -> Bool) -> Bytes {
-      let taken = rest.prefix(while: holds)
-      rest = rest.dropFirst(taken.count)
-      return Bytes(taken)
-    }
-    func isInName(_ byte: UInt8) -> Bool {
-      byte.isLetter || byte.isDigit || byte == "_" || byte == "-"
-    }
-    while !rest.isEmpty {
-      result += take { !isInName($0) }
-      let name = take(while: isInName)
-      let link = take(while: " \"':=".utf8.contains)
-      result += name + link
-      guard name.namesSecret, link.includes(":") || link.includes("=") else { continue }
-      let ends = link.hasSuffix("\"") ? "\"" : link.hasSuffix("'") ? "'" : "\",;&<}\n"
-      if !take(while: { !ends.utf8.contains($0) }).isEmpty { result += Self.mask }
-    }
-    return result
-  }
-}

@@ -19,7 +19,6 @@ package final class RegularExpression {
     ("\\>", "write \\b for the end of a word, or > for itself"),
     ("\\`", "write \\A for the start of the body, or ` for itself"),
     ("\\'", "write \\z for the end of the body, or ' for itself"),
-    ("{,", "write {0, for a repetition, or \\{, for itself"),
   ]
 
   private let code: OpaquePointer
@@ -79,8 +78,23 @@ package final class RegularExpression {
       if let (old, advice) = spellings.first(where: { rest.starts(with: $0.old.array) }) {
         throw Failure(.usage, "\(old) does not mean what it does in grep; \(advice)")
       }
-      rest = rest.dropFirst(first == "\\" ? 2 : 1)
+      if first == "{", isBrokenRepetition(rest) {
+        throw Failure(
+          .usage, "a repetition is broken; write {2}, {2,} or {0,2}, or \\{ for a brace itself")
+      }
+      // A brace may belong to the escape, as in \x{4e2d}.
+      let takesArgument = ["\\x{", "\\o{", "\\g{"].contains { rest.starts(with: $0.utf8) }
+      rest = rest.dropFirst(first != "\\" ? 1 : takesArgument ? 3 : 2)
     }
+  }
+
+  /// PCRE2 would search for `{2` or `{1, 3}` as it stands, and never find it.
+  private static func isBrokenRepetition(_ rest: ArraySlice<UInt8>) -> Bool {
+    let inside = Bytes(rest.dropFirst().prefix { $0.isDigit || $0 == "," || $0 == " " })
+    guard !inside.trimmed.isEmpty else { return false }
+    let isClosed = rest.dropFirst(1 + inside.count).first == UInt8(ascii: "}")
+    return !isClosed || inside.includes(" ") || inside.hasPrefix(",")
+      || inside.fields(",").count > 2
   }
 
   private static func message(for error: Int32) -> String {

@@ -57,7 +57,7 @@ final class CheckJudge {
   var excerptOfErrorPage: String? { response?.status ?? 0 >= 400 ? excerpt : nil }
 
   private var excerpt: String? {
-    isCompressed ? nil : BodyText.excerpt(ofStart: body.start, contentType: contentType)
+    isCompressed ? nil : BodyExcerpt.of(start: body.start, contentType: contentType)
   }
 
   private var isCompressed: Bool { !checks.seeDecodedBody && hasCoding("Content-Encoding") }
@@ -88,7 +88,7 @@ final class CheckJudge {
       guard let values = response?.headers.values(name) else { return missing("no reply") }
       // The transfer may have broken before the head's last line.
       guard record.failure == nil else { return missing("a failed transfer") }
-      return check.result(values.shown(as: name), passed: values.isEmpty)
+      return check.result(values.shownUnlessSecret(as: name), passed: values.isEmpty)
     case .body: return response != nil || body.size > 0 ? judgeBody(by: check) : missing("no reply")
     case .json, .pattern: return reasonTextIsUnknown.map(missing) ?? judgeBody(by: check)
     case .digest: return judgeDigest(by: check, unless: reasonBodyIsUnknown)
@@ -143,7 +143,7 @@ final class CheckJudge {
           continue
         }
         var result = check.result(describe(isFound: true), passed: check.kind == .match)
-        if !result.passed { result.excerpt = BodyText.excerpt(of: reading, around: offset) }
+        if !result.passed { result.excerpt = BodyExcerpt.of(reading, around: offset) }
         return result
       }
     } catch {
@@ -171,8 +171,13 @@ final class CheckJudge {
 }
 
 extension [Bytes] {
+  /// For a check that is not about a header's text, and so need not show that of `X-Api-Key`.
+  func shownUnlessSecret(as header: Bytes) -> String {
+    header.namesSecret && !isEmpty ? "***" : shown(as: header)
+  }
+
   /// The first few values of that header, for a check's result.
-  func shown(as header: Bytes) -> String {
+  fileprivate func shown(as header: Bytes) -> String {
     guard !isEmpty else { return "no such header" }
     return prefix(3).map { $0.isEmpty ? "an empty value" : $0.masked(as: header).excerpt }
       .joined(separator: ", ")

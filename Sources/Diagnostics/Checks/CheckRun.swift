@@ -19,7 +19,7 @@ package final class CheckRun {
   package func chooseDigest(forFile path: Bytes?, from url: URL) throws(Failure) {
     for check in checks.all {
       guard case .digest(let list) = check.rule else { continue }
-      let paths = [path ?? "", Libcurl.unescape(url.path)]
+      let paths = [path == "/dev/null" ? "" : path ?? "", Libcurl.unescape(url.path)]
       expectedDigest = Result { () throws(Failure) in try list.digest(forFirstOf: paths) }
       guard case .failure(let cause) = expectedDigest,
         let failure = [check.result(cause.message, passed: false)].failure

@@ -6,7 +6,6 @@ import TLS
 final class CheckedBody {
   /// The largest body that `--expect-json`, `--expect-match` and `--expect-no-match` hold.
   static let limit = 8 << 20
-  private static let startLength = 1024
 
   private(set) var size = 0
   /// Enough for an excerpt.
@@ -32,7 +31,7 @@ final class CheckedBody {
   /// Throws once a body that has to be held is too large.
   func add(_ piece: UnsafeRawBufferPointer) throws(Failure) {
     size += piece.count
-    start.array += piece.prefix(Self.startLength - start.count)
+    start.array += piece.prefix(BodyExcerpt.reach - start.count)
     hash?.update(piece)
     for index in searches.indices { searches[index].scan(piece) }
     guard let holder else { return }

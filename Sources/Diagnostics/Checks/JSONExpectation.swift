@@ -65,9 +65,11 @@ struct JSONExpectation: CustomStringConvertible {
       throw Failure(.usage, "\(relation.rawValue) needs a number, not '\(text.excerpt)'")
     }
     guard isNegative, value == nil else { return }
+    let marks: [Bytes] = [
+      "\"", "'", "`", "“", "”", "‘", "’", "|", ",", "&&", "!=", " and ", " or ",
+    ]
     let isDoubtful =
-      text.first.map("=<>!~'\"[{".utf8.contains) ?? true
-      || ["&&", "||", "!="].contains(where: text.includes)
+      text.first.map("=<>!~[{".utf8.contains) ?? true || marks.contains(where: text.includes)
     guard isDoubtful else { return }
     let quoted = JSON.string(text.taking(60).string).text
     throw Failure(
@@ -80,7 +82,8 @@ struct JSONExpectation: CustomStringConvertible {
   /// Set if the two cannot be compared. `.ok!=False` must not pass on `false`.
   private func kindNeeded(inPlaceOf found: JSON) -> String? {
     if comparesSize { return found.double == nil ? "a number" : nil }
-    return isNegative && value == nil && found.string == nil && !found.isNull ? "a string" : nil
+    let isText = value == nil || value?.string != nil
+    return isNegative && isText && found.string == nil && !found.isNull ? "a string" : nil
   }
 
   private func holds(for found: JSON) -> Bool? {

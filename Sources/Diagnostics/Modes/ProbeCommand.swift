@@ -206,7 +206,7 @@ final class ProbeCommand {
         "Interrupted." + (rest.isEmpty ? "" : " No result yet for \(rest.summarized)."))
     }
     if subject.isBareName, !request.url.isHTTPS {
-      let cause = isDirected ? "" : "No address of the site offers HTTPS. "
+      let cause = isDirected ? "" : "No address that the resolvers give offers HTTPS. "
       remarks.append(
         "\(cause)The name was probed by http://, which checks no certificate, so nothing shows whose"
           + " servers these are.")

@@ -58,8 +58,9 @@ package final class ProbeSeries {
       return judged
     }
     let second = try plain.probe(rounds: rounds)
-    if second.failure == nil { scheme = .asTyped }
-    return second.probe.results.contains { $0.sample.status != nil } ? second : judged
+    if second.probe.isSentToHTTPS { scheme = .https }
+    let hasResponse = second.probe.results.contains { $0.sample.status != nil }
+    return hasResponse && scheme == .undecided ? second : judged
   }
 
   private func makeSecureRequest() throws(Failure) -> Request {

@@ -65,6 +65,13 @@ struct Probe {
       || (others.isEmpty ? results : others).contains { $0.certificate != nil || $0.isCutByName }
   }
 
+  /// Whether an address redirects to the same host over HTTPS, and so shows that the site should have that.
+  var isSentToHTTPS: Bool {
+    results.compactMap(\.sample.record.hops.first?.redirectTarget).contains {
+      $0.isHTTPS && $0.host.equalsIgnoringCase(url.host)
+    }
+  }
+
   /// Judges the samples of one round against each other, and adds them to the results.
   mutating func add(round samples: [(AddressOrigin, Sample)]) {
     var round = samples.map { AddressResult($0, sample: $1) }

@@ -11,7 +11,7 @@ extension ProbeVerdict {
       case .hijackSuspected: suspects.flatMap(evidence(against:)) + [evidenceOfWitnesses]
       case .down: [evidenceForDown] + evidenceBesideErrors
       case .degraded: [evidenceForDegraded]
-      case .ok: evidenceForOK
+      case .ok: evidenceForOK + probe.unanswered.map { "But the \($0) was not probed." }
       }
     return (sentences + failing.map(remark(on:)) + evidenceOfCut).uniqued
   }

@@ -12,9 +12,11 @@ extension Sample {
   func compare(header name: Bytes, with usual: Sample?, by check: Check) -> CheckResult {
     guard let own = values(of: name) else { return failure(of: check, "no reply") }
     let other = usual?.values(of: name) ?? []
-    guard own != other else { return check.result(own.shown(as: name), passed: true) }
+    guard own != other else { return check.result(own.shownUnlessSecret(as: name), passed: true) }
     return failure(
-      of: check, "\(own.shown(as: name)), where another gives \(other.shown(as: name))")
+      of: check,
+      "\(own.shownUnlessSecret(as: name)), where another gives \(other.shownUnlessSecret(as: name))"
+    )
   }
 
   /// `nil` without a response.

@@ -39,6 +39,26 @@ import Testing
     #expect(outcome.out.contains("checks no certificate"))
   }
 
+  @Test func redirectToHTTPSThatIsDownFails() throws {
+    let other = Lab.uniqueAddress()
+    honest.zone[name] = [other]
+    _ = try WebServer(address: other, port: 80) { [name] _ in .redirect(301, to: "https://\(name)/")
+    }
+    let outcome = try probe()
+    #expect(try outcome.code == 110 && outcome.report()["url"] == "https://\(name)/", "\(outcome)")
+  }
+
+  @Test func watchTriesHTTPSAgainInEachRound() throws {
+    let other = Lab.uniqueAddress()
+    honest.zone[name] = [other]
+    _ = try WebServer(address: other, port: 80) { _ in
+      _ = try? FaultyAddress(.wrongCertificate, address: other, port: 443)
+      return .text("ok")
+    }
+    let rounds = try probe("--watch", "0", "--runs", "2").documents()
+    #expect(rounds.map { $0["verdict"] } == ["ok", "down"])
+  }
+
   @Test func badCertificateIsNotHiddenByHTTP() throws {
     _ = try WebServer(tls: TLS(.expired), address: site, port: 443)
     #expect(try probe().code == 110)

@@ -81,6 +81,17 @@ import Testing
     #expect(outcome.code == row.exit, "\(outcome)")
   }
 
+  @Test(arguments: [
+    ["--expect-no-header"], ["--probe", "--report", "json", "--expect-same-header"],
+  ])
+  func headerThatIsNamedLikeASecretIsNotShown(flags: [String]) throws {
+    let server = try WebServer { _ in .text("ok", headers: ["X-Api-Key: hunter2"]) }
+    let outcome = try client.fetch("--ip", "127.0.0.1", flags, "X-Api-Key", server.url())
+    #expect(
+      (outcome.out + outcome.err).contains("***")
+        && !(outcome.out + outcome.err).contains("hunter2"))
+  }
+
   @Test(arguments: [("x-debug: on", 110), ("X-Debug:", 110), ("X-Debugger: on", 0)])
   func forbiddenHeaderFails(header: String, exit: Int) throws {
     let server = try WebServer { _ in .text("ok", headers: [header]) }

@@ -24,6 +24,7 @@ import Testing
     ("a)]", #"a\)[]]+"#, true), ("n 12", "[[:alpha:](]+ [0-9]{2}", true), ("a\n", "^$", true),
     ("errors=12", #"errors=[\d]+"#, true), ("部署失败", "失败了?", true), ("成功", "^..$", true),
     ("部署成功", "[失败]", false), ("发生Error了", #"\bError\b"#, true), ("a\\<", #"a\\<"#, true),
+    ("中{ a}", #"\x{4e2d}{1,}{ a}"#, true),
   ])
   func patternReadsCharactersAndLines(body: String, pattern: String, matches: Bool) throws {
     #expect(try check(Data(body), "--expect-match", pattern).code == (matches ? 0 : 110))
@@ -32,7 +33,7 @@ import Testing
 
   @Test(arguments: [
     (#"\<error"#, #"\b"#), (#"error\>"#, #"\b"#), (#"\`a"#, #"\A"#), (#"a\'"#, #"\z"#),
-    ("a{,3}", "{0,"),
+    ("a{,3}", "{2}"), ("5[0-9]{2", "{2}"), ("a{1, 3}", "{2}"),
   ])
   func spellingThatWouldChangeItsMeaningIsRefused(pattern: String, advice: String) throws {
     let outcome = try check(Data("error"), "--expect-no-match", pattern)
@@ -62,6 +63,15 @@ import Testing
   func bodyThatIsNotAsDeclaredNeverPassesByMistake(body: Data, type: String, cause: String) throws {
     let outcome = try check(body, type: type, "--expect-no-match", "成功")
     #expect(outcome.code == 110 && outcome.mentions(cause), "\(outcome)")
+  }
+
+  @Test(arguments: [
+    (Data("can") + [0x92] + Data("t"), "can’t"), (Data("<meta charset=gb2312>") + chinese, "错误"),
+  ])
+  func pageThatIsDeclaredAsLatin1IsAlsoReadAsBrowsersDo(body: Data, pattern: String) throws {
+    #expect(
+      try check(body, type: "text/html; charset=ISO-8859-1", "--expect-no-match", pattern).code
+        == 110)
   }
 
   @Test func textIsStillFoundInABodyThatCannotBeDecoded() throws {

@@ -28,8 +28,9 @@ extension FuzzTarget {
           let (type, body) = try accepted(input.cut(at: "\0"))
           let readings = BodyText(body, contentType: type).readings
           require(!readings.isEmpty, "a body has a reading")
-          let excerpt = BodyText.excerpt(ofStart: body, contentType: type) ?? ""
+          let excerpt = BodyExcerpt.of(start: body, contentType: type) ?? ""
           require(excerpt.printable == excerpt, "an excerpt cannot steer a terminal")
+          _ = BodyExcerpt.of(body, around: body.count / 2)
         }
       ),
       (

@@ -39,16 +39,3 @@ struct SecretsTests {
     #expect(failure.message == "see http://a/?sig=*** and http://b/?key=***")
   }
 }
-
-struct NamedValueTests {
-  @Test(arguments: [
-    (#"{"token": "a,b c","user":"x"}"#, #"{"token": "***","user":"x"}"#),
-    ("api_key=abc&page=2", "api_key=***&page=2"),
-    ("password: two words\nnext", "password: ***\nnext"),
-    (#"{"auth":{"secret":'x'}}"#, #"{"auth":***"secret":'***'}}"#),
-    ("the token has expired", "the token has expired"), ("status: down", "status: down"),
-  ])
-  func valueThatIsNamedLikeASecretIsMasked(text: Bytes, masked: Bytes) {
-    #expect(text.maskingNamedValues == masked)
-  }
-}

@@ -17,7 +17,8 @@ struct JSONExpectationTests {
     (#".o={"x":100}"#, false), (#".o!={"x":100,"z":[0.5]}"#, true), (".twice=2", true),
     (".n<3", true), (".n < 2", false), (".n<=2.0", true), (".n>=2.5", false), (".n > -1e3", true),
     (".o.y[0]>0.4", true), (".absent<1", false), (".text<9", false), (".none<1", false),
-    (".ok!=False", false), (".ok!=true", true), (".o!=DOWN", false), (".n!=02", false),
+    (".ok!=False", false), (#".ok!="false""#, false), (#".n!="2""#, false), (".ok!=true", true),
+    (".o!=DOWN", false), (".n!=02", false),
     (".none!=timeout", true), (".s!=null", true), (".cut=hi \u{FFFD}", true),
     (".big>9007199254740992", true), (".big!=9007199254740992.0", false),
     (".huge=123456789012345678901", true), (".huge!=123456789012345678902", false),
@@ -28,7 +29,8 @@ struct JSONExpectationTests {
   }
 
   @Test(arguments: [
-    ".s!==DOWN", ".s!='DOWN'", #".s!="DOWN"#, ".a!=[1,", ".o!={x:1}", ".s!=", ".s!=~DOWN",
+    ".s!==DOWN", ".s!='DOWN'", ".s!=“DOWN”", #".s!=DOWN""#, ".s!=DOWN|OUT", ".s!=DOWN,OUT",
+    ".s!=A and .n=1", #".s!="DOWN"#, ".a!=[1,", ".o!={x:1}", ".s!=", ".s!=~DOWN",
     ".s ! = DOWN",
     ".s!=A && .t!=B", ".s!=A,.t!=B", ".n<>2", ".n<two", ".n>", ".s", "$", "$..s=1", ".s.=1", "!=1",
   ])
