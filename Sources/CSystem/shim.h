@@ -21,6 +21,8 @@
 #include <unistd.h>
 #include <yajl/yajl_parse.h>
 
+#include "peer_user.h"
+
 static inline int ipcurl_memory_file(void) {
   const unsigned close_on_exec = 1;
   return (int)syscall(SYS_memfd_create, "ipcurl", close_on_exec);

@@ -27,6 +27,11 @@ package final class Log {
     if topics.insert(topic ?? text).inserted { warn(text) }
   }
 
+  /// Lets these be warned of again, once their cause has passed.
+  package func forget(topics ended: @autoclosure () -> [String]) {
+    if !topics.isEmpty { topics.subtract(ended()) }
+  }
+
   /// Adds a line to the trace, if there is one.
   package func note(_ text: @autoclosure () -> String) {
     guard let trace else { return }

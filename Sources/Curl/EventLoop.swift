@@ -8,8 +8,7 @@ import CCurl
 /// Closures run from `run(until:)` and never inside a libcurl callback, so they may add and
 /// remove handles. A callback that wants to must go through `post`.
 ///
-/// It has two clocks. The user's time limits are on `Clock.now`. Whatever judges a resolver or an
-/// address is on `listeningTime`, which leaves out ipcurl's own delays.
+/// The user's time limits are on `Clock.now`. Lookups and races are on its own `time`.
 package final class EventLoop {
   /// Owns a call that the loop has yet to make. To replace or release it cancels that call.
   package final class Timer {
@@ -30,8 +29,10 @@ package final class EventLoop {
   private var transfers: [UnsafeMutableRawPointer: (handle: EasyHandle, done: (Failure?) -> Void)] =
     [:]
   private var timers = TimerList()
+  private var runningTimers = TimerList()
   private var listeningTimers = TimerList()
-  private var listeningClock = ListeningClock(at: Clock.now)
+  private var clock = LoopClock(at: Clock.now)
+  package private(set) var turn = TurnShare.Turn(started: Clock.now)
   private var drains: [(number: Int, writer: QueuedWriter, drained: () -> Void)] = []
   private var watches: [(number: Int, descriptor: Int32, ready: () -> Void)] = []
   private var lastNumber = 0
@@ -47,11 +48,12 @@ package final class EventLoop {
     curl_multi_cleanup(raw)
   }
 
-  /// How long the loop has been ready to hear from the network. See `ListeningClock`.
-  package var listeningTime: Seconds { listeningClock.reading(at: Clock.now) }
+  package var time: LoopTime { clock.reading(at: Clock.now) }
 
-  /// How long it has not, because the process was stopped, blocked or busy.
-  package var lostTime: Seconds { listeningClock.lostTime(at: Clock.now) }
+  package var listeningTime: Seconds { time.listening }
+
+  /// How long the loop has not listened, because the process was stopped, blocked or busy.
+  package var lostTime: Seconds { clock.lostTime(at: Clock.now) }
 
   /// Starts the transfer. The handle stays on the loop, also after `done`, until it is removed.
   package func add(_ handle: EasyHandle, done: @escaping (Failure?) -> Void) throws(Failure) {
@@ -90,13 +92,28 @@ package final class EventLoop {
     at(Clock.now + delay, fire)
   }
 
-  /// Fires when `listeningTime` has reached that time.
-  package func at(listening time: Seconds, _ fire: @escaping () -> Void) -> Timer {
-    newTimer { listeningTimers.add($0, at: time, fire: fire) }
+  /// Fires once, when either clock has reached that time.
+  package func at(_ time: LoopTime, _ fire: @escaping () -> Void) -> Timer {
+    newTimer { number in
+      let fireOnce = { [unowned self] in
+        _ = removeLoopTimer(number)
+        fire()
+      }
+      if time.running < .infinity { runningTimers.add(number, at: time.running, fire: fireOnce) }
+      if time.listening < .infinity {
+        listeningTimers.add(number, at: time.listening, fire: fireOnce)
+      }
+    }
   }
 
+  /// For the start of one more attempt.
+  package func afterRunning(_ delay: Seconds, _ fire: @escaping () -> Void) -> Timer {
+    at(LoopTime(running: time.running + delay), fire)
+  }
+
+  /// For giving up on a resolver or an address.
   package func afterListening(_ delay: Seconds, _ fire: @escaping () -> Void) -> Timer {
-    at(listening: listeningTime + delay, fire)
+    at(LoopTime(listening: listeningTime + delay), fire)
   }
 
   /// Calls `ready` once, when the descriptor can be read or has failed.
@@ -113,8 +130,9 @@ package final class EventLoop {
   package func dropPendingWork() -> Bool {
     let wasIdle = transfers.isEmpty && watches.isEmpty
     // What their closures hold may cancel others when it is released.
-    withExtendedLifetime((timers, listeningTimers, drains, watches)) {
+    withExtendedLifetime((timers, runningTimers, listeningTimers, drains, watches)) {
       timers = TimerList()
+      runningTimers = TimerList()
       listeningTimers = TimerList()
       drains = []
       watches = []
@@ -137,7 +155,7 @@ package final class EventLoop {
         wait()
       } else {
         let now = Clock.now
-        listeningClock.recordWait(from: now, to: now, limit: 0)
+        recordWait(from: now, to: now, limit: 0)
       }
     }
   }
@@ -155,11 +173,16 @@ package final class EventLoop {
 
   private func cancel(_ number: Int) {
     let call =
-      timers.remove(number) ?? listeningTimers.remove(number)
+      timers.remove(number) ?? removeLoopTimer(number)
       ?? watches.lastIndex { $0.number == number }.map { watches.remove(at: $0).ready }
       ?? drains.lastIndex { $0.number == number }.map { drains.remove(at: $0).drained }
     // It is released only now, because what it holds may cancel others.
     withExtendedLifetime(call) {}
+  }
+
+  private func removeLoopTimer(_ number: Int) -> (() -> Void)? {
+    let running = runningTimers.remove(number)
+    return listeningTimers.remove(number) ?? running
   }
 
   private func reportFinishedTransfers() {
@@ -173,9 +196,10 @@ package final class EventLoop {
 
   private func fireTimers() {
     let now = Clock.now
-    let listened = listeningClock.reading(at: now)
+    let time = clock.reading(at: now)
     while !Signals.wasInterrupted,
-      let fire = timers.takeFirst(dueAt: now) ?? listeningTimers.takeFirst(dueAt: listened)
+      let fire = timers.takeFirst(dueAt: now) ?? runningTimers.takeFirst(dueAt: time.running)
+        ?? listeningTimers.takeFirst(dueAt: time.listening)
     {
       fire()
     }
@@ -189,10 +213,18 @@ package final class EventLoop {
 
   private func waitLimit(at now: Seconds) -> Seconds {
     guard !hasNewTransfer else { return 0 }
-    let untilTimer = min(1, timers.nextDue.map { $0 - now } ?? 1)
-    guard let due = listeningTimers.nextDue else { return max(0, untilTimer) }
+    let time = clock.reading(at: now)
+    let untilTimer = timers.nextDue.map { $0 - now } ?? 1
+    let untilRunning = runningTimers.nextDue.map { $0 - time.running } ?? 1
+    let untilListening = listeningTimers.nextDue.map { $0 - time.listening } ?? 1
+    let isTiming = runningTimers.nextDue != nil || listeningTimers.nextDue != nil
     return max(
-      0, min(untilTimer, due - listeningClock.reading(at: now), ListeningClock.longestWait))
+      0, min(untilTimer, untilRunning, untilListening, isTiming ? LoopClock.longestWait : 1))
+  }
+
+  private func recordWait(from start: Seconds, to end: Seconds, limit: Seconds) {
+    clock.recordWait(from: start, to: end, limit: limit)
+    turn = turn.next(endedAt: start, startingAt: end, transfers: transfers.count)
   }
 
   private func wait() {
@@ -205,7 +237,7 @@ package final class EventLoop {
       + queues.map { curl_waitfd(fd: $0.descriptor, events: Int16(CURL_WAIT_POLLOUT), revents: 0) }
     curl_multi_poll(
       raw, &descriptors, UInt32(descriptors.count), Int32(limit.wholeMilliseconds), nil)
-    listeningClock.recordWait(from: start, to: Clock.now, limit: limit)
+    recordWait(from: start, to: Clock.now, limit: limit)
     for queue in queues { queue.flush() }
     // `curl_multi_poll` returns on an error or a hang-up without reporting it, so poll each again.
     for number in numbers {

@@ -16,6 +16,14 @@ extension [Header] {
   package func values(_ name: Bytes) -> [Bytes] {
     filter { $0.name.equalsIgnoringCase(name) }.map(\.value)
   }
+
+  /// The wait that `Retry-After` asks for, if it asks for one.
+  package var retryAfter: Seconds? {
+    guard let text = values("Retry-After").first else { return nil }
+    let wait =
+      text.wholeNumber.map(Seconds.init) ?? Libcurl.parseDate(text).map { Seconds($0) - Clock.wall }
+    return wait ?? 0 > 0 ? wait : nil
+  }
 }
 
 extension Bytes {
@@ -33,6 +41,12 @@ extension [Bytes] {
 }
 
 extension Bytes {
+  /// Whether it can be a method or a header's name (RFC 9110, 5.6.2).
+  package var isToken: Bool {
+    !isEmpty
+      && array.allSatisfy { $0.isLetter || $0.isDigit || "!#$%&'*+-.^_`|~".utf8.contains($0) }
+  }
+
   /// Whether a request with this method changes nothing on the server, and so may be repeated.
   package var isSafeMethod: Bool { self == "GET" || self == "HEAD" || self == "OPTIONS" }
 }

@@ -5,7 +5,7 @@ import TLS
 /// The status, headers and metadata of a stored response. Its body follows it in the file.
 ///
 ///     ipcurl-http 1 CHECKSUM
-///     KEY VARIANT RECEIVED UPTIME DELAY HAS-BODY SIZE WIRE-SIZE BODY-CHECKSUM
+///     KEY VARIANT RECEIVED UPTIME DELAY HAS-BODY SIZE WIRE-SIZE BODY-CHECKSUM [system]
 ///     HTTP/1.1 200 OK
 ///     Name: value
 ///     (an empty line)
@@ -14,6 +14,7 @@ import TLS
 package struct CacheEntry: Equatable {
   static let sizeLimit = 65536
   private static let signature: Bytes = "ipcurl-http 1 "
+  private static let systemMark: Bytes = "system"
   private static let numberWidth = 15
 
   var key = Self.checksum("")
@@ -28,6 +29,8 @@ package struct CacheEntry: Equatable {
   /// Before `--compressed` decoded it.
   package var wireSize = 0
   var bodyChecksum = Self.checksum("")
+  /// Only system DNS vouches for its server: no certificate was verified.
+  package var restsOnSystemDNS = false
   let statusLine: Bytes
   package let status: Int
   package var headers: [Header]
@@ -57,7 +60,7 @@ package struct CacheEntry: Equatable {
   package init?(text: Bytes) {
     let lines = text.fields("\n")
     let fields = lines[0].fields(" ")
-    guard lines.count >= 2, fields.count == 9,
+    guard lines.count >= 2, fields.count == 9 || fields.dropFirst(9) == [Self.systemMark],
       [fields[0], fields[1], fields[8]].allSatisfy({ Bytes(hex: $0)?.count == 16 })
     else { return nil }
     let numbers = fields[2..<8].filter { $0.count == Self.numberWidth }.compactMap(\.wholeNumber)
@@ -66,6 +69,7 @@ package struct CacheEntry: Equatable {
     self.init(
       statusLine: lines[1], headers: headers.map { Header(name: $0.before, value: $0.after) },
       received: ClockReading(milliseconds: (numbers[0], numbers[1])))
+    restsOnSystemDNS = fields.count > 9
     key = fields[0]
     variant = fields[1]
     bodyChecksum = fields[8]
@@ -78,7 +82,9 @@ package struct CacheEntry: Equatable {
   package var text: Bytes {
     let numbers = [received.wall, received.uptime, delay, hasBody ? 1 : 0, bodySize, wireSize]
       .map { Bytes(String($0).padded(left: Self.numberWidth, with: "0")) }
-    return ([([key, variant] + numbers + [bodyChecksum]).joined(by: " ")] + lines).joined(by: "\n")
+    let fields =
+      [key, variant] + numbers + [bodyChecksum] + (restsOnSystemDNS ? [Self.systemMark] : [])
+    return ([fields.joined(by: " ")] + lines).joined(by: "\n")
   }
 
   package var serialized: Bytes {

@@ -28,7 +28,7 @@ package struct Answer: Equatable, Sendable {
   package var aliases: [String] = []
   /// `0.0.0.0` or `::`, if a blocked answer gives that in place of an address.
   package var nullAddress: IPAddress?
-  /// The resolver refused the client subnet and was asked without it, so this is not cached.
+  /// The resolver ignored or refused the client subnet, so this is not cached as the answer for it.
   package var lacksClientSubnet = false
 }
 

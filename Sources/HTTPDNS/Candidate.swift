@@ -32,6 +32,7 @@ package struct Candidate: Equatable, Sendable {
   package var aliases: [String] = []
   /// Its resolver was asked because the addresses before it did not connect.
   package var isSecondOpinion = false
+  package var lacksClientSubnet = false
   /// The source is `system`, and the name is in `/etc/hosts`.
   package var isInEtcHosts = false
   /// The source is `pinned`, and the address is one of this name's.

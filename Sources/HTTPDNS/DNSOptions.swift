@@ -21,6 +21,8 @@ package struct DNSOptions: Equatable {
   package var writesCache = true
   /// `--refresh`: answers on disk are ignored.
   package var refreshes = false
+  /// Whether a denial serves the command's next requests for a few seconds. A proxy's are other programs'.
+  package var reusesDenials = true
   package var maxStale: Seconds = 86400
   /// `--allow-expired`: a stale answer is used at once, while the chain is asked.
   package var allowsExpired = false

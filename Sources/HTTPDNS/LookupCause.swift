@@ -19,10 +19,19 @@ package enum LookupCause: Equatable, Sendable, CustomStringConvertible {
   /// A name that `--ip` gives has no address, for these causes.
   case pinnedName(Hostname, [LookupCause])
 
-  package init(_ verdict: Answer, from resolver: String, isCached: Bool) {
+  package init(_ verdict: Answer, from resolver: String) {
     self = .noAddress(
-      resolver: resolver, verdict.outcome, isCached: isCached, detail: verdict.detail,
+      resolver: resolver, verdict.outcome, isCached: false, detail: verdict.detail,
       nullAddress: verdict.nullAddress)
+  }
+
+  /// As it is shown when it is used again.
+  var asCached: LookupCause {
+    guard case .noAddress(let resolver, let outcome, _, let detail, let address) = self else {
+      return self
+    }
+    return .noAddress(
+      resolver: resolver, outcome, isCached: true, detail: detail, nullAddress: address)
   }
 
   /// What the resolver replied, if it did.

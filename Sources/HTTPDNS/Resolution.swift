@@ -13,6 +13,8 @@ package struct Resolution: Equatable, Sendable {
   package var aliases: [String] = []
   /// The source is a `hosts` resolver, so the user wrote these addresses.
   package var isFromHostsFile = false
+  /// The resolver was asked for a client subnet, and did not use it.
+  package var lacksClientSubnet = false
 
   package init(addresses: [IPAddress], resolver: String, timeToLive: Int?) {
     self.addresses = addresses
@@ -28,6 +30,7 @@ package struct Resolution: Equatable, Sendable {
     self.init(
       addresses: ordered.flatMap(\.addresses).uniqued, resolver: resolver,
       timeToLive: found.compactMap(\.timeToLive).min().map { min($0, Self.maxTimeToLive) })
+    lacksClientSubnet = found.contains(where: \.lacksClientSubnet)
     aliases = ordered.first?.aliases ?? []
   }
 }

@@ -21,6 +21,8 @@ package struct Resolver: Sendable {
   package var certificateAuthorities: Bytes?
   /// Given as `--doh-url`, which follows curl's rules of trust.
   package var isDoHURL = false
+  /// It has a vendor's account, or a URL that may hold a login or a token.
+  package var hasAccount = false
 
   package var isSystem: Bool { if case .system = kind { true } else { false } }
 

@@ -17,6 +17,8 @@ package final class ProxyServer: ClientConnectionOwner {
 
   let poller: Poller
   let login: Bytes?
+  /// It has secrets and no password, so only this user and root may use it.
+  private let checksUser: Bool
   private let listener: LoopbackListener
   private var settings: ProxySettings
   private let makeLog: () -> Log
@@ -46,6 +48,7 @@ package final class ProxyServer: ClientConnectionOwner {
     self.settings = settings
     self.makeLog = makeLog
     self.onFailure = onFailure
+    checksUser = login == nil && settings.holdsSecrets
     self.settings.dropUpstreamProxies(atOwnPort: listener.port, warn: makeLog().warn)
   }
 
@@ -99,7 +102,11 @@ package final class ProxyServer: ClientConnectionOwner {
     while connections.count < limit + Self.refusalLimit, let socket = try? listener.accept() {
       guard let connection = try? ClientConnection(socket, owner: self) else { return }
       connections[ObjectIdentifier(connection)] = connection
-      if connections.count > limit {
+      if checksUser, ![Process.userNumber, 0].contains(socket.localPeerUser) {
+        connection.refuse(
+          Refusal(
+            .forbidden, "it holds a login or an account, so it serves only its own user and root"))
+      } else if connections.count > limit {
         connection.refuse(Refusal(.unavailable, "it is at its limit of \(limit) connections"))
       }
     }

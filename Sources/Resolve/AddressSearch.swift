@@ -118,8 +118,8 @@ package final class AddressSearch {
 
   package func handle(_ event: FallbackState.Event) {
     let loop = names.loop
-    let actions = state.handle(event, at: loop.listeningTime)
-    timer = state.timer.map { loop.at(listening: $0) { [weak self] in self?.timerFired() } }
+    let actions = state.handle(event, at: loop.time)
+    timer = state.timer.map { loop.at($0) { [weak self] in self?.timerFired() } }
     for action in actions { perform(action) }
   }
 
@@ -139,7 +139,7 @@ package final class AddressSearch {
     case .askSystem: askSystem()
     case .prove(let addresses, let wasDenied): prove(addresses, wasDenied: wasDenied)
     case .race(let candidates): race(candidates)
-    case .prefer(let number): names.prefer(secondOpinions[number])
+    case .prefer(let number, let labels): names.prefer(secondOpinions[number], distrusting: labels)
     case .warn(let warning): warn(warning)
     case .giveUp(let causes): names.loop.post { [self] in listener?(.gaveUp(causes)) }
     }
@@ -287,6 +287,11 @@ package final class AddressSearch {
     case .fallbackFromUnreachable(let addresses):
       warnOfFallback(because: "cannot connect to \(addresses.listed)")
     }
+  }
+
+  /// Those of the warnings that say that the resolvers' first answer did not serve the host.
+  package var warningTopics: [String] {
+    ["stale", "fallback", "second opinion"].map { "\($0) \(host)" }
   }
 
   private func warnOfStale(_ expiredFor: Seconds, because cause: String) {

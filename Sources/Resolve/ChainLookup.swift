@@ -52,7 +52,7 @@ final class ChainLookup {
     state = ChainState(
       question, chain: resolvers.map(names.link(for:)), timeout: names.options.timeout,
       asksAllAtOnce: names.recentOutage(limit: nil) != nil,
-      isDenialFinal: names.options.isDenialFinal, at: names.loop.listeningTime)
+      isDenialFinal: names.options.isDenialFinal, at: names.loop.time)
     setTimer()
   }
 
@@ -64,6 +64,9 @@ final class ChainLookup {
         ending: state.endings[index] ?? .cancelled)
     }
   }
+
+  /// The only one of a second opinion.
+  var firstResolver: Resolver { resolvers[0] }
 
   /// Whether the resolver has answered or failed in this lookup.
   func hasHeard(_ resolver: Resolver) -> Bool {
@@ -97,7 +100,7 @@ final class ChainLookup {
   }
 
   private func handle(_ event: ChainState.Event) {
-    let now = loop.listeningTime
+    let now = loop.time
     for (index, call) in calls {
       guard let wait = call.wait else { continue }
       _ = state.handle(.waitedItsTurn(index, until: wait.until, lastReply: wait.lastReply), at: now)
@@ -111,7 +114,7 @@ final class ChainLookup {
   }
 
   private func setTimer() {
-    timer = state.timer.map { loop.at(listening: $0) { [weak self] in self?.handle(.timerFired) } }
+    timer = state.timer.map { loop.at($0) { [weak self] in self?.handle(.timerFired) } }
   }
 
   private func perform(_ action: ChainState.Action) {
@@ -151,6 +154,9 @@ final class ChainLookup {
 
   private func report(_ update: ChainUpdate) {
     latestUpdate = update
+    if case .failed(let causes) = update, caching == .atOnce {
+      names.answers.remember(causes, for: name, at: Clock.now)
+    }
     guard update.isLast else { return notifySoon() }
     let listeners = listeners
     end()

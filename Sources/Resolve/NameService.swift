@@ -33,6 +33,7 @@ package final class NameService {
   package let transientAddressHealth = AddressHealth(directory: nil, scope: "")
   private(set) lazy var resolverHealth = ResolverHealth(
     directory: directory, scope: access.healthScope)
+  private lazy var distrusted = DistrustedResolvers(directory: directory)
   private lazy var schedules = ScheduleCache(directory: directory)
   private lazy var searchDomains = SearchDomains(
     system: system, options: options, family: family)
@@ -100,14 +101,21 @@ package final class NameService {
     let lookup =
       lookups[name]
       ?? ChainLookup(
-        question(about: name),
-        at: resolverHealth.order(options.resolvers, fastestFirst: options.isDefaultChain),
-        caching: .atOnce, names: self, log: log)
+        question(about: name), at: chain(for: name, log: log), caching: .atOnce, names: self,
+        log: log)
     lookups[name] = lookup
     lookup.awaitedUntil = max(lookup.awaitedUntil, awaitedUntil)
     // Wakes the loop at that time, because it may then be waiting for this lookup alone.
     if awaitedUntil > 0 { lookup.wakeUp = loop.at(lookup.awaitedUntil) {} }
     return lookup
+  }
+
+  private func chain(for name: Hostname, log: Log) -> [Resolver] {
+    let trusted = distrusted.removed(from: options.resolvers, for: name)
+    for resolver in options.resolvers where !trusted.contains(resolver) {
+      log.note("\(resolver.label) is not asked: a certificate has proved it wrong about \(name)")
+    }
+    return resolverHealth.order(trusted, fastestFirst: options.isDefaultChain)
   }
 
   /// The same for one resolver alone. Its answer is cached only by `prefer`.
@@ -122,7 +130,18 @@ package final class NameService {
   }
 
   /// One of the second opinion's addresses has connected, so it is the name's answer for its TTL.
-  func prefer(_ opinion: ChainLookup) {
+  ///
+  /// - Parameter labels: Those of the resolvers whose address showed a wrong certificate.
+  func prefer(_ opinion: ChainLookup, distrusting labels: [String]) {
+    let question = opinion.question
+    distrusted.remove(opinion.firstResolver, for: question.name)
+    for resolver in options.resolvers
+    where labels.contains(resolver.label) && resolver != opinion.firstResolver {
+      // The user wrote a hosts file's lines, and chose to believe system DNS.
+      guard case .network = resolver.kind else { continue }
+      distrusted.add(resolver, for: question.name)
+      answers.forget(question, from: resolver)
+    }
     guard let resolution = opinion.prefer() else { return }
     lookups[opinion.question.name]?.stopCaching()
     answers.overruleHostsFiles(
@@ -171,7 +190,7 @@ package final class NameService {
     let context = ExchangeContext(
       access: access, dialer: dialer, system: system, trust: trust, addressHealth: addressHealth)
     let channel = ResolverChannel(
-      resolver, provider: provider, context: context, schedules: schedules)
+      resolver, provider: provider, context: context, schedules: schedules, health: resolverHealth)
     channels[key] = channel
     return channel
   }

@@ -4,9 +4,9 @@ import HTTPDNS
 
 /// Asks system DNS for a name under the local search domains, as a Kubernetes pod does.
 ///
-/// The domains are asked together, and the first in order that has the name wins. A domain under
-/// which a random name gets the same address answers every name, and does not count. A
-/// `NameService` owns it.
+/// The domains are asked together, and the first in order that has the name wins. An address does not
+/// count if a random name under the domain gets it too. Nor does it if the server answers a name that
+/// merely contains this one, as a filter by keyword does. A `NameService` owns it.
 final class SearchDomains {
   private let system: SystemLookups
   private let options: DNSOptions
@@ -47,14 +47,19 @@ final class SearchDomains {
     }
   }
 
-  /// `completion` gets `nil` if system DNS has failed for the name, or for the random one.
+  /// `completion` gets `nil` if system DNS has failed for the name, or for a made-up one.
   private func lookUp(
     _ name: Hostname, under domain: Hostname, completion: @escaping ([IPAddress]?) -> Void
   ) {
     ask("\(name).\(domain).") { [self] addresses in
       guard let addresses, !addresses.isEmpty else { return completion(addresses) }
-      ask("\(randomLabel).\(domain).") { invented in
-        completion(invented.map { $0.contains(where: addresses.contains) ? [] : addresses })
+      ask("\(randomLabel).\(domain).") { [self] invented in
+        guard let invented else { return completion(nil) }
+        guard !invented.contains(where: addresses.contains) else { return completion([]) }
+        ask("\(name).\(randomLabel).\(domain).") { containing in
+          // A wildcard under the domain would give both of the made-up names its address.
+          completion(containing.map { $0.allSatisfy(invented.contains) ? addresses : [] })
+        }
       }
     }
   }

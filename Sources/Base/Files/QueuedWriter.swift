@@ -5,8 +5,11 @@ package final class QueuedWriter {
   private static let pauseThreshold = 1 << 20
 
   /// Why bytes that had been queued could not be written.
-  package internal(set) var failure: SystemError?
+  package private(set) var failure: SystemError?
   package internal(set) var queuedBytes = 0
+  /// How each output is named in an error, by the queue that it has waited in.
+  private var subjects: [ObjectIdentifier: String] = [:]
+  private var failedQueue: ObjectIdentifier?
 
   /// Whether a reader may leave once it has had the start of a short output.
   let letsReaderLeave: Bool
@@ -32,6 +35,37 @@ package final class QueuedWriter {
 
   package func write(_ bytes: Bytes, to file: File) throws(SystemError) {
     try bytes.withBuffer { buffer throws(SystemError) in try write(buffer, to: file) }
+  }
+
+  /// Writes, and names the output in an error: in the one that it throws, and in `lateFailure`.
+  package func write(
+    _ buffer: UnsafeRawBufferPointer, to file: File, subject: @autoclosure () -> String
+  )
+    throws(Failure)
+  {
+    try Failure.prefixing(subject(), code: .writeError) { try write(buffer, to: file) }
+    guard let queue = queues.queue(of: file), queue.size > 0 else { return }
+    subjects[ObjectIdentifier(queue)] = subject()
+  }
+
+  package func write(_ bytes: Bytes, to file: File, subject: @autoclosure () -> String)
+    throws(Failure)
+  {
+    try bytes.withBuffer { buffer throws(Failure) in try write(buffer, to: file, subject: subject())
+    }
+  }
+
+  /// `failure`, with the name of the output that it is about.
+  package var lateFailure: Failure? {
+    failure.map {
+      Failure(
+        .writeError, failedQueue.flatMap { subjects[$0] } ?? "Failure writing output", because: $0)
+    }
+  }
+
+  func fail(_ error: SystemError, in queue: WriteQueue) {
+    failure = error
+    failedQueue = ObjectIdentifier(queue)
   }
 
   /// Drops what is still queued.

@@ -106,7 +106,7 @@ package final class WriteQueue {
 
   private func fail(_ error: SystemError) -> SystemError {
     for chunk in chunks {
-      chunk.writer.failure = error
+      chunk.writer.fail(error, in: self)
       release(chunk.bytes.count, of: chunk.writer)
     }
     chunks = []

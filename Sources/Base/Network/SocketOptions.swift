@@ -1,3 +1,4 @@
+import CSystem
 import Glibc
 
 /// Options for a socket that a library opens, and has no options for.

@@ -44,6 +44,13 @@ package final class StreamSocket: ByteStream {
       ?? 0
   }
 
+  /// The user whose socket is at the other end of an IPv4 connection on this machine. `nil` if the kernel
+  /// does not say, as for a socket that has been closed.
+  package var localPeerUser: Int? {
+    let user = ipcurl_local_peer_user(file.descriptor)
+    return user < 0 ? nil : user
+  }
+
   /// Tells the peer that no more will come. Reading goes on.
   package func finishWriting() { shutdown(file.descriptor, Int32(SHUT_WR)) }
 

@@ -28,6 +28,12 @@ package struct NetworkOptions {
 
   package init() {}
 
+  /// Whether a flag logs in to the proxy, by a password, a ticket or a certificate.
+  package var hasProxyLogin: Bool {
+    proxyLogin?.isEmpty == false || !proxyAuthMethods.isEmpty
+      || proxyPassThrough.contains { $0.id == CURLOPT_PROXY_SSLCERT }
+  }
+
   /// The options for a connection that goes through a proxy, whichever proxy that is.
   package var proxyCurlOptions: [CurlOption] {
     var options = proxyPassThrough

@@ -2,6 +2,11 @@ import Base
 
 /// The proxy variables of the environment, in libcurl's order of precedence.
 package struct ProxyVariables: Equatable {
+  /// Those that can name a proxy.
+  package static let proxyNames = [
+    "http_proxy", "https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY",
+  ]
+
   let http: Bytes?
   package let https: Bytes?
   let exceptions: Bytes

@@ -23,7 +23,7 @@ package protocol RaceDelegate: AnyObject {
   /// Called just before the user's `connected`.
   func raceWon(by attempt: Attempt)
   /// One address has failed in a way that another may not.
-  func attemptFailed(_ failure: AttemptFailure)
+  func attemptFailed(_ failure: AttemptFailure, at address: IPAddress?)
   /// Every address entered so far has failed, and nothing was sent. More may be entered.
   func allAttemptsFailed()
   /// Something failed that would fail for any address, such as the proxy.
@@ -99,8 +99,10 @@ package final class AddressRace {
   }
 
   private func handle(_ event: RaceState.Event) {
-    let actions = state.handle(event, at: loop.listeningTime)
-    timer = state.timer.map { loop.at(listening: $0) { [weak self] in self?.handle(.timerFired) } }
+    let actions = state.handle(event, at: loop.time)
+    timer = state.timer.map {
+      loop.at(LoopTime(running: $0)) { [weak self] in self?.handle(.timerFired) }
+    }
     for action in actions {
       switch action {
       case .start(let entry): start(entry)
@@ -143,7 +145,7 @@ package final class AddressRace {
     if let proxy = destination.proxy, attempt.entry.address != nil, attempt.wasProxyFailure {
       delegate?.raceFailed(Failure(cause.code, "The proxy \(proxy) failed: \(cause.message)"))
     } else if cause.code.concernsCertificate || Self.addressFailures.contains(cause.code) {
-      delegate?.attemptFailed(result)
+      delegate?.attemptFailed(result, at: attempt.entry.address)
       let hasNoRoute = result.connectError?.meansNoRoute == true
       handle(.failed(index, mayBeTranslated: hasNoRoute && mayHaveNAT64Address(attempt.entry)))
     } else {

@@ -21,6 +21,11 @@ package struct AttemptFailure {
 
   /// The server was reached, and its certificate or the handshake failed.
   package var isInTLS: Bool { failure.code.concernsCertificate || failure.code == .handshakeFailed }
+
+  /// Its certificate was refused for more than its dates, so the server may be anyone's.
+  package var showsWrongCertificate: Bool {
+    failure.code.concernsCertificate && (problems.isEmpty || !problems.allSatisfy(\.isAboutDates))
+  }
 }
 
 /// One easy handle's try at one address. Its `AddressRace` owns it.

@@ -28,7 +28,7 @@ struct RaceState {
   enum Action: Equatable {
     case start(RaceEntry)
     case translate(RaceEntry)
-    /// `wasSlow` if it started before the winner, or has had its whole delay.
+    /// `wasSlow` if it started before the winner or has had its whole delay, and we were listening.
     case cancel(Int, wasSlow: Bool)
     case reportAllFailed
     case recordHealth(hadChoice: Bool)
@@ -41,7 +41,7 @@ struct RaceState {
   private(set) var stage = Stage.open
   private let delay: Seconds
   private let tried: [IPAddress]
-  private var attempts: [(entry: RaceEntry, started: Seconds, hasFailed: Bool)] = []
+  private var attempts: [(entry: RaceEntry, started: LoopTime, hasFailed: Bool)] = []
   private var waiting: [RaceEntry] = []
   private var pendingTranslations = 0
 
@@ -60,15 +60,15 @@ struct RaceState {
     }
   }
 
-  /// When `timerFired` is due.
+  /// When `timerFired` is due, on the running clock.
   var timer: Seconds? {
     if case .won = stage, attempts.count > 1 { return 0 }
     guard stage == .open, let next = waiting.first, let latest = attempts.last else { return nil }
     let isHeldBack = triedRank(of: next) > triedRank(of: latest.entry)
-    return latest.started + (isHeldBack ? max(delay, Self.headStartOverTried) : delay)
+    return latest.started.running + (isHeldBack ? max(delay, Self.headStartOverTried) : delay)
   }
 
-  mutating func handle(_ event: Event, at now: Seconds) -> [Action] {
+  mutating func handle(_ event: Event, at now: LoopTime) -> [Action] {
     switch (stage, event) {
     case (.open, .entered(let entries)): return enter(entries, at: now)
     case (.open, .timerFired): return startNext(at: now)
@@ -87,13 +87,13 @@ struct RaceState {
     }
   }
 
-  private mutating func enter(_ entries: [RaceEntry], at now: Seconds) -> [Action] {
+  private mutating func enter(_ entries: [RaceEntry], at now: LoopTime) -> [Action] {
     let all = entries + waiting
     waiting = tried.isEmpty ? all : all.sorted { triedRank(of: $0) < triedRank(of: $1) }
     return attempts.last?.hasFailed == false ? [] : startNext(at: now)
   }
 
-  private mutating func startNext(at now: Seconds) -> [Action] {
+  private mutating func startNext(at now: LoopTime) -> [Action] {
     guard !waiting.isEmpty else {
       return pendingTranslations == 0 && attempts.allSatisfy(\.hasFailed) ? [.reportAllFailed] : []
     }
@@ -101,11 +101,14 @@ struct RaceState {
     return [.start(attempts[attempts.count - 1].entry)]
   }
 
-  private mutating func end(at now: Seconds) -> [Action] {
+  private mutating func end(at now: LoopTime) -> [Action] {
     stage = .over(winner: winner)
-    let limit = winner.map { attempts[$0].started } ?? now - delay
+    // The next address starts by the running clock, by when we may have listened for less than the delay.
+    let limit =
+      winner.map { min(attempts[$0].started.listening, now.listening - delay / 2) } ?? now.listening
+      - delay
     return attempts.indices.filter { $0 != winner && !attempts[$0].hasFailed }
-      .map { .cancel($0, wasSlow: attempts[$0].started <= limit) }
+      .map { .cancel($0, wasSlow: attempts[$0].started.listening <= limit) }
       + [.recordHealth(hadChoice: attempts.count + waiting.count > 1)]
   }
 

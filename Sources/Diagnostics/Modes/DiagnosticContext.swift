@@ -100,7 +100,7 @@ package struct DiagnosticContext {
 extension [TransferRecord] {
   /// The one whose `Retry-After` is the latest, if any has that header.
   var askingForLongestWait: TransferRecord? {
-    compactMap { record in record.hops.last?.response?.retryAfter.map { (record, $0) } }
+    compactMap { record in record.hops.last?.response?.headers.retryAfter.map { (record, $0) } }
       .max { $0.1 < $1.1 }?.0
   }
 }

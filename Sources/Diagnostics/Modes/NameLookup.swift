@@ -83,7 +83,9 @@ struct NameLookup {
       gather(chains, completion: completion) { chain, done in
         let done = timed { answer in
           var answer = answer
-          if answer.source != .system, answer.source != .fallback { answer.region = chain.region }
+          if answer.source != .system, answer.source != .fallback {
+            answer.askedRegion = chain.region
+          }
           done(answer)
         }
         search(for: name.bytes, route: route, in: chain.service, completion: done)
@@ -164,7 +166,7 @@ struct NameLookup {
       var answer = answer
       answer.resolver = source.resolver.label
       answer.isBaseline = source.isBaseline
-      answer.region = source.region
+      answer.askedRegion = source.region
       answer.origin = source.resolver
       completion(answer)
     }
@@ -178,7 +180,7 @@ struct NameLookup {
         completion(
           LookupAnswer(
             source: source, addresses: found.addresses, timeToLive: found.timeToLive,
-            aliases: found.aliases))
+            aliases: found.aliases, lacksClientSubnet: found.lacksClientSubnet))
       case .addresses: break
       case .failed(let causes):
         completion(

@@ -111,14 +111,8 @@ struct AddressResult {
 
   /// Whether its certificate was refused for more than its dates.
   var showsWrongCertificate: Bool {
-    let problems = sample.record.hops.last?.attempts.last?.outcome?.problems ?? []
-    let concernDatesOnly = problems.allSatisfy { problem in
-      switch problem {
-      case .expired, .notYetValid: true
-      default: false
-      }
-    }
-    return finding == .badCertificate && (problems.isEmpty || !concernDatesOnly)
+    finding == .badCertificate
+      && sample.record.hops.last?.attempts.last?.outcome?.showsWrongCertificate != false
   }
 
   /// The hops before a redirect leaves the URL's host, and with it this address.

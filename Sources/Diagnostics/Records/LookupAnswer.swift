@@ -18,7 +18,9 @@ struct LookupAnswer {
   /// `0.0.0.0` or `::`, if the resolver gave that in place of an address.
   var nullAddress: IPAddress?
   /// The `--client-subnet` for which the resolver was asked.
-  var region: String?
+  var askedRegion: String?
+  /// The resolver did not use that subnet.
+  var lacksClientSubnet = false
   /// Set if one resolver was asked alone.
   var origin: Resolver?
   /// Set if the answer is about a name of `--ip`.
@@ -26,6 +28,9 @@ struct LookupAnswer {
 
   /// The label of an answer that system DNS took from that file.
   static let etcHosts = "/etc/hosts"
+
+  /// The `--client-subnet` that the answer is for.
+  var region: String? { lacksClientSubnet ? nil : askedRegion }
 
   var label: String { resolver ?? source?.rawValue ?? "" }
 
@@ -75,7 +80,8 @@ extension LookupAnswer {
         resolver: first?.isInEtcHosts == true ? Self.etcHosts : first?.resolver,
         source: first?.source,
         addresses: candidates.compactMap(\.address),
-        timeToLive: first?.source == .stale ? 0 : first?.timeToLive, aliases: first?.aliases ?? [])
+        timeToLive: first?.source == .stale ? 0 : first?.timeToLive, aliases: first?.aliases ?? [],
+        lacksClientSubnet: first?.lacksClientSubnet == true)
     // A lookup sends nothing to the addresses, so it is searched for as verified HTTPS is.
     case (.needsProof, _): preconditionFailure("Only an unverified request needs proof")
     case (.gaveUp(let causes), .system): self.init(resolver: "system", error: causes.first?.reason)

@@ -44,7 +44,7 @@ struct Probe {
   var unanswered: [String] {
     let given = answers.filter { !$0.addresses.isEmpty }
     let names = answers.compactMap(\.pinnedName).filter { !given.map(\.pinnedName).contains($0) }
-    let regions = answers.compactMap(\.region).uniqued
+    let regions = answers.compactMap(\.askedRegion).uniqued
     let missed = regions.count > 1 ? regions.filter { !given.map(\.region).contains($0) } : []
     return names.map { "name \($0)" } + missed.map { "region \($0)" }
   }
@@ -96,9 +96,11 @@ struct Probe {
 
   var lookupErrors: String {
     answers.compactMap { answer in
-      let region = answer.region.map { " for \($0)" } ?? ""
+      let region = answer.askedRegion.map { " for \($0)" } ?? ""
       let source = answer.pinnedName.map { "--ip \($0)" } ?? answer.resolver ?? "given"
-      return answer.error.map { "\(source)\(region): \($0)" }
+      let error =
+        answer.error ?? (answer.lacksClientSubnet ? "it does not use --client-subnet" : nil)
+      return error.map { "\(source)\(region): \($0)" }
     }.uniqued.joined(separator: "; ")
   }
 

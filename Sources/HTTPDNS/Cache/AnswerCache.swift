@@ -15,22 +15,20 @@ package struct AnswerCache {
     self.scope = scope
   }
 
-  /// - Parameter isDenialFinal: Otherwise a denial counts only if no resolver is left to ask.
-  package func find(
-    _ question: Question, from resolvers: [Resolver], maxStale: Seconds, isDenialFinal: Bool
-  ) -> CachedAnswer {
+  /// A stored denial is never given, because the record may have been made since. It only keeps a stale
+  /// answer from being used.
+  package func find(_ question: Question, from resolvers: [Resolver], maxStale: Seconds)
+    -> CachedAnswer
+  {
     var stale: (resolution: Resolution, expiredFor: Seconds)?
-    var causes: [LookupCause] = []
+    var isDenied = false
     for resolver in resolvers {
       let stored = question.families.compactMap { read(question.name, $0, resolver) }
       let fresh = stored.filter { $0.remaining > 0 }.map(\.answer)
       if let resolution = Resolution(fresh, resolver: resolver.label) {
         return .addresses(resolution, .cache)
       }
-      if let verdict = Answer.verdict(of: fresh, to: question) {
-        causes.append(LookupCause(verdict, from: resolver.label, isCached: true))
-        if isDenialFinal, verdict.outcome.isDenial { return .denied(causes) }
-      }
+      isDenied = isDenied || Answer.verdict(of: fresh, to: question)?.outcome.isDenial == true
       let usable = stored.filter { -$0.remaining < maxStale && !$0.answer.addresses.isEmpty }
       if let resolution = Resolution(usable.map(\.answer), resolver: resolver.label),
         let expiredFor = usable.map({ -$0.remaining }).min(),
@@ -39,8 +37,7 @@ package struct AnswerCache {
         stale = (resolution, expiredFor)
       }
     }
-    if !causes.isEmpty, causes.count == resolvers.count { return .denied(causes) }
-    guard let stale, !causes.includeDenial else { return .nothing }
+    guard let stale, !isDenied else { return .nothing }
     return .stale(stale.resolution, expiredFor: stale.expiredFor)
   }
 

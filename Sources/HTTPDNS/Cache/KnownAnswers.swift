@@ -4,7 +4,7 @@ import Base
 package enum CachedAnswer: Equatable {
   /// Addresses within their TTL, or from a hosts file that leads the chain.
   case addresses(Resolution, AddressSource)
-  /// The resolvers have said that there is no address, and those answers have not expired.
+  /// The resolvers have said a moment ago, to this command, that there is no address.
   case denied([LookupCause])
   /// Addresses past their TTL, and within `--max-stale`.
   case stale(Resolution, expiredFor: Seconds)
@@ -17,10 +17,13 @@ package enum CachedAnswer: Equatable {
 /// `--no-dns-cache`. A `NameService` owns it.
 package final class KnownAnswers {
   private static let memoryLimit = 1024
+  /// So that a run of many URLs on an intranet name does not ask the whole chain for each.
+  private static let denialLifetime: Seconds = 5
 
   private let options: DNSOptions
   private let disk: AnswerCache?
   private var memory: [Hostname: (resolution: Resolution, expiry: Seconds)] = [:]
+  private var denials = ExpiringMap<Hostname, [LookupCause]>()
   /// The addresses of a leading hosts file that failed in this run, while a second opinion worked.
   private var overruled: [Hostname: [IPAddress]] = [:]
 
@@ -74,7 +77,16 @@ package final class KnownAnswers {
   }
 
   /// The answers in memory then count as expired. They stay for `lastAddresses`.
-  package func clearMemory() { memory = memory.mapValues { ($0.resolution, -.infinity) } }
+  package func clearMemory() {
+    memory = memory.mapValues { ($0.resolution, -.infinity) }
+    denials = ExpiringMap()
+  }
+
+  /// Takes the causes for which the chain gave no address, and keeps them if they deny the name.
+  package func remember(_ causes: [LookupCause], for name: Hostname, at now: Seconds) {
+    guard options.reusesDenials, causes.includeDenial else { return }
+    denials.set(causes.map(\.asCached), for: name, until: now + Self.denialLifetime)
+  }
 
   /// Writes the answers to disk, if that resolver's may be kept.
   package func store(_ answers: [Answer], for name: Hostname, from resolver: Resolver) {
@@ -82,6 +94,12 @@ package final class KnownAnswers {
     for answer in answers where !answer.lacksClientSubnet {
       disk?.store(answer, for: name, from: resolver)
     }
+  }
+
+  /// Removes that resolver's answer from memory and from disk.
+  package func forget(_ question: Question, from resolver: Resolver) {
+    if memory[question.name]?.resolution.resolver == resolver.label { memory[question.name] = nil }
+    removeAnswers(to: question, from: resolver)
   }
 
   package func removeAnswers(to question: Question, from resolver: Resolver) {
@@ -100,19 +118,14 @@ package final class KnownAnswers {
       resolution.timeToLive = Int((known.expiry - now).rounded(.up))
       return .addresses(resolution, .cache)
     }
-    guard !options.refreshes, let disk else { return .nothing }
-    let found = disk.find(
-      question, from: options.resolvers.filter(isCacheable), maxStale: options.maxStale,
-      isDenialFinal: options.isDenialFinal)
-    switch found {
-    case .addresses(let resolution, _): remember(resolution, for: question.name, at: now)
-    // Unless a denial has ended the chain, the resolvers that are never cached must be asked.
-    case .denied(let causes) where !(options.isDenialFinal && causes.includeDenial):
-      let rest = options.resolvers.drop { if case .hosts = $0.kind { true } else { false } }
-      if !rest.allSatisfy(isCacheable) { return .nothing }
-    case .denied, .stale, .nothing: break
+    guard !options.refreshes else { return .nothing }
+    if let causes = denials.value(for: question.name, at: now) { return .denied(causes) }
+    let found = disk?.find(
+      question, from: options.resolvers.filter(isCacheable), maxStale: options.maxStale)
+    if case .addresses(let resolution, _) = found {
+      remember(resolution, for: question.name, at: now)
     }
-    return found
+    return found ?? .nothing
   }
 
   private func isOverruled(_ listed: Resolution, for name: Hostname) -> Bool {

@@ -30,10 +30,12 @@ package final class ResolverHealth {
   /// otherwise lose to system DNS for the whole `failureLifetime`, and nothing would notice.
   private static let unverifiedOutageLifetime: Seconds = 10
   private static let latencyLifetime: Seconds = 86400
+  private static let statusesThatPause = [429, 503]
 
   private let directory: CacheDirectory?
   private let scope: Bytes
   private var records: [Bytes: LastResult?] = [:]
+  private var pauses: [Bytes: (status: Int, end: Seconds)?] = [:]
 
   /// `scope` names the interface and the proxy through which the resolvers are reached.
   package init(directory: CacheDirectory?, scope: Bytes) {
@@ -101,6 +103,33 @@ package final class ResolverHealth {
         "usual_ms": .integer(lastAnswerLatency.wholeMilliseconds),
       ])
   }
+
+  /// Takes in a response with `Retry-After`. A resolver that is too busy gets no query for that long, but
+  /// for five minutes at most.
+  package func pause(_ resolver: Resolver, for wait: Seconds, after status: Int) {
+    guard Self.statusesThatPause.contains(status) else { return }
+    let wait = min(wait, Self.failureLifetime)
+    pauses[resolver.identity] = (status, Clock.now + wait)
+    directory?.write(
+      pauseKey(resolver), ["status": .integer(status), "ms": .integer(wait.wholeMilliseconds)])
+  }
+
+  /// Set while the resolver is not to be asked: the error that it gave.
+  package func pauseError(of resolver: Resolver) -> LookupError? {
+    let pause = pauses[resolver.identity] ?? storedPause(resolver)
+    pauses[resolver.identity] = pause
+    return pause.flatMap { Clock.now < $0.end ? .httpStatus($0.status) : nil }
+  }
+
+  private func storedPause(_ resolver: Resolver) -> (status: Int, end: Seconds)? {
+    guard let entry = directory?.read(pauseKey(resolver)),
+      let status = entry.value["status"].integer,
+      let length = entry.value["ms"].integer
+    else { return nil }
+    return (status, Clock.now - entry.age + Seconds(length) / 1000)
+  }
+
+  private func pauseKey(_ resolver: Resolver) -> Bytes { "pause\n" + key(resolver) }
 
   private func record(on resolver: Resolver) -> LastResult? {
     let record = records[resolver.identity] ?? stored(resolver)

@@ -16,12 +16,15 @@ extension RecordSet {
     }
     guard sections.count == 3 else { throw .malformed("a damaged DNS message") }
     var status = ReplyStatus(code: responseCode)
-    for case .options(let extended) in sections[2].map(\.content) {
+    var clientSubnet: Bytes?
+    for case .options(let extended, let subnet) in sections[2].map(\.content) {
+      clientSubnet = subnet ?? clientSubnet
       status.code |= extended.code
       status.extendedErrors += extended.extendedErrors
     }
     try status.check()
-    self.init(status: status, answers: sections[0], authorities: sections[1])
+    self.init(
+      status: status, answers: sections[0], authorities: sections[1], clientSubnet: clientSubnet)
   }
 
   private static func records(in section: ns_sect, count: UInt16, of parser: inout ns_msg)
@@ -46,8 +49,14 @@ extension RecordSet {
     // RFC 6891, section 6.1.3: this record's class and TTL hold other values.
     if type == .options {
       let upperBits = Int(record.ttl >> 24) << 4
+      let options = Bytes(Array(data))
+      // An extended error's value starts with its number.
+      let errors = values(of: .extendedError, in: options).filter { $0.count >= 2 }.map {
+        $0.word(at: 0)
+      }
       return .options(
-        ReplyStatus(code: upperBits, extendedErrors: extendedErrors(in: Bytes(Array(data)))))
+        ReplyStatus(code: upperBits, extendedErrors: errors),
+        clientSubnet: values(of: .clientSubnet, in: options).first)
     }
     guard record.rr_class == ns_c_in.rawValue else { return .other }
     switch type {
@@ -68,19 +77,18 @@ extension RecordSet {
     }
   }
 
-  /// Each option is a code, a length and a value. An extended error's value starts with its number.
-  private static func extendedErrors(in options: Bytes) -> [Int] {
-    let extendedErrorOption = 15
-    var numbers: [Int] = []
+  /// Each option is a code, a length and a value.
+  private static func values(of option: EDNSOption, in options: Bytes) -> [Bytes] {
+    var values: [Bytes] = []
     var offset = 0
-    while offset + 6 <= options.count {
-      let length = options.word(at: offset + 2)
-      if options.word(at: offset) == extendedErrorOption, length >= 2 {
-        numbers.append(options.word(at: offset + 4))
+    while offset + 4 <= options.count {
+      let end = min(offset + 4 + options.word(at: offset + 2), options.count)
+      if options.word(at: offset) == option.rawValue {
+        values.append(options.slice(offset + 4..<end))
       }
-      offset += 4 + length
+      offset = end
     }
-    return numbers
+    return values
   }
 
   /// RFC 2181, section 8: a TTL with its top bit set counts as zero.

@@ -12,6 +12,11 @@ enum RecordType: Int {
   init(_ family: IPAddress.Family) { self = family == .v4 ? .a : .aaaa }
 }
 
+enum EDNSOption: Int {
+  case clientSubnet = 8
+  case extendedError = 15
+}
+
 /// The records of one DNS reply, whether it came as JSON or in wire format.
 struct RecordSet {
   struct Record {
@@ -21,8 +26,8 @@ struct RecordSet {
       case alias(Bytes)
       case startOfAuthority(minimum: Int)
       case nameServer
-      /// The OPT record of EDNS: the response code's upper bits, and any extended errors.
-      case options(ReplyStatus)
+      /// The OPT record of EDNS: the response code's upper bits, any extended errors, and any client subnet.
+      case options(ReplyStatus, clientSubnet: Bytes?)
       case other
     }
 
@@ -38,6 +43,8 @@ struct RecordSet {
   var status: ReplyStatus
   var answers: [Record]
   var authorities: [Record]
+  /// The value of that EDNS option, in a reply in wire format.
+  var clientSubnet: Bytes?
 
   /// Follows CNAMEs from `name`. The TTL is the smallest along the way.
   func answer(for name: Hostname, family: IPAddress.Family) throws(LookupError) -> Answer {

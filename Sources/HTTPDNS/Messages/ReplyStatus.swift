@@ -6,33 +6,34 @@ struct ReplyStatus {
   static let notImplemented = 4
   static let refused = 5
 
+  private static let filterMeanings = [
+    15: "on the resolver's list", 16: "censored", 17: "filtered",
+  ]
+  /// "Bogus", "expired" and "not yet valid". A resolver also sends the others about DNSSEC, such as "DNSKEY
+  /// missing", when it cannot reach a server.
+  private static let badSignatures = 6...8
+  private static let cachedError = 13
+
   var code: Int
   var extendedErrors: [Int] = []
 
   var isNXDomain: Bool { code == Self.noSuchName }
 
-  /// Why the resolver withholds the answer, if an extended error says that it does.
+  /// Why the resolver withholds the answer, if its extended errors say that it does. Any others are remarks,
+  /// which leave an outage an outage and an answer an answer.
   var blockReason: String? {
     for number in extendedErrors {
-      if let meaning = blockMeaning(of: number) { return "extended error \(number): \(meaning)" }
+      if let meaning = Self.filterMeanings[number] { return "extended error \(number): \(meaning)" }
     }
-    return nil
+    let causes = extendedErrors.filter { $0 != Self.cachedError }
+    guard code == Self.serverFailure, let first = causes.first,
+      causes.allSatisfy(Self.badSignatures.contains)
+    else { return nil }
+    return "extended error \(first): DNSSEC bogus"
   }
 
   /// Throws for a code that says nothing of the name.
   func check() throws(LookupError) {
     guard code == 0 || isNXDomain || blockReason != nil else { throw .responseCode(code) }
-  }
-
-  private func blockMeaning(of number: Int) -> String? {
-    switch number {
-    case 6: "DNSSEC bogus"
-    // These name the reason why validation failed. With an answer, they are only remarks.
-    case 7...12 where code == Self.serverFailure: "DNSSEC bogus"
-    case 15: "on the resolver's list"
-    case 16: "censored"
-    case 17: "filtered"
-    default: nil
-    }
   }
 }

@@ -11,6 +11,8 @@ struct WireQuery: Sendable {
   }
 
   private static let headerLength = 12
+  /// In the value of the option for a client subnet.
+  private static let scopeOffset = 3
 
   var id: UInt16
   var name: Hostname
@@ -41,7 +43,17 @@ struct WireQuery: Sendable {
     guard reply.word(at: 0) == id, isOurs || isBareRefusal else { throw .otherQuestion }
     // Before parsing, since a truncated message may end in mid-record.
     guard !isTruncated else { throw .truncated }
-    return try RecordSet(message: reply, responseCode: code).answer(for: name, family: family)
+    let records = try RecordSet(message: reply, responseCode: code)
+    var answer = try records.answer(for: name, family: family)
+    guard let clientSubnet, clientSubnet.prefixLength > 0 else { return answer }
+    // RFC 7871, 7.3: a resolver that has used the subnet repeats it, with the answer's scope filled in.
+    answer.lacksClientSubnet = records.clientSubnet == nil
+    guard var repeated = records.clientSubnet else { return answer }
+    if repeated.count > Self.scopeOffset { repeated.array[Self.scopeOffset] = 0 }
+    guard repeated == Self.optionValue(for: clientSubnet) else {
+      throw .malformed("it is for another client subnet")
+    }
+    return answer
   }
 
   private var question: Bytes {
@@ -53,18 +65,18 @@ struct WireQuery: Sendable {
   /// RFC 6891.
   private var optionRecord: Bytes {
     let payloadSize = 1232
-    let options = clientSubnet.map(Self.option) ?? ""
+    let options =
+      clientSubnet.map(Self.optionValue).map {
+        Bytes(words: EDNSOption.clientSubnet.rawValue, $0.count) + $0
+      } ?? ""
     return Bytes([0]) + Bytes(words: RecordType.options.rawValue, payloadSize, 0, 0, options.count)
       + options
   }
 
   /// RFC 7871, section 6.
-  private static func option(for subnet: Subnet) -> Bytes {
-    let optionCode = 8
-    let value =
-      Bytes(words: subnet.address.family == .v4 ? 1 : 2) + Bytes([UInt8(subnet.prefixLength), 0])
+  private static func optionValue(for subnet: Subnet) -> Bytes {
+    Bytes(words: subnet.address.family == .v4 ? 1 : 2) + Bytes([UInt8(subnet.prefixLength), 0])
       + Bytes(subnet.address.octets.prefix((subnet.prefixLength + 7) / 8))
-    return Bytes(words: optionCode, value.count) + value
   }
 }
 

@@ -7,8 +7,9 @@ import Base
 /// others are cancelled. If the winner fails for one family, the remaining resolvers are asked for
 /// that family. A denial ends the lookup only if it is final, which it is not before a fallback.
 ///
-/// Its times are on `EventLoop.listeningTime`, and `waitedItsTurn` takes out the time that a query
-/// spent behind others. So no delay of ipcurl's own counts against a resolver.
+/// The next resolver starts by the running clock. All other times are on the listening clock, and
+/// `waitedItsTurn` takes out the time that a query spent behind others. So no delay of ipcurl's own
+/// counts against a resolver.
 ///
 /// It does no I/O and reads no clock. The `ChainLookup` that owns it passes it each `Event` with
 /// the time, carries out the `Action`s that it returns, and sends `timerFired` at the time in
@@ -95,7 +96,9 @@ package struct ChainState {
   /// After a winner has answered for only one family, this asks for the other alone.
   private var question: Question
   private var nextIndex = 0
-  private var nextStart: Seconds?
+  private var nextStart: LoopTime?
+  /// That of the event that is being handled.
+  private var time: LoopTime
   private var calls: [Call] = []
   /// A winner that answered for one family and failed for the other.
   private var earlierWinner: Call?
@@ -104,30 +107,38 @@ package struct ChainState {
   /// - Parameter asksAllAtOnce: For a chain whose resolvers were all down in a recent lookup.
   package init(
     _ question: Question, chain: [Link], timeout: Seconds, asksAllAtOnce: Bool,
-    isDenialFinal: Bool, at now: Seconds
+    isDenialFinal: Bool, at time: LoopTime
   ) {
     self.question = question
     self.chain = chain
     self.timeout = timeout
     self.isDenialFinal = isDenialFinal
-    started = now
-    deadline = now + timeout
-    nextStart = now
+    self.time = time
+    started = time.listening
+    deadline = started + timeout
+    nextStart = time
     // Under a short timeout the delay shrinks, so that every resolver is still asked.
     let share = timeout / Seconds(max(1, chain.count))
     hedgeDelay = asksAllAtOnce ? 0 : min(ResolverHealth.hedgeDelay, share)
   }
 
   /// When to send `timerFired`; `nil` once the lookup has finished.
-  package var timer: Seconds? {
-    stage == .finished ? nil : min(nextStart ?? deadline, endOfShortWait ?? deadline, deadline)
+  package var timer: LoopTime? {
+    guard stage != .finished else { return nil }
+    var timer = nextStart ?? LoopTime()
+    timer.listening = min(timer.listening, endOfShortWait ?? deadline, deadline)
+    return timer
   }
 
-  package mutating func handle(_ event: Event, at now: Seconds) -> [Action] {
+  package mutating func handle(_ event: Event, at time: LoopTime) -> [Action] {
     guard stage != .finished else { return [] }
+    self.time = time
+    let now = time.listening
     switch event {
     case .timerFired:
-      if let nextStart, nextStart <= min(now, deadline) { return askNext(at: now) }
+      if let nextStart, nextStart.isReached(at: time), min(nextStart.listening, now) <= deadline {
+        return askNext(at: now)
+      }
       if now >= deadline { return timeOut(at: now) }
       guard let endOfShortWait, now >= endOfShortWait else { return [] }
       causes.append(.stillDown(resolvers: calls.map { chain[$0.index].label }))
@@ -152,7 +163,9 @@ package struct ChainState {
     guard nextIndex < chain.count else { return calls.isEmpty ? actions + finish() : actions }
     let index = nextIndex
     nextIndex += 1
-    nextStart = now + hedgeDelay
+    // System DNS may be the hijacker's, so our own delay must not bring it in.
+    let isSafeToStart = nextIndex < chain.count && chain[nextIndex].kind != .system
+    nextStart = isSafeToStart ? time + hedgeDelay : LoopTime(listening: now + hedgeDelay)
     calls.append(Call(index: index, started: now))
     return actions + [
       .log("Asking \(chain[index].label) for \(question.name)"), .ask(index, question),
@@ -207,10 +220,14 @@ package struct ChainState {
     calls[position].started = silentSince
     deadline = max(deadline, until + timeout)
     if nextIndex < chain.count, chain[nextIndex].kind == .system {
-      nextStart = nextStart.map { max($0, until + hedgeDelay) }
+      delayNextStart(until: until + hedgeDelay)
     } else if index == nextIndex - 1 {
-      nextStart = nextStart.map { max($0, silentSince + hedgeDelay) }
+      delayNextStart(until: silentSince + hedgeDelay)
     }
+  }
+
+  private mutating func delayNextStart(until time: Seconds) {
+    if let planned = nextStart, planned.listening < time { nextStart = LoopTime(listening: time) }
   }
 
   /// Resolvers that have been silent for long are recorded as such, so that the next run avoids
@@ -233,7 +250,8 @@ package struct ChainState {
     var actions: [Action] = []
     for call in calls where call.index != winner.index {
       let silence = now - call.started
-      if hedgeDelay > 0, silence > max(latency, hedgeDelay) {
+      // By the start of the next resolver, we may have listened for less than the hedge delay.
+      if hedgeDelay > 0, silence > max(latency, hedgeDelay / 2) {
         actions += [
           .log("\(chain[call.index].label) is slow: no answer after \(silence.inMilliseconds)"),
           .recordHealth(call.index, .lagged, after: silence),
@@ -303,7 +321,7 @@ package struct ChainState {
   }
 
   private mutating func note(_ verdict: Answer, from call: Call) -> Action {
-    note(LookupCause(verdict, from: chain[call.index].label, isCached: false), from: call)
+    note(LookupCause(verdict, from: chain[call.index].label), from: call)
   }
 
   private mutating func note(_ cause: LookupCause, from call: Call) -> Action {

@@ -62,8 +62,12 @@ extension FallbackState {
     case systemFailed(String)
     /// With those of the addresses of `prove` that have proof.
     case proofEnded([IPAddress])
-    /// One address was reached, and its certificate or its TLS handshake failed.
+    /// One address was reached, and its TLS handshake or the dates of its certificate failed.
     case handshakeFailed
+    /// One address accepted the connection, and closed it without a word of TLS.
+    case handshakeCut
+    /// This address's certificate failed for more than its dates.
+    case wrongCertificate(Candidate)
     /// The proxy refused to connect to an address, because its rules forbid that.
     case proxyRefused
     /// Every address offered so far has failed, and nothing was sent.
@@ -86,8 +90,9 @@ extension FallbackState {
     case prove([IPAddress], wasDenied: Bool)
     /// Add these addresses to the race. None of them was offered before.
     case race([Candidate])
-    /// Store this second opinion in place of the answers that failed.
-    case prefer(Int)
+    /// Store this second opinion in place of the answers that failed, and do not believe the resolvers
+    /// with these labels about the name again.
+    case prefer(Int, distrusting: [String] = [])
     case warn(Warning)
     /// No source is left. The causes are those of the sources that gave no address.
     case giveUp([LookupCause])

@@ -10,6 +10,7 @@ import Base
 ///   denied or blocked the name, or at once under `--allow-expired`.
 /// - A second opinion is asked for verified HTTPS only, once: when the addresses of the chain have
 ///   all failed, or none has connected after `secondOpinionDelay`.
+/// - If one of its addresses connects, the resolvers that gave one with a wrong certificate are distrusted.
 /// - System DNS is the fallback. It is asked once, when the chain and the second opinions have ended
 ///   without an address or their addresses have all failed or stalled. That needs `Rules.fallsBack`
 ///   and `permitsFallback`.
@@ -19,9 +20,10 @@ import Base
 /// a `system` resolver in the chain, which `Rules.fallsBack` does not turn off.
 ///
 /// It does no I/O and reads no clock. The `AddressSearch` that owns it, for a transfer and for
-/// `--lookup` alike, passes it each `Event` with the time on `EventLoop.listeningTime`, carries out
-/// the `Action`s that it returns, and sends `timerFired` at the time in `timer`. Its parts can be
-/// under way together, so each has a state of its own: `Race`, `Chain`, `Others` and `System`.
+/// `--lookup` alike, passes it each `Event` with the time, carries out the `Action`s that it returns, and
+/// sends `timerFired` at the time in `timer`. A further source is asked by the running clock, and one
+/// is given up by the listening clock. Its parts can be under way
+/// together, so each has a state of its own: `Race`, `Chain`, `Others` and `System`.
 package struct FallbackState {
   private enum Race {
     /// No address is being tried. Leads to `connecting` or `finished`.
@@ -111,6 +113,10 @@ package struct FallbackState {
   private var isStalled = false
   /// A server or a proxy was reached, and refused the connection in a way that the user must see.
   private var wasRefused = false
+  /// An address accepted TCP and closed it in the handshake, as a proxy does that routes by name.
+  private var wasCut = false
+  /// The resolvers that gave an address with a wrong certificate.
+  private var misled: [String] = []
   /// A resolver's address has been offered, whether new, cached or stale.
   private var hasResolverAddress = false
   /// Only ever set for verified HTTPS.
@@ -122,11 +128,13 @@ package struct FallbackState {
   package init(_ rules: Rules) { self.rules = rules }
 
   /// When to send `timerFired`, if at all.
-  package var timer: Seconds? {
+  package var timer: LoopTime? {
     guard race != .finished else { return nil }
-    var earliest = min(outage?.due ?? .infinity, stallDue ?? .infinity, giveUpDue ?? .infinity)
-    if case .available(let due) = others { earliest = min(earliest, due) }
-    return earliest < .infinity ? earliest : nil
+    var timer = LoopTime(
+      running: stallDue ?? .infinity,
+      listening: min(outage?.due ?? .infinity, giveUpDue ?? .infinity))
+    if case .available(let due) = others { timer.running = min(timer.running, due) }
+    return timer == LoopTime() ? nil : timer
   }
 
   /// Whether a resolver has said that the name has no address at all.
@@ -135,7 +143,7 @@ package struct FallbackState {
   /// Whether the timer ends the short wait of a `RecentOutage`.
   package var isWaitingOutOutage: Bool { outage != nil }
 
-  package mutating func handle(_ event: Event, at now: Seconds) -> [Action] {
+  package mutating func handle(_ event: Event, at now: LoopTime) -> [Action] {
     guard race != .finished else { return [] }
     switch event {
     case .routedToKnown(let addresses, let source):
@@ -159,7 +167,7 @@ package struct FallbackState {
       return tryNextSource(at: now)
     case .addressesFailedLately:
       guard case .available(let due) = others else { break }
-      others = .available(due: min(due, now + Self.secondOpinionDelayAfterFailure))
+      others = .available(due: min(due, now.running + Self.secondOpinionDelayAfterFailure))
     case .systemAnswered(let addresses): return receive(fromSystem: addresses, at: now)
     case .systemFailed(let message):
       system = .exhausted
@@ -167,13 +175,18 @@ package struct FallbackState {
       return tryNextSource(at: now)
     case .proofEnded(let proven): return receive(proven: proven, at: now)
     case .handshakeFailed, .proxyRefused: wasRefused = true
+    case .handshakeCut: wasCut = true
+    case .wrongCertificate(let candidate):
+      wasRefused = true
+      // A stale address may have been right in its time.
+      if candidate.source != .stale, let resolver = candidate.resolver { misled.append(resolver) }
     case .allAttemptsFailed:
       race = .idle
       return tryNextSource(at: now)
     case .timerFired: return fireTimer(at: now)
     case .connected(let address):
       race = .finished
-      return opinions[address].map { [.prefer($0)] } ?? []
+      return opinions[address].map { [.prefer($0, distrusting: misled.uniqued)] } ?? []
     case .stopped: race = .finished
     }
     return []
@@ -187,7 +200,8 @@ package struct FallbackState {
   /// has been offered to the race, they may, with proof over plain HTTP too. Cached and stale
   /// addresses count as offered, and those of an unusable family do not. Once one has been offered,
   /// they may only for verified HTTPS, because over plain HTTP nothing would detect a hijacker's
-  /// address. And they may only while no address has failed in TLS and no proxy has refused one.
+  /// address. And they may only while no server has refused the handshake or shown a bad certificate, and
+  /// no proxy has refused an address.
   private var permitsFallback: Bool {
     guard rules.isDefaultChain || !causes.includeBlock else { return false }
     return offered.isEmpty || (rules.isVerified && !wasRefused)
@@ -200,15 +214,15 @@ package struct FallbackState {
 
   /// Does nothing while addresses are connecting and have not stalled. Otherwise it asks the next
   /// source, or gives up if none is left and nothing is under way.
-  private mutating func tryNextSource(at now: Seconds) -> [Action] {
+  private mutating func tryNextSource(at now: LoopTime) -> [Action] {
     guard race == .idle || isStalled else { return [] }
     switch chain {
-    case .deferred where rules.isVerified && wasRefused: return [.routeToHTTPDNS]
+    case .deferred where rules.isVerified && (wasRefused || wasCut): return [.routeToHTTPDNS]
     case .skipped:
       chain = .waiting
       // `isStalled` is not reset. If the chain gives the same stalled addresses, the fallback then
       // starts at once.
-      stallDue = now + Self.stallTimeout
+      stallDue = now.running + Self.stallTimeout
       return [.askChain(.cachedAddressesFailed)]
     case .waiting where !isStalled: return []
     case .deferred, .waiting, .overdue, .exhausted: break
@@ -231,7 +245,7 @@ package struct FallbackState {
   // MARK: Events
 
   private mutating func start(
-    withKnown addresses: [IPAddress], _ source: AddressSource, at now: Seconds
+    withKnown addresses: [IPAddress], _ source: AddressSource, at now: LoopTime
   ) -> [Action] {
     // libcurl itself reports an address in the URL that is of the wrong family.
     if addresses.isEmpty || (source == .literal && addresses.count == 1) {
@@ -244,7 +258,7 @@ package struct FallbackState {
     return tryNextSource(at: now)
   }
 
-  private mutating func start(with cached: CachedAnswer, _ recent: RecentOutage?, at now: Seconds)
+  private mutating func start(with cached: CachedAnswer, _ recent: RecentOutage?, at now: LoopTime)
     -> [Action]
   {
     system = rules.fallsBack ? .available : .forbidden
@@ -270,12 +284,12 @@ package struct FallbackState {
     }
     // Without another source, the chain gets its whole timeout.
     if let recent, stale != nil || system == .available {
-      outage = (now + recent.wait, recent.resolvers)
+      outage = (now.listening + recent.wait, recent.resolvers)
     }
     return [.askChain(.cacheMiss)]
   }
 
-  private mutating func receive(_ update: ChainUpdate, at now: Seconds) -> [Action] {
+  private mutating func receive(_ update: ChainUpdate, at now: LoopTime) -> [Action] {
     guard chain == .waiting || chain == .overdue, update.isLast || !rules.waitsForAllFamilies else {
       return []
     }
@@ -293,19 +307,19 @@ package struct FallbackState {
   }
 
   private mutating func receive(
-    opinion number: Int, _ resolution: Resolution, _ source: AddressSource, at now: Seconds
+    opinion number: Int, _ resolution: Resolution, _ source: AddressSource, at now: LoopTime
   ) -> [Action] {
     var candidates = resolution.candidates(as: source)
     for index in candidates.indices { candidates[index].isSecondOpinion = true }
     let known = offered.count
     let isLastHope = race == .idle && !(system == .available && permitsFallback)
     guard let race = offer(candidates, at: now) else { return [] }
-    if isLastHope || giveUpDue != nil { giveUpDue = now + Self.secondOpinionLimit }
+    if isLastHope || giveUpDue != nil { giveUpDue = now.listening + Self.secondOpinionLimit }
     for address in offered[known...] { opinions[address] = number }
     return [race]
   }
 
-  private mutating func receive(fromSystem addresses: [IPAddress], at now: Seconds) -> [Action] {
+  private mutating func receive(fromSystem addresses: [IPAddress], at now: LoopTime) -> [Action] {
     let asked = system
     system = .exhausted
     switch asked {
@@ -324,7 +338,7 @@ package struct FallbackState {
     return tryNextSource(at: now)
   }
 
-  private mutating func receive(proven: [IPAddress], at now: Seconds) -> [Action] {
+  private mutating func receive(proven: [IPAddress], at now: LoopTime) -> [Action] {
     guard case .proving(let addresses) = system else { return [] }
     system = .exhausted
     // A late answer of the chain may have come meanwhile.
@@ -336,21 +350,21 @@ package struct FallbackState {
   }
 
   /// Handles one timer that is due. If another is due too, `timer` still says so.
-  private mutating func fireTimer(at now: Seconds) -> [Action] {
-    if let (due, resolvers) = outage, due <= now {
+  private mutating func fireTimer(at now: LoopTime) -> [Action] {
+    if let (due, resolvers) = outage, due <= now.listening {
       outage = nil
       chain = .overdue
       causes = [.stillDown(resolvers: resolvers)]
       return useStaleOrNextSource(at: now)
     }
-    if case .available(let due) = others, due <= now { return askOthers() }
-    if let due = giveUpDue, due <= now {
+    if case .available(let due) = others, due <= now.running { return askOthers() }
+    if let due = giveUpDue, due <= now.listening {
       giveUpDue = nil
       guard others != .waiting, chain != .waiting, !system.isWaiting else { return [] }
       race = .finished
       return [.giveUp(causes)]
     }
-    guard let due = stallDue, due <= now else { return [] }
+    guard let due = stallDue, due <= now.running else { return [] }
     stallDue = nil
     isStalled = true
     return tryNextSource(at: now)
@@ -358,7 +372,7 @@ package struct FallbackState {
 
   // MARK: Steps
 
-  private mutating func fallBack(to addresses: [IPAddress], hasWarned: Bool, at now: Seconds)
+  private mutating func fallBack(to addresses: [IPAddress], hasWarned: Bool, at now: LoopTime)
     -> [Action]
   {
     let warning: Warning =
@@ -368,7 +382,7 @@ package struct FallbackState {
     return warnings + (race.map { [$0] } ?? tryNextSource(at: now))
   }
 
-  private mutating func useStaleOrNextSource(at now: Seconds) -> [Action] {
+  private mutating func useStaleOrNextSource(at now: LoopTime) -> [Action] {
     guard let stale, !hasResolverAddress, !causes.includeDenial, !causes.includeBlock,
       let race = offer(fromResolver: stale.resolution, as: .stale, at: now)
     else { return tryNextSource(at: now) }
@@ -384,33 +398,33 @@ package struct FallbackState {
 
   /// Offers the addresses of the chain or its cache, which a second opinion may then replace.
   private mutating func offer(
-    fromResolver resolution: Resolution, as source: AddressSource, at now: Seconds
+    fromResolver resolution: Resolution, as source: AddressSource, at now: LoopTime
   ) -> Action? {
     guard let race = offer(resolution, as: source, at: now) else { return nil }
     hasResolverAddress = true
     let isFinal = resolution.isFromHostsFile && !rules.fallsBack
     // While the chain is overdue, every resolver is being asked already.
     if others == .unneeded, rules.isVerified, !isFinal, chain != .overdue {
-      others = .available(due: now + secondOpinionDelay)
+      others = .available(due: now.running + secondOpinionDelay)
     }
     return race
   }
 
-  private mutating func offer(_ resolution: Resolution, as source: AddressSource, at now: Seconds)
+  private mutating func offer(_ resolution: Resolution, as source: AddressSource, at now: LoopTime)
     -> Action?
   {
     offer(resolution.candidates(as: source), at: now)
   }
 
   /// Races those that are new and of a usable family; `nil` if there are none.
-  private mutating func offer(_ candidates: [Candidate], at now: Seconds) -> Action? {
+  private mutating func offer(_ candidates: [Candidate], at now: LoopTime) -> Action? {
     let new = candidates.filter { candidate in
       guard let address = candidate.address, !offered.contains(address) else { return false }
       return rules.family == nil || rules.family == address.family
     }
     guard !new.isEmpty else { return nil }
     isStalled = false
-    stallDue = chain == .skipped || system == .available ? now + Self.stallTimeout : nil
+    stallDue = chain == .skipped || system == .available ? now.running + Self.stallTimeout : nil
     return enter(new)
   }
 
@@ -431,6 +445,7 @@ extension Resolution {
       var candidate = Candidate(
         address: address, source: source, resolver: resolver, timeToLive: timeToLive)
       candidate.aliases = aliases
+      candidate.lacksClientSubnet = lacksClientSubnet
       return candidate
     }
   }

@@ -28,7 +28,12 @@ struct JSONProvider: Provider {
           return [try Answer(listed: json.listedAddresses(), family: family, timeToLive: nil)]
         }
         let records = try RecordSet(json: json, name: question.name, family: family)
-        return [try records.answer(for: question.name, family: family)]
+        var answer = try records.answer(for: question.name, family: family)
+        // Google repeats a subnet that it has used. Alibaba, whose question is no list, does not promise to.
+        answer.lacksClientSubnet =
+          question.clientSubnet?.prefixLength ?? 0 > 0 && json["edns_client_subnet"].isNull
+          && json["Question"].members == nil
+        return [answer]
       }
     }
   }

@@ -57,6 +57,7 @@ extension Resolver {
     self.init(
       kind: kind, label: spec["name"]?.string.printable ?? label, maskedSpec: spec.masked,
       repeatableSpec: spec.repeatable,
-      identity: spec.identity, certificateAuthorities: authorities)
+      identity: spec.identity, certificateAuthorities: authorities,
+      hasAccount: spec["account"] != nil || spec.hasSecrets)
   }
 }

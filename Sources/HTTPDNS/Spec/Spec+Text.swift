@@ -9,6 +9,9 @@ extension Spec {
   /// The spec without its secrets, and without the credentials and query of any URL.
   var masked: String { masked(keeping: [:]) }
 
+  /// Whether `masked` hides anything.
+  var hasSecrets: Bool { Bytes(masked).includes(Self.mask) }
+
   /// The same with `env:` and `file:` as they were typed, so that it can be given again.
   var repeatable: String { masked(keeping: references) }
 

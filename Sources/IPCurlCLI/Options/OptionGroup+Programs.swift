@@ -9,8 +9,8 @@ extension OptionGroup {
         "exec", "Run a command whose requests go by HTTPDNS",
         detail: """
           All the words that follow are the command and its arguments. It runs with http_proxy,
-          https_proxy and their upper-case forms set to a private proxy on loopback, and without
-          no_proxy. Its streams, signals and exit status are its own, and the proxy ends when it does.
+          https_proxy and their upper-case forms set to a private proxy on loopback, and with only
+          loopback in no_proxy. Its streams, signals and exit status are its own, and the proxy ends when it does.
           A config file cannot hold this flag.
 
             --resolver cloudflare --exec git clone https://example.com/repo.git
@@ -19,7 +19,8 @@ extension OptionGroup {
         "serve-proxy", "Be that proxy on 127.0.0.1 until stopped",
         detail: """
           It prints its URL on standard output when it is ready. Port 0 takes a free one. It has no
-          password, so any user of this machine can use it.
+          password, so any user of this machine can use it. But if it holds an upstream proxy's login or a
+          resolver's account, it serves only its own user and root.
           """,
         .value("port") { settings, text in
           guard !settings.layer.isDefault else {

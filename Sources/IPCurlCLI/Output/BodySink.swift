@@ -36,9 +36,7 @@ final class BodySink {
   var isGiven: Bool { hasWrittenBody && output.kind == .stream }
 
   /// Set if what had been queued for a pipe could not be written.
-  var lateFailure: Failure? {
-    writer.failure.map { Failure(.writeError, output.writeSubject, because: $0) }
-  }
+  var lateFailure: Failure? { writer.lateFailure }
 
   /// Nothing may reach the destination before the digest has passed.
   private var withholdsAll: Bool { hasDigest && !output.growsInPlace }
@@ -128,7 +126,7 @@ final class BodySink {
     guard let file = try output.open() else { return }
     if let mark = mark.take() { output.attach(mark, before: Bytes(buffer)) }
     hasWrittenBody = hasWrittenBody || isBody
-    try output.writing { try writer.write(buffer, to: file) }
+    try writer.write(buffer, to: file, subject: output.writeSubject)
   }
 
   private func holding<Value>(in held: HeldBytes, _ work: () throws -> Value) throws(Failure)

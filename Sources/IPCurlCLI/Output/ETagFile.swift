@@ -27,9 +27,10 @@ struct ETagFile {
     let tag = response.headers.values("ETag").last
     // A 304 need not repeat the tag that it confirms.
     guard tag != nil || response.status != 304 else { return }
-    try Failure.prefixing("Cannot write the ETag file '\(path)'", code: .writeError) {
-      let file = try path == "-" ? .standardOutput : File(path, .truncate)
-      try writer.write(tag.map { $0 + "\n" } ?? "", to: file)
+    let subject = "Cannot write the ETag file '\(path)'"
+    let file = try Failure.prefixing(subject, code: .writeError) {
+      try path == "-" ? .standardOutput : File(path, .truncate)
     }
+    try writer.write(tag.map { $0 + "\n" } ?? "", to: file, subject: subject)
   }
 }

@@ -12,10 +12,10 @@ struct HeaderWriter {
   private(set) var waiting = Bytes()
 
   mutating func write(_ line: Bytes) throws(Failure) {
-    try Failure.prefixing("Failure writing the headers", code: .writeError) {
-      if let headerFile {
-        try sink.writer.write(headerFile.isTerminal ? forTerminal(line) : line, to: headerFile)
-      }
+    if let headerFile {
+      try sink.writer.write(
+        headerFile.isTerminal ? forTerminal(line) : line, to: headerFile,
+        subject: "Failure writing the headers")
     }
     guard includesHeaders else { return }
     waiting += isOnTerminal ? forTerminal(line) : line

@@ -13,9 +13,7 @@ extension WriteOut {
       }
       guard !pending.isEmpty else { return }
       guard let destination else { return console.write(pending) }
-      try Failure.prefixing("Failure writing the output of -w", code: .writeError) {
-        try writer.write(pending, to: destination)
-      }
+      try writer.write(pending, to: destination, subject: "Failure writing the output of -w")
     }
     func shown(_ value: Bytes) -> Bytes {
       (destination ?? console.file).isTerminal ? Bytes(value.string.printable) : value

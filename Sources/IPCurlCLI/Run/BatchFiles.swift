@@ -58,9 +58,8 @@ final class BatchFiles {
     if path != "-", FileSystem.replaceableFile(at: path) == nil { session.console.output.drain() }
     guard path == "-" else { return try session.client.cookies.save(to: path) }
     let jar = try session.client.cookies.jarText()
-    try Failure.prefixing("Failure writing the cookies", code: .writeError) {
-      try session.summaryWriter.write(jar, to: .standardOutput)
-    }
+    try session.summaryWriter.write(
+      jar, to: .standardOutput, subject: "Failure writing the cookies")
   }
 }
 

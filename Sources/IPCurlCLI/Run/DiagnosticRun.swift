@@ -73,8 +73,11 @@ struct DiagnosticRun {
   private func makeClient(on transport: Transport, log: Log) throws(Failure) -> Client {
     transport.loop.output = session.console.output
     let hstsFile = batch.operation.hstsFile
+    let isTransfer = batch.operation.diagnostics.mode == .transfer
     let new = Client(
-      transport: transport, environment: client.environment, log: log, usesHSTS: hstsFile != nil)
+      transport: transport,
+      environment: isTransfer ? client.environment : client.environment.outsideExec, log: log,
+      usesHSTS: hstsFile != nil)
     if batch.options.usesCookies {
       try new.cookies.load(text: client.cookies.lines.joined(by: "\n"))
     }

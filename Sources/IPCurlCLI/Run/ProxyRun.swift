@@ -8,8 +8,6 @@ import ProxyServer
 /// Under `--exec` this process becomes the command, so its streams, terminal, signals and exit status
 /// need no passing on. The proxy runs in a detached copy, which ends when the command does.
 struct ProxyRun {
-  private static let proxyVariables = ["http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"]
-
   private let mode: Settings.ProxyMode
   private let settings: Settings
   private let console: Console
@@ -81,6 +79,10 @@ struct ProxyRun {
     guard let password = Bytes(randomCount: 16)?.hex else {
       throw Failure(.outOfMemory, "Cannot make a password for the proxy")
     }
+    console.output.drain()
+    try Failure.prefixing(
+      "Cannot start the command", code: .cannotRunCommand
+    ) { try Process.leaveInitBehind() }
     let server = try makeServer(port: 0, login: "ipcurl:\(password)")
     let original = ProcessWatch()
     console.output.drain()
@@ -88,10 +90,7 @@ struct ProxyRun {
       try Process.forkDetached()
     }
     guard !isCopy else { return try serveInCopy(server, whileAlive: original) }
-    var variables = environment
-    for name in Self.proxyVariables { variables.set(name, to: server.url) }
-    // These hosts skip the upstream proxy, and still need ours.
-    for name in ["no_proxy", "NO_PROXY"] { variables.set(name, to: nil) }
+    let variables = environment.underExec(proxy: server.url, network: proxySettings.network)
     let error = Process.replace(with: command.first ?? "", words: command, environment: variables)
     throw Failure(
       error == .missing ? .commandNotFound : .cannotRunCommand,

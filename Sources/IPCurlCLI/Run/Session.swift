@@ -92,9 +92,7 @@ final class Session {
     }
     client.finish()
     console.output.drain()
-    if let error = summaryWriter.failure, status.failure == nil {
-      report(Failure(.writeError, "Failure writing the output of -w", because: error))
-    }
+    if let failure = summaryWriter.lateFailure, status.failure == nil { report(failure) }
   }
 
   /// For a failure that no job has reported.

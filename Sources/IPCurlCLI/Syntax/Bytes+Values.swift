@@ -1,4 +1,5 @@
 import Base
+import Curl
 
 /// The kinds of value that flags take. The parser puts the flag's name before these errors.
 extension Bytes {
@@ -62,12 +63,6 @@ extension Bytes {
       throw Failure(.usage, "the value holds a line break, which would end the header")
     }
     return line
-  }
-
-  /// RFC 9110, 5.6.2.
-  var isToken: Bool {
-    !isEmpty
-      && array.allSatisfy { $0.isLetter || $0.isDigit || "!#$%&'*+-.^_`|~".utf8.contains($0) }
   }
 
   /// A colon may follow it. A `*` is refused, because it is meant as a wildcard and would be none.

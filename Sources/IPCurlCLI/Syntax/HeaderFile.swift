@@ -1,4 +1,5 @@
 import Base
+import Curl
 
 /// A file with a header on each line, for `-H @FILE`, `--proxy-header @FILE` and a form's `headers=@FILE`.
 enum HeaderFile {

@@ -1,6 +1,7 @@
 import Base
 import Connect
 import HTTPCache
+import HTTPDNS
 
 /// Carries out one hop under `--http-cache`, by wrapping a `NetworkStage` and a `ReplayStage`.
 ///
@@ -70,6 +71,11 @@ final class CachingStage: HopStage {
     guard let (store, key) = open() else { return send(conditions: []) }
     use = .miss
     stored = store.find(key)
+    if stored?.entry.restsOnSystemDNS == true, !isLeftToSystemDNS {
+      note(
+        "the stored reply came from an address of system DNS, which this request would not go to")
+      stored = nil
+    }
     let control = CacheControl(requestLines: options.headers)
     let now = ClockReading()
     let decision = decide(for: control, at: now)
@@ -120,6 +126,14 @@ final class CachingStage: HopStage {
       return nil
     }
     return (store, key)
+  }
+
+  private var isVerified: Bool { hop.url.isHTTPS && context.request.trust.options.verifies }
+
+  private var isLeftToSystemDNS: Bool {
+    let route = try? context.client.router.route(
+      to: hop.destination(for: context.prepared), options: options, isFirstHost: hop.isOnFirstHost)
+    return if case .system = route { true } else { false }
   }
 
   private func decide(for control: CacheControl, at now: ClockReading)
@@ -174,7 +188,7 @@ final class CachingStage: HopStage {
   private func send(conditions: [Bytes]) {
     let held = (conditions.isEmpty ? [] : [304]) + (ageOnError == nil ? [] : Self.errorStatuses)
     let recorder = ResponseRecorder(observer: observer, holding: held) {
-      [weak self] in self?.makePendingEntry($0)
+      [weak self] in self?.makePendingEntry($0, from: self?.recordSoFar?.candidate?.source)
     }
     let stage = NetworkStage(
       hop, context: context, observer: recorder, started: started, inheriting: handle,
@@ -251,13 +265,17 @@ final class CachingStage: HopStage {
     }
     note("revalidated")
     use = .revalidated
-    let copy = makePendingEntry(renewed)
+    let copy = makePendingEntry(renewed, from: record.candidate?.source)
     if copy == nil { stored.remove() }
     replay(renewed, body: stored, copyingTo: copy, record: record)
   }
 
-  private func makePendingEntry(_ entry: CacheEntry) -> PendingEntry? {
+  private func makePendingEntry(_ received: CacheEntry, from source: AddressSource?)
+    -> PendingEntry?
+  {
     guard let key else { return nil }
+    var entry = received
+    entry.restsOnSystemDNS = !isVerified && source == .system
     guard let reason = entry.reasonNotToStore else { return store?.pendingEntry(entry, for: key) }
     note("the reply is not stored, because \(reason)")
     return nil
@@ -266,7 +284,6 @@ final class CachingStage: HopStage {
   /// Stores a response whose body is complete.
   private func commit(_ entry: PendingEntry?, record: HopRecord) {
     guard let entry, let key else { return }
-    let isVerified = hop.url.isHTTPS && context.request.trust.options.verifies
     guard isVerified || record.candidate?.source != .fallback else {
       return note("the reply is not stored, because only system DNS vouches for its server")
     }

@@ -44,6 +44,7 @@ package final class BareConnection: ConnectorDelegate {
   /// The proxy that is at the other end in place of the server, and so must be given whole URLs.
   package var forwardingProxy: Proxy? {
     guard let proxy = connector?.destination.proxy, proxy.takesRequests,
+      connector?.destination.url.isHTTPS == false,
       handle?.number(CURLINFO_HTTP_CONNECTCODE) == 0
     else { return nil }
     return proxy
@@ -67,11 +68,13 @@ package final class BareConnection: ConnectorDelegate {
       close()
       throw Failure(.couldNotConnect, "Cannot keep the connection", because: error)
     }
-    guard connector?.destination.proxy?.kind == .https, let handle else {
+    guard let destination = connector?.destination, let handle,
+      destination.url.isHTTPS || destination.proxy?.kind == .https
+    else {
       close()
       return socket
     }
-    return ProxyTLSStream(of: handle, on: socket, connection: self)
+    return TLSStream(of: handle, on: socket, connection: self)
   }
 
   // MARK: From the connector
@@ -103,8 +106,8 @@ package final class BareConnection: ConnectorDelegate {
   }
 }
 
-/// A stream inside the TLS connection to an HTTPS proxy, which only libcurl can read and write.
-private final class ProxyTLSStream: ByteStream {
+/// A stream inside a TLS connection to a server or a proxy, which only libcurl can read and write.
+private final class TLSStream: ByteStream {
   let socket: StreamSocket
   private let handle: EasyHandle
   private let connection: BareConnection

@@ -52,12 +52,9 @@ struct ConnectFailure {
   }
 
   private func failureOfAttempts(timedOutAfter milliseconds: Int?) -> Failure {
-    // A refused certificate is reported first. "Could not connect" comes last, because an address
-    // of a family that this machine lacks always fails that way.
-    let mostRelevant =
-      attempts.first { $0.failure?.code.concernsCertificate == true }
-      ?? attempts.first { $0.failure?.code != .couldNotConnect } ?? attempts.first
-    guard let mostRelevant, var failure = mostRelevant.failure else {
+    guard let mostRelevant = attempts.mostRelevantIndex.map({ attempts[$0] }),
+      var failure = mostRelevant.failure
+    else {
       return Failure(.couldNotConnect, "Failed to connect to \(destination.host)")
     }
     let isAboutTLS = failure.code.concernsCertificate || failure.code == .handshakeFailed
@@ -141,5 +138,25 @@ struct ConnectFailure {
     case nil: return "See the whole handshake: \(suggest("-v"))"
     default: return "Check every address, and whether DNS is lying: \(probe)"
     }
+  }
+}
+
+extension [AttemptRecord] {
+  /// The attempt that an error is about, and takes its code from.
+  ///
+  /// It is one that was believed. System DNS and a second opinion were only tried in case they work, so
+  /// a stranger at their address must not hide that the site is down. A refused certificate comes first.
+  /// "Could not connect" comes last, because an address of a family that this machine lacks always
+  /// fails that way.
+  var mostRelevantIndex: Int? {
+    let believed = indices.filter { index in
+      let candidate = self[index].candidate
+      let isStranger =
+        candidate.isSecondOpinion && self[index].outcome?.showsWrongCertificate == true
+      return candidate.source != .fallback && !isStranger
+    }
+    let judged = believed.isEmpty ? [Int](indices) : believed
+    return judged.first { self[$0].failure?.code.concernsCertificate == true }
+      ?? judged.first { self[$0].failure?.code != .couldNotConnect } ?? judged.first
   }
 }

@@ -149,8 +149,7 @@ final class Connector: RaceDelegate {
     record.lookups = search.lookups
     record.connectedTo = destination.diversion
     // Without a winner, the record is of the attempt that the error is about.
-    let refused = race.attempts.first { $0.failure?.failure.code.concernsCertificate == true }
-    if let attempt = race.winner ?? refused ?? race.attempts.first {
+    if let attempt = race.winner ?? attemptRecords.mostRelevantIndex.map({ race.attempts[$0] }) {
       record.info = TransferInfo(attempt.handle, usedProxy: destination.proxy != nil)
       record.candidate = candidate(of: attempt)
       record.certificate = attempt.certificate
@@ -262,11 +261,17 @@ final class Connector: RaceDelegate {
   func raceWon(by attempt: Attempt) {
     search.stop(connectedTo: attempt.entry.address)
     end()
-    if race.attempts.count > 1 { warnOfLosers(against: candidate(of: attempt)) }
+    let winner = candidate(of: attempt)
+    if race.attempts.count > 1 {
+      warnOfLosers(against: winner)
+    } else if winner.source == .httpdns || winner.source == .cache {
+      // The next trouble with the name is news again, as it must be in a proxy that runs for days.
+      client.log.forget(topics: search.warningTopics)
+    }
   }
 
   private func warnOfLosers(against winner: Candidate) {
-    let host = destination.url.host
+    let host = destination.host
     let overruled = race.attempts.filter { candidate(of: $0).resolver != winner.resolver }
     if winner.isSecondOpinion, let first = overruled.first {
       let refused = overruled.first { $0.failure?.failure.code.concernsCertificate == true }
@@ -283,8 +288,14 @@ final class Connector: RaceDelegate {
     }
   }
 
-  func attemptFailed(_ failure: AttemptFailure) {
-    if failure.isInTLS { search.handle(.handshakeFailed) }
+  func attemptFailed(_ failure: AttemptFailure, at address: IPAddress?) {
+    if failure.showsWrongCertificate,
+      let candidate = candidates.first(where: { $0.address == address })
+    {
+      search.handle(.wrongCertificate(candidate))
+    } else if failure.isInTLS {
+      search.handle(failure.wasCut ? .handshakeCut : .handshakeFailed)
+    }
     if failure.wasRefusedByProxy { search.handle(.proxyRefused) }
   }
 

@@ -3,7 +3,7 @@ import CCurl
 import Curl
 
 /// Pauses one transfer while its output waits for a slow reader, or its upload for a slow writer,
-/// or while it is ahead of its rate. The loop and the other transfers go on meanwhile. A
+/// or while it is ahead of its rate or has had its `TurnShare`. The loop and the other transfers go on meanwhile. A
 /// `NetworkStage` owns it.
 final class FlowControl {
   private let handle: EasyHandle

@@ -28,6 +28,7 @@ final class NetworkStage: HopStage, ConnectorDelegate {
   private var hasEnteredLimiter = false
   private var isOnInheritedConnection = false
   private var uploadedCount = 0
+  private var turnShare = TurnShare()
   /// `nil` once the hop is over.
   private var completion: ((HopResult) -> Void)?
 
@@ -223,7 +224,7 @@ final class NetworkStage: HopStage, ConnectorDelegate {
     client.hsts?.learn(from: headerLine, of: hop.url)
     guard relay.received(headerLine: headerLine, on: handle) else { return false }
     if relay.isDiscarding, redirectTimer == nil {
-      redirectTimer = client.loop.afterListening(Self.redirectBodyWait) { [weak self] in
+      redirectTimer = client.loop.afterRunning(Self.redirectBodyWait) { [weak self] in
         if self?.relay.isDiscarding == true { self?.finish(nil) }
       }
     }
@@ -239,6 +240,8 @@ final class NetworkStage: HopStage, ConnectorDelegate {
     // libcurl 7.88 reads up to a hundred times before it looks at the rate.
     if let time = earliestEnd, time > Clock.now, !Libcurl.isAtLeast(8, 1) {
       controlFlow()?.pauseReceiving(until: time)
+    } else if turnShare.isUsedUp(in: client.loop.turn, at: Clock.now) {
+      controlFlow()?.pauseReceiving(until: 0)
     }
     return true
   }

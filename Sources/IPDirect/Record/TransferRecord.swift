@@ -50,14 +50,6 @@ package struct ResponseHead {
     self.status = status
     self.headers = headers
   }
-
-  /// The wait that `Retry-After` asks for, if it asks for one.
-  package var retryAfter: Seconds? {
-    guard let text = headers.values("Retry-After").first else { return nil }
-    let wait =
-      text.wholeNumber.map(Seconds.init) ?? Libcurl.parseDate(text).map { Seconds($0) - Clock.wall }
-    return wait ?? 0 > 0 ? wait : nil
-  }
 }
 
 /// One request and its response.

@@ -1,4 +1,5 @@
 import Base
+import Curl
 
 /// What the `--retry` flags say: which failures are tried again, and after what delay.
 ///
@@ -31,7 +32,7 @@ package struct RetryPolicy {
   func delay(after response: ResponseHead?, tries: Tries) -> Seconds? {
     guard allowsRetry(after: tries) else { return nil }
     let wait = delay ?? min(Seconds(1 << min(tries.retries, 10)), Self.maxDelay)
-    guard let asked = response?.retryAfter else { return wait }
+    guard let asked = response?.headers.retryAfter else { return wait }
     // As in newer curls, `Retry-After` is obeyed for six hours at most.
     return tries.elapsed + asked > maxTime ?? .infinity ? nil : min(asked, 6 * 3600)
   }

@@ -12,9 +12,9 @@ struct IncomingRequest {
 extension MessageReader.Fault: CustomStringConvertible {
   var description: String {
     switch self {
-    case .headTooLarge: "its head is larger than \(MessageReader.headLimit >> 10) KiB"
+    case .headTooLarge(let limit): "its head is larger than \(limit >> 10) KiB"
     case .malformed(let cause): "it is not valid HTTP/1 (\(cause))"
-    case .unknownMethod: "it is not HTTP, or its method is not supported"
+    case .notHTTP: "it is not HTTP"
     }
   }
 }
@@ -22,6 +22,7 @@ extension MessageReader.Fault: CustomStringConvertible {
 extension Refusal {
   /// For a request that cannot be read.
   init(_ fault: MessageReader.Fault) {
-    self.init(fault == .headTooLarge ? .headTooLarge : .badRequest, fault.description)
+    let status: Status = if case .headTooLarge = fault { .headTooLarge } else { .badRequest }
+    self.init(status, fault.description)
   }
 }

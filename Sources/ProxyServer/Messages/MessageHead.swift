@@ -58,7 +58,7 @@ struct MessageHead {
 }
 
 extension Header {
-  fileprivate var line: Bytes { "\(name): \(value)" }
+  var line: Bytes { "\(name): \(value)" }
 }
 
 extension [Bytes] {

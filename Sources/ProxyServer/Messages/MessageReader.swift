@@ -13,8 +13,8 @@ final class MessageReader {
   }
 
   enum Fault: Error, Equatable {
-    case headTooLarge
-    case unknownMethod
+    case headTooLarge(limit: Int)
+    case notHTTP
     case malformed(String)
   }
 
@@ -28,10 +28,11 @@ final class MessageReader {
     var rest: Bytes?
   }
 
-  /// For a head, and for a trailer.
-  static let headLimit = 64 << 10
-
   private let kind: Kind
+  /// For the head, and for a trailer. That of a response is libcurl's.
+  private let headLimit: Int
+  /// The bytes that wait for `MessageStart`; `nil` once it has had them.
+  private var start: Bytes? = ""
   private let parser = UnsafeMutablePointer<http_parser>.allocate(capacity: 1)
   private var head = MessageHead()
   /// Of the head, and then of the trailer. The last has no value yet while its name is being read.
@@ -41,10 +42,11 @@ final class MessageReader {
 
   init(_ kind: Kind) {
     self.kind = kind
-    http_parser_set_max_header_size(UInt32(Self.headLimit))
     if case .request = kind {
+      headLimit = 64 << 10
       http_parser_init(parser, HTTP_REQUEST)
     } else {
+      headLimit = 300 << 10
       http_parser_init(parser, HTTP_RESPONSE)
     }
     parser.pointee.data = Unmanaged.passUnretained(self).toOpaque()
@@ -52,8 +54,11 @@ final class MessageReader {
 
   deinit { parser.deallocate() }
 
-  /// No bytes are the end of the connection. Do not call it again after the last piece.
-  func read(_ bytes: Bytes) throws(Fault) -> Piece {
+  /// Do not call it again after the last piece.
+  func read(_ new: Bytes) throws(Fault) -> Piece {
+    guard let bytes = try passStart(adding: new) else { return Piece() }
+    // The library has one limit for all its parsers.
+    http_parser_set_max_header_size(UInt32(headLimit))
     var settings = Self.callbacks
     let used = bytes.array.withUnsafeBytes {
       http_parser_execute(parser, &settings, $0.bindMemory(to: CChar.self).baseAddress, $0.count)
@@ -64,11 +69,30 @@ final class MessageReader {
     switch http_errno(parser.pointee.http_errno) {
     case HPE_OK: break
     case HPE_PAUSED: result.rest = bytes.dropping(used)
-    case HPE_HEADER_OVERFLOW: throw .headTooLarge
-    case HPE_INVALID_METHOD: throw .unknownMethod
+    case HPE_HEADER_OVERFLOW: throw .headTooLarge(limit: headLimit)
     case let error: throw .malformed(String(cString: http_errno_description(error)))
     }
     return result
+  }
+
+  /// The bytes for the library. `nil` while the message's start is not whole.
+  private func passStart(adding new: Bytes) throws(Fault) -> Bytes? {
+    guard var held = start.take() else { return new }
+    held += new
+    if case .request = kind {
+      if let (text, method) = try MessageStart.request(held) {
+        head.method = method
+        return text
+      }
+    } else {
+      try MessageStart.checkResponse(held)
+      if let end = MessageStart.endOfHead(in: held, from: held.count - new.count) {
+        return MessageStart.mended(responseHead: held.taking(end)) + held.dropping(end)
+      }
+    }
+    guard held.count <= headLimit else { throw .headTooLarge(limit: headLimit) }
+    start = held
+    return nil
   }
 
   private static var callbacks: http_parser_settings {
@@ -119,7 +143,6 @@ final class MessageReader {
     var lacksBody = false
     switch kind {
     case .request:
-      head.method = Bytes(cString: http_method_str(http_method(state.method)))
       // Such a body has no known end. The library refuses it only in a request without an upgrade.
       if state.flags & F_CHUNKED.rawValue == 0, !head.headers.values("Transfer-Encoding").isEmpty {
         fault = .malformed("the last transfer coding is not chunked")

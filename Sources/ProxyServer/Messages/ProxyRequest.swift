@@ -3,10 +3,15 @@ import CHTTPParser
 import Curl
 import TLS
 
-/// A request for a proxy: CONNECT to a host and port, or any other method with an `http://` URL.
+/// A request for a proxy: CONNECT to a host and port, or any other method with a whole URL.
 struct ProxyRequest {
+  /// By which scheme the server of each is reached. A WebSocket begins as an HTTP request.
+  private static let schemes: [Bytes: Bytes] = [
+    "http": "http", "ws": "http", "https": "https", "wss": "https",
+  ]
+
   let head: MessageHead
-  /// `http://HOST:PORT/`, also for a tunnel.
+  /// `SCHEME://HOST:PORT/`. That of a tunnel is `http`, because ipcurl makes no handshake on it.
   let server: URL
   /// The host, and the port if the request gives one.
   private let authority: Bytes
@@ -20,11 +25,11 @@ struct ProxyRequest {
     else {
       throw Refusal(.badRequest, "its target is neither HOST:PORT after CONNECT nor a whole URL")
     }
-    guard isTunnel || parts[UF_SCHEMA]?.lowercased == "http" else {
-      throw Refusal(.badRequest, "its URL is not http://, so it needs CONNECT")
+    guard let scheme = Self.schemes[parts[UF_SCHEMA]?.lowercased ?? "http"] else {
+      throw Refusal(.badRequest, "its URL is neither HTTP nor WebSocket, so it needs CONNECT")
     }
     authority = (host.includes(":") ? "[\(host)]" : host) + (parts[UF_PORT].map { ":" + $0 } ?? "")
-    guard let url = try? URL("http://\(authority)/"), url.port > 0 else {
+    guard let url = try? URL("\(scheme)://\(authority)/"), url.port > 0 else {
       throw Refusal(.badRequest, "its host or its port is not valid")
     }
     server = url

@@ -5,6 +5,7 @@ import CHTTPParser
 struct Refusal: Error {
   enum Status: Int {
     case badRequest = 400
+    case forbidden = 403
     case loginRequired = 407
     case headTooLarge = 431
     case badGateway = 502

@@ -40,7 +40,7 @@ final class ClientConnection {
   private unowned let owner: any ClientConnectionOwner
   private var state = State.awaitingRequest(MessageReader(.request))
   private var client: Channel?
-  /// The connection for plain HTTP, which is kept for further requests to the same server.
+  /// The connection for requests with a URL, which is kept for further requests to the same server.
   private var server: (channel: Channel, origin: URL.Origin, proxyLines: [Bytes]?)?
   /// Set while we wait for the client's next request, or for it to close.
   private var deadline: Seconds?
@@ -189,11 +189,13 @@ final class ClientConnection {
       connect(for: IncomingRequest(request: exchange.request))
     case .unanswered:
       let message = "\(exchange.request.label) closed the connection without a response"
-      refuse(Refusal(Failure(.emptyResponse, message)))
+      let refusal = Refusal(Failure(.emptyResponse, message))
+      // It is no news if the client has hung up first.
+      client.hasEnded ? enterClosing(after: refusal.response) : refuse(refusal)
     case .refused(let refusal): refuse(refusal)
     case .cutShort(nil): close()
     case .cutShort(let failure?):
-      owner.report(failure)
+      if !client.hasEnded { owner.report(failure) }
       guard server?.channel.isBroken == true else { return enterClosing() }
       client.abortOnClose()
       close()

@@ -1,6 +1,6 @@
 import Base
 
-/// Passes one plain HTTP request to its server, and the response back.
+/// Passes one HTTP request to its server, and the response back.
 ///
 /// The two go on at the same time, so `100 Continue` and an early response get through. The
 /// `ClientConnection` owns it, and starts the next only when this one has ended.
@@ -42,7 +42,18 @@ final class Exchange {
 
   /// Copies what can be copied now. Returns `nil` until it has ended.
   func advance() -> Ending? {
-    passRequest() ?? passResponse() ?? (client.isBroken ? .cutShort(nil) : nil)
+    if let ending = passRequest() ?? passResponse() { return ending }
+    guard !client.isBroken else { return .cutShort(nil) }
+    passHangUp()
+    return nil
+  }
+
+  /// A client that has closed cannot be told from one that has only stopped sending. So the server is told
+  /// just that, and does what it would do without a proxy.
+  private func passHangUp() {
+    guard requestReader == nil, server.isDrained else { return }
+    if let next = client.read() { return client.unread(next) }
+    if client.hasEnded { server.finishWriting() }
   }
 
   private func passRequest() -> Ending? {

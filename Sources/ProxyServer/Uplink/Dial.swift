@@ -13,7 +13,8 @@ struct ServerConnection {
 /// Opens the connection for one request.
 ///
 /// A tunnel to port 443 goes to the name's checked address, and has the addresses checked first if
-/// there is none or if that one fails. Any other connection follows the rules of plain HTTP. The
+/// there is none or if that one fails. A request with an `https://` URL is verified as a transfer is. Any other
+/// connection follows the rules of plain HTTP. The
 /// `ClientConnection` that waits for it owns it.
 final class Dial {
   private let request: ProxyRequest
@@ -48,7 +49,7 @@ final class Dial {
     else { return connect(to: nil, onFailure: fail) }
     guard let known = uplink.checkedAddress(for: secure) else { return check(secure) }
     connect(to: known) { [self] _ in check(secure) }
-    timer = loop.afterListening(FallbackState.stallTimeout) { [self] in check(secure) }
+    timer = loop.afterRunning(FallbackState.stallTimeout) { [self] in check(secure) }
   }
 
   private func check(_ url: URL) {

@@ -1,4 +1,5 @@
 import Base
+import Connect
 import Curl
 import HTTPDNS
 import IPDirect
@@ -22,12 +23,23 @@ package struct ProxySettings {
     environment: Environment
   ) throws(Failure) {
     options = given.forHandshakes(within: given.connectTimeout ?? Self.defaultConnectTimeout)
+    options.dns.reusesDenials = false
     self.trust = try TrustPolicy(trust.authorities)
     self.proxyHeaders = proxyHeaders
     self.environment = environment
   }
 
   package var dns: DNSOptions { options.dns }
+  package var network: NetworkOptions { options.network }
+
+  /// Whether whoever uses the proxy spends something of the user's: an upstream login, or a resolver's account.
+  var holdsSecrets: Bool {
+    let proxies =
+      [network.proxy, network.preProxy] + ProxyVariables.proxyNames.map { environment[$0] }
+    return dns.resolvers.contains(where: \.hasAccount)
+      || proxies.contains { $0?.includes("@") == true }
+      || network.hasProxyLogin || proxyHeaders.contains(where: \.headerName.namesSecret)
+  }
 
   /// The files of the `hosts` resolvers.
   var hostsFiles: [Bytes] {
@@ -60,7 +72,7 @@ package struct ProxySettings {
       warn("\(origin) names this proxy itself, so it is not used")
       return true
     }
-    for name in ["http_proxy", "https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"]
+    for name in ProxyVariables.proxyNames
     where isDropped(environment[name], from: name) {
       environment.set(name, to: nil)
     }

@@ -48,7 +48,7 @@ final class Uplink {
       || MachineState(with: settings.hostsFiles).differs(from: machineState)
   }
 
-  /// - Parameter isTunnel: False if plain HTTP requests will follow, which a proxy can take as they are.
+  /// - Parameter isTunnel: False if requests will follow. A proxy can take plain ones as they are.
   func connect(to url: URL, isTunnel: Bool, route: Route? = nil, completion: @escaping Listener)
     -> BareConnection
   {
@@ -125,6 +125,7 @@ final class Uplink {
     checked.forget(host)
     if case .success(let candidate) = result {
       checked.remember(candidate, for: host, hasPassed: true, at: Clock.now)
+      client.log.forget(topics: ["unverified \(host)"])
       return result
     }
     guard let best = CheckedAddresses.best(among: attempts, for: host) else { return result }

@@ -46,7 +46,7 @@ final class NetworkQuery {
   func start(completion: @escaping Completion) {
     self.completion = completion
     guard channel.provider.schedulingService != nil else { return ask(nil) }
-    timer = channel.loop.afterListening(ResolverHealth.hedgeDelay) { [weak self] in
+    timer = channel.loop.afterRunning(ResolverHealth.hedgeDelay) { [weak self] in
       self?.isReserveDue = true
       self?.advance()
     }
@@ -89,6 +89,11 @@ final class NetworkQuery {
     guard plan.omitsClientSubnet else {
       // An alternative without EDNS would drop the subnet unseen, so it is kept only here.
       if plan.alternatives > 0 { channel.provider = plan.provider }
+      // Many resolvers repeat the subnet only beside addresses.
+      if answers.contains(where: { $0.lacksClientSubnet && !$0.addresses.isEmpty }) {
+        log.warnOnce(
+          "\(channel.resolver.label) ignores --client-subnet, so its answers are for no region")
+      }
       return finish(.success(answers))
     }
     log.warnOnce("\(channel.resolver.label) refuses --client-subnet, and was asked without it")

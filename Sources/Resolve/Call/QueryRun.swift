@@ -47,7 +47,11 @@ final class QueryRun<Value: Sendable> {
 
   private func send() {
     let query: Query<Value>
-    do {
+    do throws(LookupError) {
+      if let error = channel.pauseError {
+        log.note("\(channel.resolver.label) gets no query until its Retry-After has passed")
+        throw error
+      }
       query = try build(plan, Int(Clock.wall) + plan.clockOffset)
     } catch {
       return channel.loop.post { [weak self] in self?.finish(.failure(error)) }

@@ -20,6 +20,7 @@ final class ResolverChannel {
 
   private let context: ExchangeContext
   private let schedules: ScheduleCache
+  private let health: ResolverHealth
   private var queue: QueryQueue
   private var admissions: [QueryQueue.Ticket: () -> Void] = [:]
   private var nextAdmission: EventLoop.Timer?
@@ -28,8 +29,11 @@ final class ResolverChannel {
   var loop: EventLoop { context.loop }
 
   init(
-    _ resolver: Resolver, provider: any Provider, context: ExchangeContext, schedules: ScheduleCache
+    _ resolver: Resolver, provider: any Provider, context: ExchangeContext,
+    schedules: ScheduleCache,
+    health: ResolverHealth
   ) {
+    self.health = health
     self.resolver = resolver
     self.provider = provider
     self.context = context
@@ -40,6 +44,9 @@ final class ResolverChannel {
     case .udp: queue = QueryQueue(limit: Self.datagramLimit)
     }
   }
+
+  /// Set while the resolver has asked not to be asked.
+  var pauseError: LookupError? { health.pauseError(of: resolver) }
 
   /// Ends what no lookup is waiting for.
   func abandon() {
@@ -88,7 +95,7 @@ final class ResolverChannel {
       admissions.removeValue(forKey: ticket)?()
     }
     guard queue.hasWaiting else { return }
-    nextAdmission = loop.afterListening(Self.admissionInterval) { [weak self] in self?.admit() }
+    nextAdmission = loop.afterRunning(Self.admissionInterval) { [weak self] in self?.admit() }
   }
 
   // MARK: Exchanges
@@ -100,7 +107,8 @@ final class ResolverChannel {
     completion: @escaping (ExchangeResult) -> Void
   ) -> any ResolverExchange {
     let ended: (ExchangeResult) -> Void = { [weak self] result in
-      if let self, let ticket, case .success = result.reply {
+      if let self, let ticket, case .success(let reply) = result.reply {
+        if let wait = result.retryAfter { health.pause(resolver, for: wait, after: reply.status) }
         queue.replied(to: ticket, overHTTP2: result.usedHTTP2, at: loop.listeningTime)
         admitSoon()
       }

@@ -63,7 +63,7 @@ final class DatagramExchange: ResolverExchange {
     let attempt = Attempt(at: waiting.removeFirst())
     attempts.append(attempt)
     asked.append(attempt.server.address)
-    timer = context.loop.afterListening(Self.raceDelay) { [weak self] in self?.askNext() }
+    timer = context.loop.afterRunning(Self.raceDelay) { [weak self] in self?.askNext() }
     start(attempt, at: attempt.server.address)
   }
 
@@ -84,7 +84,7 @@ final class DatagramExchange: ResolverExchange {
   }
 
   private func send(_ attempt: Attempt, count: Int) {
-    attempt.resend = context.loop.afterListening(Self.resendDelay) { [weak self, unowned attempt] in
+    attempt.resend = context.loop.afterRunning(Self.resendDelay) { [weak self, unowned attempt] in
       self?.send(attempt, count: count + 1)
     }
     do {

@@ -80,6 +80,7 @@ final class HTTPExchange: ResolverExchange, ResolverConnectionUser {
     finish(
       ExchangeResult(
         reply: .success(reply), serverTime: headers.values("Date").first.flatMap(Libcurl.parseDate),
+        retryAfter: headers.retryAfter,
         usedHTTP2: handle.number(CURLINFO_HTTP_VERSION) == Int(CURL_HTTP_VERSION_2_0)))
   }
 

@@ -102,7 +102,7 @@ final class ResolverConnection: RaceDelegate {
 
   func raceWon(by attempt: Attempt) {}
 
-  func attemptFailed(_ failure: AttemptFailure) {}
+  func attemptFailed(_ failure: AttemptFailure, at address: IPAddress?) {}
 
   func allAttemptsFailed() { user?.connectFailed(mostSpecificError) }
 

@@ -16,6 +16,8 @@ struct ExchangeResult {
   var server: IPAddress?
   /// From the `Date` header, in seconds since 1970.
   var serverTime: Int?
+  /// From the `Retry-After` header.
+  var retryAfter: Seconds?
   var usedHTTP2 = false
   /// It failed on a connection that was open before, which may have died while it was idle.
   var failedOnOldConnection = false

@@ -32,6 +32,13 @@ package enum TrustProblem: Equatable, CustomStringConvertible {
     }
   }
 
+  package var isAboutDates: Bool {
+    switch self {
+    case .expired, .notYetValid: true
+    default: false
+    }
+  }
+
   package var description: String {
     let day = "%Y-%m-%d %H:%M UTC"
     return switch self {

@@ -59,6 +59,10 @@ package final class VerifyRecorder {
   private func stepEnds() {
     // libcurl takes the error from OpenSSL's queue, and gives only its text.
     hasProtocolError = ipcurl_has_protocol_error()
+    // A resumed session is not verified again, but libcurl still checks its name.
+    if sentChain.isEmpty, let session, SSL_session_reused(session) == 1 {
+      sentChain = Certificate(sharing: SSL_get0_peer_certificate(session)).map { [$0] } ?? []
+    }
     // The first step has sent the hello.
     _ = OpenSSL.handshakeTables
   }

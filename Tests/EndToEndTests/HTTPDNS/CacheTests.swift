@@ -110,14 +110,6 @@ import Testing
     #expect(try client.source(options, server.url()) == "httpdns")
   }
 
-  @Test func negativeAnswerIsCached() throws {
-    resolver.zone["*"] = nil
-    #expect(try client.fetch("--no-fallback", server.url()).code == 6)
-    resolver.zone["*"] = ["127.0.0.1"]
-    #expect(try client.fetch("--no-fallback", server.url()).code == 6)
-    #expect(try client.source("--refresh", server.url()) == "httpdns")
-  }
-
   @Test func expiredAnswerIsLookedUpAgain() throws {
     try cacheAnExpiredAnswer()
     #expect(try client.source(server.url()) == "httpdns")

@@ -16,18 +16,23 @@ import Testing
     server = try WebServer(tls: .valid)
   }
 
-  @Test(arguments: ["filtered.lab", "bogus"]) func blockIsNamedAndDoesNotFallBack(label: String)
-    throws
-  {
+  @Test func blockIsNamedAndDoesNotFallBack() throws {
     let outcome = try Client(resolvers: [unbound])
-      .fetch("--report", "json", server.url(host: "\(label).example"))
+      .fetch("--report", "json", server.url(host: "filtered.lab.example"))
     #expect(outcome.code == 6 && outcome.mentions("unbound: blocked"), "\(outcome)")
     let record = try outcome.report()
     #expect(record["error_kind"] == "blocked")
     #expect(record["hops"][0]["lookups"].array.map { $0["error_kind"] } == ["blocked"])
   }
 
-  @Test(arguments: ["filtered.lab", "bogus", "dangling.lab", "x.child.lab"])
+  @Test func keyThatCannotBeFetchedIsAnOutage() throws {
+    let outcome = try Client(resolvers: [unbound])
+      .fetch("--no-fallback", "--report", "json", server.url(host: "keyless.example"))
+    #expect(outcome.code == 6 && outcome.mentions("SERVFAIL"), "\(outcome)")
+    #expect(try outcome.report()["error_kind"] != "blocked")
+  }
+
+  @Test(arguments: ["filtered.lab", "dangling.lab", "x.child.lab"])
   func nextResolverIsAskedAndTheFirstKeepsItsPlace(label: String) throws {
     let client = try Client(resolvers: [unbound, second.spec])
     func resolver(of label: String) throws -> JSON {

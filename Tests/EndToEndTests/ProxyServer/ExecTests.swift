@@ -91,14 +91,50 @@ import Testing
     #expect(try piped.run("--exec", "sh", "-c", script).code == 0)
   }
 
-  @Test mutating func variablesNameTheProxyAndNoProxyIsCleared() throws {
-    client.environment.merge(["no_proxy": "a", "NO_PROXY": "b", "OTHER": "kept"]) { $1 }
+  @Test mutating func variablesNameTheProxy() throws {
+    client.environment.merge([
+      "no_proxy": "a", "ALL_PROXY": "socks5://127.0.0.1:1", "OTHER": "kept",
+    ]) { $1 }
     let script =
-      "echo $http_proxy $https_proxy $HTTP_PROXY $HTTPS_PROXY ${no_proxy-}${NO_PROXY-}$OTHER"
+      "echo $http_proxy $https_proxy $HTTP_PROXY $HTTPS_PROXY $ALL_PROXY ${all_proxy-}$NODE_USE_ENV_PROXY$OTHER"
     let runs = try (1...2).map { _ in try shell(script).out.split(whereSeparator: \.isWhitespace) }
-    #expect(Set(runs[0].prefix(4)).count == 1 && runs[0].last == "kept")
+    #expect(Set(runs[0].prefix(5)).count == 1 && runs[0].last == "1kept")
     let passwords = runs.map { URL(string: String($0[0]))?.password ?? "" }
     #expect(passwords[0].count == 32 && passwords[0] != passwords[1])
+  }
+
+  @Test(arguments: ["localhost", "127.0.0.1", "[::1]"]) func closedPortOnLoopbackIsRefused(
+    host: String
+  ) throws {
+    #expect(try shell("curl -sg http://\(host):\(Lab.freePort())/").code == 7)
+  }
+
+  @Test(arguments: [false, true]) mutating func comparisonGoesRoundItsOwnProxy(hasUpstream: Bool)
+    throws
+  {
+    let upstream = try Proxy()
+    if hasUpstream { client.environment["http_proxy"] = upstream.url }
+    let outcome = try client.run(
+      "--exec", client.program[0], "--compare", "--runs", "1", "--baseline",
+      "udp://\(DNSServer().endpoint)",
+      hasUpstream ? ["--tunnel-ip"] : [], WebServer().url())
+    #expect(
+      outcome.code == 0 && outcome.out.contains("through the proxy") == hasUpstream, "\(outcome)")
+    #expect(upstream.targets.isEmpty != hasUpstream)
+  }
+
+  @Test(
+    .isolated,
+    arguments: [
+      ("while (wait() > 0) {} exit 7", 7), ("kill 'USR1', $$; sleep 9", 128 + Int(SIGUSR1)),
+      ("$SIG{TERM} = sub { exit 8 }; kill 'TERM', 1; sleep 9", 8),
+    ])
+  func commandRunsAsAContainersFirstProcess(program: String, exit: Int) throws {
+    var container = client.plain
+    container.program = ["unshare", "--pid", "--fork", "--mount-proc"] + container.program
+    let outcome = try container.run(
+      "--exec", "perl", "-e", "system('curl', '-sS', '\(WebServer().url())'); " + program)
+    #expect(outcome.code == exit && outcome.out == "ok", "\(outcome)")
   }
 
   @Test(arguments: ["", "ipcurl:wrong@"], [[], ["-p"]])

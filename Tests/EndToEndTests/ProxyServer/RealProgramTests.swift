@@ -62,6 +62,14 @@ import Testing
     #expect(client.home.files().count { $0.hasSuffix("_all.deb") } == 4)
   }
 
+  /// It sends the proxy the whole HTTPS URL, and no CONNECT.
+  @Test(arguments: [true, false]) func busyboxWget(isSecure: Bool) throws {
+    let outcome = try client.run(
+      "--cacert", Certificate.authority.file, "--exec", "busybox", "wget", "-qO-",
+      nginx.url(secure: isSecure))
+    #expect(outcome.out == "hello from \(Nginx.www)\n", "\(outcome)")
+  }
+
   @Test(arguments: [true, false]) func wgetAndCurlFollowARedirectToAnotherHost(isSecure: Bool)
     throws
   {

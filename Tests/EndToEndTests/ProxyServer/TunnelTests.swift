@@ -74,7 +74,7 @@ import Testing
 
   @Test(arguments: [
     ("GET / HTTP/1.1\r\nHost: a\r\n\r\n", 400),
-    ("GET https://a.lab.example/ HTTP/1.1\r\n\r\n", 400),
+    ("GET ftp://a.lab.example/ HTTP/1.1\r\n\r\n", 400),
     ("CONNECT a.lab.example HTTP/1.1\r\n\r\n", 400),
     ("CONNECT a.lab.example:0 HTTP/1.1\r\n\r\n", 400),
     ("CONNECT a.lab.example:65536 HTTP/1.1\r\n\r\n", 400), ("\u{16}\u{3}\u{1}", 400),

@@ -95,6 +95,17 @@ import Testing
     #expect(outcome.code == 23 && outcome.mentions("Broken pipe"), "\(outcome)")
   }
 
+  @Test func lateWriteErrorNamesItsOwnOutput() throws {
+    let wordy = try WebServer { _ in
+      .text("ok", headers: Array(repeating: "X: " + String(repeating: "a", count: 997), count: 90))
+    }
+    let outcome = try stalled(then: "\(awaitPage); exec 3>&-; wait $!").fetch(
+      "-D", "-", "-o", "page", wordy.url())
+    #expect(
+      outcome.code == 23 && outcome.mentions("the headers") && !outcome.mentions("page"),
+      "\(outcome)")
+  }
+
   @Test func stoppedProcessBlamesNoResolver() throws {
     resolver.zone.delay(by: 0.3)
     let run = try client.command(

@@ -7,6 +7,17 @@ import Testing
 
   init() throws { client = try Client(MockResolver(name: "labdns")) }
 
+  /// If a session's ticket has come by the time that a connection closes, later handshakes are resumed.
+  /// The delay after each write gives the ticket that time, as a busy machine does.
+  @Test(arguments: [[], ["-Z", "--parallel-max", "4"], ["--tls-max", "1.2"]])
+  func everyErrorSaysWhomTheCertificateIsFor(flags: [String]) throws {
+    let delayed = client.plain.running(
+      in: #"exec strace -o /dev/null -e inject=write,sendto:delay_exit=3000 "$@""#)
+    let outcome = try delayed.fetch(
+      "--no-fallback", flags, Network.shared().nginx.url("/[1-40]", host: "stranger.example"))
+    #expect(outcome.errorLines.count { $0.contains("The certificate is for") } == 40, "\(outcome)")
+  }
+
   private func expectNoInsecureHint(_ outcome: Outcome) {
     let words = outcome.err.split { $0.isWhitespace || "`'\"(),.".contains($0) }
     #expect(!words.contains("-k") && !words.contains("--insecure"), "\(outcome)")

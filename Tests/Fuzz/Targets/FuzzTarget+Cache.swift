@@ -18,7 +18,7 @@ extension FuzzTarget {
         let cache = AnswerCache(directory: $0, scope: "")
         guard
           case .addresses(let found, _) = cache.find(
-            question, from: [resolver], maxStale: 9, isDenialFinal: true)
+            question, from: [resolver], maxStale: 9)
         else {
           throw Refusal()
         }

@@ -7,6 +7,8 @@ struct DNSQuery {
   private let name: String
   private let type: Zone.RecordType?
   private var subnet: String?
+  /// The whole EDNS option, which the reply repeats.
+  private var subnetOption: Data?
   /// The largest reply that the client takes over UDP.
   private(set) var datagramLimit = 512
 
@@ -36,6 +38,7 @@ struct DNSQuery {
       guard code.number == 8, option.count >= 4 else { continue }
       let address = (option.dropFirst(4) + Data(count: 16)).prefix(option[1] == 1 ? 4 : 16)
       subnet = "\(Endpoint.text(of: address))/\(option[2])"
+      subnetOption = code + size + option
     }
   }
 
@@ -60,15 +63,21 @@ struct DNSQuery {
       Self.encode("example"), 6, Self.encode("ns.example") + Self.encode("lab.example") + timers)
     let whole = message(
       flags: answer.code, answers: aliases + addresses,
-      authority: addresses.isEmpty && answer.code != 2 ? [start] : [])
+      authority: addresses.isEmpty && answer.code != 2 ? [start] : [],
+      option: answer.usesSubnet ? subnetOption : nil)
     return whole.count <= limit ? whole : message(flags: 0x200, answers: [], authority: [])
   }
 
-  private func message(flags: Int, answers: [Data], authority: [Data]) -> Data {
-    let header = [0x8180 | flags, 1, answers.count, authority.count, 0].map {
+  private func message(flags: Int, answers: [Data], authority: [Data], option: Data? = nil) -> Data
+  {
+    let additional =
+      option.map {
+        [Data([0, 0, 41, 4, 0xD0, 0, 0, 0, 0]) + Data(number: $0.count, width: 2) + $0]
+      } ?? []
+    let header = [0x8180 | flags, 1, answers.count, authority.count, additional.count].map {
       Data(number: $0, width: 2)
     }
-    return (header + [question] + answers + authority).reduce(id, +)
+    return (header + [question] + answers + authority + additional).reduce(id, +)
   }
 
   private static func encode(_ name: String) -> Data {

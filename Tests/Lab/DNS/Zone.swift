@@ -22,6 +22,7 @@ package final class Zone: Sendable {
     let target: String?
     let addresses: [String]
     let ttl: Int
+    let usesSubnet: Bool
   }
 
   private struct State {
@@ -33,6 +34,8 @@ package final class Zone: Sendable {
     var failing: Set<RecordType> = []
     var codeForUnknownNames = 3
     var refusesSubnets = false
+    var ignoresSubnets = false
+    var keywords: [String: [String]] = [:]
     var regional: [String: [String]] = [:]
     var queries: [Query] = []
   }
@@ -73,6 +76,14 @@ package final class Zone: Sendable {
   /// Answers REFUSED to every query that has a client subnet.
   package func refuseSubnets() { state.update { $0.refusesSubnets = true } }
 
+  /// Answers as if no query had a client subnet.
+  package func ignoreSubnets() { state.update { $0.ignoresSubnets = true } }
+
+  /// Gives these addresses for every name that has this text in it.
+  package func serve(_ addresses: [String], forNamesWith keyword: String) {
+    state.update { $0.keywords[keyword] = addresses }
+  }
+
   /// Gives these addresses for every name to a query whose client subnet starts with `prefix`.
   package func serve(_ addresses: [String], toSubnet prefix: String) {
     state.update { $0.regional[prefix] = addresses }
@@ -90,12 +101,17 @@ package final class Zone: Sendable {
     let (answer, delay) = state.update { state in
       state.queries.append(Query(name: name, type: type, subnet: subnet))
       let regional = state.regional.first { subnet?.hasPrefix($0.key) == true }?.value
-      let known = regional ?? state.records[state.aliases[name] ?? name] ?? state.records["*"]
+      let filtered = state.keywords.first { name.contains($0.key) }?.value
+      let known =
+        (state.ignoresSubnets ? nil : regional) ?? filtered ?? state.records[
+          state.aliases[name] ?? name] ?? state.records["*"]
       var code = state.failing.contains(type) ? 2 : known == nil ? state.codeForUnknownNames : 0
       if state.refusesSubnets, subnet != nil { code = 5 }
       let addresses = (known ?? []).filter { code == 0 && $0.contains(":") == (type == .aaaa) }
       return (
-        Answer(code: code, target: state.aliases[name], addresses: addresses, ttl: state.ttl),
+        Answer(
+          code: code, target: state.aliases[name], addresses: addresses, ttl: state.ttl,
+          usesSubnet: !state.ignoresSubnets),
         state.slowNames.contains(name) ? 60 : state.delays[type]
       )
     }

@@ -31,6 +31,9 @@ package struct JSONService: Service {
     let question: [String: Any] = ["name": spelled(name), "type": type.rawValue]
     var reply: [String: Any] = ["Status": answer.code, "TC": false, "RD": true, "RA": true]
     reply["Question"] = dialect == .alibaba ? question : [question]
+    if dialect == .google, answer.usesSubnet {
+      reply["edns_client_subnet"] = request.query["edns_client_subnet"]
+    }
     let records =
       (answer.target.map { [record(name, 5, $0 + ".")] } ?? [])
       + answer.addresses.map { record(answer.target ?? name, type.rawValue, $0) }

@@ -11,7 +11,7 @@ import Foundation
 /// | `filtered` | `0.0.0.0` and `::` |
 /// | any other | NXDOMAIN |
 ///
-/// `bogus.example` gets SERVFAIL, with the extended error of a failed DNSSEC validation.
+/// `keyless.example` gets SERVFAIL, with the extended error of a missing DNSSEC key.
 package final class Unbound: Sendable {
   package let port: Int
   private let daemon: Daemon
@@ -43,10 +43,10 @@ package final class Unbound: Sendable {
         val-log-level: 2
         local-zone: "." refuse
         local-zone: "lab.example." transparent
-        local-zone: "bogus.example." transparent
+        local-zone: "keyless.example." transparent
         local-zone: "filtered.lab.example." always_null
         trust-anchor-signaling: no
-        trust-anchor: "bogus.example. DS 1 13 2 \(String(repeating: "0", count: 64))"
+        trust-anchor: "keyless.example. DS 1 13 2 \(String(repeating: "0", count: 64))"
       auth-zone:
         name: "lab.example."
         zonefile: "\(zone)"

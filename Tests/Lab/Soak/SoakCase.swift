@@ -7,6 +7,8 @@ struct SoakCase: Sendable {
   private var chain: [String] = []
   private var arguments: [String] = []
   private var isRefused = false
+  /// The same process makes thirty fast downloads until it has saved the page.
+  private var isBusy = false
   /// A name for which system DNS tells the truth.
   private var honestName: (name: String, address: String)?
   /// A shell script in which `"$@"` is the command.
@@ -48,6 +50,9 @@ struct SoakCase: Sendable {
       // A chosen resolver's block forbids the fallback.
       isRefused = !isTold || failing.contains { $0.fault == "blocks" }
     }
+    // Only a request that succeeds ends the downloads.
+    isBusy = !isRefused && !arguments.contains("-Z") && dice.pick(Array(0..<6)) == 0
+    if isBusy { fault += ", beside thirty downloads" }
     arguments += [site.url(host: host), "-o", "page"]
   }
 
@@ -83,7 +88,10 @@ struct SoakCase: Sendable {
     disturbed.program = ["sh", "-c", script, "sh"] + user.program
     for (attempt, client) in [("first", disturbed), ("next", user)] {
       try client.home.write("page", "")
-      let outcome = try client.fetch("-m", 15, arguments)
+      let flood = isBusy ? try Flood { (try? client.home.read("page").isEmpty) == false } : nil
+      defer { flood?.stop() }
+      let load = flood.map { ["-Z", "--parallel-immediate", "--out-null", $0.urls(30)] } ?? []
+      let outcome = try client.fetch("-m", isBusy ? 25 : 15, load, arguments)
       let page = try client.home.read("page").text
       let isRight =
         isRefused

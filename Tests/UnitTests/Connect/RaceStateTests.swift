@@ -6,13 +6,13 @@ import Testing
 struct RaceStateTests {
   /// An event, the time at which it comes, and what must follow.
   struct Step: Sendable {
-    let time: Seconds
+    let time: LoopTime
     let event: RaceState.Event
     let actions: [RaceState.Action]
     let timer: Seconds?
 
     init(
-      _ time: Seconds, _ event: RaceState.Event, _ actions: [RaceState.Action],
+      _ time: LoopTime, _ event: RaceState.Event, _ actions: [RaceState.Action],
       timer: Seconds? = nil
     ) {
       self.time = time
@@ -61,6 +61,16 @@ struct RaceStateTests {
         Step(0.25, .timerFired, [.start(b)], timer: 0.5), Step(0.3, .connected(1), [], timer: 0),
         Step(0.3, .timerFired, [.cancel(0, wasSlow: true), .recordHealth(hadChoice: true)]),
         Step(0.4, .stopped, []),
+      ]),
+    Row(
+      "a busy process starts the next in time, and does not blame the first",
+      endsIn: .over(winner: 1),
+      [
+        Step(0, .entered([a, b]), [.start(a)], timer: 0.25),
+        Step(.busy(0.25), .timerFired, [.start(b)]),
+        Step(.busy(0.3), .connected(1), [], timer: 0),
+        Step(
+          .busy(0.3), .timerFired, [.cancel(0, wasSlow: false), .recordHealth(hadChoice: true)]),
       ]),
     Row(
       "one that started after the winner is not slow, and cannot win", endsIn: .over(winner: 0),

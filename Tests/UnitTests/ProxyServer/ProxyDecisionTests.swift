@@ -27,9 +27,21 @@ struct ProxyDecisionTests {
         == isChange)
   }
 
+  @Test(arguments: 1...12) func oddResponseReadsAlikeInPiecesOfAnySize(size: Int) throws {
+    let text: Bytes =
+      "http/1.1 200 OK\nContent-Length : 2\nA: b\n c\nno colon\nContent-Length: 2\r\n\r\nok"
+    let reader = MessageReader(.response(toMethod: "GET"))
+    var sent = Bytes()
+    for position in stride(from: 0, to: text.count, by: size) {
+      let piece = try reader.read(text.dropping(position).taking(size))
+      sent += (piece.head?.forwardedResponse(closesConnection: false) ?? "") + piece.body
+    }
+    #expect(sent == "HTTP/1.1 200 OK\r\nA: b c\r\nContent-Length: 2\r\n\r\nok")
+  }
+
   @Test(arguments: 1...12) func requestReadsAlikeInPiecesOfAnySize(size: Int) throws {
     let text: Bytes =
-      "PUT http://a.example?q HTTP/1.1\r\nEmpty:\r\nName: a b\r\nContent-Length: 5\r\n\r\nhelloGET"
+      "QUERY http://a.example?q HTTP/1.1\r\nEmpty:\r\nName: a b\r\nContent-Length: 5\r\n\r\nhelloGET"
     let reader = MessageReader(.request)
     var (sent, position) = (Bytes(), 0)
     while position < text.count {
@@ -40,7 +52,7 @@ struct ProxyDecisionTests {
     }
     #expect(
       sent
-        == "PUT /?q HTTP/1.1\r\nHost: a.example\r\nEmpty: \r\nName: a b\r\nContent-Length: 5\r\n\r\nhello"
+        == "QUERY /?q HTTP/1.1\r\nHost: a.example\r\nEmpty: \r\nName: a b\r\nContent-Length: 5\r\n\r\nhello"
     )
   }
 }

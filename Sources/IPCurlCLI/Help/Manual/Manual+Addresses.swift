@@ -41,7 +41,8 @@ extension Manual {
         intranet's. Otherwise the exit code is 6. --fallback takes system DNS's word without proof.
 
         If the addresses of verified HTTPS all fail, or none has connected after a second, the other
-        resolvers are asked for a second opinion. Over plain HTTP a wrong address goes unnoticed.
+        resolvers are asked for a second opinion. Over plain HTTP a wrong address goes unnoticed, so a
+        resolver that a certificate has proved wrong about a name is not asked about it for a week.
 
         The default resolvers are never told of local names: a single label, a name without a
         public suffix such as db.consul, or one under home.arpa or a search domain of resolv.conf.

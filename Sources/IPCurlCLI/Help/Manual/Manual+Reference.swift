@@ -91,6 +91,8 @@ extension Manual {
       "IPCURL_RESOLVER": "Resolver specs, with spaces between them. --resolver overrides it.",
       "IPCURL_WARM_SECONDS":
         "How long an idle worker of ipcurl-warm stays: 60 by default, 0 for none.",
+      "IPCURL_EXEC_*":
+        "Set by --exec, so that --compare, --probe and --lookup in its command go round its proxy.",
       "XDG_RUNTIME_DIR": "Where ipcurl-warm keeps its private directory of sockets.",
       "TMPDIR":
         "Where a large body waits for its digest or its checks. It also stands in for XDG_RUNTIME_DIR.",

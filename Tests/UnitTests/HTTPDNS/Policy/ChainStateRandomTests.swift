@@ -39,7 +39,7 @@ private struct Simulation {
 
   mutating func run() {
     for _ in 0..<50 {
-      guard let timer = state.timer else {
+      guard let timer = state.timer?.earliest else {
         require(running.isEmpty, "every query has ended or is cancelled")
         require(now <= Self.timeout, "it ends within the timeout")
         return
@@ -60,7 +60,8 @@ private struct Simulation {
   private mutating func deliver(_ reply: Reply) {
     now = reply.time
     guard running.contains(reply.resolver) else {
-      return require(state.handle(reply.event, at: now).isEmpty, "a cancelled resolver is ignored")
+      return require(
+        state.handle(reply.event, at: LoopTime(now)).isEmpty, "a cancelled resolver is ignored")
     }
     if case .answered(_, let answers) = reply.event {
       received += answers.flatMap(\.addresses)
@@ -72,7 +73,7 @@ private struct Simulation {
   }
 
   private mutating func send(_ event: ChainState.Event) {
-    for action in state.handle(event, at: now) {
+    for action in state.handle(event, at: LoopTime(now)) {
       switch action {
       case .ask(let index, let question):
         require(index == asked, "the resolvers are asked in order, once each")

@@ -59,6 +59,19 @@ private var answers: [Row] {
         (0.75, .answered(0, [aaaa]), []),
       ]),
     Row(
+      "a busy process asks the next resolver in time, and does not blame the first", two,
+      [
+        (0, .timerFired, [.ask(0, question)]), (.busy(0.25), .timerFired, [.ask(1, question)]),
+        (
+          .busy(0.25), .answered(1, [a]),
+          [.cancel(0)] + wins(1, after: 0, [a]) + reports([a], from: "B", isComplete: false)
+        ),
+      ]),
+    Row(
+      "but it asks system DNS only once it has listened",
+      [one[0], .init(label: "system", kind: .system)],
+      [(0, .timerFired, [.ask(0, question)]), (.busy(2.5), .timerFired, [.ask(1, question)])]),
+    Row(
       "a family that the winner fails for is asked of the next", two,
       [
         (0, .timerFired, [.ask(0, question)]),
@@ -280,7 +293,9 @@ struct ChainStateTests {
       question, chain: row.setup, timeout: 3, asksAllAtOnce: false, isDenialFinal: isDenialFinal,
       at: 0)
     for (number, step) in row.steps.enumerated() {
-      if case .timerFired = step.event { #expect(state.timer == step.time, "step \(number)") }
+      if case .timerFired = step.event {
+        #expect(state.timer?.isDue(exactlyAt: step.time) == true, "step \(number)")
+      }
       let actions = state.handle(step.event, at: step.time).filter { action in
         if case .log = action { false } else { true }
       }
@@ -294,6 +309,6 @@ struct ChainStateTests {
       question, chain: two, timeout: timeout, asksAllAtOnce: asksAllAtOnce, isDenialFinal: true,
       at: 0)
     _ = state.handle(.timerFired, at: 0)
-    #expect(state.timer == start)
+    #expect(state.timer?.earliest == start)
   }
 }

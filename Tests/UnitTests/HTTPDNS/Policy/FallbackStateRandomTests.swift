@@ -77,10 +77,11 @@ private struct Simulation {
         hasFailedHandshake = true
         return .handshakeFailed
       }
+      if pick([true, false, false]) { return .handshakeCut }
       isRacing = false
       return .allAttemptsFailed
     case .timer:
-      now = state.timer ?? now
+      now = state.timer?.earliest ?? now
       return .timerFired
     }
   }
@@ -104,7 +105,7 @@ private struct Simulation {
   }
 
   private mutating func send(_ event: FallbackState.Event) {
-    for action in state.handle(event, at: now) {
+    for action in state.handle(event, at: LoopTime(now)) {
       require(!hasGivenUp, "nothing follows giving up")
       switch action {
       case .askChain:

@@ -32,6 +32,10 @@ extension FallbackState.Event {
   fileprivate static var outage: Self { .chain(.failed([timeout])) }
   fileprivate static var denial: Self { .chain(.failed([nxdomain])) }
 
+  fileprivate static func wrongCertificate(_ address: IPAddress, _ source: AddressSource) -> Self {
+    .wrongCertificate(Candidate(address: address, source: source, resolver: "A"))
+  }
+
   fileprivate static func answer(_ address: IPAddress, isComplete: Bool = true) -> Self {
     .chain(.addresses(Given.resolution(address), .httpdns, isComplete: isComplete))
   }
@@ -102,7 +106,7 @@ private var fallbacks: [Row] {
         (0, .cacheMiss, [.askChain(.cacheMiss)]), (1, .outage, [.giveUp([timeout])]),
       ]),
     Row(
-      "a cached denial skips the chain", .verified,
+      "a denial from a moment ago skips the chain", .verified,
       [
         (0, .routedToHTTPDNS(.denied([nxdomain]), nil), [.askSystem])
       ]),
@@ -124,11 +128,29 @@ private var fallbacks: [Row] {
         (4, .allAttemptsFailed, [.giveUp([])]),
       ]),
     Row(
+      "so does a handshake that is cut, if the request is verified", .verified,
+      [
+        (0, .cacheMiss, [.askChain(.cacheMiss)]),
+        (1, .answer(fresh), [.race(fresh, .httpdns)]),
+        (2, .handshakeCut, []),
+        (2, .allAttemptsFailed, [.askOtherResolvers]),
+        (2, .secondOpinionsEnded([]), [.warn(.fallbackFromUnreachable([fresh])), .askSystem]),
+      ]),
+    Row(
       "a failed handshake does not fall back", .verified,
       [
         (0, .cacheMiss, [.askChain(.cacheMiss)]),
         (1, .answer(fresh), [.race(fresh, .httpdns)]),
         (2, .handshakeFailed, []),
+        (2, .allAttemptsFailed, [.askOtherResolvers]),
+        (2, .secondOpinionsEnded([]), [.giveUp([])]),
+      ]),
+    Row(
+      "nor does a wrong certificate", .verified,
+      [
+        (0, .cacheMiss, [.askChain(.cacheMiss)]),
+        (1, .answer(fresh), [.race(fresh, .httpdns)]),
+        (2, .wrongCertificate(fresh, .httpdns), []),
         (2, .allAttemptsFailed, [.askOtherResolvers]),
         (2, .secondOpinionsEnded([]), [.giveUp([])]),
       ]),
@@ -183,11 +205,11 @@ private var fallbacks: [Row] {
 }
 
 private var proofs: [Row] {
-  let asked: [(Seconds, FallbackState.Event, [FallbackState.Action])] = [
+  let asked: [(LoopTime, FallbackState.Event, [FallbackState.Action])] = [
     (0, .cacheMiss, [.askChain(.cacheMiss)]), (1, .outage, [.askSystem]),
     (2, .systemAnswered([fromSystem, cached]), [.prove([fromSystem, cached], wasDenied: false)]),
   ]
-  let overdue: [(Seconds, FallbackState.Event, [FallbackState.Action])] = [
+  let overdue: [(LoopTime, FallbackState.Event, [FallbackState.Action])] = [
     (0, .routedToHTTPDNS(.nothing, recentOutage), [.askChain(.cacheMiss)]),
     (0.25, .timerFired, [.askSystem]),
     (1, .systemAnswered([fromSystem]), [.prove([fromSystem], wasDenied: false)]),
@@ -315,7 +337,7 @@ private var secondOpinions: [Row] {
   candidate.isSecondOpinion = true
   var listed = Given.resolution(fresh)
   listed.isFromHostsFile = true
-  let asked: [(Seconds, FallbackState.Event, [FallbackState.Action])] = [
+  let asked: [(LoopTime, FallbackState.Event, [FallbackState.Action])] = [
     (0, .cacheMiss, [.askChain(.cacheMiss)]), (0, .answer(fresh), [.race(fresh, .httpdns)]),
   ]
   let joined =
@@ -330,6 +352,28 @@ private var secondOpinions: [Row] {
     Row(
       "after a second the others are asked, and the answer that connects is preferred", .noFallback,
       joined + [(1, .connected(other), [.prefer(4)])]),
+    Row(
+      "a resolver whose address showed a wrong certificate is then distrusted", .verified,
+      joined + [
+        (1, .wrongCertificate(fresh, .httpdns), []),
+        (1, .connected(other), [.prefer(4, distrusting: ["A"])]),
+      ]),
+    Row(
+      "but not for a stale address", .verified,
+      joined + [(1, .wrongCertificate(cached, .stale), []), (1, .connected(other), [.prefer(4)])]),
+    Row(
+      "a busy process asks the others and then system DNS in time", .verified,
+      asked + [
+        (.busy(1), .timerFired, [.askOtherResolvers]), (.busy(1), .secondOpinionsEnded([]), []),
+        (.busy(2), .timerFired, [.warn(.fallbackFromUnreachable([fresh])), .askSystem]),
+      ]),
+    Row(
+      "but it gives up on an address only once it has listened", .noFallback,
+      asked + [
+        (0, .allAttemptsFailed, [.askOtherResolvers]),
+        (0, .secondOpinion(0, Given.resolution(other, from: "B"), .httpdns), [.race([candidate])]),
+        (0, .secondOpinionsEnded([]), []), (.busy(50), .timerFired, [.giveUp([])]),
+      ]),
     Row(
       "if the first address connects after all, its answer stays", .verified,
       joined + [(1, .connected(fresh), [])]),
@@ -365,7 +409,7 @@ private var secondOpinions: [Row] {
 }
 
 private var searchDomains: [Row] {
-  let hit: [(Seconds, FallbackState.Event, [FallbackState.Action])] = [
+  let hit: [(LoopTime, FallbackState.Event, [FallbackState.Action])] = [
     (0, .routedToSearchDomains, [.askSearchDomains]),
     (0, .searchDomainsAnswered([fromSystem]), [.race(fromSystem, .system)]),
   ]
@@ -377,6 +421,9 @@ private var searchDomains: [Row] {
     Row(
       "a hit that fails verification is not", .verified,
       hit + [(1, .handshakeFailed, []), (1, .allAttemptsFailed, [.routeToHTTPDNS])]),
+    Row(
+      "nor is one that cuts the handshake", .verified,
+      hit + [(1, .handshakeCut, []), (1, .allAttemptsFailed, [.routeToHTTPDNS])]),
   ]
 }
 
@@ -385,7 +432,9 @@ struct FallbackStateTests {
   fileprivate func decides(row: Row) {
     var state = FallbackState(row.setup)
     for (number, step) in row.steps.enumerated() {
-      if case .timerFired = step.event { #expect(state.timer == step.time, "step \(number)") }
+      if case .timerFired = step.event {
+        #expect(state.timer?.isDue(exactlyAt: step.time) == true, "step \(number)")
+      }
       #expect(state.handle(step.event, at: step.time) == step.actions, "step \(number)")
     }
   }

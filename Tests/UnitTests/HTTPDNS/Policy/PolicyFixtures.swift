@@ -35,9 +35,9 @@ enum Given {
 struct Scenario<Setup, Event, Action>: CustomStringConvertible, @unchecked Sendable {
   let description: String
   let setup: Setup
-  let steps: [(time: Seconds, event: Event, actions: [Action])]
+  let steps: [(time: LoopTime, event: Event, actions: [Action])]
 
-  init(_ description: String, _ setup: Setup, _ steps: [(Seconds, Event, [Action])]) {
+  init(_ description: String, _ setup: Setup, _ steps: [(LoopTime, Event, [Action])]) {
     self.description = description
     self.setup = setup
     self.steps = steps

@@ -51,15 +51,43 @@ import Testing
     #expect(try fixture.read(format.body(["0.0.0.0"])).map(\.outcome) == [.blocked])
   }
 
-  @Test(arguments: [(2, 6, true), (3, 15, true), (0, 17, true), (5, 16, true), (2, 22, false)])
-  func extendedErrorSaysWhetherTheNameIsBlocked(code: UInt8, number: UInt8, isBlocked: Bool) throws
-  {
-    let fixture = try ProviderFixture("google")
-    var reply = ReplyFormat.wire(records: [])
+  /// A reply in wire format, with an OPT record that has these options.
+  private func reply(code: UInt8 = 0, from plain: Bytes, options: Bytes) -> Bytes {
+    var reply = plain
     reply.array[3] |= code
     reply.array[11] = 1
-    reply += Bytes([0, 0, 41, 4, 0xD0, 0, 0, 0, 0, 0, 6, 0, 15, 0, 2, 0, number])
-    #expect((try? fixture.read(reply))?.map(\.outcome) == (isBlocked ? [.blocked] : nil))
+    return reply + Bytes([0]) + Bytes(words: 41, 1232, 0, 0, options.count) + options
+  }
+
+  @Test(
+    arguments: [
+      (2, [6], .blocked), (2, [7, 13], .blocked), (3, [15], .blocked), (0, [17], .blocked),
+      (5, [16], .blocked),
+      (2, [22], nil), (2, [9], nil), (2, [9, 22], nil), (2, [6, 22], nil), (2, [13], nil),
+      (5, [6], nil),
+      (0, [6], .addresses), (0, [9], .addresses),
+    ] as [(UInt8, [Int], Answer.Outcome?)])
+  func extendedErrorsSayWhetherTheNameIsBlocked(
+    code: UInt8, numbers: [Int], outcome: Answer.Outcome?
+  ) throws {
+    let plain = code == 0 ? ReplyFormat.wire.body() : ReplyFormat.wire(records: [])
+    let options = numbers.map { Bytes(words: 15, 2, $0) }.joined(by: "")
+    let answers = try? ProviderFixture("google").read(
+      reply(code: code, from: plain, options: options))
+    #expect(answers?.first?.outcome == outcome)
+  }
+
+  @Test(
+    arguments: [
+      ([], true), ([0, 1, 24, 24, 198, 51, 100], false), ([0, 1, 24, 0, 198, 51, 100], false),
+      ([0, 1, 24, 24, 198, 51, 101], nil), ([0, 1, 16, 16, 198, 51], nil), ([0], nil),
+    ] as [([UInt8], Bool?)])
+  func replyMustRepeatTheClientSubnet(value: [UInt8], lacksSubnet: Bool?) throws {
+    let query = WireQuery(
+      id: 0, name: try Hostname("a.example"), family: .v4, clientSubnet: Subnet("198.51.100.0/24"))
+    let options = value.isEmpty ? "" : Bytes(words: 8, value.count) + Bytes(value)
+    let answer = try? query.answer(from: reply(from: ReplyFormat.wire.body(), options: options))
+    #expect(answer?.lacksClientSubnet == lacksSubnet)
   }
 
   @Test(arguments: ReplyFormat.allCases)
