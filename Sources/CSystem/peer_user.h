@@ -8,12 +8,14 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-// The owner of the socket at the other end of an IPv4 connection on this machine, or -1.
+enum { IPCURL_PEER_CLOSED = -1, IPCURL_PEER_UNKNOWN = -2 };
+
+// The owner of the socket at the other end of an IPv4 connection on this machine, or one of those.
 static inline long ipcurl_local_peer_user(int connection) {
   struct sockaddr_in own, peer;
   socklen_t size = sizeof own;
-  if (getsockname(connection, (struct sockaddr *)&own, &size) != 0) return -1;
-  if (getpeername(connection, (struct sockaddr *)&peer, &size) != 0) return -1;
+  if (getsockname(connection, (struct sockaddr *)&own, &size) != 0) return IPCURL_PEER_CLOSED;
+  if (getpeername(connection, (struct sockaddr *)&peer, &size) != 0) return IPCURL_PEER_CLOSED;
   struct {
     struct nlmsghdr header;
     struct inet_diag_req_v2 body;
@@ -33,11 +35,11 @@ static inline long ipcurl_local_peer_user(int connection) {
     struct inet_diag_msg body;
   } reply;
   int table = socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_SOCK_DIAG);
-  if (table < 0) return -1;
+  if (table < 0) return IPCURL_PEER_UNKNOWN;
   ssize_t count = send(table, &query, sizeof query, 0) < 0 ? -1 : recv(table, &reply, sizeof reply, MSG_DONTWAIT);
   close(table);
-  if (count != sizeof reply || reply.header.nlmsg_type != SOCK_DIAG_BY_FAMILY) return -1;
+  if (count != sizeof reply || reply.header.nlmsg_type != SOCK_DIAG_BY_FAMILY) return IPCURL_PEER_CLOSED;
   // A closed socket has no inode, and shows root as its owner. Without it the kernel may find a listener.
-  if (reply.body.idiag_inode == 0 || reply.body.id.idiag_dport != own.sin_port) return -1;
+  if (reply.body.idiag_inode == 0 || reply.body.id.idiag_dport != own.sin_port) return IPCURL_PEER_CLOSED;
   return reply.body.idiag_uid;
 }

@@ -91,7 +91,7 @@ package final class ProxyServer: ClientConnectionOwner {
   private func sweep(on loop: EventLoop, process: ProcessWatch?) {
     nextSweep = loop.after(Self.sweepInterval) { [unowned self, unowned loop] in
       isStopped = isStopped || process?.hasEnded == true
-      for connection in connections.values { connection.closeIfOverdue(at: Clock.now) }
+      for connection in connections.values { connection.closeIfAbandoned(at: Clock.now) }
       acceptConnections()
       sweep(on: loop, process: process)
     }

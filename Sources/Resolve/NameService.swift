@@ -137,8 +137,8 @@ package final class NameService {
     distrusted.remove(opinion.firstResolver, for: question.name)
     for resolver in options.resolvers
     where labels.contains(resolver.label) && resolver != opinion.firstResolver {
-      // The user wrote a hosts file's lines, and chose to believe system DNS.
-      guard case .network = resolver.kind else { continue }
+      // The user wrote a hosts file's lines.
+      guard resolver.hostsFile == nil else { continue }
       distrusted.add(resolver, for: question.name)
       answers.forget(question, from: resolver)
     }

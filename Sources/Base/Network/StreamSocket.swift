@@ -51,6 +51,11 @@ package final class StreamSocket: ByteStream {
     return user < 0 ? nil : user
   }
 
+  /// Whether that socket has been closed, and has not only stopped sending. False if the kernel cannot be asked.
+  package var isLocalPeerClosed: Bool {
+    ipcurl_local_peer_user(file.descriptor) == IPCURL_PEER_CLOSED
+  }
+
   /// Tells the peer that no more will come. Reading goes on.
   package func finishWriting() { shutdown(file.descriptor, Int32(SHUT_WR)) }
 

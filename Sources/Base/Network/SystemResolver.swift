@@ -1,3 +1,4 @@
+import CSystem
 import Glibc
 
 /// One question to system DNS, on a thread of its own because it blocks and cannot be cancelled.

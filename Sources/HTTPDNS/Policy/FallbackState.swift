@@ -117,6 +117,9 @@ package struct FallbackState {
   private var wasCut = false
   /// The resolvers that gave an address with a wrong certificate.
   private var misled: [String] = []
+  private var wrongAddresses: [IPAddress] = []
+  /// Those of the second opinions, also if they had been offered before. Two resolvers can tell one lie.
+  private var opinionCandidates: [Candidate] = []
   /// A resolver's address has been offered, whether new, cached or stale.
   private var hasResolverAddress = false
   /// Only ever set for verified HTTPS.
@@ -178,6 +181,7 @@ package struct FallbackState {
     case .handshakeCut: wasCut = true
     case .wrongCertificate(let candidate):
       wasRefused = true
+      if let address = candidate.address { wrongAddresses.append(address) }
       // A stale address may have been right in its time.
       if candidate.source != .stale, let resolver = candidate.resolver { misled.append(resolver) }
     case .allAttemptsFailed:
@@ -186,7 +190,9 @@ package struct FallbackState {
     case .timerFired: return fireTimer(at: now)
     case .connected(let address):
       race = .finished
-      return opinions[address].map { [.prefer($0, distrusting: misled.uniqued)] } ?? []
+      let echoes = opinionCandidates.filter { $0.address.map(wrongAddresses.contains) == true }
+      let labels = (misled + echoes.compactMap(\.resolver)).uniqued
+      return opinions[address].map { [.prefer($0, distrusting: labels)] } ?? []
     case .stopped: race = .finished
     }
     return []
@@ -311,6 +317,7 @@ package struct FallbackState {
   ) -> [Action] {
     var candidates = resolution.candidates(as: source)
     for index in candidates.indices { candidates[index].isSecondOpinion = true }
+    opinionCandidates += candidates
     let known = offered.count
     let isLastHope = race == .idle && !(system == .available && permitsFallback)
     guard let race = offer(candidates, at: now) else { return [] }

@@ -18,7 +18,7 @@ extension Environment {
     var changed = self
     let outside = outsideExec
     for name in Self.alwaysSet + Self.replacedIfSet {
-      changed.set(Self.nameOfSaved(name), to: network.proxy ?? outside[name])
+      changed.set(Self.nameOfSaved(name), to: network.proxy.map(Self.withoutLogin) ?? outside[name])
       if Self.alwaysSet.contains(name) || self[name] != nil { changed.set(name, to: url) }
     }
     // The hosts that they named skip the upstream proxy, and still need ours.
@@ -40,6 +40,12 @@ extension Environment {
       restored.set(name, to: self[Self.nameOfSaved(name)])
     }
     return restored
+  }
+
+  /// A password from a flag or a config file must not reach the command, which may log its environment.
+  private static func withoutLogin(_ proxy: Bytes) -> Bytes {
+    guard let (start, server) = proxy.cut(atLast: "@") else { return proxy }
+    return (start.cut(at: "://").map { $0.before + "://" } ?? "") + server
   }
 
   private static func nameOfSaved(_ name: String) -> String { "IPCURL_EXEC_SAVED_\(name)" }

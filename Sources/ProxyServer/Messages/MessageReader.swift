@@ -85,9 +85,10 @@ final class MessageReader {
         return text
       }
     } else {
+      if held.count == new.count { held = Bytes(new.array.drop { $0 == "\r" || $0 == "\n" }) }
       try MessageStart.checkResponse(held)
       if let end = MessageStart.endOfHead(in: held, from: held.count - new.count) {
-        return MessageStart.mended(responseHead: held.taking(end)) + held.dropping(end)
+        return try MessageStart.mended(responseHead: held.taking(end)) + held.dropping(end)
       }
     }
     guard held.count <= headLimit else { throw .headTooLarge(limit: headLimit) }

@@ -32,21 +32,27 @@ enum MessageStart {
 
   /// A response's head as RFC 9112 lets a proxy mend it: without folds, spaces before a colon, control
   /// characters and lines that are no header, and with at most one way to find the body's end.
-  static func mended(responseHead head: Bytes) -> Bytes {
-    let unfolded = head.replacing("\r\n", with: "\n").replacing("\n ", with: " ").replacing(
-      "\n\t", with: " ")
-    let lines = unfolded.fields("\n").map { line in
+  static func mended(responseHead head: Bytes) throws(MessageReader.Fault) -> Bytes {
+    let text = head.replacing("\r\n", with: "\n")
+    // curl takes such a line for the end of the head.
+    guard !text.includes("\n\r") else { throw .malformed("a line starts with a carriage return") }
+    // Nothing is folded into the status line, where it could hide the body's length.
+    let (status, fields) = text.cut(at: "\n") ?? (text, "")
+    let unfolded = fields.replacing("\n ", with: " ").replacing("\n\t", with: " ")
+    let lines = ([status] + unfolded.fields("\n")).map { line in
       Bytes(line.map { $0 < 0x20 && $0 != "\t" || $0 == 0x7F ? 0x20 : $0 })
     }
     var headers = lines.dropFirst().compactMap { $0.cut(at: ":") }
       .map { Header(name: $0.before.trimmed, value: $0.after.trimmed) }.filter(\.name.isToken)
     headers.removeAll {
-      $0.name.equalsIgnoringCase("Transfer-Encoding") && $0.value.lowercased == "identity"
+      $0.name.equalsIgnoringCase("Transfer-Encoding")
+        && ["", "identity", "none"].contains($0.value.lowercased)
     }
-    let lengths = headers.values("Content-Length").flatMap { $0.fields(",") }.map(\.trimmed)
+    let stated = headers.values("Content-Length").flatMap { $0.fields(",") }.map(\.trimmed)
+    let lengths = stated.filter { !$0.isEmpty }
     let isCoded = !headers.values("Transfer-Encoding").isEmpty
     // Lengths that differ stay, and the library refuses them.
-    if !lengths.isEmpty, isCoded || (lengths.count > 1 && lengths.uniqued.count == 1) {
+    if !lengths.isEmpty, isCoded || (stated.count > 1 && lengths.uniqued.count == 1) {
       headers.removeAll { $0.name.equalsIgnoringCase("Content-Length") }
       // A server that is unsure of the body's end gets no further request on this connection.
       headers.append(

@@ -40,6 +40,9 @@ final class Channel {
 
   var takesMore: Bool { isDrained && !isBroken }
 
+  /// For a client. One that has only stopped sending, as BusyBox's wget does, still wants its response.
+  var hasHungUp: Bool { hasEnded && stream.socket.isLocalPeerClosed }
+
   /// The next bytes. `nil` if there are none for now, or if it `hasEnded`.
   func read() -> Bytes? {
     guard returned.isEmpty else {

@@ -61,8 +61,10 @@ final class ClientConnection {
     if case .connecting(let incoming, _) = state { connect(for: incoming) }
   }
 
-  func closeIfOverdue(at now: Seconds) {
+  func closeIfAbandoned(at now: Seconds) {
     if let deadline, deadline < now { close() }
+    // No event comes when a client that has stopped sending closes too.
+    if case .exchanging = state, client?.hasEnded == true { advance() }
   }
 
   func close() {
@@ -189,13 +191,11 @@ final class ClientConnection {
       connect(for: IncomingRequest(request: exchange.request))
     case .unanswered:
       let message = "\(exchange.request.label) closed the connection without a response"
-      let refusal = Refusal(Failure(.emptyResponse, message))
-      // It is no news if the client has hung up first.
-      client.hasEnded ? enterClosing(after: refusal.response) : refuse(refusal)
+      refuse(Refusal(Failure(.emptyResponse, message)))
     case .refused(let refusal): refuse(refusal)
     case .cutShort(nil): close()
     case .cutShort(let failure?):
-      if !client.hasEnded { owner.report(failure) }
+      owner.report(failure)
       guard server?.channel.isBroken == true else { return enterClosing() }
       client.abortOnClose()
       close()

@@ -43,17 +43,14 @@ final class Exchange {
   /// Copies what can be copied now. Returns `nil` until it has ended.
   func advance() -> Ending? {
     if let ending = passRequest() ?? passResponse() { return ending }
-    guard !client.isBroken else { return .cutShort(nil) }
-    passHangUp()
-    return nil
+    return client.isBroken || hasClientHungUp() ? .cutShort(nil) : nil
   }
 
-  /// A client that has closed cannot be told from one that has only stopped sending. So the server is told
-  /// just that, and does what it would do without a proxy.
-  private func passHangUp() {
-    guard requestReader == nil, server.isDrained else { return }
-    if let next = client.read() { return client.unread(next) }
-    if client.hasEnded { server.finishWriting() }
+  /// The server still gets the whole request first.
+  private func hasClientHungUp() -> Bool {
+    guard requestReader == nil, server.isDrained else { return false }
+    if let next = client.read() { client.unread(next) }
+    return client.hasHungUp
   }
 
   private func passRequest() -> Ending? {

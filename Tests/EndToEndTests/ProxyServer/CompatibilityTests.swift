@@ -64,7 +64,8 @@ import Testing
     "HTTP/1.1 200 OK\r\nX Y: 1\r\nX-Z : 2\r\nX-é: 3\r\nX-(a): 4\r\n\r\nok",
     "HTTP/1.1 200 O\u{1}K\r\nX: a\u{1}b\u{7F}\r\n\r\nok",
     "HTTP/1.1 200 OK\r\nX: a\r\n b\r\n\r\nok", "HTTP/1.1 200\nContent-Length: 2\n\nok",
-    "HTTP/2 200\r\n\r\nok",
+    "HTTP/2 200\r\n\r\nok", "HTTP/1.1 200 OK\r\nContent-Length: 2,\r\n\r\nok",
+    "HTTP/1.1 100 Go\r\n\r\n\r\nHTTP/1.1 200 OK\r\n\r\nok",
     "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2  \r\nok\r\n0\r\n\r\n",
     "HTTP/1.1 200 OK\r\n\(String(repeating: "X: \(String(repeating: "a", count: 997))\r\n", count: 90))\r\nok",
   ])
@@ -72,6 +73,31 @@ import Testing
     let server = try WebServer { _ in .raw(response) }
     let outcome = try proxy.curl(server.url())
     #expect(outcome.code == 0 && outcome.out == "ok", "\(outcome)")
+  }
+
+  @Test(arguments: [
+    " Content-Length: 10\r\n\r\nabc", "Transfer-Encoding:\r\nContent-Length: 10\r\n\r\nabc",
+    "X: 1\r\n\r\r\nabc\n\ndef",
+  ])
+  func mendingHidesNoLossOfBytes(rest: String) throws {
+    let server = try WebServer { _ in .raw("HTTP/1.1 200 OK\r\n" + rest) }
+    #expect(try proxy.curl("-f", server.url()).code != 0)
+  }
+
+  /// BusyBox's wget does this, and nginx would take it for a client that has gone.
+  @Test func clientThatOnlyStopsSendingIsNotSaidToHaveHungUp() throws {
+    let (hasSeenEnd, hasRequest) = (Locked(false), Locked(false))
+    let port = try Wire.listen { wire in
+      _ = wire.readHead()
+      hasRequest.value = true
+      _ = wire.readToEnd()
+      hasSeenEnd.value = true
+    }
+    var wire: Wire? = try proxy.send("GET http://a.lab.example:\(port)/ HTTP/1.1\r\n\r\n")
+    wire?.finishSending()
+    #expect(eventually { hasRequest.value } && !eventually(within: 0.5) { hasSeenEnd.value })
+    wire = nil
+    #expect(eventually { hasSeenEnd.value })
   }
 
   @Test func lengthsThatDifferAreRefused() throws {

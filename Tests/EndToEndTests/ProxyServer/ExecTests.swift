@@ -103,6 +103,11 @@ import Testing
     #expect(passwords[0].count == 32 && passwords[0] != passwords[1])
   }
 
+  @Test func passwordOfTheUpstreamProxyDoesNotReachTheCommand() throws {
+    let outcome = try client.run("--proxy", "http://me:hunter2@127.0.0.1:1", "--exec", "env")
+    #expect(outcome.out.contains("http://127.0.0.1:1") && !outcome.out.contains("hunter2"))
+  }
+
   @Test(arguments: ["localhost", "127.0.0.1", "[::1]"]) func closedPortOnLoopbackIsRefused(
     host: String
   ) throws {

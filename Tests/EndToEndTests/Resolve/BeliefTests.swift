@@ -75,6 +75,22 @@ import Testing
     #expect(try client.fetch(plain.url()).out == "stranger")
   }
 
+  @Test(arguments: [false, true]) func everyResolverThatToldTheLieIsLeftOut(isSystem: Bool) throws {
+    try FaultyAddress(.wrongCertificate, port: site.port)
+    try Lab.systemDNS()[site.host] = ["127.0.0.2"]
+    let plain = try WebServer()
+    _ = try WebServer(address: "127.0.0.2", port: plain.port) { _ in .text("stranger") }
+    let echo = try MockResolver(zone: Zone(["*": ["127.0.0.2"]], ttl: 0), name: "echo")
+    let honest = try MockResolver(zone: Zone(ttl: 0), name: "honest")
+    honest.zone.delay(by: 0.3)
+    resolver.zone.setTTL(0)
+    let client = try Client(resolvers: [
+      isSystem ? "system" : resolver.spec, echo.spec, honest.spec,
+    ])
+    #expect(try client.fetch(site.url()).out == "ok")
+    #expect(try client.fetch(plain.url(host: site.host)).out == "ok")
+  }
+
   @Test func distrustedResolverIsNotBelievedInAnOutageUntilItIsProvedRight() throws {
     try FaultyAddress(.wrongCertificate, port: site.port)
     let plain = try WebServer(address: "127.0.0.2")
