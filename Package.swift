@@ -76,6 +76,7 @@ let package = Package(
     module(
       "Diagnostics", uses: ["Base", "Curl", "TLS", "HTTPDNS", "Connect", "Resolve", "IPDirect"],
       small),
+    module("Download", uses: ["Base", "CCurl", "Curl", "TLS", "HTTPDNS", "IPDirect"], small),
     module(
       "ProxyServer",
       uses: ["Base", "CHTTPParser", "Curl", "TLS", "HTTPDNS", "Connect", "IPDirect"],
@@ -87,7 +88,7 @@ let package = Package(
       "IPCurlCLI",
       uses: [
         "Base", "CCurl", "Curl", "TLS", "HTTPDNS", "Connect", "IPDirect", "Diagnostics",
-        "ProxyServer", "WarmLink", "Warm",
+        "Download", "ProxyServer", "WarmLink", "Warm",
       ],
       small),
     .executableTarget(

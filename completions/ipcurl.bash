@@ -6,8 +6,8 @@ _ipcurl_flags='
   --client-subnet --compare --compressed --config --connect-timeout --connect-to --continue-at
   --cookie --cookie-jar --create-dirs --crlf --crlfile --curves --data --data-ascii --data-binary
   --data-raw --data-urlencode --delegation --digest --disable --disallow-username-in-url
-  --dns-cache --doh-cert-status --doh-insecure --doh-url --dry-run --dump-ca-embed --dump-header
-  --ech --engine --etag-compare --etag-save --exec --expect-address --expect-body
+  --dns-cache --doh-cert-status --doh-insecure --doh-url --download --dry-run --dump-ca-embed
+  --dump-header --ech --engine --etag-compare --etag-save --exec --expect-address --expect-body
   --expect-cert-days --expect-header --expect-json --expect-match --expect-no-header
   --expect-no-match --expect-same --expect-same-header --expect-sha256 --expect-status
   --expect100-timeout --fail --fail-early --fail-with-body --follow --form --form-escape
@@ -33,7 +33,7 @@ _ipcurl_flags='
   --retry --retry-all-errors --retry-connrefused --retry-delay --retry-max-time --runs
   --serve-proxy --service-name --show-error --show-headers --sigalgs --silent --skip-existing
   --socks4 --socks4a --socks5 --socks5-basic --socks5-gssapi --socks5-gssapi-nec
-  --socks5-gssapi-service --socks5-hostname --speed-limit --speed-time --ssl-allow-beast
+  --socks5-gssapi-service --socks5-hostname --speed-limit --speed-time --split --ssl-allow-beast
   --ssl-no-revoke --ssl-revoke-best-effort --stderr --styled-output --suppress-connect-headers
   --tcp-fastopen --tcp-nodelay --time-cond --timing --tls-max --tls13-ciphers --tlsv1 --tlsv1.0
   --tlsv1.1 --tlsv1.2 --tlsv1.3 --tr-encoding --trace --trace-ascii --trace-config --trace-ids

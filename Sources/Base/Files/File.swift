@@ -7,6 +7,8 @@ package final class File: Sendable {
     case read, truncate, append
     /// What is written can be read back.
     case createNew
+    /// For a file of ipcurl's own, which is made if it is missing. A link in its place is not followed.
+    case update
 
     fileprivate var flags: Int32 {
       switch self {
@@ -14,6 +16,7 @@ package final class File: Sendable {
       case .truncate: O_WRONLY | O_CREAT | O_TRUNC
       case .append: O_WRONLY | O_CREAT | O_APPEND
       case .createNew: O_RDWR | O_CREAT | O_EXCL
+      case .update: O_RDWR | O_CREAT | O_NOFOLLOW
       }
     }
   }
@@ -123,6 +126,22 @@ package final class File: Sendable {
 
   package func write(_ bytes: Bytes) throws(SystemError) {
     try bytes.withBuffer { buffer throws(SystemError) in try write(buffer) }
+  }
+
+  /// Writes at that offset, and leaves the file's position as it is.
+  package func write(_ buffer: UnsafeRawBufferPointer, at offset: Int) throws(SystemError) {
+    guard let start = buffer.baseAddress else { return }
+    var written = 0
+    while written < buffer.count {
+      written += try SystemError.retrying {
+        pwrite(descriptor, start + written, buffer.count - written, off_t(offset + written))
+      }
+    }
+  }
+
+  /// Blocks until what has been written is on the disk.
+  package func sync() throws(SystemError) {
+    _ = try SystemError.retrying { fdatasync(descriptor) }
   }
 
   /// Whether a read would not block, after waiting up to `seconds` for that.

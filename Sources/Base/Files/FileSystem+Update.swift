@@ -77,14 +77,14 @@ extension FileSystem {
 
 extension File {
   /// False while another open file has the lock. A file system without locks counts as locked.
-  fileprivate func lockWhole() -> Bool {
+  package func lockWhole() -> Bool {
     var range = flock()
     range.l_type = Int16(F_WRLCK)
     return fcntl(descriptor, Int32(IPCURL_LOCK_OPEN_FILE), &range) == 0
       || (errno != EAGAIN && errno != EACCES)
   }
 
-  fileprivate func isAt(_ path: Bytes) -> Bool {
+  package func isAt(_ path: Bytes) -> Bool {
     FileSystem.status(of: path).map { $0.identity == status?.identity } ?? false
   }
 }

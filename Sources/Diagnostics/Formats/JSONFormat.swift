@@ -35,7 +35,14 @@ extension JSON {
       "phases": JSON(record.phases), "hops": .array(record.hops.map(JSON.init)),
       "checks": .array(transfer.checks.map(JSON.init)),
       "error_kind": JSON(record.errorKind?.rawValue), "headers": JSON(headers: transfer.headers),
-      "notes": JSON(transfer.notes),
+      "notes": JSON(transfer.notes), "sources": .array(record.sources.map(JSON.init)),
+    ]
+  }
+
+  private init(_ source: SourceRecord) {
+    self = [
+      "address": JSON(source.address?.description), "bytes": .integer(source.bytes),
+      "speed_download": JSON(source.speed, places: 0), "error": JSON(source.failure?.message),
     ]
   }
 

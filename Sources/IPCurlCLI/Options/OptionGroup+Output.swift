@@ -34,6 +34,28 @@ extension OptionGroup {
           """, categories: [.http], choice: .nameFromHeader,
         .toggle { $0.operation.output.takesNameFromHeader = $1 }),
       Option(
+        "download", "Save a file, and finish it whatever one address does",
+        detail: """
+          It implies -fL, and -O unless -o is given. A large file is fetched in ranges from all of the
+          host's addresses, and a range that breaks or stalls goes on at another. The bytes wait in
+          FILE.ipcurl-part, and FILE appears once it is whole and has passed its checks. After a failure
+          or a kill, the same command goes on from there. It gives up after five tries in a row that
+          gain nothing, or after the retries of --retry. With -J it also reads filename*.
+
+            --download --expect-sha256 @SHA256SUMS https://example.com/big.iso
+          """, role: .output, traits: [.needsWholeName, .needsOwnProcess, .inShortHelp],
+        choice: .download,
+        .toggle { $0.operation.output.isDownload = $1 }),
+      Option(
+        "split", "Download with at most N connections (default 4)",
+        detail: """
+          N is from 1 to 16. It implies --download. A pipe or a device gets one connection at a time.
+          """, role: .output, traits: [.needsWholeName, .needsOwnProcess], choice: .download,
+        .value("n") {
+          $0.operation.output.split = try $1.integer(in: 1...16)
+          $0.operation.output.isDownload = true
+        }),
+      Option(
         "out-null", "Discard the body", role: .request,
         .trigger { $0.operation.outputs.append(.nowhere) }),
       Option(
@@ -87,17 +109,23 @@ extension OptionGroup {
 
             -C - -O https://example.com/large.iso
           """, categories: [.connection], choice: .resume,
+        rule: { settings, flag in
+          guard settings.isDownloading, flag.value == "-" else {
+            return .unlessDownloading(settings, flag)
+          }
+          return .idle("by --download, which goes on from its own part file")
+        },
         .value("offset") {
           $0.operation.output.resume =
             $1 == "-" ? .automatic : .offset(try $1.integer(in: 0...Int.max))
         }),
       Option(
         "include", short: "i", "Show the reply's headers before its body", role: .responseHeaders,
-        categories: [.verbose],
+        categories: [.verbose], rule: Option.Verdict.unlessDownloading,
         .toggle { $0.operation.output.includesHeaders = $1 }),
       Option(
         "show-headers", "The same as --include", role: .responseHeaders,
-        categories: [.http, .verbose],
+        categories: [.http, .verbose], rule: Option.Verdict.unlessDownloading,
         .toggle { $0.operation.output.includesHeaders = $1 }),
       Option(
         "dump-header", short: "D", "Write the reply's headers to this file", role: .output,
@@ -146,7 +174,7 @@ extension OptionGroup {
         }),
       Option(
         "fail-with-body", "Exit 22 on such a status, and keep the body", role: .output,
-        categories: [.http],
+        categories: [.http], rule: Option.Verdict.unlessDownloading,
         .toggle {
           $0.operation.output.failsWithBody = $1
           if $1 { $0.operation.request.failsOnErrorStatus = false }

@@ -72,10 +72,11 @@ extension OptionGroup {
         "tr-encoding", "Ask for a compressed Transfer-Encoding", traits: .leavesConnection,
         .curlToggle(CURLOPT_TRANSFER_ENCODING)),
       Option(
-        "raw", "Undo no content or transfer encoding",
+        "raw", "Undo no content or transfer encoding", rule: Option.Verdict.unlessDownloading,
         .toggle { $0.operation.request.isRaw = $1 }),
       Option(
         "ignore-content-length", "Read until the server closes",
+        rule: Option.Verdict.unlessDownloading,
         .toggle { $0.operation.request.ignoresContentLength = $1 }),
       Option(
         "request-target", "Send this in place of the URL's path",

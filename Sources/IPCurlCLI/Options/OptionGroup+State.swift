@@ -42,6 +42,7 @@ extension OptionGroup {
           """,
         rule: { settings, _ in
           let options = settings.operation.diagnostics
+          if settings.isDownloading { return .idle("by --download, which keeps the file itself") }
           guard options.repeatsRequest, settings.operation.request.httpCache != nil else {
             return nil
           }

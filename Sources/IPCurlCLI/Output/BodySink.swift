@@ -1,11 +1,12 @@
 import Base
+import Curl
 import IPDirect
 
 /// The one owner of a body's bytes on their way to its `OutputFile`, over all the tries.
 ///
 /// Bytes go straight out unless they are held back. Under a digest all are: those for a file in a
 /// `Replacement`, and others in `HeldBytes`. Otherwise they are held from `hold` until `release`.
-/// Each try ends with the step that its `TryOutcome` names. A `ResponseWriter` owns it.
+/// Each try ends with the step that its `TryOutcome` names. A `ResponseWriter` or a `DownloadWriter` owns it.
 final class BodySink {
   let output: OutputFile
   /// Writes the body, and the headers wherever they go.
@@ -22,14 +23,12 @@ final class BodySink {
   /// To attach to the file before the next write.
   private var mark: UnfinishedMark?
 
-  init(
-    _ output: OutputFile, writer: QueuedWriter, hasDigest: Bool,
-    temporaryDirectory: Bytes
-  ) {
-    self.output = output
-    self.writer = writer
-    self.hasDigest = hasDigest
-    self.temporaryDirectory = temporaryDirectory
+  init(for target: Target, url: URL, of batch: Batch, console: Console) {
+    let settings = batch.operation.output
+    output = OutputFile(for: target, url: url, settings: settings)
+    writer = QueuedWriter(in: console.output, letsReaderLeave: !settings.isUnbuffered)
+    hasDigest = batch.resumptionRules.hasDigest
+    temporaryDirectory = batch.temporaryDirectory
   }
 
   /// Whether a stream has some of the body.

@@ -89,8 +89,12 @@ final class OutputFile {
     settings.takesNameFromHeader && place == .remoteName && !isNamedByServer && !isNameSettled
   }
 
-  func adoptName(from disposition: Bytes) {
-    guard let name = RemoteName.name(inDisposition: disposition) else { return }
+  func adoptName(from head: ResponseHead) {
+    guard awaitsName, let disposition = head.headers.values("Content-Disposition").first else {
+      return
+    }
+    let encoded = settings.isDownload ? RemoteName.encodedName(inDisposition: disposition) : nil
+    guard let name = encoded ?? RemoteName.name(inDisposition: disposition) else { return }
     path = placed(name)
     isNamedByServer = true
     knownKind = nil
@@ -148,19 +152,25 @@ final class OutputFile {
   /// A file to take this one's place. `nil` if that cannot be done, so that it has to be written in
   /// place. Throws at once what writing to it would throw.
   func makeReplacement() throws(Failure) -> Replacement? {
-    guard kind == .file, let path else { return nil }
-    let old = FileSystem.status(of: path)
+    guard kind == .file else { return nil }
+    let (path, old) = try fileToReplace()
+    do {
+      return try Replacement(beside: path, like: old)
+    } catch {
+      guard error.meansReadOnly, old != nil else { throw cannotOpen(error) }
+      return nil
+    }
+  }
+
+  /// Where a replacement goes, and the file that it would replace. Throws what writing to it would throw.
+  func fileToReplace() throws(Failure) -> (path: Bytes, old: FileStatus?) {
+    let old = FileSystem.status(of: path ?? "")
     if let old, settings.clobbers != false {
       if !overwrites { throw cannotOpen(.exists) }
       if old.isDirectory { throw cannotOpen(.isDirectory) }
-      if !FileSystem.isWritable(path) { throw cannotOpen(.denied) }
+      if !FileSystem.isWritable(path ?? "") { throw cannotOpen(.denied) }
     }
-    do {
-      return try Replacement(beside: replacedPath, like: overwrites ? old : nil)
-    } catch {
-      guard error.meansReadOnly, old != nil, overwrites else { throw cannotOpen(error) }
-      return nil
-    }
+    return (replacedPath, overwrites ? old : nil)
   }
 
   func replace(with replacement: Replacement) throws(Failure) {

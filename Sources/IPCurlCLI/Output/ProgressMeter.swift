@@ -47,7 +47,7 @@ final class ProgressMeter {
     let elapsed = Clock.now - started
     let reading = MeterReading(
       moved: moved, total: succeeded ? moved : progress.total,
-      rate: Double(moved) / max(elapsed, 0.001),
+      rate: Double(moved - progress.kept) / max(elapsed, 0.001),
       time: "in " + Self.duration(elapsed), remark: remark)
     console.draw(progress: reading.line(width: width, isBarOnly: isBarOnly), isFinal: true)
   }
@@ -59,15 +59,16 @@ final class ProgressMeter {
       guard let self else { return }
       let (progress, remark) = state()
       let moved = progress.downloaded + progress.uploaded
-      if moved != samples.last?.bytes { lastMovement = Clock.now }
+      let fetched = moved - progress.kept
+      if fetched != samples.last?.bytes { lastMovement = Clock.now }
       samples =
-        samples.filter { Clock.now - $0.time < 5 && $0.bytes <= moved } + [(Clock.now, moved)]
-      let rate = Double(moved - samples[0].bytes) / max(Clock.now - samples[0].time, 0.001)
+        samples.filter { Clock.now - $0.time < 5 && $0.bytes <= fetched } + [(Clock.now, fetched)]
+      let rate = Double(fetched - samples[0].bytes) / max(Clock.now - samples[0].time, 0.001)
       let left = progress.total.flatMap { rate > 0 ? Double(max(0, $0 - moved)) / rate : nil }
       var reading = MeterReading(
         moved: moved, total: progress.total, rate: rate,
         time: left.map { Self.duration($0) + " left" } ?? Self.duration(Clock.now - started),
-        remark: remark)
+        remark: remark, addresses: progress.addresses)
       if Clock.now - lastMovement >= Self.stallTime {
         reading.stall =
           "waiting \(Self.duration(Clock.now - lastMovement)) for \(progress.wait.rawValue)"
@@ -88,11 +89,15 @@ final class ProgressMeter {
 }
 
 private struct MeterReading {
+  /// What the addresses leave for the bar and the spaces.
+  private static let roomForBar = 12
+
   let moved: Int
   let total: Int?
   let rate: Double
   let time: String
   let remark: String
+  var addresses: [IPAddress] = []
   /// It takes the place of the rate and the time.
   var stall: String?
 
@@ -110,10 +115,15 @@ private struct MeterReading {
       let size =
         Self.size(Double(moved))
         + (total.flatMap { $0 > moved ? " of " + Self.size(Double($0)) : nil } ?? "")
-      figures.append(size.padded(left: remark.isEmpty && share != nil ? 22 : 9))
+      figures.append(
+        size.padded(left: remark.isEmpty && addresses.isEmpty && share != nil ? 22 : 9))
       figures +=
         stall.map { [$0] } ?? [(Self.size(rate) + "/s").padded(left: 11), time.padded(left: 10)]
       if !remark.isEmpty { figures.append(remark) }
+      if !addresses.isEmpty {
+        let room = width - figures.joined(separator: "  ").count - Self.roomForBar
+        figures.append(addressList(within: room))
+      }
     }
     while figures.count > 1, figures.joined(separator: "  ").count > width { figures.removeLast() }
     let text = figures.joined(separator: "  ")
@@ -121,6 +131,15 @@ private struct MeterReading {
     guard let share, room >= 5 else { return String(text.prefix(width)) }
     let bar = String(repeating: "#", count: Int(share * Double(room))).padded(right: room)
     return (isBarOnly ? bar : "[\(bar)]") + " " + text
+  }
+
+  /// As many as fit, and the number of the others.
+  private func addressList(within room: Int) -> String {
+    func list(_ count: Int) -> String {
+      addresses.prefix(count).map(\.description).joined(separator: " ")
+        + (count < addresses.count ? " +\(addresses.count - count)" : "")
+    }
+    return list((1...addresses.count).last { list($0).count <= room } ?? 1)
   }
 
   private static func size(_ bytes: Double) -> String {

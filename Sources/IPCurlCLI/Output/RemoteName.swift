@@ -1,4 +1,5 @@
 import Base
+import Curl
 
 /// The name that `-O` and `-J` give a file. It never has a directory, so that the server cannot
 /// choose one.
@@ -11,24 +12,41 @@ enum RemoteName {
   }
 
   static func name(inDisposition disposition: Bytes) -> Bytes? {
-    guard let rest = textAfterFileName(in: disposition) else { return nil }
-    let quote = rest.first.flatMap { $0 == "\"" || $0 == "'" ? Bytes([$0]) : nil }
-    let path = (quote.map { rest.dropping(1).upTo($0) } ?? rest.upTo(";").trimmed).fileName
-    let name = path.cut(atLast: "\\")?.after ?? path
+    value(of: "filename", in: disposition).flatMap(lastPart)
+  }
+
+  /// From `filename*`, which is `CHARSET'LANGUAGE'NAME` with the name percent-encoded (RFC 8187).
+  static func encodedName(inDisposition disposition: Bytes) -> Bytes? {
+    guard let (charset, rest) = value(of: "filename*", in: disposition)?.cut(at: "'"),
+      let name = rest.cut(at: "'").map({ Libcurl.unescape($0.after) })
+    else { return nil }
+    let text: Bytes? =
+      switch charset.lowercased {
+      case "utf-8": name.isUTF8 ? name : nil
+      case "iso-8859-1": Bytes(String(name.map { Character(Unicode.Scalar($0)) }))
+      default: nil
+      }
+    return text.flatMap(lastPart)
+  }
+
+  private static func lastPart(of path: Bytes) -> Bytes? {
+    let name = path.fileName.cut(atLast: "\\")?.after ?? path.fileName
     guard !name.isEmpty, name != ".", name != ".." else { return nil }
     return Bytes(name.map { $0 < 0x20 || $0 == 0x7F ? 0x5F : $0 })
   }
 
-  /// What follows the `filename=` that starts a parameter, and so is no part of another.
-  private static func textAfterFileName(in disposition: Bytes) -> Bytes? {
+  /// Of the `NAME=` that starts a parameter, and so is no part of another.
+  private static func value(of name: Bytes, in disposition: Bytes) -> Bytes? {
     let text = disposition.lowercased
+    let start = name + "="
     var isQuoted = false
     for index in 0..<text.count {
       if text[index] == "\"" { isQuoted.toggle() }
       let startsParameter = index == 0 || text[index - 1] == ";" || text[index - 1].isSpace
-      if startsParameter, !isQuoted, text.array[index...].starts(with: "filename=".utf8) {
-        return disposition.dropping(index + 9)
-      }
+      guard startsParameter, !isQuoted, text.array[index...].starts(with: start) else { continue }
+      let rest = disposition.dropping(index + start.count)
+      let quote = rest.first.flatMap { $0 == "\"" || $0 == "'" ? Bytes([$0]) : nil }
+      return quote.map { rest.dropping(1).upTo($0) } ?? rest.upTo(";").trimmed
     }
     return nil
   }

@@ -4,7 +4,7 @@ import Diagnostics
 import IPDirect
 
 /// Takes the responses of all the tries for one URL. It passes each piece of a body by the
-/// `Resumption` and the checks into the `BodySink`, and gathers the facts about each try. A `Job`
+/// `Resumption` and the checks into the `BodySink`, and gathers the facts about each try. A `TransferJob`
 /// owns it.
 final class ResponseWriter: TransferObserver {
   /// How much of a body is searched for signs of binary data, as in curl.
@@ -42,13 +42,11 @@ final class ResponseWriter: TransferObserver {
     let settings = batch.operation.output
     var rules = batch.resumptionRules
     rules.isPlainGET = request.isPlainGET
-    let output = OutputFile(for: target, url: request.url, settings: settings)
+    sink = BodySink(for: target, url: request.url, of: batch, console: console)
+    let output = sink.output
     resumption = output.firstResumption(
       under: settings.resume, rules: rules, isConditional: request.isConditional)
     if resumption.offset > 0 { output.appendToEarlierBytes() }
-    sink = BodySink(
-      output, writer: QueuedWriter(in: console.output, letsReaderLeave: !settings.isUnbuffered),
-      hasDigest: rules.hasDigest, temporaryDirectory: batch.temporaryDirectory)
     let isOnTerminal = output.isStandardOutput && terminal != nil
     refusesBinary = isOnTerminal && target.place == .standardOutput
     headers = HeaderWriter(
@@ -79,9 +77,7 @@ final class ResponseWriter: TransferObserver {
   func received(headerLine: Bytes) throws(Failure) { try headers.write(headerLine) }
 
   func received(head: ResponseHead, isFinal: Bool) throws(Failure) {
-    if output.awaitsName, let disposition = head.headers.values("Content-Disposition").first {
-      output.adoptName(from: disposition)
-    }
+    output.adoptName(from: head)
     guard isFinal else { return }
     self.head = head
     resumption.received(head, redirectedTo: redirectPath)
@@ -210,7 +206,7 @@ final class ResponseWriter: TransferObserver {
       record.failure?.code == .httpError
         || (record.failure == nil && batch.operation.output.failsWithBody)
     else { return }
-    record.failure = Failure(.httpError, "The requested URL returned error: \(status)")
+    record.failure = .errorStatus(status)
   }
 
   /// Without `-C` nobody has asked for a range, so the checks and `-w` get the response that began

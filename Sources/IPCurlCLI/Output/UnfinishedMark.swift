@@ -39,28 +39,15 @@ enum UnfinishedMark: Equatable {
     let lines = text.fields("\n").filter { !$0.isEmpty }
     var version = BodyVersion()
     var isRead = lines.first == Self.signature
-    for line in lines.dropFirst() {
-      switch line.cut(at: " ") {
-      case ("size", let value)?: version.size = value.wholeNumber
-      case ("etag", let value)?: version.tag = value
-      case ("last-modified", let value)?: version.modified = value
-      case ("content-encoding", let value)?: version.coding = value
-      case ("target", let value)?: version.target = value
-      case ("start", _)?: break
-      default: isRead = false
-      }
+    for line in lines.dropFirst() where !line.hasPrefix("start ") {
+      isRead = version.read(line: line) && isRead
     }
     self = isRead ? .start(of: version) : .unusable
   }
 
   var text: Bytes {
     guard case .start(let version) = self else { return Self.signature + "\nunusable\n" }
-    let fields: KeyValuePairs<Bytes, Bytes?> = [
-      "size": version.size.map { "\($0)" }, "etag": version.tag, "last-modified": version.modified,
-      "content-encoding": version.coding, "target": version.target,
-    ]
-    let lines = fields.compactMap { name, value in value.map { name + " " + $0 + "\n" } }
-    return Self.signature + "\n" + lines.joined(by: "")
+    return ([Self.signature] + version.lines).joined(by: "\n") + "\n"
   }
 
   /// A file system without attributes leaves the file as curl would leave it.

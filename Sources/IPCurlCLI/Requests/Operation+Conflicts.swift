@@ -14,6 +14,12 @@ extension Operation {
         }
       }
     }
+    let changesMethod = request.customMethod ?? "GET" != "GET"
+    for other in Option.Choice.methods + (changesMethod ? [.range, .customMethod] : [.range]) {
+      try settle(.download, other, warn: warn) {
+        "--\($0) makes a GET for a whole file, and so excludes --\($1)"
+      }
+    }
     for other: Option.Choice in [.range, .nameFromHeader, .noClobber, .removeOnError] {
       try settle(.resume, other, warn: warn) { "--\($0) and --\($1) exclude each other" }
     }

@@ -32,6 +32,7 @@ extension Operation {
     if !options.socketOptions.permitsPriority {
       warn("--vlan-priority is not used: this process may not set that priority")
     }
+    if output.isDownload { try adapt(forDownload: &options, warn: warn) }
     options.timeCondition = parsedTimeCondition(warn: warn)
     options.redirects.schemes.removeAll { !request.schemes.contains($0) }
     options.recordsHeaders =
@@ -74,6 +75,21 @@ extension Operation {
     }
     diagnostics.checks.insecureSetting =
       flag.place.map { "'insecure' in \($0.path), line \($0.line)" } ?? flag.spelling
+  }
+
+  private func adapt(forDownload options: inout RequestOptions, warn: (String) -> Void)
+    throws(Failure)
+  {
+    guard options.headers.headerValue("range") == nil else {
+      throw Failure(.usage, "--download asks for ranges itself, and so takes no Range header")
+    }
+    for flag in flags
+    where !flag.isOn && !flag.isDefault && ["fail", "location"].contains(flag.option.name) {
+      warn("\(flag.spelling) is not used by --download, which implies -fL")
+    }
+    options.failsOnErrorStatus = true
+    options.redirects.follows = true
+    options.httpCache = nil
   }
 
   /// The buffer for `--limit-rate`, and `--speed-limit` and `--speed-time`.

@@ -57,7 +57,8 @@ struct Targets {
     -> OutputSettings.Place
   {
     guard index < operation.outputs.count else {
-      return operation.isListed(urlAt: index) ? .remoteName : operation.output.defaultPlace
+      let isSaved = operation.output.isDownload || operation.isListed(urlAt: index)
+      return isSaved ? .remoteName : operation.output.defaultPlace
     }
     guard case .file(let template) = operation.outputs[index] else {
       return operation.outputs[index]

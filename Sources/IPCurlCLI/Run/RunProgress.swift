@@ -7,6 +7,7 @@ final class RunProgress {
   private let scheduler: Scheduler
   private let isParallel: Bool
   private var finishedBytes = 0
+  private var keptBytes = 0
   private var failedJobs = 0
 
   init(meter: ProgressMeter, scheduler: Scheduler, isParallel: Bool) {
@@ -15,15 +16,16 @@ final class RunProgress {
     self.isParallel = isParallel
   }
 
-  func jobStarted(_ job: Job) {
+  func jobStarted(_ job: any Job) {
     guard !meter.isRunning, !job.writesToTerminal else { return }
     meter.start { [unowned self] in (total, isParallel ? jobCounts : "") }
   }
 
   /// Call before the job prints anything of its result.
-  func jobIsEnding(_ job: Job, succeeded: Bool) {
+  func jobIsEnding(_ job: any Job, succeeded: Bool) {
     if isParallel {
       finishedBytes += job.progress.downloaded + job.progress.uploaded
+      keptBytes += job.progress.kept
       if !succeeded { failedJobs += 1 }
     } else {
       meter.stop(job.progress, remark: "", succeeded: succeeded)
@@ -43,6 +45,7 @@ final class RunProgress {
     let parts = scheduler.jobs.map(\.progress)
     var total = Progress()
     total.downloaded = parts.reduce(finishedBytes) { $0 &+ $1.downloaded &+ $1.uploaded }
+    total.kept = parts.reduce(keptBytes) { $0 &+ $1.kept }
     total.wait =
       Progress.Wait.allCases.first { wait in parts.contains { $0.wait == wait } } ?? .turn
     // The total size is known only once every transfer has begun and announced its own. What a

@@ -8,7 +8,7 @@ import Curl
 /// `Session` owns it, and it owns the jobs that are under way.
 final class Scheduler {
   private unowned let session: Session
-  private(set) var jobs: [Job] = []
+  private(set) var jobs: [any Job] = []
   private(set) var startedJobs = 0
   private(set) var isStopped = false
 
@@ -43,7 +43,7 @@ final class Scheduler {
   }
 
   /// Call `startJobs` afterwards, to fill its place.
-  func remove(_ job: Job) {
+  func remove(_ job: any Job) {
     if let index = jobs.firstIndex(where: { $0 === job }) { jobs.remove(at: index) }
   }
 
@@ -89,7 +89,10 @@ final class Scheduler {
   }
 
   private func start(_ target: Target, of batch: Batch) {
-    let job = Job(target, of: batch, serial: startedJobs, in: session)
+    let job: any Job =
+      batch.operation.output.isDownload
+      ? DownloadJob(target, of: batch, serial: startedJobs, in: session)
+      : TransferJob(target, of: batch, serial: startedJobs, in: session)
     jobs.append(job)
     startedJobs += 1
     session.pacer.noteStart()

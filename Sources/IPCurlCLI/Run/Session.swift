@@ -113,7 +113,7 @@ final class Session {
     }
   }
 
-  func jobEnded(_ job: Job, failure: Failure?) {
+  func jobEnded(_ job: any Job, failure: Failure?) {
     scheduler.remove(job)
     // Once the reader of our output has gone, further transfers would be wasted.
     let isPipeClosed = failure?.systemError == .brokenPipe

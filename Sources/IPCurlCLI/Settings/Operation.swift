@@ -65,7 +65,7 @@ struct Operation {
 
   /// Whether a body may go to a regular file, which notes the response's version while it grows.
   var savesFiles: Bool {
-    output.defaultPlace == .remoteName || !listedURLs.isEmpty
+    output.defaultPlace == .remoteName || output.isDownload || !listedURLs.isEmpty
       || !outputs.allSatisfy { $0.keepsNothing || $0 == .file("-") }
   }
 
@@ -228,6 +228,9 @@ struct OutputSettings {
   var writeOut: Bytes?
   var failsWithBody = false
   var resume: Resume?
+  var isDownload = false
+  /// `--split`.
+  var split: Int?
   /// `-N`.
   var isUnbuffered = false
 

@@ -78,6 +78,11 @@ extension Option.Verdict {
     .refused("it works only with a request, and --lookup makes none")
   }
 
+  /// For a flag that would put something else than the file's bytes in the output.
+  @Sendable static func unlessDownloading(_ settings: Settings, _ flag: Flag) -> Self? {
+    settings.isDownloading ? .refused("--download saves the whole file, and nothing else") : nil
+  }
+
   /// `nil` if the condition holds.
   static func only(with modes: String, _ isMet: Bool) -> Self? {
     isMet ? nil : .refused("it works only with \(modes)")

@@ -41,7 +41,7 @@ extension Option {
     case form = "a form (-F)"
     case put = "PUT (-T)"
     case head = "HEAD (-I)"
-    case customMethod, resume, range, nameFromHeader, noClobber, removeOnError
+    case download, customMethod, resume, range, nameFromHeader, noClobber, removeOnError
     case unixSocket, address, family, insecure, trustRule, leastTLSVersion, greatestTLSVersion
 
     static let methods: [Choice] = [.post, .form, .put, .head]

@@ -69,6 +69,8 @@ struct Settings {
 
   var mode: DiagnosticOptions.Mode { operation.diagnostics.mode }
 
+  var isDownloading: Bool { operation.output.isDownload && operation.diagnostics.isOrdinary }
+
   /// The most transfers that run at once.
   var transferLimit: Int { isParallel ? parallelLimit : 1 }
 

@@ -146,6 +146,7 @@ final class Connector: RaceDelegate {
   /// Writes the addresses, the certificate and the times so far into the hop's record.
   func describe(in record: inout HopRecord) {
     record.addresses = search.offered
+    record.candidates = candidates
     record.lookups = search.lookups
     record.connectedTo = destination.diversion
     // Without a winner, the record is of the attempt that the error is about.

@@ -15,6 +15,7 @@ final class NetworkStage: HopStage, ConnectorDelegate {
   private let hop: Hop
   private let context: TransferContext
   private let relay: ResponseRelay
+  private let observer: any TransferObserver
   private let writer: QueuedWriter?
   private let headers: [Bytes]
   private var record: HopRecord
@@ -43,6 +44,7 @@ final class NetworkStage: HopStage, ConnectorDelegate {
   ) {
     self.hop = hop
     self.context = context
+    self.observer = observer
     writer = observer.writer
     inherited = handle
     headers = hop.headers(from: context.options.headers) + conditions
@@ -71,6 +73,7 @@ final class NetworkStage: HopStage, ConnectorDelegate {
     var soFar = record
     describeResponse(in: &soFar)
     connector?.describe(in: &soFar)
+    soFar.attempts = connector?.attemptRecords ?? []
     return soFar
   }
 
@@ -94,7 +97,7 @@ final class NetworkStage: HopStage, ConnectorDelegate {
         to: hop.destination(for: context.prepared), isFirstHost: hop.isOnFirstHost,
         requestHeaders: headers, tried: context.request.triedAddresses, prepared: context.prepared,
         client: client,
-        started: (context.started, record.timestamps.started))
+        started: (context.started, record.timestamps.started), route: hop.candidate?.route)
       connector.admitsAddress = context.request.admitsAddress.map { [hop] admits in
         { admits($0, $1, hop.url) }
       }
@@ -237,6 +240,7 @@ final class NetworkStage: HopStage, ConnectorDelegate {
   func received(body: UnsafeRawBufferPointer) -> Bool {
     guard relay.received(body: body) else { return false }
     if let writer, writer.shouldPause { controlFlow()?.pauseReceiving(untilDrained: writer) }
+    if let time = observer.pauseEnd, time > Clock.now { controlFlow()?.pauseReceiving(until: time) }
     // libcurl 7.88 reads up to a hundred times before it looks at the rate.
     if let time = earliestEnd, time > Clock.now, !Libcurl.isAtLeast(8, 1) {
       controlFlow()?.pauseReceiving(until: time)

@@ -3,7 +3,7 @@ import Base
 /// `--max-filesize`. libcurl 7.88 would apply it to a redirect's body too, and not to a body that is chunked
 /// or compressed.
 extension RequestOptions {
-  func refusesBody(ofSize size: Int) -> Bool { maxFileSize > 0 && size > maxFileSize }
+  package func refusesBody(ofSize size: Int) -> Bool { maxFileSize > 0 && size > maxFileSize }
 
   /// Only a body that would be output counts.
   func refusesBody(announcedIn head: ResponseHead) -> Bool {
@@ -20,5 +20,5 @@ extension RequestOptions {
 }
 
 extension Failure {
-  static var tooLarge: Failure { Failure(.fileTooLarge, "Maximum file size exceeded") }
+  package static var tooLarge: Failure { Failure(.fileTooLarge, "Maximum file size exceeded") }
 }

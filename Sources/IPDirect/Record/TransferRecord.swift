@@ -16,6 +16,8 @@ package struct TransferRecord {
   /// Empty only if the transfer failed before its first hop.
   package var hops: [HopRecord] = []
   package var failure: Failure?
+  /// Empty unless it is a download's.
+  package var sources: [SourceRecord] = []
 
   package init(url: URL?, failure: Failure? = nil) {
     self.url = url
@@ -27,6 +29,24 @@ package struct TransferRecord {
 
   /// The status of the last response.
   package var status: Int? { hops.last { $0.response != nil }?.response?.status }
+}
+
+/// What one address has given to a download.
+package struct SourceRecord {
+  /// `nil` for a proxy's choice.
+  package let address: IPAddress?
+  package let bytes: Int
+  /// In bytes a second, over the time in which it had a response under way.
+  package let speed: Double?
+  /// The latest.
+  package let failure: Failure?
+
+  package init(address: IPAddress?, bytes: Int, speed: Double?, failure: Failure?) {
+    self.address = address
+    self.bytes = bytes
+    self.speed = speed
+    self.failure = failure
+  }
 }
 
 /// One try at connecting.
@@ -62,6 +82,8 @@ package struct HopRecord {
   package var candidate: Candidate?
   /// Every address that was offered for the host.
   package var addresses: [IPAddress] = []
+  /// Those that entered the race.
+  var candidates: [Candidate] = []
   package var lookups: [LookupRecord] = []
   package var attempts: [AttemptRecord] = []
   /// The server's own certificate, also if it was refused.
@@ -78,4 +100,15 @@ package struct HopRecord {
   package var info = TransferInfo()
   /// `nil` without `--http-cache`.
   package var cacheUse: CacheUse?
+
+  /// `candidate`, and the other addresses of its answer. An answer that was overruled, and an address that
+  /// has just failed, may be a hijacker's, and are left out.
+  package var peers: [Candidate] {
+    guard let candidate else { return [] }
+    let failed = attempts.filter { $0.outcome?.wasCancelled == false }.map(\.candidate)
+    return [candidate]
+      + candidates.filter {
+        $0 != candidate && $0.resolver == candidate.resolver && !failed.contains($0)
+      }
+  }
 }

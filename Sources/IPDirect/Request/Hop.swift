@@ -1,6 +1,7 @@
 import Base
 import Connect
 import Curl
+import HTTPDNS
 
 /// One request of a transfer: the first, or the one that a redirect asks for.
 package struct Hop {
@@ -13,6 +14,8 @@ package struct Hop {
   package var count = 0
   /// Scheme, host and port of the URL that the user typed.
   package var firstOrigin: URL.Origin
+  /// The one address to ask, in place of those that the router would find.
+  package var candidate: Candidate?
   private let trustsEveryOrigin: Bool
 
   package init(first request: Request) {

@@ -31,6 +31,7 @@ package struct RedirectPolicy {
     }
     var next = current
     next.count += 1
+    next.candidate = nil
     do {
       next.url = try current.url.following(location, keepingDots: keepsDotSegments)
         .withoutEmptyLogin()

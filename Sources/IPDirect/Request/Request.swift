@@ -36,6 +36,8 @@ package struct Request {
   package var triedAddresses: [IPAddress] = []
   /// If set, an unverified hop goes only to those of a host's looked-up addresses that this admits.
   package var admitsAddress: ((IPAddress, _ host: Bytes, _ hopURL: URL) -> Bool)?
+  /// Where an earlier transfer's redirects have led. The transfer begins there, and not at `url`.
+  package var firstHop: Hop?
   /// Its number in the run, for a trace.
   package var serial: Int?
   /// The options are boxed, because thousands of requests can share them and they have many fields.

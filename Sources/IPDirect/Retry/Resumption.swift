@@ -48,9 +48,6 @@ package struct Resumption {
     case unrelated
   }
 
-  /// Stands for parts with different validators. It is weak, and is no server's.
-  private static let mixedTag: Bytes = "W/mixed"
-
   /// The first byte that this try asks for.
   package private(set) var offset: Int
   /// `nil` before the response.
@@ -103,7 +100,7 @@ package struct Resumption {
   package mutating func admitBody(count: Int) throws(Failure) {
     guard case .join(let end?) = verdict, count > end - offset - received else { return }
     hasPassedEnd = true
-    throw Failure(.badResponse, "The server sent more bytes than its Content-Range has")
+    throw .longerThanRange
   }
 
   /// Call after a piece has been written.
@@ -115,11 +112,11 @@ package struct Resumption {
     guard let head, rules.isPlainGET, !rules.includesHeaders, !hasPassedEnd else { return nil }
     let isPart = head.status == 206 && ContentRange(in: head)?.first == offset
     guard isPart || (head.status == 200 && offset == 0) else { return nil }
-    var version = BodyVersion(head, redirectedTo: redirectPath)
+    let version = BodyVersion(head, redirectedTo: redirectPath)
     guard hasServersOffsets(head, version) else { return nil }
     // Only a digest lets such parts be joined, and no later response can then vouch for them all.
     if case .received(let earlier) = kept, !earlier.hasValidator(of: version) {
-      version.tag = Self.mixedTag
+      return version.mixed
     }
     return version
   }
@@ -144,10 +141,8 @@ package struct Resumption {
   package var continued: Resumption? {
     guard verdict != .startAgain, !hasPassedEnd else { return nil }
     guard received > 0 else { return next(from: offset, kept: kept) }
-    let units = head?.headers.values("Accept-Ranges") ?? []
-    // A server need not announce ranges.
-    let takesRanges = units.isEmpty || units.contains { $0.lowercased.includes("bytes") }
-    guard let version, takesRanges, version.isIdentifiable || rules.hasDigest else { return nil }
+    guard let version, head?.takesRanges == true, version.allowsJoining(hasDigest: rules.hasDigest)
+    else { return nil }
     return next(from: offset + received, kept: .received(version))
   }
 
@@ -169,14 +164,13 @@ package struct Resumption {
 
   private func judge(_ head: ResponseHead) -> Verdict {
     guard rules.isPlainGET else { return .unchecked }
-    guard offset > 0 else {
+    switch kept {
+    case .received(let earlier): return judge(head, received: earlier)
+    case _ where offset == 0:
       guard rules.continuesFile, head.status == 206 else { return .unchecked }
       return joining(head) ?? .unrelated
-    }
-    switch kept {
     case .unknown: return head.status == 416 ? .complete : .unchecked
     case .stored(let noted, let modified): return judge(head, stored: noted, modified: modified)
-    case .received(let earlier): return judge(head, received: earlier)
     }
   }
 
@@ -185,8 +179,7 @@ package struct Resumption {
     let version = BodyVersion(head, redirectedTo: redirectPath)
     switch head.status {
     case 206:
-      let isSame =
-        earlier.hasShape(of: version) && (rules.hasDigest || earlier.hasValidator(of: version))
+      let isSame = earlier.joins(version, hasDigest: rules.hasDigest)
       return (isSame ? joining(head) : nil) ?? .startAgain
     case 416: return earlier.size == offset ? .complete : .startAgain
     // The range was ignored.
@@ -224,12 +217,26 @@ package struct Resumption {
   private func joining(_ head: ResponseHead) -> Verdict? {
     guard let range = ContentRange(in: head), range.first == offset else { return nil }
     if let end = range.end, let length = head.bodyLength, length != end - offset { return nil }
-    guard hasServersOffsets(head, BodyVersion(head)) else { return offset == 0 ? .unchecked : nil }
+    guard hasServersOffsets(head, BodyVersion(head)) else {
+      if case .received = kept { return nil }
+      return offset == 0 ? .unchecked : nil
+    }
     return .join(end: range.total ?? range.end)
   }
 
   private func hasServersOffsets(_ head: ResponseHead, _ version: BodyVersion) -> Bool {
     let isFramed = rules.isRaw && !head.headers.values("Transfer-Encoding").isEmpty
     return !isFramed && !(rules.decodesBody && version.coding != nil)
+  }
+}
+
+extension Failure {
+  package static var longerThanRange: Failure {
+    Failure(.badResponse, "The server sent more bytes than its Content-Range has")
+  }
+
+  /// For `--fail`.
+  package static func errorStatus(_ status: Int) -> Failure {
+    Failure(.httpError, "The requested URL returned error: \(status)")
   }
 }

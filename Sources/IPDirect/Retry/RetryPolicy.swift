@@ -38,7 +38,7 @@ package struct RetryPolicy {
   }
 
   /// Whether the try's result is one that is retried. `failure` may be that of a check.
-  func covers(_ ended: EndedTry, failure: Failure?) -> Bool {
+  package func covers(_ ended: EndedTry, failure: Failure?) -> Bool {
     let hop = ended.record.hops.last
     let isBusy = hop?.response.map { Self.busyStatuses.contains($0.status) } ?? false
     guard let code = failure?.code else { return isBusy && ended.checks?.expectsStatus != true }

@@ -54,9 +54,15 @@ final class TransferContext {
 
   /// The failure for a deadline that passes once the request has been sent.
   func timeoutFailure(received: Int) -> Failure {
+    .timedOut(after: Clock.now - started, received: received)
+  }
+}
+
+extension Failure {
+  package static func timedOut(after time: Seconds, received: Int) -> Failure {
     Failure(
       .timedOut,
-      "Operation timed out after \(elapsedMilliseconds) milliseconds with \(received) bytes received"
+      "Operation timed out after \(time.wholeMilliseconds) milliseconds with \(received) bytes received"
     )
   }
 }

@@ -13,10 +13,13 @@ package protocol TransferObserver: AnyObject {
   func received(body: UnsafeRawBufferPointer) throws(Failure)
   /// What it writes the body with, if anything. The transfer pauses while that asks for it.
   var writer: QueuedWriter? { get }
+  /// The transfer pauses until this time, for a rate that it shares with others.
+  var pauseEnd: Seconds? { get }
 }
 
 extension TransferObserver {
   package var writer: QueuedWriter? { nil }
+  package var pauseEnd: Seconds? { nil }
 
   package func redirected(to url: URL) {}
   package func received(headerLine: Bytes) {}

@@ -12,6 +12,8 @@ package final class Transfer {
   private var record: TransferRecord
   /// `nil` after the last hop.
   private var stage: (any HopStage)?
+  /// The latest that has begun.
+  package private(set) var hop: Hop?
   private var hasRepeatedHop = false
   private var timeout: EventLoop.Timer?
   /// `nil` once the transfer is over.
@@ -51,7 +53,7 @@ package final class Transfer {
     timeout = context.deadline.map { client.loop.at($0) { [weak self] in self?.stage?.timeOut() } }
     var first = context.request
     first.url = upgradedByHSTS(first.url) ?? first.url
-    begin(Hop(first: first), at: context.started, inheriting: nil)
+    begin(first.firstHop ?? Hop(first: first), at: context.started, inheriting: nil)
   }
 
   private func begin(_ hop: Hop, at time: Seconds, inheriting handle: ConfiguredHandle?) {
@@ -65,6 +67,7 @@ package final class Transfer {
       next = NetworkStage(
         hop, context: context, observer: observer, started: time, inheriting: handle)
     }
+    self.hop = hop
     stage = next
     next.start { [self] in hopEnded(hop, result: $0) }
   }

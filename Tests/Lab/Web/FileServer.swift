@@ -25,7 +25,7 @@ package final class FileServer: Sendable {
   package enum Validator: Sendable, CaseIterable {
     case tag, weakTag, date, none
 
-    fileprivate func headers(ofVersion version: Int) -> [String] {
+    func headers(ofVersion version: Int) -> [String] {
       switch self {
       case .tag: [#"ETag: "v\#(version)""#]
       case .weakTag: [#"ETag: W/"v""#]
@@ -69,15 +69,17 @@ package final class FileServer: Sendable {
   package func body(_ version: Int = 0) -> Data { Self.body(ofVersion: version, size: size) }
 
   /// Its SHA-256 in hexadecimal.
-  package func digest(_ version: Int = 0) throws -> String {
+  package func digest(_ version: Int = 0) throws -> String { try Self.digest(of: body(version)) }
+
+  static func digest(of body: Data) throws -> String {
     var command = Command("sha256sum")
-    command.input = .pipe(body(version))
+    command.input = .pipe(body)
     return String(try command.check().out.prefix(64))
   }
 
   /// Two versions differ in every byte, and no part looks like a nearby one. The last byte, which is
   /// `A` in version 0 and `B` in version 1, is the only capital letter.
-  private static func body(ofVersion version: Int, size: Int) -> Data {
+  static func body(ofVersion version: Int, size: Int) -> Data {
     if let known = bodies.value[[version, size]] { return known }
     var bytes = [UInt8](repeating: UInt8(65 + version), count: size)
     bytes.withUnsafeMutableBufferPointer { bytes in

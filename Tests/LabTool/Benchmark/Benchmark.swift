@@ -15,6 +15,7 @@ struct Benchmark {
     "static": { try $0.staticBuild() },
     "distant": { try $0.distantRequest() },
     "bulk": { try $0.bulkTransfers() },
+    "download": { try $0.downloads() },
     "many": { try $0.manyURLs() },
     "warm": { try $0.warmCalls() },
     "proxy": { try $0.proxies() },
