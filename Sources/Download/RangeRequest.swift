@@ -89,6 +89,8 @@ final class RangeRequest: TransferObserver {
       return .unjoinable(Failure(.cannotResume, "The server's file has become shorter"))
     }
     var failure = record.failure ?? .notTheFile(status: record.status ?? 0)
+    // libcurl's count of the missing bytes is about the range, and not about the file.
+    if failure.code == .partialFile { failure.message = "The response broke off" }
     if failure.code == .httpError, let status = record.status, status >= 400 {
       failure = .errorStatus(status)
     }

@@ -12,6 +12,7 @@ import Lab
 /// | `cdn.lab.example` | nginx | nginx |
 /// | `app.lab.example` | Two servers, of which one gets a release late | The hijacker |
 /// | `shop.lab.example`, `shop.newcdn.example` | The old CDN's edge; the new one's two | The hijacker |
+/// | `dl.lab.example` | Two servers of a file, of which the first breaks off | The hijacker |
 /// | `wiki.corp.example.com` | nginx, which has no certificate for it | The wiki |
 struct GuideNetwork: Sendable {
   private enum Address {
@@ -21,6 +22,7 @@ struct GuideNetwork: Sendable {
     static let wiki = "127.0.2.30"
     static let oldEdge = "127.0.2.40"
     static let newEdges = ["127.0.2.41", "127.0.2.42"]
+    static let mirrors = ["127.0.2.61", "127.0.2.62"]
     static let resolver = "127.0.2.53"
     static let pollutedResolver = "127.0.2.54"
     static let hijacker = "127.0.2.66"
@@ -45,6 +47,9 @@ struct GuideNetwork: Sendable {
     try startSite()
     try startApp()
     try startEdges()
+    _ = try Edges(
+      [Edge(fault: .cutting(after: 1 << 20)), Edge()], size: 4 << 20, tls: .valid,
+      addresses: Address.mirrors, port: 443)
     _ = try WebServer(tls: TLS(Certificate(Self.wiki)), address: Address.wiki, port: 443) { _ in
       .text("hello from the wiki\n")
     }
@@ -78,7 +83,7 @@ struct GuideNetwork: Sendable {
     let honest = Zone([
       Nginx.www: [Address.site], Nginx.cdn: [Address.site], Self.wiki: [Address.site],
       Self.app: [Address.updatedApp, Address.lateApp], "shop.lab.example": [Address.oldEdge],
-      "shop.newcdn.example": Address.newEdges,
+      "shop.newcdn.example": Address.newEdges, "dl.lab.example": Address.mirrors,
     ])
     _ = try MockResolver(zone: honest, address: Address.resolver, port: 443)
     _ = try DNSServer(Zone(["*": [Address.hijacker]]), address: Address.pollutedResolver, port: 53)

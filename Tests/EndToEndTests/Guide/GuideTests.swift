@@ -8,7 +8,7 @@ import Testing
 
   @Test(arguments: [
     "docs/guide.md", "README.md", "README.zh-CN.md", "docs/checks.md", "docs/diagnostics.md",
-    "docs/files.md",
+    "docs/downloads.md", "docs/files.md",
     "docs/http-cache.md", "docs/other-programs.md", "docs/report-formats.md", "docs/resolvers.md",
     "docs/right-bytes.md", "docs/routing.md", "docs/trust.md", "docs/warm.md",
   ])
