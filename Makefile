@@ -35,7 +35,7 @@ NOT_IN_ASAN := Lab IPCurlCLI/Help IPCurlCLI/Options/CoverageTests.swift
 
 BUILD_PACKAGES := binutils ca-certificates libcurl4-openssl-dev libhttp-parser-dev libidn2-dev \
 	libnghttp2-dev libpcre2-dev libpsl-dev libssl-dev libyajl-dev pkg-config
-LAB_PACKAGES := apache2-bin aria2 attr busybox curl dnsdist faketime git iproute2 krb5-admin-server krb5-kdc krb5-user \
+LAB_PACKAGES := apache2-bin aria2 attr busybox cmark-gfm curl dnsdist faketime git iproute2 krb5-admin-server krb5-kdc krb5-user \
 	nginx-light openssl prometheus python3-pip strace time tinyproxy-bin unbound valgrind wget
 
 # What the static build links besides, and the tools that fetch, compile and order the rest.

@@ -15,7 +15,7 @@ _ipcurl_flags='
   --haproxy-protocol --head --header --help --hsts --http-cache --http0.9 --http1.0 --http1.1
   --http2 --http2-prior-knowledge --http3 --http3-only --httpdns-only --httpdns-skip
   --ignore-content-length --include --insecure --interface --ip --ip-tos --ipv4 --ipv6 --json
-  --junk-session-cookies --keepalive-cnt --keepalive-time --key --key-type --limit-rate
+  --junk-session-cookies --keepalive-cnt --keepalive-time --key --key-type --label --limit-rate
   --local-port --location --location-trusted --lookup --manual --max-filesize --max-redirs
   --max-stale --max-time --mptcp --negotiate --netrc --netrc-file --netrc-optional --next
   --no-alpn --no-buffer --no-clobber --no-dns-cache --no-etc-hosts --no-fallback --no-keepalive
@@ -29,17 +29,17 @@ _ipcurl_flags='
   --proxy-service-name --proxy-ssl-allow-beast --proxy-tls13-ciphers --proxy-tlsv1 --proxy-user
   --proxy1.0 --proxytunnel --range --rate --raw --referer --refresh --remote-header-name
   --remote-name --remote-name-all --remote-time --remove-on-error --repeat-unsafe --report
-  --report-file --report-header --request --request-target --resolve --resolver --resolver-timeout
-  --retry --retry-all-errors --retry-connrefused --retry-delay --retry-max-time --runs
-  --serve-proxy --service-name --show-error --show-headers --sigalgs --silent --skip-existing
-  --socks4 --socks4a --socks5 --socks5-basic --socks5-gssapi --socks5-gssapi-nec
+  --report-append --report-file --report-header --request --request-target --resolve --resolver
+  --resolver-timeout --retry --retry-all-errors --retry-connrefused --retry-delay --retry-max-time
+  --runs --serve-proxy --service-name --show-error --show-headers --sigalgs --silent
+  --skip-existing --socks4 --socks4a --socks5 --socks5-basic --socks5-gssapi --socks5-gssapi-nec
   --socks5-gssapi-service --socks5-hostname --speed-limit --speed-time --split --ssl-allow-beast
-  --ssl-no-revoke --ssl-revoke-best-effort --stderr --styled-output --suppress-connect-headers
-  --tcp-fastopen --tcp-nodelay --time-cond --timing --tls-max --tls13-ciphers --tlsv1 --tlsv1.0
-  --tlsv1.1 --tlsv1.2 --tlsv1.3 --tr-encoding --trace --trace-ascii --trace-config --trace-ids
-  --trace-time --trust --tunnel-ip --unix-socket --upload-file --url --url-query --user
-  --user-agent --variable --verbose --verify-name --version --vlan-priority --watch --write-out
-  --xattr'
+  --ssl-no-revoke --ssl-revoke-best-effort --stderr --styled-output --summarize
+  --suppress-connect-headers --tcp-fastopen --tcp-nodelay --time-cond --timing --tls-max
+  --tls13-ciphers --tlsv1 --tlsv1.0 --tlsv1.1 --tlsv1.2 --tlsv1.3 --tr-encoding --trace
+  --trace-ascii --trace-config --trace-ids --trace-time --trust --tunnel-ip --unix-socket
+  --upload-file --url --url-query --user --user-agent --variable --verbose --verify-name --version
+  --vlan-priority --watch --write-out --xattr'
 
 # A choice that ends in = or / is only the start of a value.
 _ipcurl_words() {
@@ -91,18 +91,18 @@ _ipcurl() {
       _ipcurl_file_after_at "$word" "$2" ;;
     --dns-cache | --output-dir | --http-cache | --capath | --proxy-capath)
       compopt -o dirnames ;;
-    --trust | --pin-cert | --report-file | -T | --upload-file | -o | --output | -D | --dump-header \
-    | -b | --cookie | -c | --cookie-jar | -z | --time-cond | --etag-save | --etag-compare | --hsts \
-    | --alt-svc | --netrc-file | --unix-socket | --cacert | --pinnedpubkey | --crlfile | -E | \
-    --cert | --key | --proxy-cacert | --proxy-crlfile | --proxy-pinnedpubkey | --proxy-cert | \
-    --proxy-key | --trace | --trace-ascii | --stderr | -K | --config)
+    --trust | --pin-cert | --report-file | --report-append | -T | --upload-file | -o | --output | \
+    -D | --dump-header | -b | --cookie | -c | --cookie-jar | -z | --time-cond | --etag-save | \
+    --etag-compare | --hsts | --alt-svc | --netrc-file | --unix-socket | --cacert | --pinnedpubkey \
+    | --crlfile | -E | --cert | --key | --proxy-cacert | --proxy-crlfile | --proxy-pinnedpubkey | \
+    --proxy-cert | --proxy-key | --trace | --trace-ascii | --stderr | -K | --config)
       compopt -o default ;;
     --baseline)
       _ipcurl_words "$word" 'alidns cloudflare dnspod google system emas,account= tencent,account= json,url= hosts,file= https:// tls:// tcp:// udp:// none' ;;
     --budget)
       _ipcurl_words "$word" 'dns= connect= tls= wait= transfer= ttfb= total=' ;;
     --report)
-      _ipcurl_words "$word" 'text json csv junit hosts prometheus' ;;
+      _ipcurl_words "$word" 'text json csv junit hosts prometheus markdown html' ;;
     -X | --request)
       _ipcurl_words "$word" 'GET HEAD POST PUT PATCH DELETE OPTIONS' ;;
     --proto-default)

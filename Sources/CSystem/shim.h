@@ -18,6 +18,7 @@
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/xattr.h>
+#include <time.h>
 #include <unistd.h>
 #include <yajl/yajl_parse.h>
 
@@ -140,4 +141,15 @@ static inline FILE *ipcurl_replace_stdout(FILE *stream) {
   FILE *previous = stdout;
   stdout = stream;
   return previous;
+}
+
+// Swift cannot call sscanf. NaN unless the text is a time in UTC as RFC 3339 writes it.
+static inline double ipcurl_parse_timestamp(const char *text) {
+  struct tm parts = {0};
+  int milliseconds = 0;
+  int count = sscanf(text, "%4d-%2d-%2dT%2d:%2d:%2d.%3d", &parts.tm_year, &parts.tm_mon, &parts.tm_mday,
+                     &parts.tm_hour, &parts.tm_min, &parts.tm_sec, &milliseconds);
+  parts.tm_year -= 1900;
+  parts.tm_mon -= 1;
+  return count < 6 ? __builtin_nan("") : (double)timegm(&parts) + milliseconds / 1000.0;
 }

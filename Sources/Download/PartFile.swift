@@ -7,6 +7,8 @@ import Curl
 /// record describes.
 package final class PartFile {
   private static let stateLimit = 1 << 20
+  /// libcurl hands over a few kilobytes at a time, and a system call for each would be most of the work.
+  private static let bufferSize = 256 << 10
 
   package let path: Bytes
   /// What the state file says.
@@ -15,6 +17,8 @@ package final class PartFile {
   private let statePath: Bytes
   private let url: Bytes
   private let file: File
+  /// The bytes that have not reached the file. They stay here if they cannot be written.
+  private var buffered: (offset: Int, bytes: Bytes) = (0, "")
   /// After a failed sync, the system may drop the bytes and report success the next time.
   private var hasFailedToSync = false
   private var isRenamed = false
@@ -43,13 +47,32 @@ package final class PartFile {
   deinit { if record == nil, !isRenamed { FileSystem.remove(path) } }
 
   package func write(_ buffer: UnsafeRawBufferPointer, at offset: Int) throws(Failure) {
-    try writing { try file.write(buffer, at: offset) }
+    if offset != buffered.offset + buffered.bytes.count || buffered.bytes.count >= Self.bufferSize {
+      try flush()
+      buffered.offset = offset
+    }
+    buffered.bytes.array += buffer
+  }
+
+  /// Call before the file is read.
+  package func flush() throws(Failure) {
+    try writing {
+      try buffered.bytes.withBuffer { buffer throws(SystemError) in
+        try file.write(buffer, at: buffered.offset)
+      }
+    }
+    buffered.offset += buffered.bytes.count
+    buffered.bytes.array.removeAll(keepingCapacity: true)
   }
 
   /// The bytes reach the disk first, so that the record claims none that a loss of power would take. It is
   /// written in place, because a kill would leave a temporary file behind.
-  package func save(_ new: PartRecord) throws(Failure) {
-    guard new != record, !hasFailedToSync else { return }
+  package func save(_ claimed: PartRecord) throws(Failure) {
+    // On a full disk, the bytes that did fit are still worth keeping.
+    try? flush()
+    var new = claimed
+    new.bytes.remove(buffered.offset..<buffered.offset + buffered.bytes.count)
+    guard new != record, new.bytes.count > 0, !hasFailedToSync else { return }
     hasFailedToSync = true
     try writing { try file.sync() }
     hasFailedToSync = false
@@ -63,6 +86,7 @@ package final class PartFile {
   }
 
   package func discardBytes() throws(Failure) {
+    buffered = (0, "")
     forgetRecord()
     guard FileSystem.status(of: statePath) == nil else {
       throw Failure(.writeError, "Cannot remove '\(statePath)'")
@@ -77,6 +101,7 @@ package final class PartFile {
   package func publish(like old: FileStatus?, by commit: (Replacement) throws(Failure) -> Void)
     throws(Failure)
   {
+    try flush()
     let last = record
     forgetRecord()
     do {

@@ -100,6 +100,9 @@ package enum Command {
     }
     guard settings.operation.hasURL || (settings.isDryRun && settings.operations.count == 1) else {
       settings.operation.warnings.forEach(console.warn)
+      guard settings.mode != .summarize else {
+        throw Failure(.usage, "option --summarize: no file was given")
+      }
       let mistookJSON =
         settings.operation.diagnostics.mode != .transfer && !settings.operation.body.pieces.isEmpty
       let advice =

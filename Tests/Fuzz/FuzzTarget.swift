@@ -7,7 +7,7 @@ struct FuzzTarget: Sendable {
 
   static let all: [FuzzTarget] = [
     .dns, .replies, .specs, .cache, .httpCache, .text, .certificates, .arguments, .templates,
-    .checks, .parts, .proxy, .warm,
+    .checks, .parts, .reports, .proxy, .warm,
   ]
   static let chosen = all.first { Bytes($0.name) == Environment()["FUZZ_TARGET"] }
 

@@ -35,7 +35,8 @@ struct Demo {
     try compare()
     try probe()
     try cloneThroughExec()
-    say("\nEvery step had the expected outcome.")
+    let page = try study()
+    say("\nEvery step had the expected outcome. Open \(page) in a browser.")
   }
 
   private func showTheHijack() throws {
@@ -117,6 +118,35 @@ struct Demo {
     _ = try show(["-v", "--exec", "git", "clone", url, "copy"], as: user)
     try require((try? user.home.read("copy/README").text) == "hello", "a clone")
     try require(queries() == earlierQueries, "no query about the site to the lying DNS server")
+  }
+
+  /// Returns the path of the page, which outlasts the lab.
+  private func study() throws -> String {
+    heading("8. Should we use HTTPDNS? A study of two sites, on a quick network and on a slow one")
+    let urls = [site.url(), site.url(host: Nginx.cdn)]
+    try client.home.write("sites.txt", urls.joined(separator: "\n"))
+    let distant = try MockResolver(name: "distant")
+    distant.zone.delay(by: 0.025)
+    var user = client
+    user.environment["IPCURL_RESOLVER"] = "\(distant.spec) \(network.dnsdist.spec()),name=nearby"
+    for (label, delay) in [("office", 0.0), ("hotspot", 0.06)] {
+      let local = try DNSServer()
+      local.zone.delay(by: delay)
+      let outcome = try show(
+        [
+          "--compare", "--all", "--watch", "0.1", "--runs", "15", "--label", label, "--baseline",
+          "udp://\(local.endpoint)", "--report-append", "study.json", "--url", "@sites.txt",
+        ], as: user)
+      try require(outcome.code == 0, "every round to pass")
+    }
+    let page = FileManager.default.currentDirectoryPath + "/.build/study.html"
+    try require(try show(["--summarize", "study.json", "--report-file", page]).code == 0, "a page")
+    let text = try client.run("--summarize", "study.json").out
+    say(text.components(separatedBy: "\n\n").prefix(3).joined(separator: "\n\n"))
+    try require(
+      text.contains(/at\s+hotspot,\s+use\s+HTTPDNS/),
+      "the advice to use HTTPDNS on the slow network")
+    return page
   }
 
   private func heading(_ text: String) { say("\n\(text)") }

@@ -1,3 +1,4 @@
+import CSystem
 import Glibc
 
 /// A length of time, or a reading of one of the clocks.
@@ -20,9 +21,15 @@ package enum Clock {
 
   /// Seconds since 1970 as RFC 3339 writes them, in UTC and with milliseconds.
   package static func timestamp(_ time: Seconds) -> String {
-    let milliseconds = Int(time * 1000)
+    let milliseconds = Int((time * 1000).rounded())
     let fraction = String(milliseconds % 1000).padded(left: 3, with: "0")
     return format(milliseconds / 1000, as: "%Y-%m-%dT%H:%M:%S") + ".\(fraction)Z"
+  }
+
+  /// Reads what `timestamp` has written.
+  package static func time(ofTimestamp text: String) -> Seconds? {
+    let time = ipcurl_parse_timestamp(text)
+    return time >= 0 ? time : nil
   }
 
   /// Formats seconds since 1970 with `strftime`.

@@ -51,6 +51,21 @@ extension FileSystem {
     }
   }
 
+  /// Adds whole lines to a regular file that other processes add to as well. If a kill has torn its last line,
+  /// that is ended first.
+  ///
+  /// - Parameter lines: Is given the file's first bytes while the lock is held.
+  package static func append(to path: Bytes, lines: (_ start: Bytes) throws -> Bytes) throws {
+    let locked = try lock(path, permissions: 0o666)
+    let reader = try File(path, .read)
+    let size = reader.status?.size ?? 0
+    let last = try Bytes(upTo: 1) { buffer throws(SystemError) in
+      try reader.read(into: buffer, at: max(0, size - 1))
+    }
+    let text = try lines(reader.readPiece() ?? "")
+    if !text.isEmpty { try locked.write(size == 0 || last == "\n" ? text : "\n" + text) }
+  }
+
   /// The lock lasts as long as the result. Ctrl-C does not end the wait, because files are saved
   /// after it too.
   private static func lock(_ path: Bytes, permissions: Int) throws(SystemError) -> File {

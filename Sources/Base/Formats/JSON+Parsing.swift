@@ -19,11 +19,23 @@ extension JSON {
     self = value
   }
 
+  /// Checks the whole text, and leaves out the members for which `skips` holds. That is given the key of
+  /// the outermost member that the member is in, if there is one, and its own.
+  package init?(
+    parsing text: Bytes, skipping skips: @escaping (_ outer: String?, _ key: String) -> Bool
+  ) {
+    let builder = Builder(skips: skips)
+    guard JSONToken.read(text, into: builder), !builder.isTooDeep, let value = builder.value else {
+      return nil
+    }
+    self = value
+  }
+
   /// Checks the whole text, and builds only the value at the path. Of members with the same name, the
   /// last counts.
   package init(at path: [Step], in text: Bytes) throws(ReadError) {
-    var selector = Selector(path: path)
-    guard JSONToken.read(text, into: { selector.add($0) }) else { throw .notJSON }
+    let selector = Selector(path: path)
+    guard JSONToken.read(text, into: selector) else { throw .notJSON }
     guard let value = selector.builder.value else { throw .noSuchValue }
     guard !selector.builder.isTooDeep else { throw .tooDeep }
     self = value
@@ -31,7 +43,7 @@ extension JSON {
 }
 
 /// Gives its builder the tokens of the value at a path.
-private struct Selector {
+private final class Selector: JSONTokenReceiver {
   let path: [JSON.Step]
   var builder = Builder()
   /// The objects and arrays that are open, and how many of those the path leads through.
@@ -40,10 +52,14 @@ private struct Selector {
   /// Leads from the innermost container on the path to its next value.
   var step: JSON.Step?
 
-  mutating func add(_ token: JSONToken) {
+  init(path: [JSON.Step]) { self.path = path }
+
+  func skipsMember(_ name: String) -> Bool { false }
+
+  func add(_ token: JSONToken) {
     guard builder.depth == 0 else { return builder.add(token) }
     switch token {
-    case .key(let name): if depth == depthOnPath { step = .member(name) }
+    case .key(let name): if depth == depthOnPath { step = .member(Bytes(name)) }
     case .end:
       depth -= 1
       guard depthOnPath > depth else { return }
@@ -53,7 +69,7 @@ private struct Selector {
     }
   }
 
-  private mutating func beginValue(with token: JSONToken) {
+  private func beginValue(with token: JSONToken) {
     let isOnPath = depth == depthOnPath && (depth == 0 || step == path[depth - 1])
     if depth == depthOnPath, case .element(let index) = step { step = .element(index + 1) }
     if isOnPath { builder = Builder() }
@@ -67,40 +83,55 @@ private struct Selector {
 }
 
 /// Makes one value of its tokens.
-private struct Builder {
+private final class Builder: JSONTokenReceiver {
   private struct Container {
-    /// `nil` for an array.
-    var keys: [String]?
-    var values: [JSON] = []
+    let isObject: Bool
+    /// Where its values begin in `members`.
+    let start: Int
+    /// That of the member which is being read.
+    var key = ""
   }
 
+  private let skips: (String?, String) -> Bool
   private var open: [Container] = []
+  /// The values so far of all the open containers.
+  private var members: [(key: String, value: JSON)] = []
   /// It goes on counting past the limit, where `open` does not grow.
   private(set) var depth = 0
   private(set) var isTooDeep = false
   private(set) var value: JSON?
 
-  mutating func add(_ token: JSONToken) {
+  init(skips: @escaping (String?, String) -> Bool = { _, _ in false }) { self.skips = skips }
+
+  func skipsMember(_ name: String) -> Bool { skips(depth > 1 ? open[0].key : nil, name) }
+
+  func add(_ token: JSONToken) {
     switch token {
     case .scalar(let scalar): append(scalar)
-    case .key(let name): open[open.count - 1].keys?.append(name.string)
-    case .objectStart: begin(Container(keys: []))
-    case .arrayStart: begin(Container())
+    case .key(let name): open[open.count - 1].key = name
+    case .objectStart: begin(isObject: true)
+    case .arrayStart: begin(isObject: false)
     case .end:
       depth -= 1
       guard depth < open.count else { return }
       let ended = open.removeLast()
-      append(
-        ended.keys.map { .object(zip($0, ended.values).map { ($0, $1) }) } ?? .array(ended.values))
+      let value: JSON =
+        ended.isObject
+        ? .object(Array(members[ended.start...])) : .array(members[ended.start...].map(\.value))
+      members.removeSubrange(ended.start...)
+      append(value)
     }
   }
 
-  private mutating func begin(_ container: Container) {
+  private func begin(isObject: Bool) {
     depth += 1
-    if depth <= JSON.nestingLimit { open.append(container) } else { isTooDeep = true }
+    isTooDeep = isTooDeep || depth > JSON.nestingLimit
+    if depth <= JSON.nestingLimit {
+      open.append(Container(isObject: isObject, start: members.count))
+    }
   }
 
-  private mutating func append(_ finished: JSON) {
-    if open.isEmpty { value = finished } else { open[open.count - 1].values.append(finished) }
+  private func append(_ finished: JSON) {
+    if let key = open.last?.key { members.append((key, finished)) } else { value = finished }
   }
 }

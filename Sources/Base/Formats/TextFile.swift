@@ -44,7 +44,7 @@ package enum TextFile {
 
   /// UTF-16 starts with a byte order mark, or with an ASCII character and so with one zero byte.
   /// The result is the place of the high byte in each pair, or `nil` for other text.
-  private static func utf16HighByte(of raw: Bytes) -> Int? {
+  package static func utf16HighByte(of raw: Bytes) -> Int? {
     switch (raw.at(0), raw.at(1)) {
     case (0xFF?, 0xFE?), (_?, 0?): 1
     case (0xFE?, 0xFF?), (0?, _): 0

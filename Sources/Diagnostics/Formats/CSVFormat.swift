@@ -16,13 +16,14 @@ struct CSVFormat: Format {
       case .lookups(let results): results.flatMap { Self.rows(of: $0, at: time) }
       case .probe(let judged): Self.rows(of: judged, at: time)
       case .comparison(let comparison): Self.rows(of: comparison, at: time)
-      case .summary: [CSVRow]()
+      case .summary, .study: [CSVRow]()
       }
     if let round = record.round {
       rows = rows.map {
         $0.adding(["round": .integer(round.number), "changes": JSON(round.changes.map(\.rawValue))])
       }
     }
+    rows = rows.map { $0.adding(["label": JSON(record.label)]) }
     guard let header = rows.first?.header else { return "" }
     defer { lastHeader = header }
     return (header == lastHeader ? "" : header) + rows.map(\.line).joined()

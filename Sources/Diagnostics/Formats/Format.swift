@@ -29,19 +29,28 @@ struct FormatSetting {
 /// The value of `--report`.
 package struct ReportFormat: Sendable, Equatable {
   package static let all = [
-    text,
-    ReportFormat(name: "json", endings: ["json", "jsonl"]) { _ in JSONFormat() },
-    ReportFormat(name: "csv", endings: ["csv"]) { _ in CSVFormat() },
+    text, json,
+    ReportFormat(name: "csv", endings: ["csv"], hasLines: true) { _ in CSVFormat() },
     ReportFormat(name: "junit", endings: ["xml"]) { JUnitFormat($0) },
     hosts,
     ReportFormat(name: "prometheus", endings: ["prom"], isSnapshot: true) { _ in PrometheusFormat()
     },
+    markdown, html,
   ]
-  static let text = ReportFormat(name: "text") { TextFormat($0) }
+  package static let markdown = ReportFormat(name: "markdown", endings: ["md"]) {
+    TextFormat($0, isMarkdown: true)
+  }
+  package static let html = ReportFormat(name: "html", endings: ["html"]) { _ in HTMLFormat() }
+  package static let json = ReportFormat(name: "json", endings: ["json", "jsonl"], hasLines: true) {
+    _ in JSONFormat()
+  }
+  package static let text = ReportFormat(name: "text") { TextFormat($0) }
   static let hosts = ReportFormat(name: "hosts", isSnapshot: true) { HostsFormat($0) }
 
   package let name: String
   var endings: [String] = []
+  /// Each record is whole lines that need nothing around them, so that a file can be added to.
+  package var hasLines = false
   /// It describes the present state, so each round of `--watch` replaces the one before. It does
   /// not name failed checks.
   var isSnapshot = false
@@ -59,9 +68,6 @@ package struct ReportFormat: Sendable, Equatable {
 }
 
 extension JSON {
-  /// The version of the JSON and CSV reports. It changes when a field goes or changes its meaning.
-  static let reportVersion = JSON.integer(1)
-
   init(milliseconds time: Seconds?) { self = time.map { .decimal($0 * 1000, places: 3) } ?? .null }
 
   init(_ number: Double?, places: Int) {

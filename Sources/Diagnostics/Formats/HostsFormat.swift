@@ -93,7 +93,7 @@ struct HostsFormat: Format {
       return [Entry(host: host, addresses: good, failed: failed, reason: "no address is good")]
     case .comparison(let comparison):
       return [Entry(host: comparison.url.host, reason: "--compare judges no address; use --probe")]
-    case .summary: return []
+    case .summary, .study: return []
     }
   }
 }

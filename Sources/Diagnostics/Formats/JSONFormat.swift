@@ -6,23 +6,32 @@ import TLS
 /// One line of JSON for each URL, name or round.
 struct JSONFormat: Format {
   func add(_ record: ReportRecord) -> String {
+    if case .study(let study) = record.content, case .reports = study.source {
+      return study.findings.map {
+        Self.line(JSON(summary: $0), ending: [("time", .string(record.timestamp))])
+      }.joined()
+    }
     let objects: [JSON] =
       switch record.content {
       case .transfer(let transfer): [JSON(transfer)]
       case .lookups(let results): results.map(JSON.init)
       case .probe(let judged): [JSON(judged)]
       case .comparison(let comparison): [JSON(comparison)]
-      case .summary: []
+      case .summary, .study: []
       }
-    var ending: [(key: String, value: JSON)] = [("time", .string(record.timestamp))]
+    var ending: [(key: String, value: JSON)] = [
+      ("time", .string(record.timestamp)), ("label", JSON(record.label)),
+    ]
     if let round = record.round {
       ending += [
         ("round", .integer(round.number)), ("changes", JSON(round.changes.map(\.rawValue))),
       ]
     }
-    return objects.map { object in
-      JSON.object([("version", .reportVersion)] + (object.members ?? []) + ending).text + "\n"
-    }.joined()
+    return objects.map { Self.line($0, ending: ending) }.joined()
+  }
+
+  private static func line(_ object: JSON, ending: [(key: String, value: JSON)]) -> String {
+    JSON.object([("version", .reportVersion)] + (object.members ?? []) + ending).text + "\n"
   }
 }
 
@@ -118,53 +127,7 @@ extension JSON {
     ]
   }
 
-  fileprivate init(_ comparison: Comparison) {
-    let agreement = comparison.agreement
-    let differences = comparison.alternatives.map {
-      ($0.name, JSON(difference: comparison.difference(of: $0)))
-    }
-    self = [
-      "url": .string(comparison.url.description), "runs": .integer(comparison.runs),
-      "same_reply": agreement == .unknown ? .null : .bool(agreement != .different),
-      "routes": .object(comparison.series.map { ($0.name, JSON($0)) }),
-      "differences": .object(differences), "checks": .array(comparison.results.map(JSON.init)),
-      "notes": JSON(comparison.notes), "interrupted": .bool(comparison.wasInterrupted),
-      "break_even_hit_rate": JSON(comparison.breakEvenHitRate, places: 3),
-      "ttl": JSON(comparison.timeToLive), "conclusion": .string(comparison.conclusion),
-      "verified": .bool(comparison.isVerified),
-    ]
-  }
-
-  private init(_ route: Series) {
-    self = [
-      "addresses": JSON(route.addresses), "resolvers": JSON(route.resolvers),
-      "failures": .integer(route.failures.count),
-      "error": JSON(route.skipReason ?? route.failures.first?.message),
-      "samples": .array(route.successes.map { JSON($0.record.phases) }),
-      "phases": .object(
-        Phase.allCases.map { ($0.rawValue, JSON(times: route.distribution(of: $0))) }),
-      "runs": .integer(route.samples.count), "success_rate": JSON(route.successRate, places: 4),
-      "headers": JSON(headers: route.headers),
-    ]
-  }
-
-  private init(times: Distribution?) {
-    self = [
-      "min": JSON(milliseconds: times?.least), "median": JSON(milliseconds: times?.median),
-      "p90": JSON(milliseconds: times?.quantile(0.9)), "max": JSON(milliseconds: times?.greatest),
-    ]
-  }
-
-  private init(difference: Difference?) {
-    self = [
-      "median_ms": JSON(milliseconds: difference?.median),
-      "low_ms": JSON(milliseconds: difference?.interval?.lowerBound),
-      "high_ms": JSON(milliseconds: difference?.interval?.upperBound),
-      "verdict": .string((difference?.verdict ?? .unavailable).rawValue),
-    ]
-  }
-
-  private init(_ check: CheckResult) {
+  init(_ check: CheckResult) {
     var members: [(String, JSON)] = [
       ("check", .string(check.name)), ("expected", .string(check.expected)),
       ("actual", .string(check.actual)), ("passed", .bool(check.passed)),
@@ -179,7 +142,7 @@ extension JSON {
     self = .object(members)
   }
 
-  private init(headers: [ReportedHeader]) {
+  init(headers: [ReportedHeader]) {
     self = .object(headers.map { ($0.name, JSON($0.value)) })
   }
 

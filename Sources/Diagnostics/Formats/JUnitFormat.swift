@@ -47,7 +47,7 @@ struct JUnitFormat: Format {
     case .lookups(let results): results.map(suite(of:))
     case .probe(let judged): [suite(of: judged)]
     case .comparison(let comparison): [suite(of: comparison)]
-    case .summary: []
+    case .summary, .study: []
     }
   }
 
@@ -96,13 +96,13 @@ struct JUnitFormat: Format {
   }
 
   private static func suite(of comparison: Comparison) -> TestSuite {
-    let routes = comparison.series.map { route in
+    let routes = zip(comparison.series, comparison.site.routes).map { route, times in
       let summary =
         "\(route.failures.count) of \(route.samples.count.counting("run")) failed. "
         + (route.route == .direct
-          ? comparison.conclusion : "\(route.name) \(comparison.sentence(about: route))")
+          ? comparison.finding.conclusion : "\(route.name) \(comparison.sentence(about: times))")
       return TestCase(
-        name: "route \(route.name)", time: route.medianTotal,
+        name: "route \(route.name)", time: times.median(of: .total),
         failure: route.successes.isEmpty ? route.failures.first?.message : nil,
         output: [summary] + route.headers.map(\.description))
     }
@@ -175,21 +175,5 @@ private struct TestSuite {
       output.isEmpty ? nil : "<system-out>\(output.xmlEscaped)</system-out>",
     ].compactMap { $0.map { "      \($0)\n" } }
     return children.isEmpty ? tag + "/>\n" : tag + ">\n" + children.joined() + "    </testcase>\n"
-  }
-}
-
-extension String {
-  /// XML 1.0 has no way to write control characters, U+FFFE or U+FFFF.
-  var xmlEscaped: String {
-    printable.unicodeScalars.map { scalar in
-      switch scalar {
-      case "&": "&amp;"
-      case "<": "&lt;"
-      case ">": "&gt;"
-      case "\"": "&quot;"
-      case "\u{FFFE}", "\u{FFFF}": "\u{FFFD}"
-      default: String(scalar)
-      }
-    }.joined()
   }
 }

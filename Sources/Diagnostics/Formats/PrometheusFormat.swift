@@ -32,8 +32,11 @@ struct PrometheusFormat: Format {
   private var positions: [String: Int] = [:]
   /// The URLs of which something is wrong.
   private var failedURLs: Set<String> = []
+  /// That of `--label`, which every series has.
+  private var place: Labels = []
 
   mutating func add(_ record: ReportRecord) -> String {
+    place = record.label.map { [("label", $0)] } ?? []
     let hasFault = Self.hasFault(record)
     for var instance in Self.instances(in: record) {
       instance.time = record.time
@@ -52,7 +55,7 @@ struct PrometheusFormat: Format {
 
   func finish() -> String {
     let urls = instances.map(\.url).uniqued.map { url in
-      (labels: [(name: "url", value: url)], value: failedURLs.contains(url) ? "0" : "1")
+      (labels: [(name: "url", value: url)] + place, value: failedURLs.contains(url) ? "0" : "1")
     }
     return Self.gauge(
       "up", "1 if every address succeeded, passed its checks and gave no 5xx.", urls)
@@ -84,7 +87,7 @@ struct PrometheusFormat: Format {
     -> String
   {
     let series = instances.flatMap { instance in
-      samples(instance).map { (instance.labels + $0, $1) }
+      samples(instance).map { (instance.labels + $0 + place, $1) }
     }
     return Self.gauge(name, help, series)
   }
@@ -116,7 +119,7 @@ struct PrometheusFormat: Format {
       guard judged.failure == nil else { return true }
       statuses = judged.probe.results.map(\.sample.status)
     case .comparison(let comparison): statuses = comparison.series.flatMap(\.samples).map(\.status)
-    case .lookups, .summary: statuses = []
+    case .lookups, .summary, .study: statuses = []
     }
     return statuses.contains { $0 ?? 0 >= 500 }
   }
@@ -127,7 +130,7 @@ struct PrometheusFormat: Format {
     case .lookups(let results): results.flatMap(instances(of:))
     case .probe(let judged): instances(of: judged)
     case .comparison(let comparison): instances(of: comparison)
-    case .summary: []
+    case .summary, .study: []
     }
   }
 
@@ -175,13 +178,13 @@ struct PrometheusFormat: Format {
 
   /// The times are each route's medians.
   private static func instances(of comparison: Comparison) -> [Instance] {
-    comparison.series.filter { !$0.samples.isEmpty }.map { route in
+    zip(comparison.series, comparison.site.routes).filter { $1.count > 0 }.map { route, times in
       let passed = !comparison.results.contains { $0.subject == route.name && !$0.passed }
       var instance = Instance(
-        url: comparison.url.description, address: route.addresses.first,
+        url: comparison.url.description, address: times.addresses.first,
         isSuccess: route.failures.isEmpty && passed)
       instance.labels.append(("route", route.name))
-      instance.setPhases { route.distribution(of: $0)?.median }
+      instance.setPhases { times.median(of: $0) }
       instance.headers = route.headers
       return instance
     }

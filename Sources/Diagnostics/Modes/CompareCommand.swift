@@ -4,21 +4,24 @@ import HTTPDNS
 import IPDirect
 import Resolve
 
-/// Runs `--compare` on one URL. Each sample has a client of its own, and inherits no connection to
-/// the site, TLS session or cookie from another.
-package final class CompareCommand {
+/// Compares the routes to one URL: once, or under `--watch` in each round. Each sample has a client of its
+/// own, and inherits no connection to the site, TLS session or cookie from another.
+final class CompareCommand {
   /// The most times that one sample is taken again because it met new addresses.
   private static let proofLimit = 8
 
   private let context: DiagnosticContext
   private let subject: Subject
-  private let status: StatusLine
+  /// The URLs that the run compares.
+  private let siteCount: Int
   private let resolverTrust = ResolverTrust(keepsAuthorities: true)
-  private let notes = Notes()
+  private var notes = Notes()
   /// What the `httpdns` route last learned, for the `cached` route to start from.
   private var answers: [Hostname: Resolution] = [:]
-  /// It holds the connections to the resolvers for all samples of the `kept` route.
-  private lazy var keptTransport = Transport(resolverTrust: resolverTrust, isolatesClients: true)
+  /// They hold the connections to the resolvers for the samples of each kept route, by its name.
+  private var keptTransports: [String: Transport] = [:]
+  /// Those that the last comparison met. `nil` before the first.
+  private var hosts: [Bytes]?
 
   /// Made when the `direct` route first meets an address that needs proof.
   private var proof: BaselineProof?
@@ -27,24 +30,16 @@ package final class CompareCommand {
 
   private var diagnostics: DiagnosticOptions { context.options }
 
-  private init(_ context: DiagnosticContext, on subject: Subject, status: StatusLine) {
+  init(_ context: DiagnosticContext, on subject: Subject, siteCount: Int) {
     self.context = context
     self.subject = subject
-    self.status = status
+    self.siteCount = siteCount
   }
 
-  /// Throws if a route never worked, or a check failed.
-  package static func run(_ context: DiagnosticContext, on subject: Subject) throws(Failure) {
-    try context.runWithRetries { status throws(Failure) in
-      let comparison = try CompareCommand(context, on: subject, status: status).compare()
-      return DiagnosticContext.Try(
-        content: .comparison(comparison), failure: comparison.failure,
-        failedRecord: comparison.failedRecord
-          ?? comparison.series.flatMap(\.samples).map(\.record).askingForLongestWait)
-    }
-  }
-
-  private func compare() throws(Failure) -> Comparison {
+  func compare(runs: Int, status: StatusLine) throws(Failure) -> Comparison {
+    notes = Notes()
+    // A watch of many URLs would otherwise hold thousands of descriptors.
+    defer { keptTransports = [:] }
     let request = try subject.makeRequest()
     try request.checkRepeatable(by: "--compare", allowsUnsafe: context.retry.repeatsUnsafe)
     guard let baseline = diagnostics.baseline else {
@@ -55,13 +50,15 @@ package final class CompareCommand {
     // that time would count as its lookup.
     let trust = request.trust
     trust.keepsAuthorities = true
-    let runs = diagnostics.runs ?? DiagnosticOptions.defaultRuns
+    for route in series.map(\.route) where route == .direct || route.isKept {
+      try lookUp(hosts ?? [], on: route, baseline, for: request)
+    }
     var completed = 0
     // Round 0 is the warm-up. It goes in order, since `cached` needs an answer from `httpdns`.
-    for round in 0...runs {
+    for round in (hosts == nil ? 0 : 1)...runs {
       for index in round == 0 ? Array(series.indices) : series.indices.shuffled() {
         let route = series[index].route
-        if round == 0, route == .cached { series[index].skipReason = reasonCachingIsSkipped }
+        if round <= 1, route == .cached { series[index].skipReason = reasonCachingIsSkipped }
         guard series[index].needsMoreRuns, !Signals.wasInterrupted else { continue }
         var request = try subject.makeRequest()
         request.trust = trust
@@ -80,12 +77,47 @@ package final class CompareCommand {
     let records = series.flatMap(\.samples).map(\.record)
     let isHTTPS = request.url.isHTTPS && records.allSatisfy { $0.hops.allSatisfy(\.url.isHTTPS) }
     for note in RouteNotes.all(for: records, checks: diagnostics.checks) { notes.add(note) }
+    hosts = records.flatMap(\.hops).map(\.url.host).uniqued
     return Comparison(
-      url: request.url, isVerified: isHTTPS && trust.options.verifies, runs: completed,
-      series: series,
-      results: series.flatMap { $0.results(of: diagnostics.checks) },
-      extraNotes: (Signals.wasInterrupted ? [ending] : []) + notes.all,
-      wasInterrupted: Signals.wasInterrupted)
+      of: request.url, label: context.reporter.label, isVerified: isHTTPS && trust.options.verifies,
+      runs: completed, series: series, checks: diagnostics.checks,
+      notes: (Signals.wasInterrupted ? [ending] : []) + notes.all, siteCount: siteCount)
+  }
+
+  /// The warm-up of a later round, which sends the site nothing. It opens the connections of a kept route, and
+  /// fills the resolvers' own caches, which would otherwise serve HTTPDNS's several samples better than
+  /// direct's one.
+  private func lookUp(
+    _ hosts: [Bytes], on route: Series.Route, _ baseline: Resolver, for request: Request
+  )
+    throws(Failure)
+  {
+    guard !hosts.isEmpty else { return }
+    let options = Self.options(request.options, for: route, baseline, isWarmUp: false)
+    let client = try context.makeClient(transport(for: route), Log())
+    defer { client.finish() }
+    var rules = FallbackState.Rules(isVerified: false, fallsBack: false)
+    rules.waitsForAllFamilies = true
+    rules.systemLimit = options.dns.timeout
+    for host in hosts {
+      guard let way = try? client.router.route(toHost: host, dns: options.dns) else { continue }
+      let search = AddressSearch(
+        for: host, route: way, rules: rules,
+        names: client.nameService(for: options, trust: request.trust.options),
+        log: Log(), started: Clock.now)
+      var hasEnded = false
+      search.start { _ in hasEnded = true }
+      client.loop.run { hasEnded }
+      search.stop()
+    }
+  }
+
+  private func transport(for route: Series.Route) -> Transport {
+    guard route.isKept else { return Transport(resolverTrust: resolverTrust) }
+    let kept =
+      keptTransports[route.name] ?? Transport(resolverTrust: resolverTrust, isolatesClients: true)
+    keptTransports[route.name] = kept
+    return kept
   }
 
   /// Throws if all the routes would be the same, so that any difference would be noise.
@@ -119,10 +151,11 @@ package final class CompareCommand {
   /// A label that several resolvers have is numbered.
   private static func singleRoutes(of resolvers: [Resolver]) -> [Series.Route] {
     var counts: [String: Int] = [:]
-    return resolvers.filter { !$0.isSystem }.map { resolver in
+    return resolvers.filter { !$0.isSystem }.flatMap { resolver in
       let count = counts[resolver.label, default: 0] + 1
       counts[resolver.label] = count
-      return .single(resolver, label: resolver.label + (count == 1 ? "" : "#\(count)"))
+      let label = resolver.label + (count == 1 ? "" : "#\(count)")
+      return [false, true].map { Series.Route.single(resolver, label: label, isKept: $0) }
     }
   }
 
@@ -146,8 +179,8 @@ package final class CompareCommand {
     options.dns.allowsExpired = false
     // The warm-up leaves on disk which resolvers and addresses work. Timed samples only read that.
     // The options of `kept` must not change, because its connections would not be reused.
-    options.dns.writesCache = isWarmUp && route != .kept
-    if case .single(let resolver, _) = route {
+    options.dns.writesCache = isWarmUp && !route.isKept
+    if case .single(let resolver, _, _) = route {
       options.dns.resolvers = [resolver]
       options.dns.isDefaultChain = false
     }
@@ -204,7 +237,7 @@ package final class CompareCommand {
     throws(Failure) -> Sample?
   {
     context.waitForTurn()
-    let transport = route == .kept ? keptTransport : Transport(resolverTrust: resolverTrust)
+    let transport = transport(for: route)
     let client = try context.makeClient(transport, notes.log(tracingTo: context.log))
     defer { client.finish() }
     transport.forgetAnswers()
@@ -216,10 +249,12 @@ package final class CompareCommand {
         names.answers.remember(resolution, for: name, at: Clock.now)
       }
     }
+    let time = Clock.wall
     guard var sample = try client.takeSample(request, options: diagnostics, progress: progress)
     else {
       return nil
     }
+    sample.time = time
     if route == .httpdns { answers.merge(names.answers.remembered) { _, new in new } }
     sample.record.failure = sample.record.failure ?? routeMismatch(of: sample.record, from: route)
     // Thousands of samples are kept, and nothing reads these once the checks have.

@@ -1,10 +1,11 @@
 import Base
 import IPDirect
 
-/// Runs `--watch`: it repeats a transfer or a probe of each URL at an interval, until Ctrl-C or the
+/// Runs `--watch`: it repeats a transfer, a probe or a comparison of each URL at an interval, until Ctrl-C or the
 /// last of `--runs`.
 ///
-/// Each round is reported at once and only counted afterwards, so memory does not grow. Each has a
+/// Each round is reported at once and only counted afterwards, so memory does not grow, except for the
+/// times of comparisons. Each has a
 /// transport of its own, so that it notices a new address or certificate.
 package final class WatchCommand {
   /// Hears of each round's transfer: which URL it was of, its record, and its body's size.
@@ -13,13 +14,18 @@ package final class WatchCommand {
   private struct Watched {
     let subject: Subject
     let probes: ProbeSeries
+    let comparer: CompareCommand
     var summary = WatchSummary()
     var detector = ChangeDetector()
   }
 
+  /// Past this many times, the summary of comparisons is of the later rounds only.
+  private static let timeLimit = 2_000_000
+
   private let context: DiagnosticContext
   private let onTransfer: TransferListener
   private var watched: [Watched]
+  private var pool = SitePool()
   private var rounds = 0
   private var failedRounds = 0
   private var lastFailure: Failure?
@@ -34,7 +40,9 @@ package final class WatchCommand {
     watched = try subjects.map { subject throws(Failure) in
       let request = try subject.makeRequest()
       try request.checkRepeatable(by: "--watch", allowsUnsafe: context.retry.repeatsUnsafe)
-      return Watched(subject: subject, probes: ProbeSeries(context, on: subject))
+      return Watched(
+        subject: subject, probes: ProbeSeries(context, on: subject),
+        comparer: CompareCommand(context, on: subject, siteCount: subjects.count))
     }
   }
 
@@ -51,8 +59,8 @@ package final class WatchCommand {
     }
     guard rounds > 0 else { return try context.conclude(nil) }
     Signals.forgetInterruption()
-    for entry in watched where entry.summary.rounds > 0 {
-      context.reporter.report(ReportRecord(content: .summary(entry.summary), time: Clock.wall))
+    for content in endings {
+      context.reporter.report(ReportRecord(content: content, time: Clock.wall))
     }
     guard let lastFailure else { return }
     throw Failure(
@@ -60,6 +68,12 @@ package final class WatchCommand {
       "\(failedRounds) of \(rounds.counting("round")) failed. The last failure: \(lastFailure.message)",
       details: lastFailure.details
     )
+  }
+
+  private var endings: [ReportRecord.Content] {
+    context.options.mode == .compare
+      ? [.study(Study(pool.sites, from: .run(isWatching: true)))]
+      : watched.filter { $0.summary.rounds > 0 }.map { .summary($0.summary) }
   }
 
   private var mustStop: Bool {
@@ -85,11 +99,20 @@ package final class WatchCommand {
         showsTiming: context.options.showsTiming)
     }
     context.reporter.endRound()
+    pool.trim(toAbout: Self.timeLimit)
   }
 
   /// `nil` if Ctrl-C cut it short.
   private func observe(_ index: Int) throws(Failure) -> (ReportRecord, Observation)? {
     let subject = watched[index].subject
+    if context.options.mode == .compare {
+      let time = Clock.wall
+      let comparison = try watched[index].comparer.compare(
+        runs: 1, status: context.makeStatusLine())
+      guard !Signals.wasInterrupted else { return nil }
+      pool.add(comparison.site)
+      return (ReportRecord(content: .comparison(comparison), time: time), Observation(comparison))
+    }
     guard context.options.mode == .transfer else {
       let time = Clock.wall
       let judged = try watched[index].probes.probe(rounds: 1, status: context.makeStatusLine())

@@ -8,10 +8,12 @@ final class ReportOutput {
     case console
     case stream(File)
     case file(ReportFile)
+    case appended(AppendedReport)
   }
 
   let kind: ReportFormat
-  private let place: Place
+  private let path: Bytes?
+  private var place: Place
   private let environment: Environment
   private let isWatching: Bool
   private let writer: QueuedWriter
@@ -25,17 +27,21 @@ final class ReportOutput {
   /// Tries the file at once, so that a bad path stops the run before any traffic. Without a path it
   /// writes to the console.
   init(
-    _ kind: ReportFormat, path: Bytes?, isWatching: Bool, queues: WriteQueues,
-    environment: Environment
+    _ output: ReportSettings.Output, isWatching: Bool, queues: WriteQueues, environment: Environment
   )
     throws(Failure)
   {
-    self.kind = kind
+    kind = output.format
+    path = output.path
     writer = QueuedWriter(in: queues)
     self.isWatching = isWatching
     self.environment = environment
     guard let path else {
       place = .console
+      return
+    }
+    if output.appends, path != "-", FileSystem.replaceableFile(at: path) != nil {
+      place = .appended(try AppendedReport(at: path, hasHeader: kind != .json))
       return
     }
     do throws(SystemError) {
@@ -44,7 +50,7 @@ final class ReportOutput {
       } else if let target = FileSystem.replaceableFile(at: path) {
         place = .file(try ReportFile(at: target))
       } else {
-        place = .stream(try File(path, .truncate))
+        place = .stream(try File(path, output.appends ? .append : .truncate))
       }
     } catch {
       throw Failure(.writeError, "Cannot write the report to '\(path)'", because: error)
@@ -52,7 +58,19 @@ final class ReportOutput {
     if case .stream(let file) = place { lastFile = file }
   }
 
+  private var isAppended: Bool { if case .appended = place { true } else { false } }
+
   var isConsole: Bool { if case .console = place { true } else { false } }
+
+  /// What has gone to its file. `nil` unless that is a regular one.
+  var summary: String? {
+    switch place {
+    case .file(let file):
+      "\(file.isWritten ? "the \(kind.name) report" : "nothing") to '\(path ?? "")'"
+    case .appended(let report): "\(report.lineCount.counting("more line")) to '\(path ?? "")'"
+    case .console, .stream: nil
+    }
+  }
 
   var failure: Failure? { writeFailure ?? writer.failure.map(Self.failure) }
 
@@ -63,7 +81,8 @@ final class ReportOutput {
     var current = format.take() ?? makeFormat()
     let text = current.add(record)
     if !text.isEmpty { write(text, by: current) }
-    format = current
+    // Each text for a shared file must bring its own header.
+    format = isAppended ? nil : current
     return current.omissions(in: record)
   }
 
@@ -104,6 +123,14 @@ final class ReportOutput {
 
   /// - Parameter format: As it is after this text, unless that is the end of the report.
   private func write(_ text: String, by format: (any Format)?) {
+    if case .appended(var report) = place, !text.isEmpty {
+      do {
+        try report.append(Bytes(text))
+      } catch {
+        writeFailure = writeFailure ?? error
+      }
+      place = .appended(report)
+    }
     noteFailure { () throws(SystemError) in
       if case .file(let file) = place {
         var ended = format

@@ -2,32 +2,12 @@ import Base
 import Connect
 import IPDirect
 
-/// What `--report` and `--report-file` ask for.
-package struct ReportSettings {
-  package var format: ReportFormat?
-  package var files: [Bytes] = []
-
-  package init() {}
-
-  /// Each report's format and path. Without a path it goes to the console.
-  ///
-  /// `--report` is the format of a lone file, or else of the files whose endings name none. If there
-  /// is no such file, it is the format of the console.
-  var outputs: [(format: ReportFormat, path: Bytes?)] {
-    let paths = files.uniqued
-    if paths.count == 1, let format { return [(format, paths[0])] }
-    let named = paths.map(ReportFormat.named(byEndingOf:))
-    let usesConsole = paths.isEmpty || (format != nil && !named.contains(nil))
-    return zip(named, paths).map { ($0 ?? format ?? .text, $1) }
-      + (usesConsole ? [(format ?? .text, nil)] : [])
-  }
-}
-
 /// Passes every record of one command to each of its reports, and says on stderr what the user
 /// would otherwise miss. It runs nothing. The `Session` owns it.
 package final class Reporter {
+  let label: String?
   private let outputs: [ReportOutput]
-  /// `--report` or `--report-file` was given, so that ordinary transfers are reported too.
+  /// A report was asked for, so that ordinary transfers are reported too.
   private let reportsTransfers: Bool
   private let standardError: File
   private let environment: Environment
@@ -36,6 +16,7 @@ package final class Reporter {
   private let showsErrors: Bool
   let writer: QueuedWriter
   private var hasWrittenPage = false
+  private var hasRunMode = false
   private var writeError: SystemError?
 
   /// Tries the files at once, so that a bad path stops the run before any traffic.
@@ -44,7 +25,8 @@ package final class Reporter {
     environment: Environment,
     log: Log, showsProgress: Bool, showsErrors: Bool
   ) throws(Failure) {
-    reportsTransfers = settings.format != nil || !settings.files.isEmpty
+    reportsTransfers = settings.isAskedFor
+    label = settings.label
     self.standardError = standardError
     self.environment = environment
     self.log = log
@@ -52,9 +34,7 @@ package final class Reporter {
     self.showsProgress = showsProgress
     self.showsErrors = showsErrors
     outputs = try settings.outputs.map { output throws(Failure) in
-      try ReportOutput(
-        output.format, path: output.path, isWatching: isWatching, queues: queues,
-        environment: environment)
+      try ReportOutput(output, isWatching: isWatching, queues: queues, environment: environment)
     }
   }
 
@@ -94,6 +74,7 @@ package final class Reporter {
 
   /// Reports a record of a diagnostic mode.
   func report(_ record: ReportRecord, showsTiming: Bool = false) {
+    hasRunMode = true
     write(record, console: .standardOutput)
     if showsTiming, case .transfer(let transfer) = record.content {
       return show(transfer.page(showsFailure: true), isSeparated: true)
@@ -119,8 +100,20 @@ package final class Reporter {
   /// Call at the end of the run, also after Ctrl-C.
   package func finish() throws(Failure) {
     for output in outputs { output.finish() }
+    if failure == nil { sayWhatWasWritten() }
     if !writer.isDrained { writer.queues.drain() }
     if let failure { throw failure }
+  }
+
+  /// A mode that has written only to files would otherwise end without a word.
+  private func sayWhatWasWritten() {
+    guard hasRunMode, showsProgress, standardError.isTerminal,
+      case let summaries = outputs.compactMap(\.summary),
+      summaries.count == outputs.count
+    else { return }
+    var page = Page()
+    page.add(line: [Span("Wrote \(summaries.joined(separator: ", and ")).")])
+    show(page)
   }
 
   /// The line would be mixed with the trace of `-v`, so it then shows nothing.
@@ -135,6 +128,8 @@ package final class Reporter {
   private var consoleShowsAll: Bool { console?.kind.isSnapshot == false }
 
   private func write(_ record: ReportRecord, console: File) {
+    var record = record
+    record.label = label
     for output in outputs {
       for omission in output.add(record, console: console) { log.warnOnce(omission) }
     }

@@ -32,7 +32,7 @@ extension [LookupResult] {
       }
     }
     var page = Page()
-    table.write(to: &page)
+    page.add(table)
     page.add(notes: flatMap(\.notes))
     return page
   }

@@ -5,11 +5,11 @@ import IPDirect
 extension ProbeVerdict {
   var page: Page {
     var page = Page()
-    page.add("Probe \(probe.url)", .strong)
+    page.add(heading: "Probe \(probe.url)")
     if probe.runs > 1 { page.add("\(probe.runs) runs; a good address shows its median run") }
     if !probe.results.isEmpty {
       page.skipLine()
-      table.write(to: &page)
+      page.add(table)
     }
     page.skipLine()
     addVerdict(to: &page)
@@ -21,7 +21,7 @@ extension ProbeVerdict {
   /// What a log needs if the report itself goes to a file.
   var failurePage: Page {
     var page = Page()
-    page.add("Probe \(probe.url)", .strong)
+    page.add(heading: "Probe \(probe.url)")
     if kind != .ok { addVerdict(to: &page) }
     // A failed check speaks for its own address.
     for result in probe.bad where result.checks.failure == nil {
@@ -36,10 +36,9 @@ extension ProbeVerdict {
 
   private func addVerdict(to page: inout Page) {
     guard let kind = reachedKind else { return }
-    page.add(line: [
-      Span(probe.wasInterrupted ? "Verdict so far: " : "Verdict: ", .strong),
-      Span(kind.rawValue, kind.style),
-    ])
+    page.add(
+      kind.rawValue, kind.style,
+      label: Span(probe.wasInterrupted ? "Verdict so far:" : "Verdict:", .strong))
     for line in evidence { page.add(line, indent: 2) }
     guard let command = avoidingCommand else { return }
     let labels = (suspects + failing).map(\.answer.label).uniqued

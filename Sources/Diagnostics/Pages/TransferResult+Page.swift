@@ -2,7 +2,7 @@ extension TransferResult {
   /// `showsFailure` is false where the error line already names the failure.
   func page(showsTimes: Bool = true, showsFailure: Bool) -> Page {
     var page = Page()
-    showsTimes ? Waterfall(record: record).write(to: &page) : page.add(record.title, .strong)
+    showsTimes ? Waterfall(record: record).write(to: &page) : page.add(heading: record.title)
     for header in headers { page.add(header.description, indent: 2) }
     if showsFailure, let failure = transferFailure {
       page.add(failure.summary, label: Span("FAIL", .bad))

@@ -30,6 +30,15 @@ extension WatchRound {
     return line(at: time, outcome: outcome, figures: figures, details: details)
   }
 
+  /// One line for the round's comparison, with each route's total in milliseconds.
+  func line(for comparison: Comparison, at time: Seconds) -> [Span] {
+    let outcome = comparison.roundFailure == nil ? Span("ok  ", .good) : Span("FAIL", .bad)
+    let totals = comparison.site.routes.filter { $0.count > 0 }.map { route in
+      "\(route.name) \(route.successes.isEmpty ? "x" : route.median(of: .total).cell)"
+    }
+    return line(at: time, outcome: outcome, figures: "ms:", details: totals)
+  }
+
   /// The details are cut where the line would be too long.
   private func line(at time: Seconds, outcome: Span, figures: String, details: [String]) -> [Span] {
     let clock = Clock.format(Int(time), as: "%H:%M:%S") + (position.map { " [\($0)]" } ?? "")
@@ -51,7 +60,7 @@ extension WatchSummary {
 
   var page: Page {
     var page = Page()
-    page.add("\(title): \(rounds.counting("round")), \(failedRounds) failed", .strong)
+    page.add(heading: "\(title): \(rounds.counting("round")), \(failedRounds) failed")
     var table = Table([
       ("times in ms", .left), ("rounds", .right), ("loss", .right), ("median", .right),
       ("p95", .right), ("first to last", .left),
@@ -59,19 +68,17 @@ extension WatchSummary {
     let means = rows.flatMap(\.spans).compactMap(\.meanTime)
     let scale = (means.min() ?? 0)...(means.max() ?? 0)
     for row in rows {
-      let loss = 100 * Double(row.failures) / Double(row.rounds)
+      let loss = Double(row.failures) / Double(row.rounds)
       table.add([
         Span(row.address?.description ?? (hasMergedAddresses ? "others" : "no address")),
         Span(String(row.rounds)),
-        Span(
-          row.failures > 0 && loss < 0.05 ? "<0.1%" : loss.fixed(1) + "%",
-          row.failures > 0 ? .bad : .plain),
+        Span(loss.percentage, row.failures > 0 ? .bad : .plain),
         Span(row.times.quantile(0.5).cell), Span(row.times.quantile(0.95).cell),
         Span(String(row.spans.map { Self.mark(for: $0, on: scale) }), .figure),
       ])
       if let error = row.lastError { table.add("last failure: \(error)", .bad, indent: 4) }
     }
-    table.write(to: &page)
+    page.add(table)
     let times =
       means.isEmpty
       ? "" : "_ is \(scale.lowerBound.inMilliseconds), # is \(scale.upperBound.inMilliseconds), "

@@ -11,10 +11,10 @@ struct Waterfall {
 
   func write(to page: inout Page) {
     guard let origin = record.hops.first?.timestamps.started else {
-      return page.add(record.title, .strong)
+      return page.add(heading: record.title)
     }
     for hop in record.hops {
-      page.add("\(hop.method) \(hop.url)", .strong)
+      page.add(heading: "\(hop.method) \(hop.url)")
       page.add(summary(of: hop), indent: 2)
       for attempt in hop.attempts {
         guard let failure = attempt.failure, hop.timestamps.ready != nil else { continue }

@@ -14,33 +14,48 @@ struct Comparison {
   }
 
   let url: URL
-  /// Every hop was HTTPS, with certificate verification on.
-  let isVerified: Bool
-  /// The rounds that were completed.
-  let runs: Int
   /// `direct` comes first.
   let series: [Series]
+  let agreement: Agreement
+  let finding: Finding
   let results: [CheckResult]
   let extraNotes: [String]
   let wasInterrupted: Bool
 
-  var direct: Series { series[0] }
-  var alternatives: [Series] { Array(series.dropFirst()) }
+  /// - Parameters:
+  ///   - runs: The rounds that were completed.
+  ///   - siteCount: The URLs that the run compares.
+  init(
+    of url: URL, label: String?, isVerified: Bool, runs: Int, series: [Series], checks: Checks,
+    notes: [String],
+    siteCount: Int
+  ) {
+    self.url = url
+    self.series = series
+    agreement = Self.agreement(among: series)
+    results = series.flatMap { $0.results(of: checks) }
+    extraNotes = notes
+    wasInterrupted = Signals.wasInterrupted
+    let samples = series.flatMap(\.samples)
+    let site = Site(
+      key: Site.Key(url: url.description, label: label, mode: .compare),
+      routes: series.map(\.times), runs: runs,
+      comparedRuns: agreement == .unknown ? 0 : max(runs, 1),
+      differingRuns: agreement == .different ? max(runs, 1) : 0,
+      isVerified: isVerified, mayRedirect: samples.contains { $0.record.hops.count > 1 },
+      timeToLive: series.first { $0.route == .httpdns }?.timeToLive,
+      period: samples.reduce(nil) { $0.joined(with: $1.time...$1.time) })
+    finding = Finding(site, siteCount: siteCount)
+  }
 
-  func series(on route: Series.Route) -> Series? { series.first { $0.route == route } }
+  var site: Site { finding.site }
 
   /// The record of the failure that `failure` is about, if that is a route's.
   var failedRecord: TransferRecord? {
     series.first { $0.successes.isEmpty && !$0.samples.isEmpty }?.samples.first?.record
   }
 
-  func difference(of alternative: Series) -> Difference? {
-    guard let own = alternative.distribution(of: .total), let base = direct.distribution(of: .total)
-    else { return nil }
-    return Difference(of: own, from: base)
-  }
-
-  var agreement: Agreement {
+  private static func agreement(among series: [Series]) -> Agreement {
     let groups = series.map(\.successes).filter { !$0.isEmpty }
     guard groups.count > 1 else { return .unknown }
     func allAgree<Trait: Hashable>(in trait: (Sample) -> Trait) -> Bool {
@@ -50,7 +65,9 @@ struct Comparison {
     if allAgree(in: \.bodyDigest) { return .same }
     // A page that shows the time differs on every request, but keeps about its size.
     let sizes = groups.compactMap { Distribution($0.map { Double($0.bodySize) })?.median }
-    let varies = groups.allSatisfy { Set($0.map(\.bodyDigest)).count > 1 }
+    // With one sample for each route, the routes after `direct` show whether it does.
+    let pools = groups.allSatisfy { $0.count == 1 } ? [Array(groups.dropFirst().joined())] : groups
+    let varies = pools.allSatisfy { Set($0.map(\.bodyDigest)).count > 1 }
     return varies && sizes.max() ?? 0 <= 1.25 * (sizes.min() ?? 0) ? .bodyVaries : .different
   }
 
@@ -59,15 +76,28 @@ struct Comparison {
   var failure: Failure? {
     for route in series where route.successes.isEmpty {
       guard let cause = route.failures.first else { continue }
-      return Failure(cause.code, "The \(route.name) route failed in every run: \(cause.message)")
+      return Failure(
+        cause.code,
+        "The \(route.name) route failed\(site.runs > 1 ? " in every run" : ""): \(cause.message)")
     }
     return results.failure
   }
 
-  /// The answer for one route, in plain words.
-  func sentence(about alternative: Series) -> String {
-    if let skipReason = alternative.skipReason { return "was not measured: \(skipReason)." }
-    guard let difference = difference(of: alternative) else {
+  /// Under `--watch` a server error fails the round too, as it does for a transfer.
+  var roundFailure: Failure? {
+    let statuses = series.flatMap(\.successes).filter { sample in
+      !sample.checks.contains { $0.kind == .status }
+    }
+    .compactMap(\.status)
+    return failure ?? statuses.first { $0 >= 500 }.map(Failure.errorStatus)
+  }
+
+  /// How one route's total differs from that of `direct`, in plain words.
+  func sentence(about alternative: RouteTimes) -> String {
+    if alternative.count == 0, let reason = alternative.error {
+      return "was not measured: \(reason)."
+    }
+    guard let difference = site.difference(of: alternative) else {
       let empty = alternative.successes.isEmpty ? "it" : "direct"
       return "cannot be compared: \(empty) has no successful run."
     }
@@ -92,10 +122,10 @@ struct Comparison {
   var notes: [String] {
     var notes = extraNotes
     for route in series
-    where route.skipReason == nil && !route.needsMoreRuns && route.samples.count < runs {
+    where route.skipReason == nil && !route.needsMoreRuns && route.samples.count < site.runs {
       notes.append(
         "The \(route.name) route only timed out, so it was cut short after"
-          + " \(route.samples.count) of \(runs) runs.")
+          + " \(route.samples.count) of \(site.runs) runs.")
     }
     if agreement == .bodyVaries {
       notes.append("The body changes with each request, so only status and size were compared.")

@@ -3,7 +3,7 @@ import HTTPDNS
 
 /// What the flags under "Reports and checks" ask of one request.
 package struct DiagnosticOptions {
-  package enum Mode: String { case transfer, lookup, compare, probe }
+  package enum Mode: String { case transfer, lookup, compare, probe, summarize }
 
   /// One value of `--client-subnet`.
   package struct Region: Hashable {
@@ -40,7 +40,7 @@ package struct DiagnosticOptions {
   package var isOrdinary: Bool { mode == .transfer && watchInterval == nil }
 
   /// A mode that sends the request many times.
-  package var repeatsRequest: Bool { !isOrdinary && mode != .lookup }
+  package var repeatsRequest: Bool { !isOrdinary && mode != .lookup && mode != .summarize }
 
   /// Whether the resolvers are asked for each `--client-subnet`, and not only for the last.
   package var asksRegions: Bool { mode == .lookup || mode == .probe }

@@ -10,6 +10,8 @@ struct ReportRecord {
     case comparison(Comparison)
     /// The end of `--watch` for one URL.
     case summary(WatchSummary)
+    /// The end of `--compare`, or all of `--summarize`.
+    case study(Study)
   }
 
   let content: Content
@@ -17,6 +19,13 @@ struct ReportRecord {
   let time: Seconds
   /// Set under `--watch`.
   var round: WatchRound?
+  /// From `--label`.
+  var label: String?
 
   var timestamp: String { Clock.timestamp(time) }
+}
+
+extension JSON {
+  /// The version of the JSON and CSV reports. It changes when a field goes or changes its meaning.
+  static let reportVersion = JSON.integer(1)
 }

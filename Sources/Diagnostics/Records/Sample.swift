@@ -4,6 +4,8 @@ import IPDirect
 /// One of the requests that `--compare`, `--probe` and `--watch` make. Its body is not kept.
 struct Sample {
   var record: TransferRecord
+  /// When it began, in seconds since 1970.
+  var time: Seconds = 0
   /// In hexadecimal; `nil` unless the whole response arrived.
   var bodyDigest: String?
   var bodySize = 0

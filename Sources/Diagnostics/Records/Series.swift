@@ -15,8 +15,21 @@ struct Series {
     case kept
     /// The addresses of `--ip`.
     case pinned
-    /// Like `httpdns`, with one resolver in place of the chain.
-    case single(Resolver, label: String)
+    /// Like `httpdns` or `kept`, with one resolver in place of the chain.
+    case single(Resolver, label: String, isKept: Bool)
+
+    var name: String {
+      switch self {
+      case .direct: "direct"
+      case .httpdns: "httpdns"
+      case .cached: "cached"
+      case .kept: "kept"
+      case .pinned: "pinned"
+      case .single(_, let label, let isKept): "\(isKept ? "kept" : "httpdns"):\(label)"
+      }
+    }
+
+    var isKept: Bool { if case .single(_, _, let isKept) = self { isKept } else { self == .kept } }
   }
 
   /// A route that has timed out in the warm-up and in this many runs, and never done otherwise, gets
@@ -37,16 +50,7 @@ struct Series {
     if !isWarmUp { samples.append(sample) }
   }
 
-  var name: String {
-    switch route {
-    case .direct: "direct"
-    case .httpdns: "httpdns"
-    case .cached: "cached"
-    case .kept: "kept"
-    case .pinned: "pinned"
-    case .single(_, let label): "httpdns:\(label)"
-    }
-  }
+  var name: String { route.name }
 
   var needsMoreRuns: Bool {
     skipReason == nil && !(hasOnlyTimedOut && samples.count >= Self.timeoutLimit)
@@ -55,26 +59,24 @@ struct Series {
   var successes: [Sample] { samples.filter { $0.record.failure == nil } }
   var failures: [Failure] { samples.compactMap(\.record.failure) }
 
-  /// `nil` without a sample.
-  var successRate: Double? {
-    samples.isEmpty ? nil : 1 - Double(failures.count) / Double(samples.count)
+  var times: RouteTimes {
+    RouteTimes(
+      name: name,
+      successes: successes.map { sample in
+        let phases = sample.record.phases
+        return Timing(time: sample.time) { phases[$0] }
+      }, failureTimes: samples.filter { $0.record.failure != nil }.map(\.time),
+      addresses: candidates.compactMap(\.address).uniqued,
+      resolvers: candidates.compactMap(\.resolver).uniqued,
+      error: skipReason ?? failures.first?.message)
   }
 
-  /// Those of the first hop, which is the one to the URL's host.
-  var addresses: [IPAddress] { candidates.compactMap(\.address).uniqued }
-  var resolvers: [String] { candidates.compactMap(\.resolver).uniqued }
-
-  /// The longest that its answers had. A resolver's own cache counts it down.
   var timeToLive: Int? { candidates.compactMap(\.timeToLive).max() }
 
   /// Those of its first response.
   var headers: [ReportedHeader] { (successes.first ?? samples.first)?.headers ?? [] }
 
   private var candidates: [Candidate] { successes.compactMap { $0.record.hops.first?.candidate } }
-
-  func distribution(of phase: Phase) -> Distribution? {
-    Distribution(successes.compactMap { $0.record.phases[phase] })
-  }
 
   /// A budget judges the median. Any other check must hold for every sample.
   func results(of checks: Checks) -> [CheckResult] {
@@ -84,7 +86,7 @@ struct Series {
     let tallied = tally.results
     return checks.all.enumerated().map { index, check in
       if case .budget(let phase, let limit) = check.rule {
-        return check.result(of: distribution(of: phase)?.median, within: limit, remark: " (median)")
+        return check.result(of: times.median(of: phase), within: limit, remark: " (median)")
       }
       return samples.isEmpty ? check.result("no sample", passed: false) : tallied[index]
     }.about(name)

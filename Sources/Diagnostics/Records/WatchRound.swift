@@ -110,3 +110,16 @@ struct ChangeDetector {
     return hasChanged
   }
 }
+
+extension Observation {
+  init(_ comparison: Comparison) {
+    title = comparison.site.key.url
+    failure = comparison.roundFailure
+    verdict = failure == nil ? "ok" : "failed"
+    addresses = comparison.series.flatMap(\.successes).map { sample in
+      Address(
+        address: sample.record.hops.first?.candidate?.address, time: sample.record.phases[.total],
+        status: sample.status, certificate: nil, error: nil)
+    }
+  }
+}

@@ -2,13 +2,14 @@
 struct Table {
   enum Alignment { case left, right }
 
-  private enum Row {
+  enum Row {
     case cells([Span])
     case text(String, Span.Style, indent: Int)
   }
 
-  private let alignments: [Alignment]
-  private var rows: [Row] = []
+  let alignments: [Alignment]
+  /// The first has the titles.
+  private(set) var rows: [Row] = []
 
   init(_ columns: [(title: String, alignment: Alignment)]) {
     alignments = columns.map(\.alignment)
@@ -22,7 +23,7 @@ struct Table {
     rows.append(.text(text, style, indent: indent))
   }
 
-  func write(to page: inout Page) {
+  func write(to page: inout TextLayout) {
     let grid = rows.compactMap { if case .cells(let cells) = $0 { cells } else { nil } }
     var widths = alignments.indices.map { column in grid.map { $0[column].text.columns }.max() ?? 0
     }

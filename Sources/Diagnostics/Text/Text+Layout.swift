@@ -36,6 +36,13 @@ extension String {
     return pieces.map(\.shellQuoted)
   }
 
+  /// Safe to print, and shortened to at most that many columns.
+  func fitted(to width: Int) -> String {
+    var text = printable.shortened(to: width)
+    while text.columns > width { text = text.shortened(to: text.count - 1) }
+    return text
+  }
+
   /// At most `limit` characters, with dots where some were cut.
   func shortened(to limit: Int) -> String { count > limit ? prefix(limit - 3) + "..." : self }
 }
@@ -55,6 +62,11 @@ extension Int {
   func counting(_ noun: String) -> String {
     "\(self) \(noun)\(self == 1 ? "" : noun.hasSuffix("s") ? "es" : "s")"
   }
+}
+
+extension Double {
+  /// For a share from 0 to 1. One that is not zero never reads as zero.
+  var percentage: String { self > 0 && self < 0.0005 ? "<0.1%" : (self * 100).fixed(1) + "%" }
 }
 
 extension Seconds? {

@@ -17,7 +17,7 @@ extension OptionGroup {
         "all", "With --lookup or --compare, ask each resolver",
         detail: """
           Under --lookup, the answers of each resolver and of the baseline stand side by side, which shows
-          one that disagrees or fails. Under --compare, each resolver gets a route of its own.
+          one that disagrees or fails. Under --compare, each resolver gets routes of its own, and they are ranked.
           """,
         rule: { settings, _ in
           .only(with: "--lookup or --compare", [.lookup, .compare].contains(settings.mode))
@@ -35,10 +35,21 @@ extension OptionGroup {
         detail: """
           The routes are direct (by the baseline), httpdns (a fresh lookup), cached, kept (a fresh lookup
           on an open connection) and, under --ip, pinned. The report gives each route's phases and its
-          difference from direct with a 95% interval. It ends with the success rates, and the cache hit
-          rate from which HTTPDNS pays.
+          difference from direct with a 95% interval. Its conclusion says what to do, by three effects:
+          whether requests succeed, whether the address is a better server, and how long a fresh lookup
+          takes. Several URLs end with one table and one conclusion.
           """, role: .mode, traits: .inShortHelp,
         .trigger { try $0.choose(.compare) }),
+      Option(
+        "summarize", "Pool the JSON reports in these files; send nothing",
+        detail: """
+          The arguments are files with the JSON of --compare or --watch, and - is standard input. Their
+          samples are pooled by URL and label, and a record that occurs twice counts once. A line that
+          cannot be read is named and skipped.
+
+            --summarize study.json --report-file study.html
+          """, role: .mode,
+        .trigger { try $0.choose(.summarize) }),
       Option(
         "runs", "Rounds of --compare (default 20), --probe or --watch",
         detail: """
@@ -64,14 +75,14 @@ extension OptionGroup {
           """, role: .mode, traits: .inShortHelp,
         .trigger { try $0.choose(.probe) }),
       Option(
-        "watch", "Repeat the transfer or the probe at this interval",
+        "watch", "Repeat a transfer, probe or comparison at this interval",
         detail: """
           The time is in seconds, or has a unit: ms, s, m, h or d.
 
           Each round makes a new connection, discards the body, and prints one line that marks a new
           address, verdict, status or certificate. Ctrl-C or --runs ends it with the loss, median and p95
           of each address. It exits 110 if any round failed. A 5xx fails a round, unless --expect-status
-          allows it.
+          allows it. With --compare, each round takes one sample of each route.
 
             --watch 5 --report-file site.prom https://example.com/
           """, role: .mode,
@@ -79,7 +90,9 @@ extension OptionGroup {
           guard settings.earlierOperations.isEmpty else {
             return .refused("it cannot be used with --next")
           }
-          return .only(with: "a transfer or --probe", [.transfer, .probe].contains(settings.mode))
+          return .only(
+            with: "a transfer, --probe or --compare",
+            [.transfer, .probe, .compare].contains(settings.mode))
         },
         .value("time") { $0.operation.diagnostics.watchInterval = try $1.time() }),
       Option(
@@ -95,7 +108,8 @@ extension OptionGroup {
             return .refused("--compare needs one for its direct route")
           }
           let isUsed =
-            options.mode == .lookup ? options.asksAll || isOmitted : options.mode != .transfer
+            options.mode == .lookup
+            ? options.asksAll || isOmitted : [.compare, .probe].contains(options.mode)
           return .only(with: "--compare, --probe or --lookup --all", isUsed)
         },
         .value(.words("spec", specWords + ["none"])) {
@@ -119,8 +133,11 @@ extension OptionGroup {
         .toggle { $0.operation.retry.repeatsUnsafe = $1 }),
     ] + checkOptions + [
       Option(
-        "report", "Report as text, json, csv, junit, hosts or prometheus",
+        "report", "Report as text, json, csv, html or another format",
         detail: """
+          The formats are text, json, csv, junit, hosts, prometheus, markdown and html. html is for
+          --compare and --summarize, and is one file with no script and nothing to fetch.
+
           A transfer's report goes to standard error. That of any other mode goes to standard output.
           hosts gives lines of ADDRESS NAME: from --probe, the good addresses with a valid certificate,
           the fastest first. prometheus is the text exposition format.
@@ -136,12 +153,39 @@ extension OptionGroup {
       Option(
         "report-file", "Write a report to this file; repeat for more",
         detail: """
-          An ending of .json, .csv, .xml or .prom picks the format, unless there is only one file and
+          An ending of .json, .csv, .xml, .prom, .md or .html picks the format, unless there is only one file and
           --report is given. Failed checks are then named on standard error. A hosts or prometheus file
           is replaced by rename, under --watch after each round. Any file keeps its earlier contents until
           the new report has text.
           """,
         .value(.outputFile) { $0.addReportFile(try $1.nonEmpty()) }),
+      Option(
+        "report-append", "Add the report's lines to this file",
+        detail: """
+          It is like --report-file, for JSON and CSV, and JSON is the default. Several processes may
+          share the file.
+
+            --compare --watch 60 --label office --report-append study.json --url @sites.txt
+          """,
+        rule: { settings, _ in
+          settings.mode == .summarize ? .refused("a summary is no record to add to others") : nil
+        },
+        .value(.outputFile) { $0.addReportFile(try $1.nonEmpty(), appends: true) }),
+      Option(
+        "label", "Name the place or network in the report",
+        detail: """
+          It is label in JSON, CSV and Prometheus, and --summarize keeps the labels apart. Under
+          --summarize it names the records that have none.
+          """,
+        rule: { settings, _ in
+          let isShown =
+            [.compare, .summarize].contains(settings.mode)
+            || settings.reports.outputs.contains {
+              $0.format.hasLines || $0.format.name == "prometheus"
+            }
+          return isShown ? nil : .idle("without a json, csv or prometheus report")
+        },
+        .value("text") { $0.reports.label = try $1.nonEmpty().string }),
       Option(
         "report-header", "Put this response header in the report",
         detail: "A probe shows it for each address. Cookies are masked. Repeat the flag for more.",
@@ -164,7 +208,7 @@ extension Settings {
     let earlier = operation.diagnostics.mode
     let isDefault = !layer.isDefault && operation.hasDefault(earlier.rawValue)
     guard earlier == .transfer || earlier == mode || isDefault else {
-      throw Failure(.usage, "--lookup, --compare and --probe exclude each other")
+      throw Failure(.usage, "--lookup, --compare, --probe and --summarize exclude each other")
     }
     operation.diagnostics.mode = mode
   }

@@ -77,6 +77,7 @@ final class DownloadWriter: DownloadOutput {
     if checkRun == nil { try? beginChecks() }
     if let part, isWhole, record.failure == nil, checks.readsBody {
       do {
+        try part.flush()
         try checkRun?.read(fileAt: part.path)
       } catch {
         record.failure = error

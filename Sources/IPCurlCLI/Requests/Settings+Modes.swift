@@ -8,6 +8,7 @@ extension Settings {
       try settings.settleWithMode(besideTransfers: besideTransfers, warn: warn)
       try settings.operation.settleConflicts(warn: warn)
     }
+    if proxyMode == nil { try checkReports() }
   }
 
   /// Drops each default that the mode has no use for, and refuses or warns of each such typed flag.
@@ -42,6 +43,7 @@ extension Settings {
     if let proxyMode { return role.verdict(ofProxy: proxyMode.flag) }
     if let verdict = flag.option.rule?(self, flag) { return verdict }
     guard !diagnostics.isOrdinary, role != .output || flag.value != "/dev/null" else { return nil }
+    if diagnostics.mode == .summarize { return role.verdictOfSummary(traits: flag.option.traits) }
     // A mode refuses to repeat an unsafe request, which a default must not bring about.
     let unsafe: [Option.Choice?] = [.post, .form, .put, .customMethod]
     if flag.isDefault, unsafe.contains(flag.option.choice), !operation.retry.repeatsUnsafe {

@@ -3,7 +3,7 @@ import Connect
 import Diagnostics
 import IPDirect
 
-/// Runs an operation under `--lookup`, `--compare`, `--probe` or `--watch`.
+/// Runs an operation under `--lookup`, `--compare`, `--probe`, `--watch` or `--summarize`.
 struct DiagnosticRun {
   private static let nameLimit = 100_000
   private static let watchLimit = 1000
@@ -21,13 +21,23 @@ struct DiagnosticRun {
       options: options, retry: batch.operation.retry, failsEarly: session.settings.failsEarly,
       pacer: session.pacer, reporter: session.reporter, log: client.log, makeClient: makeClient)
     do throws(Failure) {
+      guard options.mode != .summarize else {
+        return try SummarizeCommand.run(modeContext, on: batch.operation.urls)
+      }
       try client.loadFiles(of: batch.operation)
       guard options.mode != .lookup else { return try lookUp(modeContext) }
       guard options.watchInterval == nil else { return try watch(modeContext) }
+      let comparisons =
+        options.mode == .compare
+        ? CompareSeries(modeContext, urlCount: batch.targets.count ?? 1) : nil
+      defer { comparisons?.finish() }
       while !Signals.wasInterrupted, let target = try batch.targets.next() {
         do throws(Failure) {
-          let run = options.mode == .compare ? CompareCommand.run : ProbeSeries.run
-          try run(modeContext, subject(for: target))
+          if let comparisons {
+            try comparisons.run(on: subject(for: target))
+          } else {
+            try ProbeSeries.run(modeContext, on: subject(for: target))
+          }
         } catch {
           session.report(error)
           if session.settings.failsEarly { return }

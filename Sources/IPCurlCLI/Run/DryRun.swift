@@ -14,6 +14,10 @@ struct DryRun {
     var shown: DNSOptions?
     var count = 0
     for batch in batches {
+      guard batch.operation.diagnostics.mode != .summarize else {
+        lines += batch.operation.urls.map { "summarize \($0)" }
+        continue
+      }
       if shown != batch.options.dns { lines += Self.describe(batch.options.dns) }
       shown = batch.options.dns
 
@@ -24,7 +28,9 @@ struct DryRun {
         count += 1
       }
     }
-    let total = batches.reduce(0) { $0 + Double($1.targets.count ?? 0) }
+    let total = batches.filter { $0.operation.diagnostics.mode != .summarize }.reduce(0) {
+      $0 + Double($1.targets.count ?? 0)
+    }
     if total > Double(count) { lines += ["", "... and \((total - Double(count)).fixed(0)) more"] }
     return lines.map { $0.maskingSecrets.printable + "\n" }.joined()
   }

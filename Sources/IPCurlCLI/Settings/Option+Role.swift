@@ -51,6 +51,17 @@ extension Option {
       }
     }
 
+    /// `nil` if `--summarize` uses it.
+    func verdictOfSummary(traits: Traits) -> Verdict? {
+      let isAboutServers = !traits.isDisjoint(with: [.decidesAddress, .decidesTrust])
+      return switch self {
+      case .everyMode where !isAboutServers, .ownWork, .mode: nil
+      case .output: .refused("--summarize keeps no reply; --report-file saves its report")
+      case .check: .refused("it works only with a request, and --summarize makes none")
+      default: .idle("by --summarize, which sends nothing")
+      }
+    }
+
     /// For any mode but an ordinary transfer. `nil` if that mode uses it.
     func verdict(under options: DiagnosticOptions, besideTransfers: Bool) -> Verdict? {
       let mode = options.modeFlag

@@ -106,10 +106,13 @@ struct Settings {
   }
 
   /// The files of one layer replace those of the one before.
-  mutating func addReportFile(_ path: Bytes) {
-    if reportLayer != layer { reports.files = [] }
+  mutating func addReportFile(_ path: Bytes, appends: Bool = false) {
+    if reportLayer != layer {
+      reports.files = []
+      reports.appendedFiles = []
+    }
     reportLayer = layer
-    reports.files.append(path)
+    appends ? reports.appendedFiles.append(path) : reports.files.append(path)
   }
 }
 

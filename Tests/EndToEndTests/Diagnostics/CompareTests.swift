@@ -214,6 +214,7 @@ import Testing
     try FaultyAddress(.wrongCertificate, port: server.port)
     baseline.zone["*"] = ["127.0.0.2"]
     let report = try compare(server.url()).report()
+    #expect(report["effects"]["success"]["verdict"] == "better")
     #expect(
       [report["routes"]["direct"]["success_rate"], report["routes"]["httpdns"]["success_rate"]] == [
         0, 1,
@@ -234,7 +235,7 @@ import Testing
     }
     let expected = max(0, (medians[1] - medians[0]) / (medians[1] - medians[2]))
     #expect(try abs(#require(report["break_even_hit_rate"].number) - expected) < 0.002)
-    #expect(report["ttl"] == 600 && report["conclusion"].string?.contains("TTL is 600 s") == true)
+    #expect(report["ttl"] == 600)
   }
 
   @Test(.tags(.lengthy)) func routeThatOnlyTimesOutIsCutShort() throws {
@@ -258,14 +259,36 @@ import Testing
     resolver.zone["*"] = ["127.0.0.2"]
     let conclusion = try compare(runs: 30, server.url()).report()["conclusion"].string ?? ""
     #expect(
-      conclusion.contains("does not pay") || conclusion.contains("of no use"), "\(conclusion)")
+      conclusion.hasPrefix("Keep") && conclusion.contains("fails more often"), "\(conclusion)")
   }
 
-  @Test func noGainIsClaimedUnlessARouteIsClearlyFaster() throws {
-    let report = try compare(runs: 8, WebServer().url()).report()
-    let isFaster = ["httpdns", "cached"].contains {
-      report["differences"][$0]["verdict"] == "faster"
-    }
-    #expect(report["conclusion"].string?.contains("HTTPDNS pays") == isFaster)
+  @Test func cacheIsNoReasonToUseHTTPDNS() throws {
+    baseline.zone.delay(by: 0.05)
+    resolver.zone.delay(by: 0.25)
+    let report = try compare(runs: 10, WebServer().url()).report()
+    #expect(
+      ["server", "lookup"].map { report["effects"][$0]["verdict"] } == ["inconclusive", "slower"])
+    #expect(report["conclusion"].string?.hasPrefix("Keep the present DNS") == true)
+  }
+
+  @Test func conclusionIsAboutTheBestResolver() throws {
+    baseline.zone.delay(by: 0.15)
+    resolver.zone.delay(by: 0.2)
+    let fast = try MockResolver(name: "fast")
+    let report = try compare(
+      runs: 8, "--all", "--resolver", resolver.spec, "--resolver", fast.spec, WebServer().url()
+    ).report()
+    #expect(
+      report["effects"]["resolver"] == "fast" && report["effects"]["lookup"]["verdict"] == "faster")
+    #expect(report["conclusion"].string?.hasPrefix("Use HTTPDNS with fast") == true)
+  }
+
+  @Test func betterServerIsAnEffectOfItsOwn() throws {
+    let server = try WebServer()
+    _ = try WebServer(address: "127.0.0.2", port: server.port) { _ in .text("ok").delayed(by: 0.3) }
+    baseline.zone["*"] = ["127.0.0.2"]
+    let report = try compare(runs: 8, server.url()).report()
+    #expect(report["effects"]["server"]["verdict"] == "faster")
+    #expect(report["conclusion"].string?.hasPrefix("Use HTTPDNS") == true)
   }
 }

@@ -19,6 +19,7 @@ struct Benchmark {
     "many": { try $0.manyURLs() },
     "warm": { try $0.warmCalls() },
     "proxy": { try $0.proxies() },
+    "study": { try $0.study() },
     "faults": {
       try $0.addressFaults()
       try $0.resolverFaults()

@@ -44,6 +44,11 @@ struct WatchSummaryTests {
       (50, 50, nil, 0),
     ] as [(Double, Double, Double?, Double?)])
   func breakEvenRate(direct: Double, miss: Double, hit: Double?, rate: Double?) {
-    #expect(Comparison.breakEvenHitRate(direct: direct, miss: miss, hit: hit) == rate)
+    let routes = zip(["direct", "httpdns", "cached"], [direct, miss, hit]).map { name, total in
+      RouteTimes(name: name, successes: [Timing(time: nil) { _ in total }])
+    }
+    #expect(
+      Site(key: Site.Key(url: "", label: nil, mode: .compare), routes: routes).breakEvenHitRate
+        == rate)
   }
 }

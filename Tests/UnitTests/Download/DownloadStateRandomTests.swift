@@ -137,8 +137,8 @@ struct DownloadStateRandomTests {
         "a stream is out of order")
       written.insert(wanted)
       if !wanted.isEmpty { tags.insert(server.tag) }
-      // One that is dropped loses what is on its way, and not a whole step's bytes.
-      fetched += min(count, max(0, connection.range.upperBound - rest.lowerBound) + (128 << 10))
+      // One that is dropped loses what is on its way, with a round trip of a tenth of a step.
+      fetched += min(count, max(0, connection.range.upperBound - rest.lowerBound) + server.bytesPerStep / 10)
       running[index].rest = rest.dropFirst(count)
       send(.received(number, count: count))
       if count == rest.count { end(number, .clean) }
@@ -166,7 +166,7 @@ struct DownloadStateRandomTests {
     for seed in 0..<100 as Range<UInt64> {
       var world = World(seed: seed, faults: [.none], tags: ["1"])
       world.run()
-      #expect(world.result == .finish && world.fetched <= world.size * 5 / 4, "seed \(seed)")
+      #expect(world.result == .finish && world.fetched <= world.size * 5 / 4, "seed \(seed): \(world.fetched) for \(world.size)")
     }
   }
 }

@@ -2,9 +2,9 @@ extension Manual {
   static var reports: [Block] {
     Block.prose(
       """
-      --lookup, --compare, --probe and --watch print a report on standard output in place of a
+      --lookup, --compare, --probe, --watch and --summarize print a report on standard output in place of a
       body. An ordinary transfer reports on standard error. --report picks the format; without it,
-      a --report-file that ends in .json, .csv, .xml or .prom picks its own. JSON is one line for
+      a --report-file that ends in .json, .csv, .xml, .prom, .md or .html picks its own. JSON is one line for
       each name, URL or round, with its time in UTC and with lengths in milliseconds.
 
       A transfer's time is split into the phases dns, connect, tls, wait and transfer, each summed
