@@ -13,8 +13,6 @@ struct DownloadConnection {
   let asked: Range<Int>?
   /// The bytes that it is still to bring.
   var range: Range<Int>
-  /// It was asked for all that a far slower one had left.
-  var replacesAnother = false
   /// The offset of the next byte of its response.
   private(set) var position: Int
   private(set) var responseEnd = Int.max

@@ -77,9 +77,7 @@ extension DownloadState {
       }), Double(rest.count) / speed > Self.worthHelping
     else { return [] }
     guard first.speed ?? 0 < Self.farSlower * speed else {
-      let action = start(first.place, for: rest, at: now)
-      connections[connections.count - 1].replacesAnother = true
-      return [action]
+      return [start(first.place, for: rest, at: now)]
     }
     return share(rest, at: speed, among: helpers, at: now)
   }

@@ -237,7 +237,7 @@ struct DownloadState {
     let offered = connection.range.clamped(to: 0..<min(connection.responseEnd, size ?? .max))
     let gap = held.gaps(in: offered).first ?? offered.lowerBound..<offered.lowerBound
     // To read up to a gap that is far ahead would cost more than another request.
-    let isUseful = gap.lowerBound == offered.lowerBound || connection.replacesAnother
+    let isUseful = gap.lowerBound - offered.lowerBound <= offered.count / 16
     let range = isUseful ? gap : offered.lowerBound..<offered.lowerBound
     connections[index].range = range
     for other in connections.indices where other != index && connections[other].isAccepted {

@@ -109,6 +109,7 @@ struct HTMLFormat: Format {
     td:first-child { min-width: 7em; overflow-wrap: anywhere }
     tr, figure { break-inside: avoid }
     .right { text-align: right }
+    .right + :not(.right) { padding-left: 1.5rem }
     .strong, .good { font-weight: 600 }
     .faint, figcaption { color: var(--faint) }
     .good { color: var(--good) }
@@ -117,6 +118,7 @@ struct HTMLFormat: Format {
     .charts { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(19rem, 100%), 1fr));
       gap: 1rem 1.5rem; margin: 1rem 0 }
     figure { margin: 0 }
+    figcaption { min-height: 3em }
     figure svg { display: block; width: 100%; max-width: 28rem; margin-top: .3rem }
     svg text { font-size: 12px; fill: var(--ink) }
     svg .tick { font-size: 11px; fill: var(--faint) }
@@ -128,7 +130,14 @@ struct HTMLFormat: Format {
     .blank { fill: var(--page) }
     .stroke { fill: none; stroke: var(--main); stroke-width: 1.6; stroke-linecap: round; stroke-linejoin: round }
     .failed { stroke: var(--bad); stroke-width: 2.5 }
-    @media (max-width: 36rem) { table { font-size: .75rem } th, td { padding: .25rem .2rem } }
+    @media screen and (max-width: 36rem) {
+      h1 { font-size: 1.5rem }
+      .conclusion { font-size: 1rem }
+      tr { display: flex; flex-wrap: wrap; padding: .2rem 0; border-bottom: 1px solid var(--rule) }
+      th, td, .right + :not(.right) { flex: 1 1 0; min-width: 0; padding: 0; border: 0; font-size: .72rem;
+        font-weight: 400; text-align: right; overflow-wrap: anywhere }
+      tr > :first-child { flex-basis: 100%; font-size: .85rem; text-align: left }
+    }
     @media print { body { padding: 0; font-size: 10pt } .table { overflow: visible }
       .charts { grid-template-columns: repeat(3, 1fr) } }
     """

@@ -59,7 +59,8 @@ extension Site {
 
   private var timeline: Chart.Timeline? {
     guard let period, period.upperBound > period.lowerBound, runs > 1 else { return nil }
-    let count = min(runs, Self.bucketLimit)
+    // With as many buckets as runs, some would be empty by chance, and look like a pause.
+    let count = min(max(2, runs / 2), Self.bucketLimit)
     func bucket(of time: Seconds?) -> Int? {
       guard let time, period.contains(time) else { return nil }
       let share = (time - period.lowerBound) / (period.upperBound - period.lowerBound)

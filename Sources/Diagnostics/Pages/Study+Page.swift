@@ -51,8 +51,8 @@ extension Study {
     page.skipLine()
     page.add(effectsTable)
     page.add(
-      "Each figure is HTTPDNS's time less direct's, in ms. server is all phases but the lookup. A figure without a"
-        + " word may be chance.", .faint)
+      "Each row is HTTPDNS against direct, in ms. server is all phases but the lookup. A figure with a sign is too"
+        + " small or too uncertain to count.", .faint)
     guard !standings.isEmpty else { return }
     page.skipLine()
     page.add(standingsTable)
@@ -60,7 +60,7 @@ extension Study {
 
   private var effectsTable: Table {
     var table = Table([
-      ("site", .left), ("advice", .left), ("success", .left), ("server", .right),
+      ("site", .left), ("use it?", .left), ("success", .left), ("server", .right),
       ("lookup", .right),
       ("resolver", .left),
     ])
@@ -68,8 +68,10 @@ extension Study {
       guard let difference else { return Span("-") }
       guard !difference.isNoise else { return Span("same") }
       let size: Seconds? = difference.median.magnitude
-      let word = difference.verdict == .inconclusive ? "" : " \(difference.verdict.rawValue)"
-      return Span((difference.median < 0 ? "-" : "+") + size.cell + word, difference.verdict.style)
+      guard difference.verdict != .inconclusive else {
+        return Span((difference.median < 0 ? "-" : "+") + size.cell)
+      }
+      return Span("\(size.cell) \(difference.verdict.rawValue)", difference.verdict.style)
     }
     let hasLabels = places != [nil]
     var place: String??
@@ -83,7 +85,8 @@ extension Study {
         switch effects?.success {
         case .better: Span("better", .good)
         case .worse: Span("worse", .bad)
-        case .inconclusive, nil: Span("alike")
+        case .inconclusive, nil:
+          Span(finding.site.routes.allSatisfy(\.failureTimes.isEmpty) ? "all ok" : "unclear")
         }
       table.add([
         Span(finding.site.key.url),

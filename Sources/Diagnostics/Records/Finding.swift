@@ -4,8 +4,8 @@ import Base
 struct Finding {
   /// The raw value is its word in a table.
   enum Advice: String {
-    case use = "use"
-    case keep = "do not"
+    case use = "yes"
+    case keep = "no"
     case probe = "probe"
     case measure = "unsure"
   }

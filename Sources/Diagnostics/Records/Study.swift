@@ -95,9 +95,8 @@ struct Study {
         label ?? "the unlabelled place"
       }
       let more = names.count - Self.namedPlaceLimit
-      let shown = names.prefix(Self.namedPlaceLimit) + (more > 0 ? ["\(more) more"] : [])
-      let list = [shown.dropLast().joined(separator: ", "), shown.last ?? ""].filter { !$0.isEmpty }
-      return labels == [nil] ? action : "at \(list.joined(separator: " and ")), \(action)"
+      let shown: [String] = names.prefix(Self.namedPlaceLimit) + (more > 0 ? ["\(more) more"] : [])
+      return labels == [nil] ? action : "at \(shown.listed(with: "and")), \(action)"
     }
     let sentence = clauses.joined(separator: "; ")
     return sentence.prefix(1).uppercased() + sentence.dropFirst() + "."
@@ -118,24 +117,35 @@ struct Study {
 
   private func effects(in compared: [Finding]) -> String {
     let all = compared.compactMap(\.effects)
-    func clause(
-      _ subject: String, _ good: (word: String, count: Int), _ bad: (word: String, count: Int)
-    ) -> String {
-      let parts = [good, bad].filter { $0.count > 0 }.map { "\($0.word) in \($0.count)" }
-      return
-        "\(subject) \(parts.isEmpty ? "clearly \(good.word) or \(bad.word) in none" : parts.joined(separator: " and "))"
+    func counts(_ verdicts: [Difference.Verdict?]) -> [Int] {
+      [Difference.Verdict.faster, .slower].map { wanted in verdicts.count { $0 == wanted } }
     }
-    func speed(_ subject: String, of difference: (Effects) -> Difference?) -> String {
-      let verdicts = all.map { difference($0)?.verdict }
-      return clause(
-        subject, ("faster", verdicts.count { $0 == .faster }),
-        ("slower", verdicts.count { $0 == .slower }))
+    let effects: [(name: String, claims: [String], counts: [Int])] = [
+      (
+        "success", ["fails less often", "fails more often"],
+        [all.count { $0.success == .better }, all.count { $0.success == .worse }]
+      ),
+      (
+        "the server", ["gives a faster server", "gives a slower server"],
+        counts(all.map(\.server?.verdict))
+      ),
+      (
+        "the lookup", ["has a faster lookup", "has a slower lookup"],
+        counts(all.map(\.lookup?.verdict))
+      ),
+    ]
+    let found = effects.flatMap {
+      zip($0.claims, $0.counts).filter { $1 > 0 }.map { "\($0) in \($1)" }
     }
-    let success = clause(
-      "HTTPDNS is", ("more reliable", all.count { $0.success == .better }),
-      ("less reliable", all.count { $0.success == .worse }))
-    return
-      "Of the \(compared.count) comparisons, \(success); \(speed("its server is", of: \.server));"
-      + " \(speed("its lookup is", of: \.lookup))."
+    let absent = effects.filter { $0.counts == [0, 0] }.map(\.name)
+    let rest = absent.isEmpty ? [] : ["makes no clear difference to \(absent.listed(with: "or"))"]
+    return "Of the \(compared.count) comparisons, HTTPDNS \((found + rest).listed(with: "and"))."
+  }
+}
+
+extension [String] {
+  /// `a, b and c`.
+  fileprivate func listed(with conjunction: String) -> String {
+    count < 2 ? joined() : "\(dropLast().joined(separator: ", ")) \(conjunction) \(self[count - 1])"
   }
 }
