@@ -23,6 +23,8 @@ struct DownloadConnection {
   private(set) var peers: [IPAddress?] = []
   /// When its response was accepted, on the running clock.
   private(set) var accepted: Seconds?
+  /// Its speed has been that of the output or of the rate limit, and not its own.
+  private(set) var wasHeldBack = false
   /// On the listening clock.
   private var lastHeard: Seconds
   private var marks: (older: (time: Seconds, position: Int), newer: (time: Seconds, position: Int))
@@ -95,7 +97,10 @@ struct DownloadConnection {
   }
 
   mutating func tick(at now: LoopTime, isHeldBack: Bool) {
-    if isHeldBack, isAccepted { lastHeard = now.listening }
+    if isHeldBack, isAccepted {
+      lastHeard = now.listening
+      wasHeldBack = true
+    }
     guard now.running - marks.newer.time >= Self.measuringSpan else { return }
     marks = (marks.newer, (now.running, position))
   }

@@ -9,6 +9,8 @@ extension DownloadState {
   private static let leastShare = 64 << 10
   /// By this factor one connection is far slower than another.
   private static let farSlower = 10.0
+  /// A connection that nobody can help is given up after so long, if its rest would take so much longer.
+  private static let worthLeaving: (after: Seconds, timeLeft: Seconds) = (5, 120)
   /// How long a broken address gets no further connection.
   private static let restAfterBreak: Seconds = 1
 
@@ -27,6 +29,7 @@ extension DownloadState {
       return connections.contains(where: \.isAccepted) ? [] : stop(with: .finish, at: now)
     }
     guard !connections.isEmpty else { return now.running < tries.nextStart ? [] : goOn(at: now) }
+    if case let move = leaveSlowAddress(at: now), !move.isEmpty { return move }
     guard canJoin, hasResponse, size != nil, !isAtRateLimit(at: now) else { return [] }
     hasSplit = hasSplit || (speed(at: now) != nil && timeLeft(at: now) ?? 0 > Self.worthSplitting)
     var actions: [Action] = []
@@ -48,6 +51,31 @@ extension DownloadState {
     let place: Place =
       addresses.isEmpty ? .typedURL(avoiding: avoided) : .finalURL(avoiding: avoided)
     return [ask(place, for: gap, at: now)]
+  }
+
+  /// For a stream, and for a file that the other addresses cannot continue. It tries one other address, and
+  /// comes back if that is much slower.
+  private mutating func leaveSlowAddress(at now: LoopTime) -> [Action] {
+    guard moves < 2, connections.count == 1, case let slow = connections[0], !slow.wasHeldBack,
+      now.running - (slow.accepted ?? .infinity) >= Self.worthLeaving.after, let size,
+      timeLeft(at: now) ?? 0 > Self.worthLeaving.timeLeft, let gap = held.gaps(in: 0..<size).first
+    else { return [] }
+    let mayStartAgain = rules.canTakeBytesBack && held.count < size / 20
+    let others = addresses.filter { $0 != slow.address }.map { sources[$0] }
+    let next = others.first { source in
+      !source.hasRefused && source.fruitlessTries == 0
+        && (mayStartAgain || (canJoin && !source.hasOtherVersion))
+        && source.speed.map { $0 > 2 * slow.speedSoFar(at: now) } ?? (moves == 0)
+    }
+    guard let next else { return [] }
+    // Where parts can be joined, a further connection takes over without a pause.
+    startsAgain = !canJoin || next.hasOtherVersion
+    guard startsAgain || rules.connections == 1 else { return [] }
+    moves += 1
+    return [
+      .drop(remove(0, at: now).number),
+      ask(.address(next.address), for: startsAgain ? nil : gap, at: now),
+    ]
   }
 
   private func speed(at now: LoopTime) -> Double? {

@@ -27,6 +27,7 @@ struct DownloadState {
     /// The offset at which its body ends.
     var end: Int?
     var wasRedirected = false
+    var mediaType: Bytes?
   }
 
   enum Ending {
@@ -86,9 +87,12 @@ struct DownloadState {
   /// The held bytes are given up as soon as a response with the whole file has come.
   var startsAgain = false
   var hasSplit = false
+  /// How often a working connection has been given up for its speed.
+  var moves = 0
   /// Whether a response of this run has been accepted.
   private(set) var hasResponse = false
   private var takesRanges = true
+  private var mediaType: Bytes?
   private var lastNumber = -1
 
   /// Where the version of the held bytes came from, if that was in this run.
@@ -183,8 +187,7 @@ struct DownloadState {
     var actions: [Action] = []
     if connection.asked != nil || keepsStoredBytes(under: response) {
       join(response, from: connection.address)
-    } else if let version, response.version.isErrorPage(inPlaceOf: version), untriedVersions == nil
-    {
+    } else if isOtherPage(response) {
       let ending = Ending.refused(.otherPage)
       return [.drop(connection.number)] + end(index, ending, at: now) + plan(at: now)
     } else {
@@ -192,6 +195,7 @@ struct DownloadState {
       begin(response, from: connection.address)
     }
     hasResponse = true
+    if connection.asked == nil || mediaType == nil { mediaType = response.mediaType }
     if !connection.isPinned {
       if case .typedURL = connection.place { sources.forgetRefusals() }
       addresses = connection.peers
@@ -201,6 +205,13 @@ struct DownloadState {
     connections[index].accept(endingAt: response.end, at: now)
     sources[connection.address].noteResponse()
     return actions + assignRange(to: index, at: now)
+  }
+
+  /// For a response with a whole body. After a wrong digest, the digest decides.
+  private func isOtherPage(_ response: Response) -> Bool {
+    guard let version, untriedVersions == nil else { return false }
+    let hasOtherType = hasResponse && response.mediaType != mediaType && response.size != size
+    return hasOtherType || response.version.isErrorPage(inPlaceOf: version)
   }
 
   /// Under `-J` the part file is found only when the first response has named it.

@@ -44,10 +44,16 @@ package final class PartFile {
     if record == nil { try discardBytes() }
   }
 
-  deinit { if record == nil, !isRenamed { FileSystem.remove(path) } }
+  deinit {
+    guard record == nil, !isRenamed else { return }
+    forgetRecord()
+    FileSystem.remove(path)
+  }
 
   package func write(_ buffer: UnsafeRawBufferPointer, at offset: Int) throws(Failure) {
     if offset != buffered.offset + buffered.bytes.count || buffered.bytes.count >= Self.bufferSize {
+      // A full disk would have no room for the state either, so that takes its block early.
+      if buffered.offset == 0, record == nil { try? writeState("\n") }
       try flush()
       buffered.offset = offset
     }
@@ -76,12 +82,7 @@ package final class PartFile {
     hasFailedToSync = true
     try writing { try file.sync() }
     hasFailedToSync = false
-    try Failure.prefixing("Cannot write to '\(statePath)'", code: .writeError) {
-      let text = new.text(url: url)
-      let state = try File(statePath, .update)
-      try text.withBuffer { buffer throws(SystemError) in try state.write(buffer, at: 0) }
-      _ = state.truncate(to: text.count)
-    }
+    try writeState(new.text(url: url))
     record = new
   }
 
@@ -120,6 +121,14 @@ package final class PartFile {
       (record.bytes.end...(record.version.size ?? .max)).contains(size)
     else { return nil }
     return record
+  }
+
+  private func writeState(_ text: Bytes) throws(Failure) {
+    try Failure.prefixing("Cannot write to '\(statePath)'", code: .writeError) {
+      let state = try File(statePath, .update)
+      try text.withBuffer { buffer throws(SystemError) in try state.write(buffer, at: 0) }
+      _ = state.truncate(to: text.count)
+    }
   }
 
   private func forgetRecord() {

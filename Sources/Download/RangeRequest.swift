@@ -68,7 +68,9 @@ final class RangeRequest: TransferObserver {
     isAccepted = true
     let response = DownloadState.Response(
       version: version, takesRanges: resumption.version != nil && head.takesRanges, size: size,
-      end: head.status == 206 ? contentRange?.end ?? size : size, wasRedirected: redirectPath != nil
+      end: head.status == 206 ? contentRange?.end ?? size : size,
+      wasRedirected: redirectPath != nil,
+      mediaType: head.headers.values("Content-Type").last?.upTo(";").trimmed.lowercased
     )
     try download.received(response, with: head, on: self)
   }

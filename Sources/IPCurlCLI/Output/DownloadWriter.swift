@@ -34,7 +34,8 @@ final class DownloadWriter: DownloadOutput {
   /// For the message of a download that has failed.
   var noteOnKeptBytes: String? {
     guard let part, let count = part.record?.bytes.count else { return nil }
-    return "\(count) bytes are kept in '\(part.path)', and the same command goes on from there."
+    return
+      "\(count) bytes are kept in '\(part.path)'. The same command goes on from there, unless you remove that file."
   }
 
   func received(headerLine: Bytes) throws(Failure) { try headers.write(headerLine) }

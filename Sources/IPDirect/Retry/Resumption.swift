@@ -179,7 +179,8 @@ package struct Resumption {
     let version = BodyVersion(head, redirectedTo: redirectPath)
     switch head.status {
     case 206:
-      let isSame = earlier.joins(version, hasDigest: rules.hasDigest)
+      // Without a total, nothing shows that the range ends where the body does.
+      let isSame = version.size != nil && earlier.joins(version, hasDigest: rules.hasDigest)
       return (isSame ? joining(head) : nil) ?? .startAgain
     case 416: return earlier.size == offset ? .complete : .startAgain
     // The range was ignored.

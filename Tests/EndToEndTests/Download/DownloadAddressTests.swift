@@ -93,6 +93,30 @@ import Testing
     #expect(outcome.code == 0 && client.hasOnly(edges.body(1)), "\(outcome)")
   }
 
+  @Test(.tags(.lengthy)) func trickleIsLeftForAnAddressWithAnotherTag() throws {
+    let edges = try Edges([Edge(rate: 2048), Edge(version: 1)])
+    #expect(try client.download(edges).code == 0 && client.hasOnly(edges.body(1)))
+  }
+
+  @Test func loginPageIsNotTakenForAFileWithoutValidators() throws {
+    let edges = try Edges([Edge(validator: .none, fault: .cutting(after: 1000))])
+    edges.gate.value = { _ in
+      edges.sent == [0] ? nil : .text("Log in", headers: ["Content-Type: text/html"])
+    }
+    #expect(try client.download(edges).code == 33 && client.savedFiles == [])
+  }
+
+  @Test(arguments: [["--download"], ["--retry", "1", "--retry-delay", "0.01"]])
+  func rangeWithoutATotalIsNotTakenForTheRest(flags: [String]) throws {
+    let server = try WebServer { request in
+      request["Range"] == nil
+        ? .raw("HTTP/1.1 200 OK\r\nETag: \"a\"\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nab\r\n")
+        : .text("cd", status: 206, headers: [#"ETag: "a""#, "Content-Range: bytes 2-3/*"])
+    }
+    let outcome = try client.fetch(flags, "-o", "-", server.url())
+    #expect(outcome.code == 18 && outcome.out == "ab", "\(outcome)")
+  }
+
   @Test func pipeNeverGetsASecondVersion() throws {
     let edges = try Edges([Edge(fault: .dying(after: 300_000)), Edge(version: 1)])
     let outcome = try client.download(edges, "-o", "-")

@@ -87,6 +87,7 @@ import Testing
     inNamespace.program = ["unshare", "-m"] + inNamespace.program
     let outcome = try inNamespace.download(edges, "-o", "disk/file")
     #expect(outcome.out == "23 old\nfile\n" && outcome.mentions("No space"), "\(outcome)")
+    #expect(edges.requests.last?["Range"] != nil)
     #expect(client.hasOnly(edges.body()))
   }
 

@@ -57,6 +57,10 @@ struct DownloadStateTests {
     ]
   }
 
+  private static func trickling(_ first: DownloadState.Response) -> [Step] {
+    begun(first).dropLast() + [(4, .received(0, count: 100), [])]
+  }
+
   private static func broken(
     _ first: DownloadState.Response = response(), peers: [IPAddress?] = [a, b]
   ) -> [Step] {
@@ -132,6 +136,22 @@ struct DownloadStateTests {
         (1.1, .responded(2, response(end: 5 * mega)), [.drop(0)]),
       ]
     ) { $0.connections = 2 },
+    Row(
+      "a trickle that nobody can help starts again at another address",
+      trickling(response("W/1")) + [
+        (5, tick, [.drop(0), .ask(1, .address(b), nil)]),
+        (5, .responded(1, response("W/2")), [.discardBytes]),
+      ]),
+    Row(
+      "a stream goes on there",
+      trickling(response()) + [(5, tick, [.drop(0), .ask(1, .address(b), 100..<size)])]
+    ) {
+      $0.connections = 1
+      $0.canTakeBytesBack = false
+    },
+    Row("unless it cannot be joined", trickling(response("W/1")) + [(5, tick, [])]) {
+      $0.canTakeBytesBack = false
+    },
   ]
 
   static let faultRows: [Row] = [
