@@ -9,7 +9,7 @@ extension DownloadState {
   private static let leastShare = 64 << 10
   /// By this factor one connection is far slower than another.
   private static let farSlower = 10.0
-  /// A connection that nobody can help is given up after so long, if its rest would take so much longer.
+  /// An address that no other can help is given up after so long, if its rest would take so much longer.
   private static let worthLeaving: (after: Seconds, timeLeft: Seconds) = (5, 120)
   /// How long a broken address gets no further connection.
   private static let restAfterBreak: Seconds = 1
@@ -56,8 +56,10 @@ extension DownloadState {
   /// For a stream, and for a file that the other addresses cannot continue. It tries one other address, and
   /// comes back if that is much slower.
   private mutating func leaveSlowAddress(at now: LoopTime) -> [Action] {
-    guard moves < 2, connections.count == 1, case let slow = connections[0], !slow.wasHeldBack,
+    guard moves < 2, let slow = connections.first,
+      connections.allSatisfy({ $0.address == slow.address && !$0.wasHeldBack }),
       now.running - (slow.accepted ?? .infinity) >= Self.worthLeaving.after, let size,
+      let speed = speed(at: now),
       timeLeft(at: now) ?? 0 > Self.worthLeaving.timeLeft, let gap = held.gaps(in: 0..<size).first
     else { return [] }
     let mayStartAgain = rules.canTakeBytesBack && held.count < size / 20
@@ -65,17 +67,14 @@ extension DownloadState {
     let next = others.first { source in
       !source.hasRefused && source.fruitlessTries == 0
         && (mayStartAgain || (canJoin && !source.hasOtherVersion))
-        && source.speed.map { $0 > 2 * slow.speedSoFar(at: now) } ?? (moves == 0)
+        && source.speed.map { $0 > 2 * speed } ?? (moves == 0)
     }
     guard let next else { return [] }
     // Where parts can be joined, a further connection takes over without a pause.
     startsAgain = !canJoin || next.hasOtherVersion
     guard startsAgain || rules.connections == 1 else { return [] }
     moves += 1
-    return [
-      .drop(remove(0, at: now).number),
-      ask(.address(next.address), for: startsAgain ? nil : gap, at: now),
-    ]
+    return dropAll(at: now) + [ask(.address(next.address), for: startsAgain ? nil : gap, at: now)]
   }
 
   private func speed(at now: LoopTime) -> Double? {

@@ -151,10 +151,13 @@ struct DownloadState {
     return .ask(lastNumber, place, range)
   }
 
-  /// Drops every connection.
   mutating func stop(with last: Action, at now: LoopTime) -> [Action] {
     isOver = true
-    return connections.indices.reversed().map { .drop(remove($0, at: now).number) } + [last]
+    return dropAll(at: now) + [last]
+  }
+
+  mutating func dropAll(at now: LoopTime) -> [Action] {
+    connections.indices.reversed().map { .drop(remove($0, at: now).number) }
   }
 
   mutating func remove(_ index: Int, at now: LoopTime) -> DownloadConnection {

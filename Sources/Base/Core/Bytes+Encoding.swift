@@ -31,15 +31,27 @@ extension Bytes {
   package func word(at offset: Int) -> Int { Int(self[offset]) << 8 | Int(self[offset + 1]) }
 
   /// Everything but RFC 3986's unreserved characters as `%XX`.
-  package var percentEncoded: String {
-    var text: [UInt8] = []
-    for byte in array {
-      if byte.isLetter || byte.isDigit || "-._~".utf8.contains(byte) {
-        text.append(byte)
-      } else {
-        text += ("%" + Bytes([byte]).hex.uppercased()).utf8
+  package var percentEncoded: String { percentEncoded(spacesAsPlus: false).string }
+
+  /// The same, or with `+` for a space as in a form. It is one pass, because the bytes may be a large file.
+  package func percentEncoded(spacesAsPlus: Bool) -> Bytes {
+    let digits = Array("0123456789ABCDEF".utf8)
+    let encoded = Bytes(upTo: 3 * count) { output in
+      var length = 0
+      for byte in array {
+        switch byte {
+        case _ where byte.isLetter || byte.isDigit, "-", ".", "_", "~": output[length] = byte
+        case " " where spacesAsPlus: output[length] = UInt8(ascii: "+")
+        default:
+          output[length] = UInt8(ascii: "%")
+          output[length + 1] = digits[Int(byte >> 4)]
+          output[length + 2] = digits[Int(byte & 15)]
+          length += 2
+        }
+        length += 1
       }
+      return length
     }
-    return String(decoding: text, as: UTF8.self)
+    return encoded ?? Bytes()
   }
 }

@@ -87,6 +87,19 @@ extension Bytes {
     return Bytes(result)
   }
 
+  /// `removeAll` swaps bytes, which takes several times as long on a large file.
+  package mutating func removeLineEndsAndNULs() {
+    let kept = array.withUnsafeMutableBufferPointer { bytes in
+      var length = 0
+      for byte in bytes {
+        bytes[length] = byte
+        length += byte == "\r" || byte == "\n" || byte == 0 ? 0 : 1
+      }
+      return length
+    }
+    array.removeLast(count - kept)
+  }
+
   /// A decimal number of digits only: no sign, no space, no overflow.
   package var wholeNumber: Int? { array.allSatisfy(\.isDigit) ? Int(string) : nil }
 

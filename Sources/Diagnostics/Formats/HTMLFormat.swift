@@ -134,7 +134,7 @@ struct HTMLFormat: Format {
       h1 { font-size: 1.5rem }
       .conclusion { font-size: 1rem }
       tr { display: flex; flex-wrap: wrap; padding: .2rem 0; border-bottom: 1px solid var(--rule) }
-      th, td, .right + :not(.right) { flex: 1 1 0; min-width: 0; padding: 0; border: 0; font-size: .72rem;
+      th, td, .right + :not(.right) { flex: 1 1 0; min-width: 1px; padding: 0; border: 0; font-size: .72rem;
         font-weight: 400; text-align: right; overflow-wrap: anywhere }
       tr > :first-child { flex-basis: 100%; font-size: .85rem; text-align: left }
     }

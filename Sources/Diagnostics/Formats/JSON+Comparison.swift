@@ -61,6 +61,7 @@ extension JSON {
       "runs": .integer(route.count), "success_rate": JSON(route.successRate, places: 4),
       "headers": JSON(headers: headers),
       "failure_times": .array(route.failureTimes.map { JSON(time: $0) }),
+      "server_errors": .integer(route.serverErrors),
     ]
   }
 

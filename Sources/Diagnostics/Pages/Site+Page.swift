@@ -51,6 +51,12 @@ extension Site {
       label = Span(.spaces(labels.width))
       for header in headers { page.add(header.description, label: label) }
     }
+    if route.serverErrors > 0 {
+      page.add(
+        "\(route.serverErrors) of \(route.count.counting("run")) got a 5xx status.", .bad,
+        label: label)
+      label = Span(.spaces(labels.width))
+    }
     guard case let count = route.failureTimes.count, count > 0 else { return }
     page.add(
       "\(count) of \(route.count.counting("run")) failed, and \(count == 1 ? "was" : "were") not timed"

@@ -86,7 +86,7 @@ extension Study {
         case .better: Span("better", .good)
         case .worse: Span("worse", .bad)
         case .inconclusive, nil:
-          Span(finding.site.routes.allSatisfy(\.failureTimes.isEmpty) ? "all ok" : "unclear")
+          Span(finding.site.routes.allSatisfy { $0.tally.failures == 0 } ? "all ok" : "unclear")
         }
       table.add([
         Span(finding.site.key.url),
@@ -121,7 +121,7 @@ extension Finding {
     site.addTimes(to: &page)
     // The other routes have the addresses of these.
     for route in site.routes
-    where !route.failureTimes.isEmpty || !(route.name == "cached" || route.name.hasPrefix("kept")) {
+    where route.tally.failures > 0 || !(route.name == "cached" || route.name.hasPrefix("kept")) {
       site.addOrigin(of: route, to: &page)
     }
     guard site.differingRuns > 0 else { return }

@@ -85,11 +85,8 @@ struct Comparison {
 
   /// Under `--watch` a server error fails the round too, as it does for a transfer.
   var roundFailure: Failure? {
-    let statuses = series.flatMap(\.successes).filter { sample in
-      !sample.checks.contains { $0.kind == .status }
-    }
-    .compactMap(\.status)
-    return failure ?? statuses.first { $0 >= 500 }.map(Failure.errorStatus)
+    failure
+      ?? series.flatMap(\.successes).first(where: \.isServerError)?.status.map(Failure.errorStatus)
   }
 
   /// How one route's total differs from that of `direct`, in plain words.

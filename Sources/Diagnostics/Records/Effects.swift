@@ -14,7 +14,7 @@ struct Effects {
   /// For each resolver: success, the server, and the lookup on a new and on a kept connection.
   private static let testCount = 4
 
-  /// `nil` for the addresses of `--ip`, and if no resolver has answered.
+  /// `nil` for the addresses of `--ip`, and if no resolver has answered. A chain's names are joined by `+`.
   let resolver: String?
   let isPinned: Bool
   let tally: Tally
@@ -56,13 +56,17 @@ struct Effects {
         Candidate(resolver: $0.string, fresh: route, kept: site["kept:\($0)"])
       }
     }
-    guard singles.isEmpty else { return singles }
+    // The chain has a sample in every record, and the single resolvers only in those that were made with `--all`.
+    if singles.contains(where: { 2 * $0.fresh.count >= site["httpdns"]?.count ?? 0 }) {
+      return singles
+    }
     guard let chain = site["httpdns"] else {
       return site["pinned"].map { [Candidate(resolver: nil, fresh: $0)] } ?? []
     }
+    let names = chain.resolvers.isEmpty ? nil : chain.resolvers.joined(separator: "+")
     return [
       Candidate(
-        resolver: chain.resolvers.first, fresh: chain, kept: site["kept"], cached: site["cached"])
+        resolver: names, fresh: chain, kept: site["kept"], cached: site["cached"])
     ]
   }
 
@@ -103,7 +107,10 @@ struct Effects {
 
   /// Less is better.
   private var rank: (Int, Int, Seconds) {
-    (success == .worse ? 1 : 0, tally.coarseShare, (serverTime ?? .infinity) + (lookupTime ?? 0))
+    (
+      success == .better ? 0 : success == .worse ? 2 : 1, tally.coarseShare,
+      (serverTime ?? .infinity) + (lookupTime ?? 0)
+    )
   }
 }
 

@@ -6,6 +6,8 @@ struct Finding {
   enum Advice: String {
     case use = "yes"
     case keep = "no"
+    /// The server and the lookup speak against each other, so the number of requests for each lookup decides.
+    case depends = "depends"
     case probe = "probe"
     case measure = "unsure"
   }
@@ -25,7 +27,7 @@ struct Finding {
 
   var effects: Effects? { ranking.first }
 
-  var advice: Advice { decision.advice }
+  var advice: Advice { decision(by: effects).advice }
 
   /// What to do, and then the three effects.
   var conclusion: String {
@@ -33,19 +35,36 @@ struct Finding {
       return "\(site.failedRuns) of \(site.runs.counting("round")) failed."
     }
     guard let effects, effects.tally.count > 0, effects.directTally.count > 0 else {
-      return decision.sentence
+      return decision(by: nil).sentence
     }
     let clauses = [failureClause(effects), serverClause(effects), lookupClause(effects)]
-    let remark =
-      advice == .keep && effects.success != .worse && effects.lookup?.verdict != .faster
-        && site["cached"] != nil
-      ? " A cache saves the lookup with any kind of DNS, so it is no reason to switch." : ""
-    return "\(decision.sentence) \(clauses.compactMap { $0 }.joined(separator: "; ")).\(remark)"
+    return
+      "\(decision(by: effects).sentence) \(clauses.compactMap { $0 }.joined(separator: "; ")).\(remark(on: effects))"
+  }
+
+  /// The replies differed in more runs than a page that shows the time would explain.
+  var needsProbe: Bool { advice == .probe || 10 * site.differingRuns > site.comparedRuns }
+
+  /// What the advice would be if only that resolver had been measured.
+  func advice(with resolver: String) -> Advice {
+    decision(by: ranking.first { $0.resolver == resolver }).advice
+  }
+
+  private func remark(on effects: Effects) -> String {
+    if needsProbe, advice != .probe {
+      return
+        " Run --probe too, because the routes got different replies in \(site.differingRuns) of"
+        + " \(site.comparedRuns.counting("run"))."
+    }
+    guard advice == .keep, effects.success != .worse, effects.lookup?.verdict != .faster,
+      site["cached"] != nil
+    else { return "" }
+    return " A cache saves the lookup with any kind of DNS, so it is no reason to switch."
   }
 
   private var shortName: String { effects?.isPinned == true ? "the pinned route" : "HTTPDNS" }
 
-  private var decision: (advice: Advice, sentence: String) {
+  private func decision(by effects: Effects?) -> (advice: Advice, sentence: String) {
     let unsure = (
       Advice.measure, "Take more runs before you decide, because these are too few to tell."
     )
@@ -68,14 +87,20 @@ struct Finding {
       let server = effects.server, server.interval != nil,
       effects.isPinned || effects.lookup?.interval != nil
     else { return unsure }
+    let repayment = ((effects.lookup?.median ?? 0) / -server.median).rounded(.up)
+    let requests =
+      "\(repayment.fixed(0)) or more requests come within an answer's TTL"
+      + (site.timeToLive.map { " of \($0) s" } ?? "")
     switch (server.verdict, effects.lookup) {
-    case (.faster, let lookup?) where lookup.verdict == .slower && lookup.median > -server.median:
-      let requests = (lookup.median / -server.median).rounded(.up).fixed(0)
-      let lifetime = site.timeToLive.map { " of \($0) s" } ?? ""
+    case (.faster, let lookup?) where lookup.verdict == .slower && repayment > 1:
       return (
-        .use,
-        "Use \(name) here if \(requests) or more requests come within an answer's TTL\(lifetime), because its"
-          + " faster server then repays the lookup."
+        .depends,
+        "Use \(name) here only if \(requests), because its faster server then repays the lookup."
+      )
+    case (.slower, let lookup?) where lookup.verdict == .faster && repayment > 1:
+      return (
+        .depends,
+        "Use \(name) here unless \(requests), because its slower server then outweighs the lookup."
       )
     case (.faster, _): return (.use, "Use \(name) here, because it gives a faster server.")
     case (.slower, _):

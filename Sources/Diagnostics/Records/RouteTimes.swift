@@ -44,6 +44,8 @@ struct RouteTimes {
   var successes: [Timing] = []
   /// When each failed request began.
   var failureTimes: [Seconds?] = []
+  /// The successes whose status was 500 or more. They are timed, and yet did not give the user the page.
+  var serverErrors = 0
   /// Those of the first hop, which is the one to the URL's host.
   var addresses: [IPAddress] = []
   var resolvers: [String] = []
@@ -52,10 +54,13 @@ struct RouteTimes {
 
   var count: Int { successes.count + failureTimes.count }
 
-  var tally: Tally { Tally(failures: failureTimes.count, count: count) }
+  /// Server errors count as failures here.
+  var tally: Tally {
+    Tally(failures: failureTimes.count + min(serverErrors, successes.count), count: count)
+  }
 
   /// `nil` without a request.
-  var successRate: Double? { count == 0 ? nil : 1 - tally.failedShare }
+  var successRate: Double? { count == 0 ? nil : Double(successes.count) / Double(count) }
 
   func distribution(of phase: Phase) -> Distribution? {
     Distribution(successes.compactMap { $0[phase] })
@@ -67,6 +72,7 @@ struct RouteTimes {
     if failureTimes.isEmpty { error = later.error }
     successes += later.successes
     failureTimes += later.failureTimes
+    serverErrors += later.serverErrors
     for address in later.addresses
     where addresses.count < Self.listLimit && !addresses.contains(address) {
       addresses.append(address)
@@ -79,7 +85,10 @@ struct RouteTimes {
 
   /// Keeps the requests from that time on.
   mutating func drop(before start: Seconds) {
+    let before = successes.count
     successes.removeAll { $0.time ?? 0 < start }
+    // Their times are not known, so their share is kept.
+    serverErrors = serverErrors * successes.count / max(before, 1)
     failureTimes.removeAll { $0 ?? 0 < start }
   }
 }

@@ -20,6 +20,9 @@ struct Sample {
 
   var status: Int? { record.hops.last?.response?.status }
 
+  /// A 5xx that no `--expect-status` judges.
+  var isServerError: Bool { status ?? 0 >= 500 && !checks.contains { $0.kind == .status } }
+
   /// Where it was redirected to, without the paths, which often hold a token.
   var redirectHosts: [Bytes] { record.hops.compactMap { $0.redirectTarget?.host.lowercased } }
 

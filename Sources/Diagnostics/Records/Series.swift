@@ -66,6 +66,7 @@ struct Series {
         let phases = sample.record.phases
         return Timing(time: sample.time) { phases[$0] }
       }, failureTimes: samples.filter { $0.record.failure != nil }.map(\.time),
+      serverErrors: successes.count(where: \.isServerError),
       addresses: candidates.compactMap(\.address).uniqued,
       resolvers: candidates.compactMap(\.resolver).uniqued,
       error: skipReason ?? failures.first?.message)

@@ -89,6 +89,7 @@ extension Site {
     return RouteTimes(
       name: name, successes: samples.map { timing(of: $0, at: $0["time"].time ?? time) },
       failureTimes: failureTimes ?? Array(repeating: time, count: count),
+      serverErrors: min(max(0, route["server_errors"].integer ?? 0), samples.count),
       addresses: route["addresses"].array?.compactMap { $0.string.flatMap { IPAddress(Bytes($0)) } }
         ?? [],
       resolvers: route["resolvers"].array?.compactMap(\.string) ?? [], error: route["error"].string)

@@ -78,11 +78,15 @@ struct Study {
         + " whether HTTPDNS would help, measure with --compare."
     }
     guard compared.count > 1 else { return compared[0].conclusion }
-    let ranked = standings
-    let choice = ranked.first.map {
-      " Of the \(ranked.count) resolvers, \($0.resolver) ranks first."
-    }
-    return "\(advice(on: compared)) \(effects(in: compared))\(choice ?? "")"
+    return "\(advice(on: compared)) \(effects(in: compared))\(choice(for: compared))"
+  }
+
+  private func choice(for compared: [Finding]) -> String {
+    guard case let ranked = standings, let first = ranked.first?.resolver else { return "" }
+    let exceptions = compared.count { $0.advice == .use && $0.advice(with: first) != .use }
+    return " Of the \(ranked.count) resolvers, \(first) ranks first"
+      + (exceptions == 0
+        ? "." : ", but in \(exceptions) the gain needs the one that the table names.")
   }
 
   /// Places that get the same advice share a clause.
@@ -104,7 +108,11 @@ struct Study {
 
   private static func action(for findings: [Finding]) -> String {
     func count(_ advice: Finding.Advice) -> Int { findings.count { $0.advice == advice } }
-    let doubt = count(.probe) > 0 ? "run --probe on \(count(.probe).counting("site"))" : nil
+    let unclear = findings.count(where: \.needsProbe)
+    let doubt = unclear > 0 ? "run --probe on \(unclear.counting("site"))" : nil
+    let condition =
+      count(.depends) > 0
+      ? "decide for \(count(.depends).counting("site")) by how many requests share a lookup" : nil
     let action: String? =
       switch count(.use) {
       case findings.count: "use HTTPDNS"
@@ -112,7 +120,7 @@ struct Study {
       case _ where count(.measure) > count(.keep): "take more runs before you decide"
       default: count(.keep) > 0 ? "keep the present DNS" : nil
       }
-    return [action, doubt].compactMap { $0 }.joined(separator: " and ")
+    return [action, condition, doubt].compactMap { $0 }.listed(with: "and")
   }
 
   private func effects(in compared: [Finding]) -> String {

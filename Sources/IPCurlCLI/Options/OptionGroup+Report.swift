@@ -165,7 +165,7 @@ extension OptionGroup {
           It is like --report-file, for JSON and CSV, and JSON is the default. Several processes may
           share the file.
 
-            --compare --watch 60 --label office --report-append study.json --url @sites.txt
+            --compare --watch 60 --label office --report-append a.json URL
           """,
         rule: { settings, _ in
           settings.mode == .summarize ? .refused("a summary is no record to add to others") : nil

@@ -88,7 +88,7 @@ struct BodyBuilder {
     case .text(let text):
       guard let path = text.removingPrefix("@") else { return text }
       var contents = try read(path)
-      contents.array.removeAll { $0 == "\r" || $0 == "\n" || $0 == 0 }
+      contents.removeLineEndsAndNULs()
       return contents
     }
   }
@@ -105,8 +105,8 @@ struct BodyBuilder {
       content = try read(parts.after)
     }
     // A byte may become three, and the text is copied on its way.
-    try requireRoom(for: 15 * content.count)
-    let encoded = Bytes(content.percentEncoded).replacing("%20", with: "+")
+    try requireRoom(for: 10 * content.count)
+    let encoded = content.percentEncoded(spacesAsPlus: true)
     return name.isEmpty ? encoded : name + "=" + encoded
   }
 

@@ -64,6 +64,16 @@ import Testing
     #expect(outcome.out.contains("Conclusion: Use HTTPDNS"), "\(outcome)")
   }
 
+  @Test func serverErrorsCountAgainstARouteAlsoInASummary() throws {
+    _ = try WebServer(address: "127.0.0.2", port: server.port) { _ in Reply(status: 503) }
+    baseline.zone["*"] = ["127.0.0.2"]
+    #expect(try measure(rounds: 5, label: "a").run().code == 110)
+    let pooled = try summary("study.json")[0]
+    #expect(
+      pooled["routes"]["direct"]["server_errors"] == 5
+        && pooled["effects"]["success"]["verdict"] == "better")
+  }
+
   @Test func severalURLsEndWithOneTableAndARanking() throws {
     let (slow, fast) = (try MockResolver(name: "slow"), try MockResolver(name: "fast"))
     slow.zone.delay(by: 0.2)

@@ -9,6 +9,8 @@ struct SoakCase: Sendable {
   private var isRefused = false
   /// The same process makes thirty fast downloads until it has saved the page.
   private var isBusy = false
+  /// A busy process is slow to give up on a resolver, so it may get the true answer of one that is late.
+  private var hasLateResolver = false
   /// A name for which system DNS tells the truth.
   private var honestName: (name: String, address: String)?
   /// A shell script in which `"$@"` is the command.
@@ -47,6 +49,7 @@ struct SoakCase: Sendable {
       fault =
         "no resolver helps an unverified request, and system DNS \(isTold ? "is honest" : "lies")"
       honestName = isTold ? (host, site.address) : nil
+      hasLateResolver = failing.contains { $0.fault == "is late" }
       // A chosen resolver's block forbids the fallback.
       isRefused = !isTold || failing.contains { $0.fault == "blocks" }
     }
@@ -97,7 +100,8 @@ struct SoakCase: Sendable {
         isRefused
         ? page == "" && outcome.code == 6
         : page == "ok" && outcome.code == 0
-          && outcome.mentions("falling back") == (honestName != nil)
+          && (outcome.mentions("falling back") == (honestName != nil)
+            || (isBusy && hasLateResolver))
       guard isRight else {
         return "the \(attempt) run saved \(page.debugDescription): \(outcome)"
       }

@@ -16,6 +16,7 @@ struct Benchmark {
     "distant": { try $0.distantRequest() },
     "bulk": { try $0.bulkTransfers() },
     "download": { try $0.downloads() },
+    "inputs": { try $0.largeInputs() },
     "many": { try $0.manyURLs() },
     "warm": { try $0.warmCalls() },
     "proxy": { try $0.proxies() },

@@ -70,8 +70,9 @@ struct EffectsTests {
     (Truth(), Truth(lookup: 0.1), Finding.Advice.use, "lookups are faster"),
     (Truth(), Truth(lookup: 0.6), .keep, "gains nothing"),
     (Truth(), Truth(server: 0.1), .use, "faster server"),
-    (Truth(), Truth(lookup: 1, server: 0.1), .use, "or more requests"),
-    (Truth(), Truth(lookup: 0.1, server: 0.5), .keep, "slower server"),
+    (Truth(), Truth(lookup: 1, server: 0.1), .depends, "only if"),
+    (Truth(lookup: 2), Truth(server: 0.5), .depends, "unless"),
+    (Truth(), Truth(lookup: 0.1, server: 0.7), .keep, "slower server"),
     (Truth(failedShare: 0.6), Truth(lookup: 1, server: 1), .use, "fails less often"),
     (Truth(), Truth(lookup: 0.1, failedShare: 0.6), .keep, "fails more often"),
     (Truth(failedShare: 1), Truth(failedShare: 1), .probe, "neither route"),
@@ -86,6 +87,43 @@ struct EffectsTests {
     #expect(
       findings.count { $0.advice == advice && $0.conclusion.contains(reason) } >= 18,
       "\(findings[0].conclusion)")
+  }
+
+  @Test func resolverThatClearlyFailsLessComesBeforeAFasterOne() {
+    var random = SeededGenerator(seed: 5)
+    let flaky = Truth(failedShare: 0.04)
+    let site = Self.site(
+      direct: flaky, resolvers: [flaky, Truth(lookup: 0.4)], runs: 600, using: &random)
+    #expect(
+      Finding(site).conclusion.hasPrefix("Use HTTPDNS with r1 here, because it fails less often"))
+  }
+
+  @Test func chainDecidesWhereFewRecordsAskedEachResolver() {
+    var random = SeededGenerator(seed: 6)
+    var site = Self.site(resolvers: [Truth(lookup: 0.1)], using: &random)
+    site.routes.append(Self.route("httpdns", Truth(failedShare: 0.6), runs: 200, using: &random))
+    site.routes[3].resolvers = ["a", "b"]
+    #expect(Finding(site).conclusion.contains("HTTPDNS with a+b fails more often"))
+  }
+
+  @Test func repliesThatOftenDifferReachTheConclusion() {
+    var random = SeededGenerator(seed: 7)
+    var site = Self.site(resolvers: [Truth(lookup: 0.1)], using: &random)
+    (site.comparedRuns, site.differingRuns) = (20, 6)
+    #expect(Finding(site).conclusion.hasSuffix("different replies in 6 of 20 runs."))
+    #expect(
+      Study([site, site], from: .reports).conclusion.hasPrefix(
+        "Use HTTPDNS and run --probe on 2 sites."))
+  }
+
+  @Test func firstResolverIsNotRecommendedWhereOnlyAnotherGains() {
+    var random = SeededGenerator(seed: 8)
+    let (quick, slow) = (Truth(lookup: 0.1), Truth(lookup: 0.9))
+    let sites = [[quick, slow], [quick, slow], [slow, quick]].map {
+      Self.site(resolvers: $0, using: &random)
+    }
+    #expect(
+      Study(sites, from: .reports).conclusion.contains("r0 ranks first, but in 1 the gain needs"))
   }
 
   @Test func fewRunsDecideNothing() {

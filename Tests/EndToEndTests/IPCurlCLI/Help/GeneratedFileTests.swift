@@ -40,7 +40,8 @@ import Testing
     for offer in offers {
       for word in offer.2.split(separator: " ") where word.last != "=" && word.last != "/" {
         let outcome = try client.run(
-          "--dry-run", "--probe", "a.lab.example", "--\(offer.1)", String(word))
+          "--dry-run", word == "html" ? "--compare" : "--probe", "a.lab.example", "--\(offer.1)",
+          String(word))
         let isLeftOut = LoadedLibcurl.isStatic && outcome.mentions("was built without")
         #expect(outcome.code == 0 || isLeftOut, "--\(offer.1) \(word): \(outcome.err)")
       }

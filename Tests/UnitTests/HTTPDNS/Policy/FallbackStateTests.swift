@@ -353,10 +353,10 @@ private var secondOpinions: [Row] {
       "after a second the others are asked, and the answer that connects is preferred", .noFallback,
       joined + [(1, .connected(other), [.prefer(4)])]),
     Row(
-      "a resolver whose address showed a wrong certificate is then distrusted", .verified,
+      "each resolver that gave an address with a wrong certificate is then distrusted", .verified,
       joined + [
         (1, .wrongCertificate(fresh, .httpdns), []),
-        (1, .connected(other), [.prefer(4, distrusting: ["A"])]),
+        (1, .connected(other), [.prefer(4, distrusting: ["A", "B"])]),
       ]),
     Row(
       "but not for a stale address", .verified,
