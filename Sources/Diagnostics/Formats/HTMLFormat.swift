@@ -136,6 +136,7 @@ struct HTMLFormat: Format {
       tr { display: flex; flex-wrap: wrap; padding: .2rem 0; border-bottom: 1px solid var(--rule) }
       th, td, .right + :not(.right) { flex: 1 1 0; min-width: 1px; padding: 0; border: 0; font-size: .72rem;
         font-weight: 400; text-align: right; overflow-wrap: anywhere }
+      th.right { font-size: .62rem; overflow-wrap: normal }
       tr > :first-child { flex-basis: 100%; font-size: .85rem; text-align: left }
     }
     @media print { body { padding: 0; font-size: 10pt } .table { overflow: visible }

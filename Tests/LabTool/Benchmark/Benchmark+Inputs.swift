@@ -28,11 +28,12 @@ extension Benchmark {
         ]
       let ours = try Contender("ipcurl", client, ["-sS", "--no-fallback"] + arguments)
       let peers = try curl(pin(port: site.httpPort) + arguments)
-      try ([ours] + peers).race(rounds: 3, expecting: "")
-      // The system's curl comes first, and the target is set against the newer one.
+      for peer in peers { try peer.sample(expecting: "") }
+      // curl 7.88 refuses to encode so much. The target is set against the newer curl.
+      let able = peers.enumerated().filter { $1.failure == nil }
+      try ([ours] + able.map(\.element)).race(rounds: 3, expecting: "")
       table.compare(
-        "`\(flags.joined(separator: " "))`", ours,
-        with: peers.enumerated().map { ($1, $0 > 0 ? 1.5 : nil) })
+        "`\(flags.joined(separator: " "))`", ours, with: able.map { ($1, $0 > 0 ? 1.5 : nil) })
     }
   }
 }
