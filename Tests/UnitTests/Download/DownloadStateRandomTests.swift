@@ -138,7 +138,8 @@ struct DownloadStateRandomTests {
       written.insert(wanted)
       if !wanted.isEmpty { tags.insert(server.tag) }
       // One that is dropped loses what is on its way, with a round trip of a tenth of a step.
-      fetched += min(count, max(0, connection.range.upperBound - rest.lowerBound) + server.bytesPerStep / 10)
+      fetched += min(
+        count, max(0, connection.range.upperBound - rest.lowerBound) + server.bytesPerStep / 10)
       running[index].rest = rest.dropFirst(count)
       send(.received(number, count: count))
       if count == rest.count { end(number, .clean) }
@@ -166,7 +167,9 @@ struct DownloadStateRandomTests {
     for seed in 0..<100 as Range<UInt64> {
       var world = World(seed: seed, faults: [.none], tags: ["1"])
       world.run()
-      #expect(world.result == .finish && world.fetched <= world.size * 5 / 4, "seed \(seed): \(world.fetched) for \(world.size)")
+      #expect(
+        world.result == .finish && world.fetched <= world.size * 5 / 4,
+        "seed \(seed): \(world.fetched) for \(world.size)")
     }
   }
 }
