@@ -26,10 +26,10 @@ package enum Clock {
     return format(milliseconds / 1000, as: "%Y-%m-%dT%H:%M:%S") + ".\(fraction)Z"
   }
 
-  /// Reads what `timestamp` has written.
+  /// Reads what `timestamp` has written. A time in another zone gives `nil`, and not a wrong hour.
   package static func time(ofTimestamp text: String) -> Seconds? {
     let time = ipcurl_parse_timestamp(text)
-    return time >= 0 ? time : nil
+    return time >= 0 && text.hasSuffix("Z") ? time : nil
   }
 
   /// Formats seconds since 1970 with `strftime`.
