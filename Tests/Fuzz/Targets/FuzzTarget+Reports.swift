@@ -12,7 +12,8 @@ extension FuzzTarget {
   ]
 
   /// The records that `--summarize` reads, and the page that it makes of them.
-  static let reports = FuzzTarget("reports", [(records, { try summarize($0) })])
+  static let reports = FuzzTarget(
+    "reports", [(seeds: records, read: { @Sendable in try summarize($0) })])
 
   private static func summarize(_ text: Bytes) throws {
     var pool = SitePool()
