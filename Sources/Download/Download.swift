@@ -253,7 +253,7 @@ package final class Download {
   }
 
   private func warn(of failure: Failure, at address: IPAddress?, wait: Seconds) {
-    let next = wait > 0 ? ". Will retry in \(wait.fixed(wait.rounded() == wait ? 0 : 1)) s" : ""
+    let next = wait > 0 ? ". Will retry in \(wait.inSeconds)" : ""
     client.log.warn((address.map { "\($0): " } ?? "") + failure.message + next)
   }
 

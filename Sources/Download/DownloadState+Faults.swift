@@ -38,10 +38,15 @@ extension DownloadState {
   /// The last try is patient, so that a file which every address is slow to begin still arrives.
   private func silenceLimit(of connection: DownloadConnection) -> Seconds {
     let isLast = connections.count == 1 && tries.isLast(holding: held.count, under: rules)
-    let canMove = canJoin || rules.canTakeBytesBack || held.count == 0
-    let hasAlternative = others(than: connection).contains(where: \.isPromising)
-    return hasAlternative && canMove && !isLast
+    return hasAlternative(to: connection) && canGoOn && !isLast
       ? Self.silenceLimits.withAlternative : Self.silenceLimits.alone
+  }
+
+  /// False for a stream that has bytes to which no others can be joined.
+  private var canGoOn: Bool { canJoin || rules.canTakeBytesBack || held.count == 0 }
+
+  private func hasAlternative(to connection: DownloadConnection) -> Bool {
+    others(than: connection).contains(where: \.isPromising)
   }
 
   private func others(than connection: DownloadConnection) -> [DownloadSources.Source] {
@@ -126,10 +131,10 @@ extension DownloadState {
       return connection.isAccepted ? [.warn(failure, at: connection.address, wait: 0)] : []
     }
     tries.firstFailure = tries.firstFailure ?? failure
-    guard canJoin || rules.canTakeBytesBack || held.count == 0,
+    guard canGoOn,
       let wait = tries.fail(
         holding: held.count,
-        hasAlternative: others(than: connection).contains(where: \.isPromising),
+        hasAlternative: hasAlternative(to: connection),
         retryAfter: retryAfter, under: rules, at: now.running)
     else { return stop(with: .fail(failure), at: now) }
     // The host behind the redirect may be gone, and the typed URL may lead to another by now.

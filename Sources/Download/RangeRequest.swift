@@ -56,19 +56,19 @@ final class RangeRequest: TransferObserver {
     }
     guard head.status < 300 else { return }
     let version = BodyVersion(head, redirectedTo: redirectPath)
-    let contentRange = ContentRange(in: head)
+    // `nil` for a body that libcurl decodes, which has neither the server's offsets nor its size.
+    let joinable = resumption.version
     let isFile =
-      range == nil ? head.status == 200 || resumption.version != nil : resumption.takesBody
+      range == nil ? head.status == 200 || joinable != nil : resumption.takesBody
     guard isFile else {
       let failure = head.status == 200 ? Failure.otherPage : .notTheFile(status: head.status)
       throw end(as: { .refused($0) }, failure)
     }
-    // A body that libcurl decodes has neither the server's offsets nor its size.
-    let size = resumption.version?.size
+    let size = joinable?.size
     isAccepted = true
     let response = DownloadState.Response(
-      version: version, takesRanges: resumption.version != nil && head.takesRanges, size: size,
-      end: head.status == 206 ? contentRange?.end ?? size : size,
+      version: version, takesRanges: joinable != nil && head.takesRanges, size: size,
+      end: head.status == 206 ? ContentRange(in: head)?.end ?? size : size,
       wasRedirected: redirectPath != nil,
       mediaType: head.headers.values("Content-Type").last?.upTo(";").trimmed.lowercased
     )
@@ -87,7 +87,7 @@ final class RangeRequest: TransferObserver {
   func ending(of record: TransferRecord, isTransient: (Failure) -> Bool) -> DownloadState.Ending {
     if let ownEnding { return ownEnding }
     guard record.failure != nil || !isAccepted else { return .clean }
-    if resumption.verdict == .startAgain || (record.status == 416 && range != nil) {
+    if record.status == 416, range != nil {
       return .unjoinable(Failure(.cannotResume, "The server's file has become shorter"))
     }
     var failure = record.failure ?? .notTheFile(status: record.status ?? 0)

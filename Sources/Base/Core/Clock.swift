@@ -67,6 +67,9 @@ extension Seconds {
     Int(Swift.min(Swift.max(self * 1000, 0), Double(Int32.max)).rounded(.up))
   }
 
+  /// For a message about a wait: `2 s` or `0.5 s`.
+  package var inSeconds: String { fixed(rounded() == self ? 0 : 1) + " s" }
+
   /// For a message: `12.3 ms`.
   package var inMilliseconds: String { (self * 1000).fixed(1) + " ms" }
 }

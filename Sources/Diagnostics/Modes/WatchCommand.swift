@@ -136,11 +136,10 @@ package final class WatchCommand {
   /// A monitor must not be green on a server error, so here a 5xx fails without `--fail`.
   private func failure(ofResponseIn sample: Sample) -> Failure? {
     var failure = sample.checks.failure
-    if failure == nil, let status = sample.status, status >= 500,
-      !context.options.checks.expectsStatus
-    {
+    if failure == nil, sample.isServerError, let status = sample.status {
       let source = sample.record.hops.last?.candidate?.address.map { " from \($0)" } ?? ""
-      failure = Failure(.httpError, "The requested URL returned error: \(status)\(source)")
+      failure = .errorStatus(status)
+      failure?.message += source
     }
     if let excerpt = sample.checks.excerpt ?? sample.excerptOfErrorPage {
       failure?.details.append(excerpt.labelledAsBody)

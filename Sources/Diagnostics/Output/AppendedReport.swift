@@ -2,7 +2,7 @@ import Base
 
 /// A regular file that reports are added to, in whole lines, also by other processes. It is opened for each
 /// record, so it may be moved away while a watch goes on. A `ReportOutput` owns it.
-struct AppendedReport {
+final class AppendedReport {
   private let path: Bytes
   /// The file's first line names its columns, as in CSV.
   private let hasHeader: Bool
@@ -16,7 +16,7 @@ struct AppendedReport {
   }
 
   /// - Parameter text: Begins with the header, if the format has one.
-  mutating func append(_ text: Bytes) throws(Failure) {
+  func append(_ text: Bytes) throws(Failure) {
     let (header, rows) = hasHeader ? text.cut(at: "\n") ?? ("", text) : ("", text)
     try Failure.prefixing("Cannot add the report to '\(path)'", code: .writeError) {
       try FileSystem.append(to: path) { start in

@@ -13,7 +13,7 @@ final class ReportOutput {
 
   let kind: ReportFormat
   private let path: Bytes?
-  private var place: Place
+  private let place: Place
   private let environment: Environment
   private let isWatching: Bool
   private let writer: QueuedWriter
@@ -123,13 +123,12 @@ final class ReportOutput {
 
   /// - Parameter format: As it is after this text, unless that is the end of the report.
   private func write(_ text: String, by format: (any Format)?) {
-    if case .appended(var report) = place, !text.isEmpty {
+    if case .appended(let report) = place, !text.isEmpty {
       do {
         try report.append(Bytes(text))
       } catch {
         writeFailure = writeFailure ?? error
       }
-      place = .appended(report)
     }
     noteFailure { () throws(SystemError) in
       if case .file(let file) = place {

@@ -190,9 +190,10 @@ package struct FallbackState {
     case .timerFired: return fireTimer(at: now)
     case .connected(let address):
       race = .finished
+      guard let opinion = opinions[address] else { break }
       let echoes = opinionCandidates.filter { $0.address.map(wrongAddresses.contains) == true }
       let labels = (misled + echoes.compactMap(\.resolver)).uniqued
-      return opinions[address].map { [.prefer($0, distrusting: labels)] } ?? []
+      return [.prefer(opinion, distrusting: labels)]
     case .stopped: race = .finished
     }
     return []

@@ -157,9 +157,8 @@ final class TransferJob: Job {
   private func retry(after delay: Seconds, because failure: Failure?, in record: TransferRecord) {
     let cause = failure?.summary ?? "HTTP \(record.status ?? 0)"
     let left = batch.operation.retry.limit - retries
-    let seconds = delay.fixed(delay.rounded() == delay ? 0 : 1)
     console.warn(
-      "\(cause). Will retry in \(seconds) s; \(left) \(left == 1 ? "retry" : "retries") left")
+      "\(cause). Will retry in \(delay.inSeconds); \(left) \(left == 1 ? "retry" : "retries") left")
     retries += 1
     request?.options.alwaysRevalidates = true
     if let hop = record.hops.last, hop.timestamps.ready != nil, let used = hop.candidate?.address {

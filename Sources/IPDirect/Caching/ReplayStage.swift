@@ -74,7 +74,7 @@ final class ReplayStage: HopStage {
   /// `--fail` and `--max-filesize`, as they apply to a response from the network.
   private func applyLimits() throws(Failure) {
     if entry.status >= 400, context.options.failsOnErrorStatus {
-      throw Failure(.httpError, "The requested URL returned error: \(entry.status)")
+      throw .errorStatus(entry.status)
     }
     if context.options.refusesBody(ofSize: entry.wireSize) { throw .tooLarge }
   }
