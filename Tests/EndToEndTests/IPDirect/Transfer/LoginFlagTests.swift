@@ -85,15 +85,9 @@ import Testing
     #expect(proxy.openings.first.map { Array($0.dropFirst(2)) } == methods)
   }
 
-  /// Debian 13's libcurl offers GSS-API to a SOCKS proxy and then refuses to use it.
-  private static func libcurlLogsInToSOCKSByGSSAPI() throws -> Bool {
-    let proxy = try Eavesdropper(replying: Data([5, 1]))
-    return try !Client(program: "curl")
-      .run("-sS", "--socks5-hostname", "127.0.0.1:\(proxy.port)", "http://a.example/")
-      .mentions("not supported")
-  }
-
-  @Test(.kerberos, .enabled(if: try libcurlLogsInToSOCKSByGSSAPI()), arguments: ["rcmd", "other"])
+  /// The libcurls of Debian 12 and 13 forget that they offered GSS-API, unless the proxy's reply has
+  /// arrived by their first read.
+  @Test(.kerberos, .enabled(if: LoadedLibcurl.isAtLeast(8, 23)), arguments: ["rcmd", "other"])
   func socksProxyIsAskedAsTheNamedService(service: String) throws {
     let kerberos = try Self.kerberos.get()
     let client = try kerberos.client()
