@@ -66,9 +66,9 @@ extension EasyHandle {
       listener(context)?.received(body: .init(start: bytes, count: count)) == true ? count : -1
     }
     _ = ipcurl_set_stream_callback(raw, CURLOPT_HEADERFUNCTION) { bytes, _, count, context in
-      let line = Bytes(UnsafeRawBufferPointer(start: bytes, count: count))
-      handle(context)?.headLines.add(line)
-      return listener(context)?.received(headerLine: line) == true ? count : -1
+      guard let handle = handle(context) else { return -1 }
+      handle.headLines.add(UnsafeRawBufferPointer(start: bytes, count: count))
+      return handle.events?.received(headerLine: handle.headLines.latest) == true ? count : -1
     }
     _ = ipcurl_set_stream_callback(raw, CURLOPT_READFUNCTION) { bytes, _, count, context in
       switch listener(context)?.fill(upload: .init(start: bytes, count: count)) {

@@ -95,14 +95,8 @@ package final class EventLoop {
   /// Fires once, when either clock has reached that time.
   package func at(_ time: LoopTime, _ fire: @escaping () -> Void) -> Timer {
     newTimer { number in
-      let fireOnce = { [unowned self] in
-        _ = removeLoopTimer(number)
-        fire()
-      }
-      if time.running < .infinity { runningTimers.add(number, at: time.running, fire: fireOnce) }
-      if time.listening < .infinity {
-        listeningTimers.add(number, at: time.listening, fire: fireOnce)
-      }
+      if time.running < .infinity { runningTimers.add(number, at: time.running, fire: fire) }
+      if time.listening < .infinity { listeningTimers.add(number, at: time.listening, fire: fire) }
     }
   }
 
@@ -197,12 +191,14 @@ package final class EventLoop {
   private func fireTimers() {
     let now = Clock.now
     let time = clock.reading(at: now)
-    while !Signals.wasInterrupted,
-      let fire = timers.takeFirst(dueAt: now) ?? runningTimers.takeFirst(dueAt: time.running)
-        ?? listeningTimers.takeFirst(dueAt: time.listening)
-    {
-      fire()
-    }
+    while !Signals.wasInterrupted, let fire = takeTimer(dueAt: now, time) { fire() }
+  }
+
+  private func takeTimer(dueAt now: Seconds, _ time: LoopTime) -> (() -> Void)? {
+    if let number = timers.first(dueAt: now) { return timers.remove(number) }
+    let number =
+      runningTimers.first(dueAt: time.running) ?? listeningTimers.first(dueAt: time.listening)
+    return number.flatMap(removeLoopTimer)
   }
 
   private func reportDrainedWriters() {

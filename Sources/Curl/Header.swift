@@ -48,5 +48,9 @@ extension Bytes {
   }
 
   /// Whether a request with this method changes nothing on the server, and so may be repeated.
-  package var isSafeMethod: Bool { self == "GET" || self == "HEAD" || self == "OPTIONS" }
+  package var isSafeMethod: Bool { Self.safeMethods.contains(self) }
+
+  /// Each use of a literal allocates, and every request needs these several times.
+  package static let getMethod: Bytes = "GET"
+  private static let safeMethods: [Bytes] = [getMethod, "HEAD", "OPTIONS"]
 }

@@ -1,8 +1,9 @@
 import Base
 import CCurl
 
-/// A URL that libcurl's parser has accepted, so that we and libcurl agree on its host.
-package struct URL: Sendable, CustomStringConvertible {
+/// A URL that libcurl's parser has accepted, so that we and libcurl agree on its host. It never changes,
+/// and is a class because every layer of a transfer holds it.
+package final class URL: Sendable, CustomStringConvertible {
   /// Scheme, host and port. Credentials are sent to one origin only.
   package struct Origin: Hashable, Sendable {
     package let scheme: String
@@ -27,12 +28,14 @@ package struct URL: Sendable, CustomStringConvertible {
   package let explicitPort: Int?
   package let hasCredentials: Bool
   /// The whole URL before an international name became punycode.
-  package private(set) var international: Bytes?
+  package let international: Bytes?
+  package let origin: Origin
+  package let isHTTPS: Bool
 
   private static let anyScheme = UInt32(CURLU_NON_SUPPORT_SCHEME | CURLU_PATH_AS_IS)
 
   /// Without a scheme the URL gets `defaultScheme`.
-  package init(_ typed: Bytes, defaultScheme: String = "http") throws(Failure) {
+  package convenience init(_ typed: Bytes, defaultScheme: String = "http") throws(Failure) {
     let hasScheme = Self.startsWithScheme(typed)
     let text = hasScheme ? typed : "\(defaultScheme)://\(typed)"
     try self.init(Parts(text, flags: Self.anyScheme), text: text)
@@ -44,13 +47,13 @@ package struct URL: Sendable, CustomStringConvertible {
       throw Failure(.malformedURL, "URL rejected: the host is too long")
     }
     host = try Hostname.punycode(spelled)
-    if host != spelled {
-      international = parts[CURLUPART_URL]
-      try parts.set(CURLUPART_HOST, host)
-    }
+    international = host == spelled ? nil : parts[CURLUPART_URL]
+    if international != nil { try parts.set(CURLUPART_HOST, host) }
     self.text = (international == nil ? text : nil) ?? parts[CURLUPART_URL] ?? ""
     scheme = (parts[CURLUPART_SCHEME] ?? "").lowercased.string
+    isHTTPS = scheme == "https"
     explicitPort = parts[CURLUPART_PORT]?.wholeNumber
+    origin = Origin(scheme: scheme, host: host, port: explicitPort ?? (isHTTPS ? 443 : 80))
     hasCredentials =
       self.text.array.contains { $0 == "@" }
       && (parts[CURLUPART_USER] != nil || parts[CURLUPART_PASSWORD] != nil)
@@ -61,9 +64,7 @@ package struct URL: Sendable, CustomStringConvertible {
     return length > 0 && text.has(":", at: length) && text.has("/", at: length + 1)
   }
 
-  package var isHTTPS: Bool { scheme == "https" }
-  package var port: Int { explicitPort ?? (isHTTPS ? 443 : 80) }
-  package var origin: Origin { Origin(scheme: scheme, host: host, port: port) }
+  package var port: Int { origin.port }
 
   /// The host's address, if it is written as one.
   package var address: IPAddress? { IPAddress(host) }

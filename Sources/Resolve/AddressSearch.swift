@@ -100,7 +100,7 @@ package final class AddressSearch {
   ///
   /// - Parameter address: The one that has connected, if one has.
   package func stop(connectedTo address: IPAddress? = nil) {
-    listener = nil
+    guard listener.take() != nil else { return }
     for case .pinnedName(let search) in sources { search.stop() }
     handle(address.map { .connected($0) } ?? .stopped)
   }
@@ -119,7 +119,8 @@ package final class AddressSearch {
   package func handle(_ event: FallbackState.Event) {
     let loop = names.loop
     let actions = state.handle(event, at: loop.time)
-    timer = state.timer.map { loop.at($0) { [weak self] in self?.timerFired() } }
+    let due = state.timer
+    timer = due.map { loop.at($0) { [weak self] in self?.timerFired() } }
     for action in actions { perform(action) }
   }
 

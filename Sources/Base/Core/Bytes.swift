@@ -29,6 +29,7 @@ package struct Bytes: Hashable, Sendable {
   package var string: String { String(decoding: array, as: UTF8.self) }
 
   /// Calls `body` with a NUL-terminated copy.
+  @inline(__always)
   package func withCString<Result>(_ body: (UnsafePointer<CChar>) -> Result) -> Result {
     withUnsafeTemporaryAllocation(of: CChar.self, capacity: array.count + 1) { buffer in
       UnsafeMutableRawBufferPointer(buffer).copyBytes(from: array)
@@ -45,6 +46,8 @@ package struct Bytes: Hashable, Sendable {
 extension Bytes: RandomAccessCollection {
   package var startIndex: Int { 0 }
   package var endIndex: Int { array.count }
+  package var count: Int { array.count }
+  package var isEmpty: Bool { array.isEmpty }
   package subscript(index: Int) -> UInt8 { array[index] }
 }
 

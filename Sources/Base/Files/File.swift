@@ -28,6 +28,7 @@ package final class File: Sendable {
   package let descriptor: Int32
   /// Set by the first queued write. Only the main thread makes those.
   nonisolated(unsafe) var queue: WriteQueue??
+  nonisolated(unsafe) private var knownIsNullDevice: Bool?
 
   init(descriptor: Int32) { self.descriptor = descriptor }
 
@@ -59,6 +60,20 @@ package final class File: Sendable {
   package var isTerminal: Bool { isatty(descriptor) == 1 }
 
   package var status: FileStatus? { FileStatus(of: descriptor) }
+
+  /// It asks once, because each of many transfers may write to this file.
+  package var isNullDevice: Bool {
+    let isNull = knownIsNullDevice ?? (status?.isNullDevice == true)
+    knownIsNullDevice = isNull
+    return isNull
+  }
+
+  /// Makes the descriptor stand for that other open file.
+  func redirect(to other: File) throws(SystemError) {
+    queue = nil
+    knownIsNullDevice = nil
+    _ = try SystemError.retrying { dup2(other.descriptor, descriptor) }
+  }
 
   /// Reads the available bytes, up to the buffer's size. Returns zero at the end of the file.
   package func read(into buffer: UnsafeMutableRawBufferPointer) throws(SystemError) -> Int {

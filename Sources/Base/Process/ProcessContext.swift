@@ -39,8 +39,7 @@ package struct ProcessContext {
     _ = try SystemError.retrying { fchdir(files[3].descriptor) }
     umask(mode_t(creationMask & 0o777))
     for (given, stream) in zip(files, [File.standardInput, .standardOutput, .standardError]) {
-      stream.queue = nil
-      _ = try SystemError.retrying { dup2(given.descriptor, stream.descriptor) }
+      try stream.redirect(to: given)
     }
   }
 

@@ -29,6 +29,7 @@ package final class ConnectionProfile {
   private(set) lazy var networkKey = ConnectionKey.Network(network, unixSocket: unixSocket)
   private(set) lazy var handshakeKey = ConnectionKey.Handshake(
     tls, trust: trust.options, defaults: defaults.authorities)
+  private var lastWay: Way?
 
   package init(
     network: NetworkOptions, unixSocket: UnixSocket? = nil, resolveTable: ResolveTable,
@@ -40,6 +41,14 @@ package final class ConnectionProfile {
     self.tls = tls
     self.trust = trust
     self.defaults = defaults
+  }
+
+  /// The last one is kept, because most runs ask one server many times.
+  func way(between ends: Way.Ends) -> Way {
+    if let lastWay, lastWay.ends == ends { return lastWay }
+    let way = Way(ends, profile: self)
+    lastWay = way
+    return way
   }
 
   /// Whether neither a proxy nor a Unix socket carries the URL.

@@ -10,7 +10,6 @@ package final class Destination {
   /// The URL's own, unless `--connect-to` or Alt-Svc names another.
   package let host: Bytes
   package let port: Int
-  package let proxy: Proxy?
   package let profile: ConnectionProfile
   /// The name that ipcurl verifies in place of the URL's.
   package let verifyName: Bytes?
@@ -21,7 +20,7 @@ package final class Destination {
   /// Another program's bytes will pass untouched. Whatever the URL's scheme, it takes the proxy for
   /// HTTPS, and a tunnel through it.
   package let isTunnel: Bool
-  let key: ConnectionKey
+  private let way: Way
 
   package init(
     url: URL, server: (host: Bytes, port: Int)? = nil, profile: ConnectionProfile,
@@ -30,26 +29,25 @@ package final class Destination {
   ) {
     self.isTunnel = isTunnel
     self.offersHTTP3 = offersHTTP3
-    let origin = url.origin
     self.url = url
     host = server?.host ?? url.host
     port = server?.port ?? url.port
     self.profile = profile
     self.verifyName = verifyName
     self.overridesAltSvc = overridesAltSvc
-    let proxied = isTunnel ? URL.Origin(scheme: "https", host: url.host, port: url.port) : origin
-    proxy =
-      profile.unixSocket == nil
-      ? Proxy(for: proxied, options: profile.network, variables: profile.defaults.proxies) : nil
-    key = ConnectionKey(
-      origin: origin, server: server, proxy: proxy, network: profile.networkKey,
-      handshake: profile.handshakeKey, checksHostName: verifyName == nil)
+    way = profile.way(
+      between: Way.Ends(
+        origin: url.origin, host: host, port: port, isTunnel: isTunnel,
+        checksHostName: verifyName == nil))
   }
 
+  package var proxy: Proxy? { way.proxy }
+  var key: ConnectionKey { way.key }
+  var server: Bytes { way.server }
   package var trust: TrustPolicy { profile.trust }
 
   /// Whether a connection to one can serve the other.
-  package func hasSameKey(as other: Destination) -> Bool { self === other || key == other.key }
+  package func hasSameKey(as other: Destination) -> Bool { way === other.way || key == other.key }
 
   /// HTTPS with certificate verification on.
   package var isVerified: Bool { url.isHTTPS && trust.options.verifies }
@@ -59,9 +57,6 @@ package final class Destination {
 
   /// That host and port, for a report.
   package var diversion: String? { isDiverted ? "\(host):\(port)" : nil }
-
-  /// `host:port`, under which its pin and the health of its addresses are kept.
-  private(set) lazy var server: Bytes = "\(host.lowercased):\(port)"
 
   /// The CAs for an HTTPS proxy, if they include the system's. libcurl may not know where those are,
   /// or would parse their whole bundle for each connection.

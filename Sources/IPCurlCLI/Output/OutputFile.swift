@@ -220,7 +220,7 @@ final class OutputFile {
   }
 
   private func findKind() -> Kind {
-    guard let path else { return file?.status?.isNullDevice == true ? .nowhere : .stream }
+    guard let path else { return file?.isNullDevice == true ? .nowhere : .stream }
     guard overwrites else { return .file }
     let status = FileSystem.status(of: path)
     if status?.isNullDevice == true { return .nowhere }

@@ -52,7 +52,7 @@ final class ResponseWriter: TransferObserver {
     headers = HeaderWriter(
       sink: sink, headerFile: headerFile, includesHeaders: rules.includesHeaders,
       isOnTerminal: isOnTerminal,
-      usesBold: stylesHeaders && terminal?.usesColour == true)
+      usesBold: stylesHeaders)
   }
 
   var writer: QueuedWriter? { sink.writer }

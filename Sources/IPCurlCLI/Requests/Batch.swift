@@ -19,6 +19,7 @@ final class Batch {
   /// Standard input, where a report sends it many times.
   private var heldInput: File?
 
+  /// All its requests are copies of the first, and so share their options.
   private var template: Request?
   /// The ports in the files of `--ip` that have not been warned of.
   private var unmentionedPorts: Set<Int>
@@ -117,7 +118,7 @@ final class Batch {
       if let path = target.upload { Request.Body.upload(try source(path)) } else { try body.make() }
     let url = try url(for: target)
     var request = template ?? Request(url: url, options: options, trust: trust)
-    template = request
+    if template == nil { template = request }
     request.url = url
     request.body = body
     if !unmentionedPorts.isEmpty { warnOfPorts(otherThanThatOf: url, for: target) }

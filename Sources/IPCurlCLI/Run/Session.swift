@@ -18,6 +18,8 @@ final class Session {
   let summaryWriter: QueuedWriter
   /// Standard output, if it is a terminal.
   let terminal: Terminal?
+  /// Whether the names of headers are bold there.
+  let stylesHeaders: Bool
   let pacer: Pacer
   private(set) var progress: RunProgress?
   private let batches: [Batch]
@@ -46,6 +48,7 @@ final class Session {
       showsErrors: !settings.console.isSilent || settings.console.showsErrors)
     terminal =
       File.standardOutput.isTerminal ? Terminal(.standardOutput, environment: environment) : nil
+    stylesHeaders = settings.console.stylesHeaders && terminal?.usesColour == true
     summaryWriter = QueuedWriter(in: console.output, letsReaderLeave: true)
     if showsProgress, !reporter.writesDataToStandardError {
       let meter = ProgressMeter(

@@ -83,7 +83,7 @@ final class TransferJob: Job {
     let writer = ResponseWriter(
       for: request, to: target, of: batch, console: console,
       headerFile: try session.files.headerFile(for: batch),
-      terminal: session.terminal, stylesHeaders: session.settings.console.stylesHeaders)
+      terminal: session.terminal, stylesHeaders: session.stylesHeaders)
     self.writer = writer
     let output = writer.sink.output
     reader = ReaderWait(for: writer.sink, maxTime: batch.options.maxTime, loop: loop)

@@ -1,6 +1,7 @@
 import Base
 import Connect
 import Curl
+import HTTPDNS
 import TLS
 
 /// What is derived from a request's options, made once for all the requests that share them.
@@ -9,21 +10,36 @@ package final class PreparedOptions {
   package let profile: ConnectionProfile
   private(set) lazy var curlOptions = options.curlOptions
   private(set) lazy var nameService = client.nameService(for: options, trust: profile.trust.options)
+  /// Whether a login may take more than one request.
+  let negotiatesLogin: Bool
+  /// Whether a request leaves no state in its easy handle. A handle remembers how it logged in, and
+  /// saves Alt-Svc entries only when it is freed.
+  let allowsHandleReuse: Bool
   private unowned let client: Client
 
   init(_ options: RequestOptions, trust: TrustPolicy, client: Client) {
     self.options = options
     self.client = client
+    negotiatesLogin = options.negotiatesLogin
+    allowsHandleReuse =
+      !negotiatesLogin && !options.usesNetrc && options.altSvcFile == nil
+      && options.httpCache == nil
     profile = ConnectionProfile(
       network: options.network, unixSocket: options.unixSocket, resolveTable: options.resolveTable,
       tls: options.tls, trust: trust, defaults: client.defaults)
   }
 
-  /// Whether a request leaves no state in its easy handle. A handle remembers how it logged in, and
-  /// saves Alt-Svc entries only when it is freed.
-  var allowsHandleReuse: Bool {
-    !options.negotiatesLogin && !options.usesNetrc && options.altSvcFile == nil
-      && options.httpCache == nil
+  /// What the search for the destination's addresses may do.
+  func rules(for destination: Destination) -> FallbackState.Rules {
+    var rules = FallbackState.Rules(
+      isVerified: destination.isVerified, fallsBack: options.dns.fallsBack,
+      allowsExpired: options.dns.allowsExpired,
+      // SOCKS4 can carry only IPv4 addresses.
+      family: destination.proxy?.kind == .socks4 ? .v4 : options.network.family)
+    rules.believesSystem = options.dns.believesSystem || destination.isTunnel
+    rules.connectLimit =
+      options.connectTimeout.map { min($0, options.maxTime ?? $0) } ?? options.maxTime
+    return rules
   }
 }
 

@@ -51,7 +51,6 @@ final class Connector: RaceDelegate {
     prepared: PreparedOptions, client: Client, started: (transfer: Seconds, hop: Seconds),
     route chosen: Route? = nil
   ) throws(Failure) {
-    let options = prepared.options
     self.client = client
     self.requestHeaders = requestHeaders
     transferStarted = started.transfer
@@ -60,28 +59,24 @@ final class Connector: RaceDelegate {
     if let chosen {
       route = chosen
     } else {
-      route = try client.router.route(to: destination, options: options, isFirstHost: isFirstHost)
+      route = try client.router.route(
+        to: destination, options: prepared.options, isFirstHost: isFirstHost)
     }
 
     // Without CAs the lookup would fail first, and hide the cause.
     try client.transport.dialer.authorities(for: destination)
 
     let names = prepared.nameService
-    var rules = FallbackState.Rules(
-      isVerified: destination.isVerified, fallsBack: options.dns.fallsBack,
-      allowsExpired: options.dns.allowsExpired,
-      // SOCKS4 can carry only IPv4 addresses.
-      family: destination.proxy?.kind == .socks4 ? .v4 : options.network.family)
-    rules.believesSystem = options.dns.believesSystem || destination.isTunnel
-    rules.connectLimit = [options.connectTimeout, options.maxTime].compactMap { $0 }.min()
     search = AddressSearch(
-      for: destination.host, route: route, rules: rules, names: names, log: client.log,
+      for: destination.host, route: route, rules: prepared.rules(for: destination), names: names,
+      log: client.log,
       started: started.hop)
 
     let health =
       if case .httpdns = route { names.addressHealth } else { names.transientAddressHealth }
     race = AddressRace(
-      to: destination, dialer: client.transport.dialer, ranking: health, delay: options.raceDelay,
+      to: destination, dialer: client.transport.dialer, ranking: health,
+      delay: prepared.options.raceDelay,
       tried: tried)
   }
 
@@ -130,17 +125,6 @@ final class Connector: RaceDelegate {
   func close() {
     end()
     race.stop()
-  }
-
-  /// The same, and returns the hop's record with what is known of the attempts. It takes a copy,
-  /// because libcurl traces the end of an attempt, and the trace reads the caller's record.
-  func close(completing record: HopRecord) -> HopRecord {
-    var record = record
-    end()
-    describe(in: &record)
-    race.stop()
-    record.attempts = attemptRecords
-    return record
   }
 
   /// Writes the addresses, the certificate and the times so far into the hop's record.

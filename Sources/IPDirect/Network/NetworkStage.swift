@@ -22,6 +22,9 @@ final class NetworkStage: HopStage, ConnectorDelegate {
   /// The handle of the hop before. The first attempt takes it.
   private var inherited: ConfiguredHandle?
   private var connector: Connector?
+  /// The handle that carries the request, once an address has connected.
+  private var handle: EasyHandle?
+  private let isSafeMethod: Bool
   /// Made when the transfer first has to pause.
   private var flowControl: FlowControl?
   private var redirectTimer: EventLoop.Timer?
@@ -34,8 +37,6 @@ final class NetworkStage: HopStage, ConnectorDelegate {
   private var completion: ((HopResult) -> Void)?
 
   private var client: Client { context.client }
-  /// The handle that carries the request, once an address has connected.
-  private var handle: EasyHandle? { connector?.winner?.handle }
 
   /// - Parameter conditions: Header lines that the HTTP cache adds to revalidate a stored response.
   init(
@@ -49,8 +50,9 @@ final class NetworkStage: HopStage, ConnectorDelegate {
     inherited = handle
     headers = hop.headers(from: context.options.headers) + conditions
     record = HopRecord(hop, started: started)
+    isSafeMethod = record.method.isSafeMethod
     relay = ResponseRelay(
-      observer: observer, prepared: context.prepared, isSafeMethod: hop.method.isSafeMethod)
+      observer: observer, prepared: context.prepared, isSafeMethod: isSafeMethod)
   }
 
   var progress: Progress? {
@@ -98,8 +100,8 @@ final class NetworkStage: HopStage, ConnectorDelegate {
         requestHeaders: headers, tried: context.request.triedAddresses, prepared: context.prepared,
         client: client,
         started: (context.started, record.timestamps.started), route: hop.candidate?.route)
-      connector.admitsAddress = context.request.admitsAddress.map { [hop] admits in
-        { admits($0, $1, hop.url) }
+      if let admits = context.request.admitsAddress {
+        connector.admitsAddress = { [url = hop.url] in admits($0, $1, url) }
       }
       self.connector = connector
       connector.start(for: self)
@@ -138,7 +140,7 @@ final class NetworkStage: HopStage, ConnectorDelegate {
       let version = destination.offersHTTP3 ? CURL_HTTP_VERSION_3 : CURL_HTTP_VERSION_NONE
       try configured.handle.apply(CurlOption(CURLOPT_HTTP_VERSION, Int(version)))
     }
-    if context.options.recordsDetails, hop.body.impliedMethod != "GET" {
+    if context.options.recordsDetails, hop.body.impliedMethod != .getMethod {
       configured.handle.reportUploadProgress()
     }
     if needsNotes { configured.handle.enableTrace() }
@@ -147,12 +149,14 @@ final class NetworkStage: HopStage, ConnectorDelegate {
 
   /// `ResendGuard` reads libcurl's notes for an unsafe request that may get a reused connection.
   private var needsNotes: Bool {
-    let request = context.request
-    let isFirst = hop.count == 0 && request.serial == 0 && request.triedAddresses.isEmpty
-    return !isFirst && !hop.method.isSafeMethod
+    guard !isSafeMethod else { return false }
+    return hop.count > 0 || context.request.serial != 0 || !context.request.triedAddresses.isEmpty
   }
 
-  func connected(by attempt: Attempt) { relay.received(proxyHeaderLines: attempt.proxyHeaderLines) }
+  func connected(by attempt: Attempt) {
+    handle = attempt.handle
+    relay.received(proxyHeaderLines: attempt.proxyHeaderLines)
+  }
 
   func connectFailed(_ failure: Failure) { finish(failure) }
 
@@ -202,14 +206,14 @@ final class NetworkStage: HopStage, ConnectorDelegate {
       relay.resendGuard.noteNotSent()
       return false
     }
-    if !hop.method.isSafeMethod, handle.sealConnectionIfClosed(among: &client.sockets) {
+    if !isSafeMethod, handle.sealConnectionIfClosed(among: &client.sockets) {
       relay.resendGuard.noteNotSent()
     }
     return true
   }
 
   private func unansweredFailure(on handle: EasyHandle) -> Failure {
-    guard !hop.method.isSafeMethod, !handle.hasResponse(toRequest: 0) else {
+    guard !isSafeMethod, !handle.hasResponse(toRequest: 0) else {
       return Failure(
         .emptyResponse, "The server broke off its response, so the request was not sent again")
     }
@@ -288,7 +292,7 @@ final class NetworkStage: HopStage, ConnectorDelegate {
       failure?.message = "The server broke off its response"
     }
     // libcurl has failed to connect for a resend. "Could not connect" would say that nothing was sent.
-    if failure?.code == .couldNotConnect, !hop.method.isSafeMethod, relay.response == nil {
+    if failure?.code == .couldNotConnect, !isSafeMethod, relay.response == nil {
       failure = unansweredFailure(on: attempt.handle)
     }
     // libcurl takes a redirect for the final response, and so applies resuming, size limits and
@@ -322,7 +326,10 @@ final class NetworkStage: HopStage, ConnectorDelegate {
     describeResponse(in: &record)
     guard let connector else { return completion(HopResult(record: record, failure: failure)) }
     if handle == nil { relay.received(proxyHeaderLines: connector.lastProxyHeaderLines) }
-    record = connector.close(completing: record)
+    connector.describe(in: &record)
+    // In two steps, because libcurl traces the end of an attempt, and the trace reads the record.
+    connector.close()
+    record.attempts = connector.attemptRecords
     let destination = connector.destination
     // Do not pool a handle that was paused: it may still be paused.
     if let handle, failure == nil, record.redirectTarget == nil, usesHandlePool, !wasPaused {

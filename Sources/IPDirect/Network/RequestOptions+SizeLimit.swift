@@ -10,7 +10,7 @@ extension RequestOptions {
     let isLeftOut =
       [204, 304].contains(head.status) || (failsOnErrorStatus && head.status >= 400)
       || (negotiatesLogin && [401, 407].contains(head.status))
-    guard maxFileSize > 0, ignoresContentLength != true, !isLeftOut,
+    guard ignoresContentLength != true, !isLeftOut,
       head.headers.values("Transfer-Encoding").isEmpty,
       let length = head.headers.values("Content-Length").last, !length.isEmpty,
       length.allSatisfy(\.isDigit)

@@ -28,7 +28,7 @@ final class ResponseRelay {
     self.observer = observer
     self.prepared = prepared
     resendGuard = ResendGuard(
-      isSafeMethod: isSafeMethod, negotiatesLogin: prepared.options.negotiatesLogin)
+      isSafeMethod: isSafeMethod, negotiatesLogin: prepared.negotiatesLogin)
     remaining = prepared.options.maxFileSize > 0 ? prepared.options.maxFileSize : .max
   }
 
@@ -87,7 +87,8 @@ final class ResponseRelay {
       !isFinal && head.headers.values("Connection").contains { $0.equalsIgnoringCase("close") }
     deliver { () throws(Failure) in
       try observer.received(head: head, isFinal: isFinal)
-      if isFinal, prepared.options.refusesBody(announcedIn: head) { throw .tooLarge }
+      guard isFinal, prepared.options.maxFileSize > 0 else { return }
+      if prepared.options.refusesBody(announcedIn: head) { throw .tooLarge }
     }
   }
 

@@ -22,7 +22,7 @@ package struct Request {
 
     var impliedMethod: Bytes {
       switch self {
-      case .none: "GET"
+      case .none: .getMethod
       case .upload: "PUT"
       default: "POST"
       }
@@ -64,7 +64,8 @@ package struct Request {
   /// A GET for a whole body, or for its rest.
   package var isPlainGET: Bool {
     guard case .none = body, options.range == nil, !options.wantsHeadOnly else { return false }
-    return options.customMethod ?? "GET" == "GET" && options.headers.headerValue("range") == nil
+    return options.customMethod ?? .getMethod == .getMethod
+      && !options.headers.contains { $0.headerName == "range" }
   }
 
   /// Whether the server may answer with a 304.

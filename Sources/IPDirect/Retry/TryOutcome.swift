@@ -37,7 +37,7 @@ package struct TryOutcome: Equatable {
       next = .startAgain
       body = .discard
       failure = cause
-    } else if policy.covers(ended, failure: cause),
+    } else if policy.allowsRetry(after: tries), policy.covers(ended, failure: cause),
       let (offset, fate) = Self.planRetry(of: ended, after: cause),
       let delay = policy.delay(after: ended.record.hops.last?.response, tries: tries)
     {

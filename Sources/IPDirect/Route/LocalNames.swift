@@ -43,10 +43,8 @@ final class LocalNames {
 
   /// The local domains under which the system would try the host before it tries the host itself.
   func searchDomains(before host: Bytes) -> [Hostname] {
-    guard !host.hasSuffix("."), host.array.count(where: { $0 == "." }) < search.dotThreshold else {
-      return []
-    }
-    return search.domains
+    guard !host.has(".", at: host.count - 1), !search.domains.isEmpty else { return [] }
+    return host.array.count { $0 == "." } < search.dotThreshold ? search.domains : []
   }
 
   /// `home.arpa` is for local networks (RFC 8375), though the list has a rule for `arpa`.

@@ -26,8 +26,7 @@ package struct Peer {
 
   /// From the leaf to a trusted CA; empty unless verification succeeded on this very connection.
   package var verifiedChain: [Certificate] {
-    SSL_get_verify_result(session) == X509_V_OK
-      ? Certificate.list(SSL_get0_verified_chain(session)) : []
+    SSL_get_verify_result(session) == X509_V_OK ? VerifyRecorder.of(session)?.chain ?? [] : []
   }
 
   package var handshake: Handshake {

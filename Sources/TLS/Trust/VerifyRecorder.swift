@@ -43,10 +43,16 @@ package final class VerifyRecorder {
       }, owned)
     SSL_CTX_set_info_callback(context) { session, event, _ in
       guard event & (SSL_CB_HANDSHAKE_START | SSL_CB_EXIT) != 0,
-        let owned = SSL_CTX_get_ex_data(SSL_get_SSL_CTX(session), VerifyRecorder.slot)
+        let recorder = VerifyRecorder.of(session)
       else { return }
-      let recorder = Unmanaged<VerifyRecorder>.fromOpaque(owned).takeUnretainedValue()
       event & SSL_CB_EXIT != 0 ? recorder.stepEnds() : recorder.handshakeStarts(session)
+    }
+  }
+
+  /// That of the connection with this `SSL`.
+  static func of(_ session: OpaquePointer?) -> VerifyRecorder? {
+    SSL_CTX_get_ex_data(SSL_get_SSL_CTX(session), slot).map {
+      Unmanaged<VerifyRecorder>.fromOpaque($0).takeUnretainedValue()
     }
   }
 
