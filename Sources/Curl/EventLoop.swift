@@ -37,6 +37,7 @@ package final class EventLoop {
   private var watches: [(number: Int, descriptor: Int32, ready: () -> Void)] = []
   private var lastNumber = 0
   private var hasNewTransfer = false
+  private var requests = RequestGathering()
 
   /// Keeps up to `idleConnections` open for reuse.
   package init(idleConnections: Int) {
@@ -69,6 +70,11 @@ package final class EventLoop {
   package func remove(_ handle: EasyHandle) {
     guard let entry = transfers.removeValue(forKey: handle.raw) else { return }
     withExtendedLifetime(entry) { _ = curl_multi_remove_handle(raw, handle.raw) }
+  }
+
+  /// Call just before libcurl sends the handle's request. It may then leave together with others.
+  package func gatherRequest(of handle: EasyHandle) {
+    if transfers.count > 1 { requests.add(handle) }
   }
 
   /// Wakes the transfers that wait to share a connection. When it turns out to be HTTP/1.1, newer
@@ -138,8 +144,7 @@ package final class EventLoop {
   package func run(until isFinished: () -> Bool) {
     while !isFinished(), !Signals.wasInterrupted {
       hasNewTransfer = false
-      var running: Int32 = 0
-      curl_multi_perform(raw, &running)
+      advanceTransfers()
       reportFinishedTransfers()
       fireTimers()
       reportDrainedWriters()
@@ -152,6 +157,14 @@ package final class EventLoop {
         recordWait(from: now, to: now, limit: 0)
       }
     }
+  }
+
+  private func advanceTransfers() {
+    var running: Int32 = 0
+    output?.isGathering = transfers.count > 1
+    curl_multi_perform(raw, &running)
+    requests.send()
+    output?.endGathering()
   }
 
   private func newNumber() -> Int {

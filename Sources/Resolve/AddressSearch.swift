@@ -119,8 +119,7 @@ package final class AddressSearch {
   package func handle(_ event: FallbackState.Event) {
     let loop = names.loop
     let actions = state.handle(event, at: loop.time)
-    let due = state.timer
-    timer = due.map { loop.at($0) { [weak self] in self?.timerFired() } }
+    timer = state.timer.map { loop.at($0) { [weak self] in self?.timerFired() } }
     for action in actions { perform(action) }
   }
 

@@ -29,13 +29,12 @@ package struct Bytes: Hashable, Sendable {
   package var string: String { String(decoding: array, as: UTF8.self) }
 
   /// Calls `body` with a NUL-terminated copy.
-  @inline(__always)
   package func withCString<Result>(_ body: (UnsafePointer<CChar>) -> Result) -> Result {
-    withUnsafeTemporaryAllocation(of: CChar.self, capacity: array.count + 1) { buffer in
-      UnsafeMutableRawBufferPointer(buffer).copyBytes(from: array)
-      buffer[array.count] = 0
-      return body(buffer.baseAddress.unsafelyUnwrapped)
-    }
+    let copy = UnsafeMutableBufferPointer<CChar>.allocate(capacity: array.count + 1)
+    defer { copy.deallocate() }
+    array.withUnsafeBytes(UnsafeMutableRawBufferPointer(copy).copyMemory(from:))
+    copy[array.count] = 0
+    return body(copy.baseAddress.unsafelyUnwrapped)
   }
 
   package static func + (left: Bytes, right: Bytes) -> Bytes { Bytes(left.array + right.array) }

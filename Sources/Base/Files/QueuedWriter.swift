@@ -8,7 +8,7 @@ package final class QueuedWriter {
   package private(set) var failure: SystemError?
   package internal(set) var queuedBytes = 0
   /// How each output is named in an error, by the queue that it has waited in.
-  private var subjects: [ObjectIdentifier: String] = [:]
+  private var subjects: [(queue: ObjectIdentifier, subject: String)] = []
   private var failedQueue: ObjectIdentifier?
 
   /// Whether a reader may leave once it has had the start of a short output.
@@ -45,7 +45,8 @@ package final class QueuedWriter {
   {
     try Failure.prefixing(subject(), code: .writeError) { try write(buffer, to: file) }
     guard let queue = queues.queue(of: file), queue.size > 0 else { return }
-    subjects[ObjectIdentifier(queue)] = subject()
+    subjects.removeAll { $0.queue == ObjectIdentifier(queue) }
+    subjects.append((ObjectIdentifier(queue), subject()))
   }
 
   package func write(_ bytes: Bytes, to file: File, subject: @autoclosure () -> String)
@@ -57,10 +58,9 @@ package final class QueuedWriter {
 
   /// `failure`, with the name of the output that it is about.
   package var lateFailure: Failure? {
-    failure.map {
-      Failure(
-        .writeError, failedQueue.flatMap { subjects[$0] } ?? "Failure writing output", because: $0)
-    }
+    guard let failure else { return nil }
+    let subject = subjects.first { $0.queue == failedQueue }?.subject
+    return Failure(.writeError, subject ?? "Failure writing output", because: failure)
   }
 
   func fail(_ error: SystemError, in queue: WriteQueue) {

@@ -18,6 +18,8 @@ package final class WriteQueue {
   /// curl buffers this much and writes it at once, so it does not notice a reader such as `grep -q`
   /// that leaves in the middle.
   private static let shortOutput = 4096
+  /// Shorter pieces are joined for one write, up to this many bytes.
+  private static let joinLimit = 16384
 
   private(set) var size = 0
   let pipe: NonBlockingPipe
@@ -26,6 +28,7 @@ package final class WriteQueue {
   /// All the bytes that writers have passed in.
   private var offered = 0
   private var hasHadReader = false
+  private var hasFailed = false
   /// Once Ctrl-C has been seen: when to stop waiting for the reader.
   private var deadline: Seconds?
 
@@ -42,6 +45,12 @@ package final class WriteQueue {
 
   func write(_ buffer: UnsafeRawBufferPointer, for writer: QueuedWriter) throws(SystemError) {
     offered += buffer.count
+    // The first bytes, and any after a failure, go at once, so that their writer hears what is wrong.
+    if owner.isGathering, offered > Self.shortOutput, !hasFailed,
+      size + buffer.count < Self.joinLimit
+    {
+      return enqueue(buffer, for: writer)
+    }
     do {
       try writeOrQueue(buffer, for: writer)
       hasHadReader = true
@@ -54,18 +63,23 @@ package final class WriteQueue {
   private func writeOrQueue(_ buffer: UnsafeRawBufferPointer, for writer: QueuedWriter)
     throws(SystemError)
   {
-    try writeChunks()
+    // Joining the chunks is in vain while the pipe is full.
+    if !chunks.isEmpty, File.isWritable(descriptor) { try writeChunks() }
     var rest = buffer
     while chunks.isEmpty, !rest.isEmpty {
       rest = UnsafeRawBufferPointer(rebasing: rest.dropFirst(try pipe.write(rest)))
       guard rest.isEmpty || File.isWritable(descriptor, within: Self.shortWait) else { break }
     }
-    guard !rest.isEmpty else { return }
-    if chunks.isEmpty { owner.backlogged.append(self) }
-    chunks.append(Chunk(bytes: ArraySlice(rest), writer: writer))
-    size += rest.count
-    writer.queuedBytes += rest.count
+    enqueue(rest, for: writer)
     try drain(to: Self.sizeLimit)
+  }
+
+  private func enqueue(_ buffer: UnsafeRawBufferPointer, for writer: QueuedWriter) {
+    guard !buffer.isEmpty else { return }
+    if chunks.isEmpty { owner.backlogged.append(self) }
+    chunks.append(Chunk(bytes: ArraySlice(buffer), writer: writer))
+    size += buffer.count
+    writer.queuedBytes += buffer.count
   }
 
   /// Blocks until no more than that many bytes are left.
@@ -85,26 +99,46 @@ package final class WriteQueue {
   }
 
   private func writeChunks() throws(SystemError) {
-    while let chunk = chunks.first {
+    while !chunks.isEmpty {
       let count: Int
       do {
-        count = try chunk.bytes.withUnsafeBufferPointer { buffer throws(SystemError) in
+        count = try nextBytes.withUnsafeBufferPointer { buffer throws(SystemError) in
           try pipe.write(UnsafeRawBufferPointer(buffer))
         }
       } catch {
         throw fail(error)
       }
       guard count > 0 else { return }
-      release(count, of: chunk.writer)
-      // Emptying the chunk frees its bytes, which the slice of chunks would keep.
-      chunks[chunks.startIndex].bytes =
-        count < chunk.bytes.count ? chunk.bytes.dropFirst(count) : []
-      if count == chunk.bytes.count { chunks.removeFirst() }
-      unlistIfEmpty()
+      removeWritten(count)
     }
   }
 
+  /// The first chunk, with as many more as fit within `joinLimit`.
+  private var nextBytes: ArraySlice<UInt8> {
+    var bytes = chunks[chunks.startIndex].bytes
+    for chunk in chunks.dropFirst() {
+      guard bytes.count + chunk.bytes.count <= Self.joinLimit else { break }
+      bytes += chunk.bytes
+    }
+    return bytes
+  }
+
+  private func removeWritten(_ count: Int) {
+    var rest = count
+    while rest > 0, let chunk = chunks.first {
+      let written = min(rest, chunk.bytes.count)
+      let isWhole = written == chunk.bytes.count
+      rest -= written
+      release(written, of: chunk.writer)
+      // Emptying the chunk frees its bytes, which the slice of chunks would keep.
+      chunks[chunks.startIndex].bytes = isWhole ? [] : chunk.bytes.dropFirst(written)
+      if isWhole { chunks.removeFirst() }
+    }
+    unlistIfEmpty()
+  }
+
   private func fail(_ error: SystemError) -> SystemError {
+    hasFailed = true
     for chunk in chunks {
       chunk.writer.fail(error, in: self)
       release(chunk.bytes.count, of: chunk.writer)

@@ -7,6 +7,8 @@ package final class WriteQueues {
 
   /// The queues that hold bytes.
   package internal(set) var backlogged: [WriteQueue] = []
+  /// While it is set, short pieces wait in their queues, so that those of many transfers share a write.
+  package var isGathering = false
   private var known: [Known] = []
 
   package init() {}
@@ -16,6 +18,13 @@ package final class WriteQueues {
 
   /// Blocks until every queue is written. Each writer learns of its own failure.
   package func drain() { for queue in backlogged { try? queue.drain() } }
+
+  /// Writes what has been gathered, as far as there is room.
+  package func endGathering() {
+    guard isGathering else { return }
+    isGathering = false
+    for queue in backlogged { queue.flush() }
+  }
 
   /// `nil` for a file or a device, which is written directly.
   func queue(of file: File) -> WriteQueue? {

@@ -60,3 +60,12 @@ package struct SocketOptions: Equatable, Sendable {
     return setsockopt(socket, option.level, option.name, &raw, size) == 0
   }
 }
+
+extension SocketOptions {
+  /// While a TCP socket is corked, it sends only full packets. Any other descriptor ignores this.
+  package static func setCorked(_ isCorked: Bool, _ descriptor: Int32) {
+    var value: Int32 = isCorked ? 1 : 0
+    setsockopt(
+      descriptor, Int32(IPPROTO_TCP), TCP_CORK, &value, socklen_t(MemoryLayout<Int32>.size))
+  }
+}

@@ -25,6 +25,13 @@ package struct SocketsByPort {
     return true
   }
 
+  /// One of the sockets with that local port.
+  package mutating func socket(boundTo port: Int) -> Int32? {
+    if let known = found[port], Self.isBound(known, to: port) { return known }
+    found[port] = OpenConnection.all.map(\.descriptor).first { Self.isBound($0, to: port) }
+    return found[port]
+  }
+
   private static func isClosed(_ descriptor: Int32) -> Bool {
     File.wait(descriptor, for: Int32(IPCURL_POLL_PEER_CLOSED), seconds: 0)
   }

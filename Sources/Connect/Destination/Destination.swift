@@ -47,7 +47,12 @@ package final class Destination {
   package var trust: TrustPolicy { profile.trust }
 
   /// Whether a connection to one can serve the other.
-  package func hasSameKey(as other: Destination) -> Bool { way === other.way || key == other.key }
+  package func hasSameKey(as other: Destination) -> Bool {
+    goesSameWay(as: other) || key == other.key
+  }
+
+  /// Whether the two are known to differ in nothing but the rest of their URLs.
+  package func goesSameWay(as other: Destination) -> Bool { way === other.way }
 
   /// HTTPS with certificate verification on.
   package var isVerified: Bool { url.isHTTPS && trust.options.verifies }

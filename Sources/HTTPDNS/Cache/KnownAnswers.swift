@@ -21,6 +21,7 @@ package final class KnownAnswers {
   private static let denialLifetime: Seconds = 5
 
   private let options: DNSOptions
+  private let leadingHostsFiles: [Resolver]
   private let disk: AnswerCache?
   private var memory: [Hostname: (resolution: Resolution, expiry: Seconds)] = [:]
   private var denials = ExpiringMap<Hostname, [LookupCause]>()
@@ -30,6 +31,7 @@ package final class KnownAnswers {
   /// `interface` is part of each key on disk, because a CDN's answer depends on who asks.
   package init(options: DNSOptions, directory: CacheDirectory?, interface: Bytes?) {
     self.options = options
+    leadingHostsFiles = Array(options.resolvers.prefix { $0.hostsFile != nil })
     let scope: Bytes = "\(options.clientSubnet?.description ?? "") \(interface ?? "")"
     disk = directory.map { AnswerCache(directory: $0, scope: scope) }
   }
@@ -135,8 +137,8 @@ package final class KnownAnswers {
 
   /// A hosts file at the head of the chain comes before the cached answers of later resolvers.
   private func findInLeadingHostsFiles(_ question: Question) -> Resolution? {
-    for resolver in options.resolvers {
-      guard case .hosts(let file) = resolver.kind else { break }
+    for resolver in leadingHostsFiles {
+      guard let file = resolver.hostsFile else { continue }
       let answers = question.answers(from: file.addresses(of: question.name))
       guard var found = Resolution(answers, resolver: resolver.label) else { continue }
       found.isFromHostsFile = true

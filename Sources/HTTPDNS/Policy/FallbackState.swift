@@ -97,6 +97,8 @@ package struct FallbackState {
 
   /// Every address that has been given to the race.
   package private(set) var offered: [IPAddress] = []
+  /// When to send `timerFired`, if at all.
+  package private(set) var timer: LoopTime?
 
   package let rules: Rules
   private var race = Race.idle
@@ -130,8 +132,7 @@ package struct FallbackState {
 
   package init(_ rules: Rules) { self.rules = rules }
 
-  /// When to send `timerFired`, if at all.
-  package var timer: LoopTime? {
+  private var nextDue: LoopTime? {
     guard race != .finished else { return nil }
     var timer = LoopTime(
       running: stallDue ?? .infinity,
@@ -148,6 +149,7 @@ package struct FallbackState {
 
   package mutating func handle(_ event: Event, at now: LoopTime) -> [Action] {
     guard race != .finished else { return [] }
+    defer { timer = nextDue }
     switch event {
     case .routedToKnown(let addresses, let source):
       return start(withKnown: addresses, source, at: now)

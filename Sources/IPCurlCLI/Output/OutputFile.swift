@@ -69,7 +69,7 @@ final class OutputFile {
   }
 
   var writeSubject: String {
-    "Failure writing output to \(path.map { "'\($0)'" } ?? "destination")"
+    path.map { "Failure writing output to '\($0)'" } ?? "Failure writing output to destination"
   }
 
   func writing(_ work: () throws -> Void) throws(Failure) {

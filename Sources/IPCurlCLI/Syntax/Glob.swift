@@ -117,7 +117,8 @@ struct Glob {
         continue
       case .list(let items): match.captures.append(items[choice])
       case .numbers(let first, let step, _, let width):
-        match.captures.append(Bytes(String(first + choice * step).padded(left: width, with: "0")))
+        let digits = String(first + choice * step)
+        match.captures.append(Bytes(width > 1 ? digits.padded(left: width, with: "0") : digits))
       }
       match.text += match.captures[match.captures.count - 1]
     }

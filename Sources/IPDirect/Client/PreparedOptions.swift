@@ -16,6 +16,7 @@ package final class PreparedOptions {
   /// saves Alt-Svc entries only when it is freed.
   let allowsHandleReuse: Bool
   private unowned let client: Client
+  private var lastRouted: (destination: Destination, isFirstHost: Bool, route: Route)?
 
   init(_ options: RequestOptions, trust: TrustPolicy, client: Client) {
     self.options = options
@@ -27,6 +28,18 @@ package final class PreparedOptions {
     profile = ConnectionProfile(
       network: options.network, unixSocket: options.unixSocket, resolveTable: options.resolveTable,
       tls: options.tls, trust: trust, defaults: client.defaults)
+  }
+
+  /// The last one is kept, because most runs ask one server many times.
+  func route(to destination: Destination, isFirstHost: Bool) throws(Failure) -> Route {
+    if let lastRouted, lastRouted.isFirstHost == isFirstHost,
+      lastRouted.destination.goesSameWay(as: destination)
+    {
+      return lastRouted.route
+    }
+    let route = try client.router.route(to: destination, options: options, isFirstHost: isFirstHost)
+    lastRouted = (destination, isFirstHost, route)
+    return route
   }
 
   /// What the search for the destination's addresses may do.

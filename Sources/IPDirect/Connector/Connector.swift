@@ -59,8 +59,7 @@ final class Connector: RaceDelegate {
     if let chosen {
       route = chosen
     } else {
-      route = try client.router.route(
-        to: destination, options: prepared.options, isFirstHost: isFirstHost)
+      route = try prepared.route(to: destination, isFirstHost: isFirstHost)
     }
 
     // Without CAs the lookup would fail first, and hide the cause.
@@ -136,6 +135,7 @@ final class Connector: RaceDelegate {
     // Without a winner, the record is of the attempt that the error is about.
     if let attempt = race.winner ?? attemptRecords.mostRelevantIndex.map({ race.attempts[$0] }) {
       record.info = TransferInfo(attempt.handle, usedProxy: destination.proxy != nil)
+      if prepared.options.recordsDetails { record.info.addDetails(of: attempt.handle) }
       record.candidate = candidate(of: attempt)
       record.certificate = attempt.certificate
       record.verifiedChain = race.winner?.verifiedChain ?? []

@@ -40,11 +40,11 @@ extension Hop {
   /// Sets every option that a redirect can change, because the handle may have served the hop
   /// before.
   func applyHopOptions(to handle: EasyHandle, headers: [Bytes]) throws(Failure) {
-    try handle.apply([
-      CurlOption(CURLOPT_URL, url.text), CurlOption(CURLOPT_HTTPHEADER, .list(headers)),
-      CurlOption(CURLOPT_REFERER, referer), CurlOption(CURLOPT_CUSTOMREQUEST, customMethod),
-      CurlOption(CURLOPT_HTTPGET, true),
-    ])
+    try handle.apply(CurlOption(CURLOPT_URL, url.text))
+    try handle.apply(CurlOption(CURLOPT_HTTPHEADER, .list(headers)))
+    try handle.apply(CurlOption(CURLOPT_REFERER, referer))
+    try handle.apply(CurlOption(CURLOPT_CUSTOMREQUEST, customMethod))
+    try handle.apply(CurlOption(CURLOPT_HTTPGET, true))
     switch body {
     case .none: break
     case .data(let data): try handle.post(data)

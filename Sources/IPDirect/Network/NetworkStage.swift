@@ -209,6 +209,7 @@ final class NetworkStage: HopStage, ConnectorDelegate {
     if !isSafeMethod, handle.sealConnectionIfClosed(among: &client.sockets) {
       relay.resendGuard.noteNotSent()
     }
+    client.loop.gatherRequest(of: handle)
     return true
   }
 

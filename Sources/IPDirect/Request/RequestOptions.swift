@@ -62,7 +62,7 @@ package struct RequestOptions {
   package var recordsHeaders = true
   /// The names of the headers that are kept of a redirect too.
   package var headersOfEveryHop: [Bytes] = []
-  /// Whether to number the connections and time the end of an upload, for `-w` and traces.
+  /// Whether to record what only `-w` and traces show, such as the numbers of the connections.
   package var recordsDetails = false
   package var redirects = RedirectPolicy()
   /// The directory of the HTTP cache.

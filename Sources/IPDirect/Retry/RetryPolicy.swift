@@ -28,9 +28,8 @@ package struct RetryPolicy {
     tries.retries < limit && !tries.isStopped && tries.elapsed < maxTime ?? .infinity
   }
 
-  /// The wait before the next try, or `nil` if no time or retry is left.
+  /// The wait before a retry that is allowed, or `nil` if the server asks for more time than is left.
   func delay(after response: ResponseHead?, tries: Tries) -> Seconds? {
-    guard allowsRetry(after: tries) else { return nil }
     let wait = delay ?? min(Seconds(1 << min(tries.retries, 10)), Self.maxDelay)
     guard let asked = response?.headers.retryAfter else { return wait }
     // As in newer curls, `Retry-After` is obeyed for six hours at most.

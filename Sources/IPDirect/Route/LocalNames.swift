@@ -18,23 +18,7 @@ final class LocalNames {
     .filter { $0.first == "search" || $0.first == "domain" }
     .flatMap { $0.dropFirst().compactMap { try? Hostname($0).description } }
 
-  private var lastParsed: (host: Bytes, name: Hostname)?
-  private var lastAsked: (name: Hostname, listing: SystemHosts.Listing)?
-
-  /// The last result is kept, because most runs ask about one host many times.
-  func name(of host: Bytes) throws(Failure) -> Hostname {
-    if let lastParsed, lastParsed.host == host { return lastParsed.name }
-    let name = try Hostname(host)
-    lastParsed = (host, name)
-    return name
-  }
-
-  func listing(of name: Hostname) -> SystemHosts.Listing {
-    if let lastAsked, lastAsked.name == name { return lastAsked.listing }
-    let listing = hosts.listing(of: name)
-    lastAsked = (name, listing)
-    return listing
-  }
+  func listing(of name: Hostname) -> SystemHosts.Listing { hosts.listing(of: name) }
 
   func isLocal(_ name: Hostname) -> Bool {
     !name.bytes.includes(".") || isOutsidePublicDNS(name)

@@ -58,7 +58,7 @@ package struct Router {
     if let address = IPAddress(host) { return .known([address], .literal) }
     // An IPv6 address with a zone, which libcurl reads itself.
     if host.has("[", at: 0) { return .known([], .literal) }
-    let name = try localNames.name(of: host)
+    let name = try Hostname(host)
     if name.isWithin("localhost") {
       return .known(["127.0.0.1", "::1"].compactMap(IPAddress.init), .literal)
     }

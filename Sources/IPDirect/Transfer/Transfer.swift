@@ -51,9 +51,15 @@ package final class Transfer {
   fileprivate func start() {
     client.transfers[ObjectIdentifier(self)] = cancel
     timeout = context.deadline.map { client.loop.at($0) { [weak self] in self?.stage?.timeOut() } }
-    var first = context.request
-    first.url = upgradedByHSTS(first.url) ?? first.url
-    begin(first.firstHop ?? Hop(first: first), at: context.started, inheriting: nil)
+    begin(context.request.firstHop ?? firstHop(), at: context.started, inheriting: nil)
+  }
+
+  private func firstHop() -> Hop {
+    var first = Hop(first: context.request)
+    guard let secure = upgradedByHSTS(first.url) else { return first }
+    first.url = secure
+    first.firstOrigin = secure.origin
+    return first
   }
 
   private func begin(_ hop: Hop, at time: Seconds, inheriting handle: ConfiguredHandle?) {
