@@ -22,6 +22,7 @@ static inline long ipcurl_set_server_name(SSL *session, const char *name) {
 static inline long ipcurl_set_signature_algorithms(SSL_CTX *context, const char *list) {
   return SSL_CTX_set1_sigalgs_list(context, list);
 }
+static inline int ipcurl_set_retry_verify(SSL *session) { return SSL_set_retry_verify(session); }
 // Whether the oldest error in the queue is more than the end of the connection.
 static inline bool ipcurl_has_protocol_error(void) {
   unsigned long error = ERR_peek_error();

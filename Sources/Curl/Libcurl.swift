@@ -44,6 +44,9 @@ package enum Libcurl {
     info.version_num >= major << 16 | minor << 8
   }
 
+  /// Whether it pauses a transfer whose certificate check is put off. Before 8.16 it fails or spins.
+  package static var canHoldHandshake: Bool { isAtLeast(8, 16) }
+
   /// Turns on the trace of these components. False if this libcurl has no such thing.
   package static func trace(components: Bytes) -> Bool {
     components.withCString { ipcurl_global_trace($0) }

@@ -15,6 +15,10 @@ package final class AddressSearch {
     case candidates([Candidate])
     /// These addresses of system DNS need proof. The owner answers with the event `proofEnded`.
     case needsProof([IPAddress], for: Hostname, ProofState.Evidence)
+    /// A handshake with one of these may start. The owner then sends the event `handshakeHeld`.
+    case expired([IPAddress])
+    /// That handshake is of no more use.
+    case dropHandshake
     /// No source is left. This is the last update.
     case gaveUp([LookupCause])
   }
@@ -135,6 +139,8 @@ package final class AddressSearch {
     case .askSearchDomains: askSearchDomains()
     case .routeToHTTPDNS: routeToHTTPDNS()
     case .askChain(let purpose): askChain(for: purpose)
+    case .holdHandshake(let addresses): listener?(.expired(addresses))
+    case .dropHandshake: listener?(.dropHandshake)
     case .askOtherResolvers: askOtherResolvers()
     case .askSystem: askSystem()
     case .prove(let addresses, let wasDenied): prove(addresses, wasDenied: wasDenied)
@@ -165,6 +171,7 @@ package final class AddressSearch {
   private func lookUp(_ all: [Route.PinnedName], beside addresses: [IPAddress]) {
     var rules = state.rules
     rules.waitsForAllFamilies = true
+    rules.holdsHandshake = false
     // Proof is a handshake for the name that was looked up, which need not be one that its servers have.
     rules.fallsBack = rules.fallsBack && (rules.isVerified || rules.believesSystem)
     for entry in all {
@@ -177,7 +184,8 @@ package final class AddressSearch {
         guard let self else { return }
         switch update {
         case .candidates(let found): pinned[entry.name] = found.map { $0.pinned(by: entry.name) }
-        case .needsProof: preconditionFailure("The rules allow no fallback that needs proof")
+        case .needsProof, .expired, .dropHandshake:
+          preconditionFailure("The rules allow no proof and no handshake")
         case .gaveUp(let causes): listener?(.gaveUp([.pinnedName(entry.name, causes)]))
         }
         guard pinned.count == all.count else { return }

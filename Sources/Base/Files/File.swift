@@ -168,6 +168,11 @@ package final class File: Sendable {
     wait(descriptor, for: POLLOUT, seconds: seconds)
   }
 
+  /// Whether either side has closed the socket, even if some of its bytes are unread.
+  package static func isHungUp(_ descriptor: Int32) -> Bool {
+    wait(descriptor, for: Int32(IPCURL_POLL_PEER_CLOSED), seconds: 0)
+  }
+
   static func wait(_ descriptor: Int32, for event: Int32, seconds: Seconds) -> Bool {
     var request = pollfd(fd: descriptor, events: Int16(event), revents: 0)
     return poll(&request, 1, Int32(seconds.wholeMilliseconds)) > 0

@@ -1,4 +1,3 @@
-import CSystem
 import Glibc
 
 /// Finds the sockets that a library owns by their local ports.
@@ -13,14 +12,14 @@ package struct SocketsByPort {
   ///
   /// - Parameter descriptor: The socket, or a negative number if it has to be searched for.
   package mutating func sealIfClosed(_ descriptor: Int32, localPort: Int) -> Bool {
-    if let known = found[localPort], !Self.isClosed(known), Self.isBound(known, to: localPort) {
+    if let known = found[localPort], !File.isHungUp(known), Self.isBound(known, to: localPort) {
       return false
     }
     let candidates = descriptor < 0 ? OpenConnection.all.map(\.descriptor) : [descriptor]
     // Connections to different servers may share a port.
     let matches = candidates.filter { Self.isBound($0, to: localPort) }
     if descriptor < 0 { found[localPort] = matches.first }
-    guard !matches.isEmpty, matches.allSatisfy(Self.isClosed) else { return false }
+    guard !matches.isEmpty, matches.allSatisfy(File.isHungUp) else { return false }
     for match in matches { shutdown(match, Int32(SHUT_WR)) }
     return true
   }
@@ -30,10 +29,6 @@ package struct SocketsByPort {
     if let known = found[port], Self.isBound(known, to: port) { return known }
     found[port] = OpenConnection.all.map(\.descriptor).first { Self.isBound($0, to: port) }
     return found[port]
-  }
-
-  private static func isClosed(_ descriptor: Int32) -> Bool {
-    File.wait(descriptor, for: Int32(IPCURL_POLL_PEER_CLOSED), seconds: 0)
   }
 
   /// A Unix socket has no port, so it matches any.

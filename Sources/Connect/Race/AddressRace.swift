@@ -34,7 +34,8 @@ package protocol RaceDelegate: AnyObject {
 ///
 /// The first attempt to finish its handshake and pass the trust rules wins and sends the request. The
 /// others are cancelled with nothing sent, so no request goes to two addresses. It carries out a
-/// `RaceState`. Its delegate owns it: a `Connector` or a `ResolverConnection`.
+/// `RaceState`. One handshake may start before its address has entered, and is held until that address's
+/// turn comes. Its delegate owns it: a `Connector` or a `ResolverConnection`.
 package final class AddressRace {
   /// Besides a bad certificate, the failures that another address may not share.
   private static let addressFailures: [Failure.Code] = [
@@ -51,6 +52,8 @@ package final class AddressRace {
   private let dialer: Dialer
   private let ranking: (any AddressRanking)?
   private var state: RaceState
+  /// It is none of `attempts`, so it can neither win nor fail the race.
+  private var held: Attempt?
   private var slowAttempts: [Attempt] = []
   private var timer: EventLoop.Timer?
 
@@ -69,9 +72,29 @@ package final class AddressRace {
   package var winner: Attempt? { state.winner.map { attempts[$0] } }
 
   package func enter(_ entries: [RaceEntry]) {
-    guard entries.count > 1, let ranking else { return handle(.entered(entries)) }
+    handle(.entered(ordered(entries)))
+  }
+
+  /// Starts a handshake with the one of these addresses that would go first, and holds it. Returns that
+  /// address, or `nil` if no handshake can be held.
+  package func holdHandshake(withOneOf addresses: [IPAddress]) -> IPAddress? {
+    guard attempts.isEmpty, dialer.canHoldHandshake(with: destination), let user,
+      let entry = ordered(addresses.map { .address($0, port: nil) }).first
+    else { return nil }
+    // The attempt that takes its place would meet the same error, and report it.
+    held = try? dial(entry, for: user, holding: true)
+    return held?.entry.address
+  }
+
+  /// Closes the handshake that is held, if there still is one.
+  package func dropHeldHandshake() {
+    if let attempt = held.take() { loop.remove(attempt.handle) }
+  }
+
+  private func ordered(_ entries: [RaceEntry]) -> [RaceEntry] {
+    guard entries.count > 1, let ranking else { return entries }
     let addresses = ranking.order(entries.compactMap(\.address).uniqued, of: destination.server)
-    handle(.entered(addresses.flatMap { address in entries.filter { $0.address == address } }))
+    return addresses.flatMap { address in entries.filter { $0.address == address } }
   }
 
   /// Whether each of these addresses failed when it was last tried.
@@ -81,6 +104,7 @@ package final class AddressRace {
 
   /// Ends every attempt, the winner's too, and records which addresses failed.
   package func stop() {
+    dropHeldHandshake()
     handle(.stopped)
     if let winner { loop.remove(winner.handle) }
   }
@@ -91,6 +115,8 @@ package final class AddressRace {
       return winner === attempt
     }
     handle(.connected(index))
+    // A libcurl callback may not take a handle off the loop.
+    if held != nil { loop.post { [weak self] in self?.dropHeldHandshake() } }
     attempt.user = user
     dialer.attemptConnected(attempt, to: destination)
     delegate?.raceWon(by: attempt)
@@ -105,7 +131,7 @@ package final class AddressRace {
     }
     for action in actions {
       switch action {
-      case .start(let entry): start(entry)
+      case .start(let entry): start(entry, as: attempts.count)
       case .translate(let entry): translate(entry)
       case .cancel(let index, let wasSlow): cancel(index, wasSlow: wasSlow)
       case .reportAllFailed: delegate?.allAttemptsFailed()
@@ -114,16 +140,13 @@ package final class AddressRace {
     }
   }
 
-  private func start(_ entry: RaceEntry) {
+  /// - Parameter index: Its place in `attempts`: the next, or that of one which it replaces.
+  private func start(_ entry: RaceEntry, as index: Int) {
     guard let user else { return stop() }
     do {
-      let attempt = try dialer.prepare(
-        user.makeHandle(for: destination), for: entry, at: destination)
-      attempt.race = self
-      try loop.add(attempt.handle) { [weak self, index = attempts.count] in
-        self?.attemptEnded(index, failure: $0)
-      }
-      attempts.append(attempt)
+      let attempt =
+        if let released = releaseHeld(for: entry) { released } else { try dial(entry, for: user) }
+      if index < attempts.count { attempts[index] = attempt } else { attempts.append(attempt) }
       user.attemptAdvanced()
     } catch {
       stop()
@@ -131,7 +154,29 @@ package final class AddressRace {
     }
   }
 
-  private func attemptEnded(_ index: Int, failure: Failure?) {
+  private func releaseHeld(for entry: RaceEntry) -> Attempt? {
+    guard held?.entry == entry else { return nil }
+    held?.release()
+    return held.take()
+  }
+
+  private func dial(_ entry: RaceEntry, for user: any ConnectionUser, holding: Bool = false)
+    throws(Failure) -> Attempt
+  {
+    let attempt = try dialer.prepare(user.makeHandle(for: destination), for: entry, at: destination)
+    attempt.race = self
+    if holding { attempt.hold() }
+    try loop.add(attempt.handle) { [weak self, identity = ObjectIdentifier(attempt)] in
+      self?.attemptEnded(identity, failure: $0)
+    }
+    return attempt
+  }
+
+  private func attemptEnded(_ identity: ObjectIdentifier, failure: Failure?) {
+    guard let index = attempts.firstIndex(where: { ObjectIdentifier($0) == identity }) else {
+      // Its address is tried anew if it enters, so the failure is no part of the result.
+      return dropHeldHandshake()
+    }
     let attempt = attempts[index]
     // A connection without a request ends as soon as it is open, and claims the race only now.
     if winner === attempt || (failure == nil && claim(by: attempt)) {
@@ -142,7 +187,9 @@ package final class AddressRace {
     let result = attempt.fail(failure, at: destination)
     let cause = result.failure
     loop.remove(attempt.handle)
-    if let proxy = destination.proxy, attempt.entry.address != nil, attempt.wasProxyFailure {
+    if attempt.wasHeld, !cause.code.concernsCertificate {
+      start(attempt.entry, as: index)
+    } else if let proxy = destination.proxy, attempt.entry.address != nil, attempt.wasProxyFailure {
       delegate?.raceFailed(Failure(cause.code, "The proxy \(proxy) failed: \(cause.message)"))
     } else if cause.code.concernsCertificate || Self.addressFailures.contains(cause.code) {
       delegate?.attemptFailed(result, at: attempt.entry.address)

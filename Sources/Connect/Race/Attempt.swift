@@ -62,6 +62,7 @@ package final class Attempt: EasyHandleEvents {
   private var violation: TrustProblem?
   /// Why one of our callbacks stopped it. libcurl would only report an abort.
   private var abortCause: Failure?
+  private var isHeld = false
 
   init(
     _ handle: EasyHandle, entry: RaceEntry, blocksSystemDNS: Bool, store: TrustStore?,
@@ -83,6 +84,20 @@ package final class Attempt: EasyHandleEvents {
 
   /// While the connection is open. libcurl does not tell its session once the transfer has ended.
   package var peer: Peer? { Peer(session: verifyRecorder?.session) }
+
+  /// Whether its handshake has waited, so that the server may have tired of it.
+  var wasHeld: Bool { verifyRecorders.contains(where: \.wasHeld) }
+
+  /// Has the handshake stop at the server's certificate. Call before the attempt is added to the loop.
+  func hold() { isHeld = true }
+
+  /// Lets the handshake go on. What was done until now counts as done now, after the lookup.
+  func release() {
+    isHeld = false
+    if connected != nil { connected = Clock.now }
+    for recorder in verifyRecorders { recorder.holdsHandshake = false }
+    handle.setPaused(receiving: false)
+  }
 
   /// For an attempt through a proxy: the proxy could not be reached, or it refused the login.
   var wasProxyFailure: Bool {
@@ -179,6 +194,7 @@ package final class Attempt: EasyHandleEvents {
     let recorder = VerifyRecorder(
       context: tlsContext, deferredBundle: store?.deferredBundle,
       sendsServerName: trust.options.sendsServerName)
+    recorder.holdsHandshake = isHeld
     verifyRecorders.append(recorder)
     guard trust.keepsAuthorities else { return }
     trust.loadedAuthorities?.install(in: tlsContext)
@@ -195,7 +211,9 @@ package final class Attempt: EasyHandleEvents {
 
   /// libcurl calls this before every request, on new and reused connections alike.
   package func mayRequest() -> Bool {
-    guard let race else { return false }
+    guard let race, !isHeld else { return false }
+    // With TLS 1.3 the handshake ends without another word of the server, even if that has left.
+    if ready == nil, wasHeld, File.isHungUp(handle.socket) { return false }
     if race.destination.url.isHTTPS {
       let session = sessions.session(of: handle, own: verifyRecorders)
       guard trusts(Peer(session: session), race.destination) else { return false }

@@ -9,12 +9,16 @@ package typealias ConfiguredHandle = (handle: EasyHandle, destination: Destinati
 /// `ResolvePins` and `ConnectionMarkers`. A `Transport` owns it, and every race on that loop uses
 /// it.
 package final class Dialer {
+  /// Keeps the memory of a run with very many hosts flat. Past it, every server counts as dialled.
+  private static let serverLimit = 1024
+
   package let loop: EventLoop
   package let translator: any AddressTranslator
   private var pins = ResolvePins()
   private var markers = ConnectionMarkers()
   private let bundles = SearchedBundle.Cache()
   private let sessions = OpenSessions()
+  private var dialledServers: Set<Bytes> = []
 
   package init(loop: EventLoop, translator: any AddressTranslator) {
     self.loop = loop
@@ -29,6 +33,13 @@ package final class Dialer {
       defaults: destination.profile.defaults.authorities, bundles: bundles)
   }
 
+  /// A handshake is held at the server's certificate, which a reused connection or a resumed session does not
+  /// show. A proxy would be asked for the address at once.
+  func canHoldHandshake(with destination: Destination) -> Bool {
+    Libcurl.canHoldHandshake && destination.proxy == nil && dialledServers.count < Self.serverLimit
+      && !dialledServers.contains(destination.server)
+  }
+
   /// Sets the options for the address, the proxy and TLS, and returns the attempt to add to the
   /// loop.
   func prepare(_ configured: ConfiguredHandle, for entry: RaceEntry, at destination: Destination)
@@ -40,6 +51,7 @@ package final class Dialer {
     let pin = pins.pin(entry, at: destination)
     try handle.apply(pin.options)
     if configured.destination?.hasSameKey(as: destination) != true {
+      if dialledServers.count < Self.serverLimit { dialledServers.insert(destination.server) }
       try handle.apply(destination.networkOptions)
       if let store {
         let markers = markers.markers(for: destination.key)

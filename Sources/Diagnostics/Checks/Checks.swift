@@ -26,6 +26,8 @@ package struct Checks {
   /// Whether any of them looks at the body.
   package var readsBody: Bool { all.contains(where: \.readsBody) }
 
+  package var hasBudget: Bool { all.contains { $0.kind == .budget } }
+
   package var expectsCertificateDays: Bool { all.contains { $0.kind == .certificateDays } }
 
   /// `nil` without `--expect-status`.

@@ -83,7 +83,8 @@ extension LookupAnswer {
         timeToLive: first?.source == .stale ? 0 : first?.timeToLive, aliases: first?.aliases ?? [],
         lacksClientSubnet: first?.lacksClientSubnet == true)
     // A lookup sends nothing to the addresses, so it is searched for as verified HTTPS is.
-    case (.needsProof, _): preconditionFailure("Only an unverified request needs proof")
+    case (.needsProof, _), (.expired, _), (.dropHandshake, _):
+      preconditionFailure("The rules of a lookup allow no proof and no handshake")
     case (.gaveUp(let causes), .system): self.init(resolver: "system", error: causes.first?.reason)
     case (.gaveUp(let causes), _): self.init(error: causes.listed)
     }

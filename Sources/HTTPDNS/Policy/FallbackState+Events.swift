@@ -25,6 +25,8 @@ extension FallbackState {
     package var systemLimit: Seconds?
     /// Whether resolvers that were all down in a recent lookup get only a short wait.
     package var shortensWaitAfterOutage = true
+    /// Whether a handshake with an expired address may be made during the lookup.
+    package var holdsHandshake = false
 
     package init(
       isVerified: Bool, fallsBack: Bool, allowsExpired: Bool = false,
@@ -50,6 +52,8 @@ extension FallbackState {
     /// Empty if no search domain has the name.
     case searchDomainsAnswered([IPAddress])
     case chain(ChainUpdate)
+    /// `holdHandshake` has started one with this address.
+    case handshakeHeld(IPAddress)
     /// One of the resolvers of a `RecentOutage` has answered about another name.
     case outageEnded
     /// One of the other resolvers gave addresses. The number is the driver's own, for `prefer`.
@@ -83,6 +87,10 @@ extension FallbackState {
     /// Read the cache, and send `routedToHTTPDNS`.
     case routeToHTTPDNS
     case askChain(Purpose)
+    /// Start a handshake with one of these expired addresses. It goes on only if `race` brings that address.
+    case holdHandshake([IPAddress])
+    /// Close that handshake, unless it has gone on.
+    case dropHandshake
     /// Ask, all together, the resolvers that have not been heard about the name in this search.
     case askOtherResolvers
     case askSystem

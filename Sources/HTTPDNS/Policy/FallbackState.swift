@@ -8,6 +8,8 @@ import Base
 /// - Fresh cached addresses are next. If they all fail or stall, the chain is asked once.
 /// - A stale answer is used for verified HTTPS only: when the chain gave no address and no resolver
 ///   denied or blocked the name, or at once under `--allow-expired`.
+/// - While the chain is asked, a handshake with a stale address is made and held. That changes none of the
+///   other decisions. It is dropped once the chain has ended without that address, or after `holdLimit`.
 /// - A second opinion is asked for verified HTTPS only, once: when the addresses of the chain have
 ///   all failed, or none has connected after `secondOpinionDelay`.
 /// - If one of its addresses connects, the resolvers that gave one with a wrong certificate are distrusted.
@@ -23,7 +25,7 @@ import Base
 /// `--lookup` alike, passes it each `Event` with the time, carries out the `Action`s that it returns, and
 /// sends `timerFired` at the time in `timer`. A further source is asked by the running clock, and one
 /// is given up by the listening clock. Its parts can be under way
-/// together, so each has a state of its own: `Race`, `Chain`, `Others` and `System`.
+/// together, so each has a state of its own: `Race`, `Chain`, `Others`, `System` and `Handshake`.
 package struct FallbackState {
   private enum Race {
     /// No address is being tried. Leads to `connecting` or `finished`.
@@ -84,6 +86,13 @@ package struct FallbackState {
     }
   }
 
+  /// The handshake with a stale address.
+  private enum Handshake {
+    case none
+    /// Leads to `none` when it is dropped. If the race has taken it over by then, that does nothing.
+    case held(IPAddress, until: Seconds)
+  }
+
   /// How long the first addresses may take to connect before the other resolvers are asked.
   package static let secondOpinionDelay: Seconds = 1
   /// The same, for addresses that failed lately. It matters where the second opinion that worked
@@ -94,6 +103,8 @@ package struct FallbackState {
   package static let secondOpinionLimit: Seconds = 5
   /// How long the addresses on offer may take to connect before the next source is asked as well.
   package static let stallTimeout: Seconds = 2
+  /// How long a handshake is held. It is far less than servers wait for one to end.
+  package static let holdLimit: Seconds = 2
 
   /// Every address that has been given to the race.
   package private(set) var offered: [IPAddress] = []
@@ -105,6 +116,7 @@ package struct FallbackState {
   private var chain = Chain.exhausted
   private var others = Others.unneeded
   private var system = System.forbidden
+  private var handshake = Handshake.none
   /// The end of the short wait for resolvers that were down.
   private var outage: (due: Seconds, resolvers: [String])?
   /// When to declare the addresses on offer stalled.
@@ -138,6 +150,7 @@ package struct FallbackState {
       running: stallDue ?? .infinity,
       listening: min(outage?.due ?? .infinity, giveUpDue ?? .infinity))
     if case .available(let due) = others { timer.running = min(timer.running, due) }
+    if case .held(_, let due) = handshake { timer.running = min(timer.running, due) }
     return timer == LoopTime() ? nil : timer
   }
 
@@ -150,6 +163,13 @@ package struct FallbackState {
   package mutating func handle(_ event: Event, at now: LoopTime) -> [Action] {
     guard race != .finished else { return [] }
     defer { timer = nextDue }
+    let actions = decide(on: event, at: now)
+    guard isHandshakeUseless(at: now) else { return actions }
+    handshake = .none
+    return [.dropHandshake] + actions
+  }
+
+  private mutating func decide(on event: Event, at now: LoopTime) -> [Action] {
     switch event {
     case .routedToKnown(let addresses, let source):
       return start(withKnown: addresses, source, at: now)
@@ -163,6 +183,8 @@ package struct FallbackState {
     case .searchDomainsAnswered(let addresses):
       return [offer(Resolution(fromSystem: addresses), as: .system, at: now) ?? .routeToHTTPDNS]
     case .chain(let update): return receive(update, at: now)
+    case .handshakeHeld(let address):
+      handshake = .held(address, until: now.running + Self.holdLimit)
     case .outageEnded: outage = nil
     case .secondOpinion(let number, let resolution, let source):
       return receive(opinion: number, resolution, source, at: now)
@@ -214,6 +236,12 @@ package struct FallbackState {
   private var permitsFallback: Bool {
     guard rules.isDefaultChain || !causes.includeBlock else { return false }
     return offered.isEmpty || (rules.isVerified && !wasRefused)
+  }
+
+  /// The race closes the handshake itself when it ends.
+  private func isHandshakeUseless(at now: LoopTime) -> Bool {
+    guard case .held(let address, let due) = handshake, race != .finished else { return false }
+    return due <= now.running || (chain == .exhausted && !offered.contains(address))
   }
 
   /// Under a short time limit the delay shrinks, so that a second opinion can still connect.
@@ -295,7 +323,9 @@ package struct FallbackState {
     if let recent, stale != nil || system == .available {
       outage = (now.listening + recent.wait, recent.resolvers)
     }
-    return [.askChain(.cacheMiss)]
+    let expired = stale?.resolution.addresses.filter(isOfUsableFamily) ?? []
+    guard rules.holdsHandshake, !expired.isEmpty else { return [.askChain(.cacheMiss)] }
+    return [.askChain(.cacheMiss), .holdHandshake(expired)]
   }
 
   private mutating func receive(_ update: ChainUpdate, at now: LoopTime) -> [Action] {
@@ -430,12 +460,16 @@ package struct FallbackState {
   private mutating func offer(_ candidates: [Candidate], at now: LoopTime) -> Action? {
     let new = candidates.filter { candidate in
       guard let address = candidate.address, !offered.contains(address) else { return false }
-      return rules.family == nil || rules.family == address.family
+      return isOfUsableFamily(address)
     }
     guard !new.isEmpty else { return nil }
     isStalled = false
     stallDue = chain == .skipped || system == .available ? now.running + Self.stallTimeout : nil
     return enter(new)
+  }
+
+  private func isOfUsableFamily(_ address: IPAddress) -> Bool {
+    rules.family == nil || rules.family == address.family
   }
 
   private mutating func enter(_ candidates: [Candidate]) -> Action {

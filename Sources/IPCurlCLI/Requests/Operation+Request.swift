@@ -25,6 +25,9 @@ extension Operation {
       (own + speedOptions.leavingConnection).leavingResponse + request.passThrough
     options.hostLimit = run.isParallel ? run.hostLimit : nil
     options.recordsDetails = output.writeOut != nil || run.console.trace != nil
+    options.overlapsLookup =
+      diagnostics.isOrdinary && !diagnostics.showsTiming && !diagnostics.checks.hasBudget
+      && !run.reports.isAskedFor
     if options.socketOptions.usesMultipath, !SocketOptions.hasMultipath {
       warn("--mptcp is not used: this system has no Multipath TCP")
       options.socketOptions.usesMultipath = false

@@ -15,12 +15,16 @@ package final class PreparedOptions {
   /// Whether a request leaves no state in its easy handle. A handle remembers how it logged in, and
   /// saves Alt-Svc entries only when it is freed.
   let allowsHandleReuse: Bool
+  private let holdsHandshakes: Bool
   private unowned let client: Client
   private var lastRouted: (destination: Destination, isFirstHost: Bool, route: Route)?
 
   init(_ options: RequestOptions, trust: TrustPolicy, client: Client) {
     self.options = options
     self.client = client
+    // QUIC's handshake cannot be held, and a connection that is closed unused would block a single port.
+    holdsHandshakes =
+      options.overlapsLookup && !options.asksForHTTP3 && !options.socketOptions.sharesLocalPort
     negotiatesLogin = options.negotiatesLogin
     allowsHandleReuse =
       !negotiatesLogin && !options.usesNetrc && options.altSvcFile == nil
@@ -52,6 +56,7 @@ package final class PreparedOptions {
     rules.believesSystem = options.dns.believesSystem || destination.isTunnel
     rules.connectLimit =
       options.connectTimeout.map { min($0, options.maxTime ?? $0) } ?? options.maxTime
+    rules.holdsHandshake = holdsHandshakes && !destination.offersHTTP3
     return rules
   }
 }

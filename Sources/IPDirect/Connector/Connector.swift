@@ -105,6 +105,8 @@ final class Connector: RaceDelegate {
       case .candidates(let candidates): self?.enter(candidates)
       case .needsProof(let addresses, let name, let evidence):
         self?.prove(addresses, for: name, evidence: evidence)
+      case .expired(let addresses): self?.holdHandshake(withOneOf: addresses)
+      case .dropHandshake: self?.race.dropHeldHandshake()
       case .gaveUp(let causes): self?.giveUp(causes)
       }
     }
@@ -166,6 +168,13 @@ final class Connector: RaceDelegate {
     if new.first?.source == .httpdns, race.failedLately(search.offered) {
       search.handle(.addressesFailedLately)
     }
+  }
+
+  private func holdHandshake(withOneOf addresses: [IPAddress]) {
+    guard let address = race.holdHandshake(withOneOf: addresses) else { return }
+    client.log.note(
+      "\(destination.host) was at \(address): holding a handshake until the lookup confirms that")
+    search.handle(.handshakeHeld(address))
   }
 
   private func admitted(among offered: [Candidate]) -> [Candidate] {

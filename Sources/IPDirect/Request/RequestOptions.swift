@@ -76,6 +76,9 @@ package struct RequestOptions {
   package var connectTimeout: Seconds?
   /// The time from the start of one address to the start of the next in the race.
   package var raceDelay: Seconds = 0.2
+  /// Whether a handshake may start during the lookup. The lengths of the phases then do not say what each
+  /// costs.
+  package var overlapsLookup = false
   package var socketOptions = SocketOptions()
   /// `--parallel-max-host`.
   package var hostLimit: Int?
@@ -117,6 +120,11 @@ package struct RequestOptions {
   var asksForHTTP2: Bool {
     chosenHTTPVersion == Int(CURL_HTTP_VERSION_2_0)
       || chosenHTTPVersion == Int(CURL_HTTP_VERSION_2_PRIOR_KNOWLEDGE)
+  }
+
+  var asksForHTTP3: Bool {
+    chosenHTTPVersion == Int(CURL_HTTP_VERSION_3)
+      || chosenHTTPVersion == Int(CURL_HTTP_VERSION_3ONLY)
   }
 
   /// Refuses a flag that this libcurl was built without, before any lookup. Those that `earlier` has

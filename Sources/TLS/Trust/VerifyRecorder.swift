@@ -17,6 +17,11 @@ package final class VerifyRecorder {
   /// The connection's `SSL`, from the start of its handshake until it is closed. For QUIC, libcurl
   /// tells it only since 8.15.
   package private(set) var session: OpaquePointer?
+  /// While it is set, a handshake stops once the server's chain has verified, before a client certificate
+  /// or a request can leave. It goes on when libcurl next drives it, and verifies again.
+  package var holdsHandshake = false
+  /// The handshake has stopped there.
+  package private(set) var wasHeld = false
   private var deferredBundle: Bytes?
   private let sendsServerName: Bool
 
@@ -84,7 +89,7 @@ package final class VerifyRecorder {
 
   package var hasFailed: Bool { failedCertificate != nil }
 
-  /// OpenSSL's own verification, with its result unchanged.
+  /// OpenSSL's own verification, with its result unchanged or put off.
   private func verify(_ store: OpaquePointer?) -> Int32 {
     sentChain = Certificate.list(X509_STORE_CTX_get0_untrusted(store))
     var result = X509_verify_cert(store)
@@ -102,7 +107,9 @@ package final class VerifyRecorder {
     chain = Certificate.list(X509_STORE_CTX_get0_chain(store))
     failedCertificate =
       result > 0 ? nil : Certificate(sharing: X509_STORE_CTX_get_current_cert(store))
-    return result
+    guard result > 0, holdsHandshake else { return result }
+    wasHeld = true
+    return ipcurl_set_retry_verify(session)
   }
 
   static let issuerErrors = [

@@ -13,6 +13,8 @@ struct SoakCase: Sendable {
   private var hasLateResolver = false
   /// A name for which system DNS tells the truth.
   private var honestName: (name: String, address: String)?
+  /// The cache holds this address, expired, and the resolver now gives the other.
+  private var change: (host: String, before: String, now: String)?
   /// A shell script in which `"$@"` is the command.
   private var script = #"exec "$@""#
 
@@ -22,7 +24,7 @@ struct SoakCase: Sendable {
     let isSecure = dice.pick([true, false])
     var site = isSecure ? scene.https : scene.http
     let host = "case-\(number).lab.example"
-    switch dice.pick(Array(0..<13)) {
+    switch dice.pick(Array(0..<16)) {
     case 0...3:
       let failing = dice.pick(scene.failing)
       fault = "a resolver \(failing.fault)"
@@ -41,6 +43,12 @@ struct SoakCase: Sendable {
     case 8...9:
       chain = [scene.distant]
       stallOwnProcess(by: dice.pick(Array(0..<4)), at: site)
+    case 10...12:
+      let (what, before, now) = dice.pick(scene.changes)
+      fault = "the answer has expired, and its address \(what)"
+      change = (host, before, now)
+      isRefused = now == "0.0.0.0"
+      site = scene.https
     default:
       let failing = [dice.pick(scene.failing), dice.pick(scene.failing)]
       let isTold = dice.pick([true, false, false])
@@ -83,9 +91,22 @@ struct SoakCase: Sendable {
     }
   }
 
+  /// The resolver is slow enough for a handshake to be held meanwhile.
+  private static func userWithExpiredAnswer(for host: String, before: String, now: String) throws
+    -> Client
+  {
+    let resolver = try MockResolver(zone: Zone(["*": [before]], ttl: 1))
+    let user = try Client(resolver)
+    try user.command("--lookup", host).check()
+    resolver.zone["*"] = [now]
+    resolver.zone.delay(by: 0.1)
+    Thread.sleep(forTimeInterval: 1.1)
+    return user
+  }
+
   /// Runs it, and then again with the cache that it left. Returns what went wrong, if anything.
   func run() throws -> String? {
-    let user = try Client(resolvers: chain)
+    let user = try change.map(Self.userWithExpiredAnswer) ?? Client(resolvers: chain)
     if let (name, address) = honestName { try Lab.systemDNS()[name] = [address] }
     var disturbed = user
     disturbed.program = ["sh", "-c", script, "sh"] + user.program

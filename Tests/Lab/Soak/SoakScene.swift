@@ -15,6 +15,10 @@ struct SoakScene: Sendable {
   let lying: [(fault: String, spec: String)]
   /// Specs of resolvers that give a faulty address, and then the site's.
   let mixed: [(fault: FaultyAddress.Fault, spec: String)]
+  /// What may have become of an expired answer's address, with that address and the one that is given now.
+  let changes: [(what: String, before: String, now: String)]
+  /// It still has the site's certificate, at an address that no resolver gives any more.
+  private let former: WebServer
 
   init() throws {
     let bodies = ["/big": Data(count: 4 << 20), "/medium": Data(count: 64 << 10)]
@@ -40,10 +44,20 @@ struct SoakScene: Sendable {
     lying =
       try faulty.map { ("\($0.fault)", try Self.resolver(giving: [$0.address])) }
       + [("hijacker", hijacker.spec)]
+    former = try WebServer(tls: .valid, address: "127.0.0.40", port: https.port)
+    let site = https.address
+    changes =
+      [
+        ("is confirmed", site, site),
+        ("is withdrawn", former.address, site), ("is blocked", former.address, "0.0.0.0"),
+        ("is the hijacker's", Hijacker.address, site),
+      ] + faulty.map { ("is withdrawn and faulty (\($0.fault))", $0.address, site) }
   }
 
-  /// How many requests have reached the hijacker.
-  var hijackedRequests: Int { hijacker.http.requests.count + hijacker.https.requests.count }
+  /// How many requests have reached the hijacker or a withdrawn address.
+  var hijackedRequests: Int {
+    hijacker.http.requests.count + hijacker.https.requests.count + former.requests.count
+  }
 
   private static func resolver(giving addresses: [String]) throws -> String {
     try MockResolver(zone: Zone(["*": addresses]), name: "faulty").spec

@@ -34,6 +34,8 @@ package final class Relay: Sendable {
     for socket in accepted.value { socket.dropIncomingPackets() }
   }
 
+  package func closeConnections() { for socket in accepted.value { socket.shutDown() } }
+
   /// Answers the next bytes on each of the connections so far by closing it.
   package func closeConnectionsOnNextUse() { doomed.value = accepted.value.count }
 

@@ -11,6 +11,8 @@ private struct Simulation {
   private var generator: SeededGenerator
   private let rules: FallbackState.Rules
   private var state: FallbackState
+  /// The same search without a held handshake, which must decide all else alike.
+  private var twin: FallbackState
   private var now: Seconds = 0
   private var chainUpdatesLeft = 0
   private var areOthersPending = false
@@ -30,6 +32,8 @@ private struct Simulation {
       allowsExpired: .random(using: &generator),
       family: [nil, nil, .v4, .v6].randomElement(using: &generator)!)
     rules.believesSystem = .random(using: &generator)
+    twin = FallbackState(rules)
+    rules.holdsHandshake = true
     self.rules = rules
     state = FallbackState(rules)
   }
@@ -105,7 +109,10 @@ private struct Simulation {
   }
 
   private mutating func send(_ event: FallbackState.Event) {
-    for action in state.handle(event, at: LoopTime(now)) {
+    let decided = state.handle(event, at: LoopTime(now))
+    let withoutHolding = twin.handle(event, at: LoopTime(now))
+    require(decided.filter { !$0.isAboutHandshake } == withoutHolding, "holding changes nothing")
+    for action in decided {
       require(!hasGivenUp, "nothing follows giving up")
       switch action {
       case .askChain:
@@ -131,6 +138,10 @@ private struct Simulation {
         isRacing = false
       case .askSearchDomains, .routeToHTTPDNS, .prefer:
         require(false, "nothing calls for \(action)")
+      case .holdHandshake(let addresses):
+        require(rules.isVerified && offered.isEmpty, "only verified HTTPS holds a handshake")
+        _ = state.handle(.handshakeHeld(addresses[0]), at: LoopTime(now))
+      case .dropHandshake: require(!actions.contains(.dropHandshake), "it is dropped once")
       case .warn: break
       }
       actions.append(action)
@@ -179,6 +190,13 @@ private struct Simulation {
 extension FallbackState.Action {
   fileprivate var asksChain: Bool { if case .askChain = self { true } else { false } }
 
+  fileprivate var isAboutHandshake: Bool {
+    switch self {
+    case .holdHandshake, .dropHandshake: true
+    default: false
+    }
+  }
+
   fileprivate var warnsOfStale: Bool {
     switch self {
     case .warn(.staleAllowed), .warn(.staleInOutage): true
@@ -197,13 +215,15 @@ extension FallbackState.Action {
 struct FallbackStateRandomTests {
   @Test func everyOrderOfEventsEndsAndKeepsTheRules() throws {
     var sources: Set<AddressSource> = []
+    var drops = 0
     for seed in 0..<3000 as Range<UInt64> {
       var simulation = Simulation(seed: seed)
       simulation.run()
       try #require(simulation.brokenRules == [], "seed \(seed): \(simulation.actions)")
       try #require(simulation.hasGivenUp, "seed \(seed): \(simulation.actions)")
       for case .race(let candidates) in simulation.actions { sources.insert(candidates[0].source) }
+      drops += simulation.actions.count { $0 == .dropHandshake }
     }
-    #expect(sources == [.cache, .httpdns, .stale, .fallback])
+    #expect(sources == [.cache, .httpdns, .stale, .fallback] && drops > 0)
   }
 }

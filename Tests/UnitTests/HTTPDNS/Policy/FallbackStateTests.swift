@@ -16,6 +16,12 @@ extension FallbackState.Rules {
     return rules
   }
 
+  fileprivate var holding: Self {
+    var rules = self
+    rules.holdsHandshake = true
+    return rules
+  }
+
   fileprivate static var lookup: Self {
     var rules = verified
     rules.waitsForAllFamilies = true
@@ -427,8 +433,63 @@ private var searchDomains: [Row] {
   ]
 }
 
+private var heldHandshakes: [Row] {
+  let held: [(LoopTime, FallbackState.Event, [FallbackState.Action])] = [
+    (0, .staleHit, [.askChain(.cacheMiss), .holdHandshake([cached])]),
+    (0, .handshakeHeld(cached), []),
+  ]
+  let rules = FallbackState.Rules.verified.holding
+  return [
+    Row(
+      "an address that is confirmed enters the race as a new one", rules,
+      held + [(0.1, .answer(cached), [.race(cached, .httpdns)]), (0.2, .connected(cached), [])]),
+    Row(
+      "a withdrawn address's handshake is dropped", rules,
+      held + [(0.1, .answer(fresh), [.dropHandshake, .race(fresh, .httpdns)])]),
+    Row(
+      "the other family's answer may still confirm it", rules,
+      held + [
+        (0.1, .answer(Given.v6(1), isComplete: false), [.race(Given.v6(1), .httpdns)]),
+        (0.2, .answer(cached), [.race(cached, .httpdns)]),
+      ]),
+    Row("a denial drops it", rules, held + [(0.1, .denial, [.dropHandshake, .askSystem])]),
+    Row(
+      "a block ends the search", rules,
+      held + [(0.1, .chain(.failed([block])), [.giveUp([block])])]),
+    Row(
+      "it serves the stale answer in an outage", rules,
+      held + [
+        (0.1, .outage, [.warn(.staleInOutage(expiredFor: 9, [timeout])), .race(cached, .stale)])
+      ]),
+    Row(
+      "it is not held for long", rules,
+      held + [(2, .timerFired, [.dropHandshake]), (3, .answer(cached), [.race(cached, .httpdns)])]),
+    Row(
+      "nothing is dropped if none could be held", rules,
+      [held[0], (0.1, .answer(fresh), [.race(fresh, .httpdns)])]),
+    Row("none is held without a stale answer", rules, [(0, .cacheMiss, [.askChain(.cacheMiss)])]),
+    Row(
+      "nor for an unverified request", .plain.holding, [(0, .staleHit, [.askChain(.cacheMiss)])]),
+    Row(
+      "nor with an address of the other family",
+      FallbackState.Rules(isVerified: true, fallsBack: true, family: .v6).holding,
+      [(0, .staleHit, [.askChain(.cacheMiss)])]),
+    Row(
+      "nor under --allow-expired, which does not wait",
+      FallbackState.Rules(isVerified: true, fallsBack: true, allowsExpired: true).holding,
+      [
+        (
+          0, .staleHit,
+          [.askChain(.refresh), .warn(.staleAllowed(expiredFor: 9)), .race(cached, .stale)]
+        )
+      ]),
+  ]
+}
+
 struct FallbackStateTests {
-  @Test(arguments: routes + fallbacks + proofs + cachedAnswers + secondOpinions + searchDomains)
+  @Test(
+    arguments: routes + fallbacks + proofs + cachedAnswers + secondOpinions + searchDomains
+      + heldHandshakes)
   fileprivate func decides(row: Row) {
     var state = FallbackState(row.setup)
     for (number, step) in row.steps.enumerated() {
