@@ -54,6 +54,26 @@ import Testing
     }
   }
 
+  @Test(.enabled(if: isMeasurable)) func parallelRequestsSharePacketsAndTheirBodiesShareWrites()
+    throws
+  {
+    let traced = client.running(in: #"exec strace -o calls -e trace=write,setsockopt "$@""#)
+    let outcome = try traced.fetch("-Z", Network.shared().nginx.url("/?[1-1000]"))
+    #expect(outcome.out == String(repeating: "hello from \(Nginx.www)\n", count: 1000))
+    let calls = try client.home.read("calls").text
+    let corked = calls.ranges(of: "TCP_CORK, [1]").count
+    #expect(corked > 0 && corked == calls.ranges(of: "TCP_CORK, [0]").count)
+    #expect(calls.ranges(of: "write(").count < 1000)
+  }
+
+  @Test(arguments: [[], ["-w", "%{urlnum}"]]) func readerThatLeavesEndsParallelTransfers(
+    flags: [String]
+  ) throws {
+    let piped = client.running(in: #"{ "$@"; echo $? >code; } | head -c 10000 >/dev/null"#)
+    _ = try piped.fetch("-Z", flags, Network.shared().nginx.url("/?[1-100000000]"))
+    #expect(try client.home.read("code").text == "23\n")
+  }
+
   @Test func headPastTheLimitIsRefused() throws {
     let header = "a: " + String(repeating: "x", count: 100)
     let server = try WebServer { _ in Reply(headers: Array(repeating: header, count: 4000)) }
