@@ -140,7 +140,7 @@ bench: lab-tool static
 		--strip-components=1
 	@IPCURL_BINARY="$(CURDIR)/.build/bench/ipcurl" \
 		IPCURL_STATIC_BINARY="$(CURDIR)/.build/bench/static/bin/ipcurl" \
-		scripts/isolate $(LAB_TOOL) bench $(SECTIONS)
+		IPCURL_STATIC_LIBRARIES="$(CURDIR)/$(STATIC_BUILD)" scripts/isolate $(LAB_TOOL) bench $(SECTIONS)
 
 soak: lab-tool
 	@$(ISOLATED) $(LAB_TOOL) soak $(SOAK_CASES) $(SOAK_SEED)

@@ -26,7 +26,8 @@ final class Daemon: Sendable {
     defer { for descriptor in [ends.reading, null] { close(descriptor) } }
     lifeline = ends.writing
     id = try Subprocess.spawn(
-      Command("sh", "-c", script, "sh", arguments), standardStreams: [ends.reading, null, null])
+      Command("sh", "-c", script, "sh", arguments), standardStreams: [ends.reading, null, null]
+    ).id
   }
 
   func stop() {

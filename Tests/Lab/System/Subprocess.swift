@@ -4,7 +4,7 @@ import Foundation
 package final class Subprocess {
   package let id: pid_t
   private let command: Command
-  private let started = DispatchTime.now()
+  private let started: DispatchTime
   private let outputs: [Int32]
 
   init(_ command: Command) throws {
@@ -13,7 +13,8 @@ package final class Subprocess {
     let (output, errors) = (try GNU.pipe(), try GNU.pipe())
     defer { for end in [input, output.writing, errors.writing] { close(end) } }
     outputs = [output.reading, errors.reading]
-    id = try Self.spawn(command, standardStreams: [input, output.writing, errors.writing])
+    (id, started) = try Self.spawn(
+      command, standardStreams: [input, output.writing, errors.writing])
   }
 
   package func signal(_ number: Int32) { kill(id, number) }
@@ -35,12 +36,15 @@ package final class Subprocess {
     defer { for end in outputs { close(end) } }
     var watched = outputs.map { pollfd(fd: $0, events: Int16(POLLIN), revents: 0) }
     var collected = [Data(), Data()]
-    var buffer = [UInt8](repeating: 0, count: 65536)
+    let buffer = UnsafeMutableBufferPointer<UInt8>.allocate(capacity: 65536)
+    defer { buffer.deallocate() }
     while watched.contains(where: { $0.fd >= 0 }), elapsed < command.allowedTime {
       guard poll(&watched, 2, 100) > 0 else { continue }
       for index in watched.indices where watched[index].revents != 0 {
-        let count = read(watched[index].fd, &buffer, buffer.count)
-        if count > 0 { collected[index].append(buffer, count: count) }
+        let count = read(watched[index].fd, buffer.baseAddress, buffer.count)
+        if count > 0 {
+          collected[index].append(UnsafeBufferPointer(rebasing: buffer[..<count]))
+        }
         if count == 0 { watched[index].fd = -1 }
       }
     }
@@ -81,8 +85,11 @@ package final class Subprocess {
     }
   }
 
-  /// Starts the program in a process group of its own, with every signal at its default.
-  static func spawn(_ command: Command, standardStreams: [Int32]) throws -> pid_t {
+  /// Starts the program in a process group of its own, with every signal at its default. The time
+  /// leaves out the preparations, which would count for much beside a short program.
+  static func spawn(_ command: Command, standardStreams: [Int32]) throws -> (
+    id: pid_t, started: DispatchTime
+  ) {
     GNU.prepareProcess
     let path = try Command.locate(command.words[0].text)
     var actions = posix_spawn_file_actions_t()
@@ -109,8 +116,9 @@ package final class Subprocess {
     let environment = command.environment.map { strdup("\($0.key)=\($0.value)") }
     defer { for string in arguments + environment { free(string) } }
     var id: pid_t = 0
+    let started = DispatchTime.now()
     errno = posix_spawn(&id, path, &actions, &attributes, arguments + [nil], environment + [nil])
     guard errno == 0 else { throw LabError.system(path) }
-    return id
+    return (id, started)
   }
 }

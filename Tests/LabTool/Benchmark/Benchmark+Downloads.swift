@@ -23,8 +23,7 @@ extension Benchmark {
   }
 
   private var builds: [(name: String, program: String)] {
-    let staticBuild = ProcessInfo.processInfo.environment["IPCURL_STATIC_BINARY"]
-    return [("ipcurl", Client.binary)] + (staticBuild.map { [("static ipcurl", $0)] } ?? [])
+    [("ipcurl", Client.binary), ("static ipcurl", staticProgram)]
   }
 
   /// The file and the DNS cache are removed before each sample.

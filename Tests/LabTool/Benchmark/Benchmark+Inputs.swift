@@ -4,8 +4,7 @@ import Lab
 extension Benchmark {
   /// The flags that walk a whole body, with the static build.
   func largeInputs() throws {
-    let program = ProcessInfo.processInfo.environment["IPCURL_STATIC_BINARY"] ?? Client.binary
-    let client = try Client(resolvers: [network.dnsdist.dohURL], program: program)
+    let client = try Client(resolvers: [network.dnsdist.dohURL], program: staticProgram)
     let line = Data("A line of text, with words & a few signs: 50% of (them) need no escape.\n")
     var text = Data()
     while text.count < 100_000_000 { text += line }

@@ -15,9 +15,6 @@ extension Benchmark {
 
     let single =
       try [Contender("ipcurl-warm", client, request), ipcurl([site.url()])] + peers(of: site.url())
-    try single.race(rounds: 300, warmUp: 3, expecting: greeting)
-    table.compare("One call", single)
-
     let parallel = try single.map { try $0.repeated(100, atOnce: 8) }
     try parallel.race(rounds: 10, warmUp: 1, expecting: String(repeating: greeting, count: 100))
     table.compare("100 calls under `xargs -P8`", parallel)

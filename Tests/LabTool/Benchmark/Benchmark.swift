@@ -11,13 +11,11 @@ struct Benchmark {
   }
 
   private static let sections: KeyValuePairs<String, @Sendable (Benchmark) throws -> Void> = [
-    "single": { try $0.singleRequest() },
-    "static": { try $0.staticBuild() },
-    "distant": { try $0.distantRequest() },
-    "bulk": { try $0.bulkTransfers() },
+    "overview": Overview.run,
+    "authorities": { try $0.formsOfAuthorities() },
+    "scale": { try $0.scale() },
     "download": { try $0.downloads() },
     "inputs": { try $0.largeInputs() },
-    "many": { try $0.manyURLs() },
     "warm": { try $0.warmCalls() },
     "proxy": { try $0.proxies() },
     "study": { try $0.study() },
@@ -34,6 +32,9 @@ struct Benchmark {
   let xh: Peer?
   /// The path of another build of ipcurl, such as the last release.
   let earlierBuild: String?
+  let staticProgram: String
+  /// The prefix of the libraries that it was linked with.
+  let staticLibraries: String
 
   var site: Nginx { network.nginx }
   var greeting: String { "hello from \(Nginx.www)\n" }
@@ -54,6 +55,14 @@ struct Benchmark {
   }
 
   private init() throws {
+    func required(_ name: String) throws -> String {
+      guard let value = ProcessInfo.processInfo.environment[name] else {
+        throw LabError("\(name) is not set; use make bench")
+      }
+      return value
+    }
+    staticProgram = try required("IPCURL_STATIC_BINARY")
+    staticLibraries = try required("IPCURL_STATIC_LIBRARIES")
     network = try Network()
     let directory = ProcessInfo.processInfo.environment["PEERS"]
     func extra(_ name: String) -> String? {
@@ -86,13 +95,11 @@ struct Benchmark {
   }
 
   /// Each curl with these arguments.
-  func curl(_ arguments: [String], label: String = "", measuresMemory: Bool = false) throws
+  func curl(_ arguments: [String]) throws
     -> [Contender]
   {
     try curls.map {
-      try Contender(
-        $0.name + label, $0.client, ["-sS"] + $0.options + arguments, measuresMemory: measuresMemory
-      )
+      try Contender($0.name, $0.client, ["-sS"] + $0.options + arguments)
     }
   }
 

@@ -6,17 +6,22 @@ final class Contender {
   let name: String
   private var command: Command
   private let prepare: () throws -> Void
+  private let ownOutput: String?
   private let memoryFile: String?
   private var samples: [TimeInterval] = []
   /// The largest resident size seen, in MiB, where it is measured.
   private(set) var memory: Double?
   private(set) var failure: Outcome?
 
-  /// - Parameter prepare: Runs before each sample, off the clock.
+  /// - Parameters:
+  ///   - ownOutput: What it prints, if that is not what the others do.
+  ///   - prepare: Runs before each sample, off the clock.
   init(
     _ name: String, _ client: Client, _ arguments: [String], measuresMemory: Bool = false,
+    prints ownOutput: String? = nil,
     prepare: @escaping () throws -> Void = {}
   ) throws {
+    self.ownOutput = ownOutput
     var client = client
     // A child inherits its parent's peak, so a small parent has to take the reading.
     memoryFile = measuresMemory ? client.home["memory"] : nil
@@ -45,7 +50,7 @@ final class Contender {
   func sample(expecting output: String) throws {
     try prepare()
     let outcome = try command.run()
-    guard outcome.code == 0, outcome.output == Data(output) else {
+    guard outcome.code == 0, outcome.output == Data(ownOutput ?? output) else {
       failure = outcome
       return
     }

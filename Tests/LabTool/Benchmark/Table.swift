@@ -31,7 +31,8 @@ struct Table {
   }
 
   static func time(_ seconds: TimeInterval) -> String {
-    seconds < 1 ? String(format: "%.1f ms", seconds * 1000) : String(format: "%.2f s", seconds)
+    guard seconds < 1 else { return String(format: "%.2f s", seconds) }
+    return String(format: seconds < 0.005 ? "%.2f ms" : "%.1f ms", seconds * 1000)
   }
 
   static func ratio(_ value: Double) -> String { String(format: "%.2f", value) }

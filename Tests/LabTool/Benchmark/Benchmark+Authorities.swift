@@ -2,11 +2,8 @@ import Foundation
 import Lab
 
 extension Benchmark {
-  /// The static build, with each way in which a system keeps its CAs.
-  func staticBuild() throws {
-    guard let program = ProcessInfo.processInfo.environment["IPCURL_STATIC_BINARY"] else {
-      throw LabError("IPCURL_STATIC_BINARY must name the static build")
-    }
+  /// The static build, with the CAs in a bundle. The overview has them in a hashed directory.
+  func formsOfAuthorities() throws {
     let url = site.url()
     let rounds = 300
     let table = Table(
@@ -14,14 +11,14 @@ extension Benchmark {
       method: "HTTP/2 to nginx, \(rounds) rounds. Every client has the same CAs in the same form.",
       columns: ["CAs", "Client", "Time", "ipcurl's ratio to it", "Target"])
 
-    func compare(_ source: String, caFile: String? = nil, limitToXH: Double) throws {
+    func compare(_ source: String, caFile: String? = nil) throws {
       let curlFlags = caFile.map { ["--cacert", $0] } ?? []
-      let client = try Client(resolvers: [network.dnsdist.dohURL], program: program)
+      let client = try Client(resolvers: [network.dnsdist.dohURL], program: staticProgram)
       let ours = try Contender("static ipcurl", client, ["-sS", "--no-fallback", url] + curlFlags)
       var peers: [(contender: Contender, limit: Double?)] = []
       if let xh {
         let flags = xh.options + (caFile.map { ["--verify", $0] } ?? [])
-        peers.append((try Contender(xh.name, xh.client, flags + [url]), limitToXH))
+        peers.append((try Contender(xh.name, xh.client, flags + [url]), 0.9))
       }
       // The system's curl comes first, and the target is set against the newer one.
       for (index, peer) in try curl(pin() + [url] + curlFlags).enumerated() {
@@ -31,12 +28,11 @@ extension Benchmark {
       table.compare(source, ours, with: peers)
     }
 
-    try compare("hashed directory", limitToXH: 0.8)
-    try compare("`--cacert`", caFile: SystemStore.bundlePath, limitToXH: 0.9)
+    try compare("`--cacert`", caFile: SystemStore.bundlePath)
     let alone = try Scratch()
     try Command("cp", SystemStore.bundlePath, alone.path).check()
     try Command("mount", "--bind", alone.path, SystemStore.location).check()
     defer { _ = try? Command("umount", SystemStore.location).check() }
-    try compare("bundle alone", limitToXH: 0.9)
+    try compare("bundle alone")
   }
 }
