@@ -6,6 +6,7 @@
 #include <iconv.h>
 #include <idn2.h>
 #include <libpsl.h>
+#include <linux/rtnetlink.h>
 #include <linux/sockios.h>
 #include <pcre2.h>
 #include <stdbool.h>

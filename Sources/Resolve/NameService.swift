@@ -12,6 +12,7 @@ package final class NameService {
   private let access: ResolverAccess
   private let dialer: Dialer
   private let trust: ResolverTrust
+  private let network: String?
   let system: SystemLookups
   private var lookups: [Hostname: ChainLookup] = [:]
   private var secondOpinions: [Hostname: [(resolver: Resolver, lookup: ChainLookup)]] = [:]
@@ -20,7 +21,8 @@ package final class NameService {
   /// It is opened on first use, which a request that needs no resolver never makes.
   private lazy var openedDirectory = Result { () throws(Failure) in
     try options.cacheDirectory.map { path throws(Failure) in
-      try CacheDirectory(path, network: MachineState.network, isReadOnly: !options.writesCache)
+      try CacheDirectory(
+        path, network: network ?? MachineState.network, isReadOnly: !options.writesCache)
     }
   }
 
@@ -38,13 +40,16 @@ package final class NameService {
   private lazy var searchDomains = SearchDomains(
     system: system, options: options, family: family)
 
+  /// - Parameter network: `MachineState.network`, if that is known already.
   package init(
-    _ access: ResolverAccess, dialer: Dialer, system: SystemLookups, trust: ResolverTrust
+    _ access: ResolverAccess, dialer: Dialer, system: SystemLookups, trust: ResolverTrust,
+    network: String?
   ) {
     self.access = access
     self.dialer = dialer
     self.system = system
     self.trust = trust
+    self.network = network
   }
 
   var options: DNSOptions { access.options }

@@ -21,6 +21,7 @@ package final class KeptTransports {
 
   /// The one that was used last is last.
   private var entries: [Entry] = []
+  private var networkWatch = NetworkWatch()
   private var machineState: MachineState?
   private var connections: [OpenConnection] = []
   private var nextJudgement: EventLoop.Timer?
@@ -36,8 +37,11 @@ package final class KeptTransports {
     for setups: [ConnectionSetup], parallelism: Int, sendsUnsafeRequest: Bool,
     run: (Transport) throws(Failure) -> (owner: AnyObject, result: Result)
   ) throws(Failure) -> Result {
+    let network = networkWatch.current()
+    dropOutdatedEntries(on: network)
     let entry = takeEntry(for: setups, parallelism: parallelism)
     let transport = entry.transport
+    transport.network = network
     // An unsafe request may be neither repeated nor lost, so it never gets an old connection.
     for connection in connections where sendsUnsafeRequest || connection.isReadable {
       connection.end()
@@ -67,14 +71,17 @@ package final class KeptTransports {
     }
   }
 
-  private func takeEntry(for setups: [ConnectionSetup], parallelism: Int) -> Entry {
-    let current = MachineState()
+  private func dropOutdatedEntries(on network: String) {
+    let current = MachineState(on: network)
     if machineState.map(current.differs(from:)) == true { entries = [] }
     machineState = current
     entries.removeAll {
       Clock.now - $0.made > Self.lifetime
         || Clock.wall >= Seconds($0.transport.firstCertificateExpiry)
     }
+  }
+
+  private func takeEntry(for setups: [ConnectionSetup], parallelism: Int) -> Entry {
     if let index = entries.lastIndex(where: { $0.parallelism == parallelism && $0.setups == setups }
     ) {
       return entries.remove(at: index)

@@ -10,7 +10,7 @@ extension FileSystem {
   }
 
   /// As many as Linux follows.
-  private static let linkLimit = 40
+  static let linkLimit = 40
 
   /// The regular file that the path leads to, or that writing to it would create. `nil` for a
   /// device, a pipe, a directory or a descriptor, none of which may be replaced or removed.
@@ -25,28 +25,6 @@ extension FileSystem {
   static func leadsToAppendingDescriptor(_ path: Bytes) -> Bool {
     guard case .descriptor(let number?) = followLinks(from: path) else { return false }
     return fcntl(number, F_GETFL) & O_APPEND != 0
-  }
-
-  /// Whether the path may lead elsewhere for another process, because it goes through `/proc/self` or is
-  /// the terminal. The standard streams do not count.
-  package static func dependsOnProcess(_ path: Bytes) -> Bool {
-    var reached: Bytes =
-      path.hasPrefix("/") ? "" : resolved(".").removingSuffix("/") ?? resolved(".")
-    var rest = path.taking(Int(PATH_MAX)).fields("/")[...]
-    var links = 0
-    while let name = rest.popFirst(), links < linkLimit {
-      guard !name.isEmpty, name != "." else { continue }
-      let next = name == ".." ? reached.cut(atLast: "/")?.before ?? "" : reached + "/" + name
-      if ["/proc/self", "/proc/thread-self", "/dev/tty"].contains(next) { return true }
-      guard !(next.hasPrefix("/dev/std") && rest.isEmpty), let target = target(ofLink: next) else {
-        reached = next
-        continue
-      }
-      links += 1
-      if target.hasPrefix("/") { reached = "" }
-      rest = target.fields("/") + rest
-    }
-    return false
   }
 
   /// One spelling for all the paths that lead to a file, whether or not it exists.

@@ -14,9 +14,9 @@ package struct MachineState {
 
 extension MachineState {
   /// As they are now. `paths` are further files to watch.
-  package init(with paths: [Bytes] = []) {
+  package init(on network: String = Self.network, with paths: [Bytes] = []) {
     self.init(
-      network: Self.network,
+      network: network,
       files: (["/etc/hosts", "/etc/resolv.conf"] + paths).map(FileReference.init),
       timeSlept: Clock.uptime - Clock.now)
   }

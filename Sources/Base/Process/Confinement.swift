@@ -17,8 +17,8 @@ package enum Confinement {
     guard let status = read(directory + "/status"),
       var text = FileSystem.status(of: directory + "/root")?.identity
     else { return nil }
-    for name in statusNames { text += "\n" + field(name, in: status) }
-    for name in namespaces { text += FileSystem.target(ofLink: directory + "/ns/" + name) ?? "" }
+    for name in statusNames { text += "\n\(field(name, in: status))" }
+    for name in namespaces { text += FileSystem.target(ofLink: "\(directory)/ns/\(name)") ?? "" }
     for name: Bytes in ["/cgroup", "/attr/current"] { text += read(directory + name) ?? "" }
     return text
   }
@@ -57,7 +57,7 @@ package enum Confinement {
   private static func read(_ path: Bytes) -> Bytes? { try? FileSystem.read(path, limit: 1 << 20) }
 
   private static func field(_ name: Bytes, in status: Bytes) -> Bytes {
-    guard let line = status.offset(of: "\n" + name + ":\t") else { return "" }
+    guard let line = status.offset(of: "\n\(name):\t") else { return "" }
     let start = line + name.count + 3
     return status.slice(start..<(status.offset(of: "\n", from: start) ?? status.count))
   }

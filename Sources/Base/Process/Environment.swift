@@ -30,8 +30,9 @@ package struct Environment: Sendable {
   /// The variable's value, even if it is empty.
   package func value(_ name: String) -> Bytes? {
     guard let given else { return getenv(name).map { Bytes(cString: $0) } }
-    let start = Bytes(name) + "="
-    return given.first { $0.hasPrefix(start) }?.dropping(start.count)
+    let length = name.utf8.count
+    return given.first { $0.has("=", at: length) && $0.array.starts(with: name.utf8) }?
+      .dropping(length + 1)
   }
 
   /// `nil` removes the variable.

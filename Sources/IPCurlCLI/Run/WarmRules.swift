@@ -14,6 +14,7 @@ struct WarmRules {
 
   let settings: Settings
   let environment: Environment
+  let examiner = PathExaminer()
 
   var allowWorker: Bool {
     // A terminal's name is often in the environment, where ipcurl does not use it.
@@ -21,8 +22,8 @@ struct WarmRules {
     let paths = Self.pathVariables.compactMap { environment[$0] }.flatMap(Self.paths(in:))
     return settings.proxyMode == nil && Self.logVariables.allSatisfy { environment[$0] == nil }
       && !environment.entries.contains { ownDirectories.contains(where: $0.includes) }
-      && !paths.contains(where: FileSystem.dependsOnProcess)
-      && ConfigFile.defaults(environment, where: FileSystem.dependsOnProcess).isEmpty
+      && !paths.contains(where: examiner.dependsOnProcess)
+      && ConfigFile.defaults(environment, where: examiner.dependsOnProcess).isEmpty
       && settings.operations.allSatisfy(allowWorker(for:))
   }
 
@@ -39,7 +40,7 @@ struct WarmRules {
     let readsTerminal =
       File.standardInput.isTerminal
       && paths.contains { $0 == "-" || $0 == "." || $0 == "/dev/stdin" }
-    return !readsTerminal && !paths.contains(where: FileSystem.dependsOnProcess)
+    return !readsTerminal && !paths.contains(where: examiner.dependsOnProcess)
   }
 
   /// Whatever in the value may be a path, in any of the forms that options take.

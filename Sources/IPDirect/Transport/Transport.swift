@@ -19,6 +19,8 @@ package final class Transport {
   /// When the first of the sites' certificates expires, in seconds since 1970. A connection or a resumed
   /// session would outlast that. It is recorded only if the transport `isKept`.
   package private(set) var firstCertificateExpiry = Int.max
+  /// `MachineState.network`, if the owner knows it already.
+  package var network: String?
   private let system: SystemLookups
   private let resolverTrust: ResolverTrust
   private let isolatesClients: Bool
@@ -77,7 +79,8 @@ package final class Transport {
   func nameService(for access: ResolverAccess) -> NameService {
     let key = access.key
     if let known = nameServices.last(where: { $0.key == key }) { return known.service }
-    let service = NameService(access, dialer: dialer, system: system, trust: resolverTrust)
+    let service = NameService(
+      access, dialer: dialer, system: system, trust: resolverTrust, network: network)
     nameServices.append((key, service))
     return service
   }
