@@ -74,7 +74,7 @@ build:
 	done
 
 # A system's OpenSSL settings can choose a slow curve, which doubles the cost of a request.
-test test-warm test-asan: export LAB_OPENSSL_CONF ?= /dev/null
+test test-warm test-asan bench: export LAB_OPENSSL_CONF ?= /dev/null
 
 test: build test-programs
 	$(ISOLATED) swift test --skip-build $(TEST_FLAGS)

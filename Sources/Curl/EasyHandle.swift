@@ -81,11 +81,11 @@ package final class EasyHandle {
   }
 
   private func set(_ option: CURLoption, list items: [Bytes]) -> CURLcode {
+    let index = lists.firstIndex { $0.option == option }
+    guard index != nil || !items.isEmpty else { return CURLE_OK }
     let list = curl_slist.make(items)
     let code = ipcurl_set_pointer(raw, option, list)
-    if let index = lists.firstIndex(where: { $0.option == option }) {
-      curl_slist_free_all(lists.remove(at: index).list)
-    }
+    if let index { curl_slist_free_all(lists.remove(at: index).list) }
     if list != nil { lists.append((option, list)) }
     return code
   }

@@ -47,8 +47,10 @@ package final class Attempt: EasyHandleEvents {
   weak var race: AddressRace?
   /// Receives the callbacks once this attempt has won.
   weak var user: (any ConnectionUser)?
-  let blocksSystemDNS: Bool
+  /// It has handed libcurl the pin that it relies on.
+  let givesPin: Bool
 
+  private let blocksSystemDNS: Bool
   /// The CAs for the server; `nil` for plain HTTP.
   private let store: TrustStore?
   /// Set while the latest handshake is one with an HTTPS proxy.
@@ -65,13 +67,14 @@ package final class Attempt: EasyHandleEvents {
   private var isHeld = false
 
   init(
-    _ handle: EasyHandle, entry: RaceEntry, blocksSystemDNS: Bool, store: TrustStore?,
+    _ handle: EasyHandle, entry: RaceEntry, pin: ResolvePins.Pin, store: TrustStore?,
     sessions: OpenSessions
   ) {
     self.sessions = sessions
     self.handle = handle
     self.entry = entry
-    self.blocksSystemDNS = blocksSystemDNS
+    blocksSystemDNS = pin.blocksSystemDNS
+    givesPin = pin.blocksSystemDNS && !pin.resolve.isEmpty
     self.store = store
     handle.events = self
   }

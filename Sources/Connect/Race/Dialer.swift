@@ -49,7 +49,7 @@ package final class Dialer {
     let handle = configured.handle
     let store = try authorities(for: destination)
     let pin = pins.pin(entry, at: destination)
-    try handle.apply(pin.options)
+    try pin.apply(to: handle)
     if configured.destination?.hasSameKey(as: destination) != true {
       if dialledServers.count < Self.serverLimit { dialledServers.insert(destination.server) }
       try handle.apply(destination.networkOptions)
@@ -61,11 +61,10 @@ package final class Dialer {
         try handle.apply(destination.profile.tls.curlOptions)
       }
     }
-    return Attempt(
-      handle, entry: entry, blocksSystemDNS: pin.blocksSystemDNS, store: store, sessions: sessions)
+    return Attempt(handle, entry: entry, pin: pin, store: store, sessions: sessions)
   }
 
   func attemptConnected(_ attempt: Attempt, to destination: Destination) {
-    if attempt.blocksSystemDNS { pins.confirm(destination) }
+    if attempt.givesPin { pins.confirm(destination) }
   }
 }

@@ -11,11 +11,18 @@ import Curl
 struct ResolvePins {
   /// The options that send one attempt to its address.
   struct Pin {
-    let options: [CurlOption]
+    let resolve: [Bytes]
+    let connectTo: Bytes?
     /// The attempt relies on a `CURLOPT_RESOLVE` pin, and must fail if libcurl starts a lookup. It
     /// is false where libcurl is given the address itself by `CURLOPT_CONNECT_TO`, or a proxy gets
     /// the name.
-    let blocksSystemDNS: Bool
+    var blocksSystemDNS = false
+
+    /// Both options are always set, because the handle may have served another attempt.
+    func apply(to handle: EasyHandle) throws(Failure) {
+      try handle.apply(CurlOption(CURLOPT_RESOLVE, .list(resolve)))
+      try handle.apply(CurlOption(CURLOPT_CONNECT_TO, .list(connectTo.map { [$0] } ?? [])))
+    }
   }
 
   private enum Status {
@@ -81,16 +88,5 @@ struct ResolvePins {
     guard pins.count < Self.limit else { return nil }
     pins[destination.server] = (address, .new)
     return .new
-  }
-}
-
-extension ResolvePins.Pin {
-  /// Both options are always set, because the handle may have served another attempt.
-  fileprivate init(resolve: [Bytes], connectTo: Bytes?, blocksSystemDNS: Bool = false) {
-    options = [
-      CurlOption(CURLOPT_RESOLVE, .list(resolve)),
-      CurlOption(CURLOPT_CONNECT_TO, .list(connectTo.map { [$0] } ?? [])),
-    ]
-    self.blocksSystemDNS = blocksSystemDNS
   }
 }

@@ -16,6 +16,8 @@ final class Scheduler {
   /// The batches that still have transfers to give.
   private var waiting: ArraySlice<Batch>
   private var intervalTimer: EventLoop.Timer?
+  /// Set from the end of a job until its place is filled.
+  private var refill: EventLoop.Timer?
 
   init(_ batches: [Batch], limit: Int, for session: Session) {
     waiting = batches[...]
@@ -39,12 +41,17 @@ final class Scheduler {
   /// Runs ordinary transfers until none is left, or until the next batch is of a diagnostic mode.
   func runTransfers() {
     startJobs()
-    loop.run { jobs.isEmpty && intervalTimer == nil }
+    loop.run { jobs.isEmpty && intervalTimer == nil && refill == nil }
   }
 
-  /// Call `startJobs` afterwards, to fill its place.
+  /// Its place is filled once all the jobs that end in this turn have ended. Starting them together is quicker.
   func remove(_ job: any Job) {
     if let index = jobs.firstIndex(where: { $0 === job }) { jobs.remove(at: index) }
+    guard refill == nil else { return }
+    refill = loop.soon { [unowned self] in
+      refill = nil
+      startJobs()
+    }
   }
 
   /// Starts no further transfer and no retry. Those under way go on.
@@ -60,7 +67,7 @@ final class Scheduler {
     for job in jobs { job.cancel(cause) }
   }
 
-  func startJobs() {
+  private func startJobs() {
     while jobs.count < limit, !isStopped, intervalTimer == nil, let batch = waiting.first,
       batch.operation.diagnostics.isOrdinary
     {

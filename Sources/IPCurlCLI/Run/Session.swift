@@ -125,6 +125,5 @@ final class Session {
     status.record(failure, isFinal: settings.isParallel || hasChecks || stopsRun)
     if stopsRun { scheduler.cancel(Failure(.aborted, "Transfer stopped, because another failed")) }
     closeFinishedBatches()
-    scheduler.startJobs()
   }
 }
