@@ -34,8 +34,8 @@ package protocol RaceDelegate: AnyObject {
 ///
 /// The first attempt to finish its handshake and pass the trust rules wins and sends the request. The
 /// others are cancelled with nothing sent, so no request goes to two addresses. It carries out a
-/// `RaceState`. One handshake may start before its address has entered, and is held until that address's
-/// turn comes. Its delegate owns it: a `Connector` or a `ResolverConnection`.
+/// `RaceState`. One handshake may start before its address has entered, and is held until the race
+/// begins. Its delegate owns it: a `Connector` or a `ResolverConnection`.
 package final class AddressRace {
   /// Besides a bad certificate, the failures that another address may not share.
   private static let addressFailures: [Failure.Code] = [
@@ -115,8 +115,6 @@ package final class AddressRace {
       return winner === attempt
     }
     handle(.connected(index))
-    // A libcurl callback may not take a handle off the loop.
-    if held != nil { loop.post { [weak self] in self?.dropHeldHandshake() } }
     attempt.user = user
     dialer.attemptConnected(attempt, to: destination)
     delegate?.raceWon(by: attempt)
@@ -154,8 +152,10 @@ package final class AddressRace {
     }
   }
 
+  /// Only the first address may have it. With its head start, a later one would win a race that it loses
+  /// otherwise.
   private func releaseHeld(for entry: RaceEntry) -> Attempt? {
-    guard held?.entry == entry else { return nil }
+    if held?.entry != entry { dropHeldHandshake() }
     held?.release()
     return held.take()
   }

@@ -3,7 +3,7 @@ import Base
 /// What goes into a `FallbackState`, and what comes out.
 extension FallbackState {
   /// What the request permits.
-  package struct Rules {
+  package struct Rules: Sendable {
     /// HTTPS with certificate verification on, so that a wrong address fails the handshake.
     package var isVerified: Bool
     /// False under `--no-fallback`, and under `--doh-url` unless `--fallback` is given.
@@ -87,7 +87,7 @@ extension FallbackState {
     /// Read the cache, and send `routedToHTTPDNS`.
     case routeToHTTPDNS
     case askChain(Purpose)
-    /// Start a handshake with one of these expired addresses. It goes on only if `race` brings that address.
+    /// Start a handshake with one of these expired addresses. It goes on only if the race begins with it.
     case holdHandshake([IPAddress])
     /// Close that handshake, unless it has gone on.
     case dropHandshake

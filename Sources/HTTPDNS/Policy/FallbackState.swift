@@ -89,6 +89,8 @@ package struct FallbackState {
   /// The handshake with a stale address.
   private enum Handshake {
     case none
+    /// It is to start at this time, if the chain has given nothing by then. Leads to `held` or `none`.
+    case planned([IPAddress], due: Seconds)
     /// Leads to `none` when it is dropped. If the race has taken it over by then, that does nothing.
     case held(IPAddress, until: Seconds)
   }
@@ -103,6 +105,8 @@ package struct FallbackState {
   package static let secondOpinionLimit: Seconds = 5
   /// How long the addresses on offer may take to connect before the next source is asked as well.
   package static let stallTimeout: Seconds = 2
+  /// The request waits for the lookup, so the lookup's own handshake gets this head start.
+  package static let holdDelay: Seconds = 0.001
   /// How long a handshake is held. It is far less than servers wait for one to end.
   package static let holdLimit: Seconds = 2
 
@@ -150,7 +154,10 @@ package struct FallbackState {
       running: stallDue ?? .infinity,
       listening: min(outage?.due ?? .infinity, giveUpDue ?? .infinity))
     if case .available(let due) = others { timer.running = min(timer.running, due) }
-    if case .held(_, let due) = handshake { timer.running = min(timer.running, due) }
+    switch handshake {
+    case .planned(_, let due), .held(_, let due): timer.running = min(timer.running, due)
+    case .none: break
+    }
     return timer == LoopTime() ? nil : timer
   }
 
@@ -164,9 +171,7 @@ package struct FallbackState {
     guard race != .finished else { return [] }
     defer { timer = nextDue }
     let actions = decide(on: event, at: now)
-    guard isHandshakeUseless(at: now) else { return actions }
-    handshake = .none
-    return [.dropHandshake] + actions
+    return advanceHandshake(at: now).map { [$0] + actions } ?? actions
   }
 
   private mutating func decide(on event: Event, at now: LoopTime) -> [Action] {
@@ -236,12 +241,6 @@ package struct FallbackState {
   private var permitsFallback: Bool {
     guard rules.isDefaultChain || !causes.includeBlock else { return false }
     return offered.isEmpty || (rules.isVerified && !wasRefused)
-  }
-
-  /// The race closes the handshake itself when it ends.
-  private func isHandshakeUseless(at now: LoopTime) -> Bool {
-    guard case .held(let address, let due) = handshake, race != .finished else { return false }
-    return due <= now.running || (chain == .exhausted && !offered.contains(address))
   }
 
   /// Under a short time limit the delay shrinks, so that a second opinion can still connect.
@@ -324,8 +323,10 @@ package struct FallbackState {
       outage = (now.listening + recent.wait, recent.resolvers)
     }
     let expired = stale?.resolution.addresses.filter(isOfUsableFamily) ?? []
-    guard rules.holdsHandshake, !expired.isEmpty else { return [.askChain(.cacheMiss)] }
-    return [.askChain(.cacheMiss), .holdHandshake(expired)]
+    if rules.holdsHandshake, !expired.isEmpty {
+      handshake = .planned(expired, due: now.running + Self.holdDelay)
+    }
+    return [.askChain(.cacheMiss)]
   }
 
   private mutating func receive(_ update: ChainUpdate, at now: LoopTime) -> [Action] {
@@ -411,6 +412,22 @@ package struct FallbackState {
   }
 
   // MARK: Steps
+
+  /// Follows every event. The race closes the handshake itself when it ends.
+  private mutating func advanceHandshake(at now: LoopTime) -> Action? {
+    switch handshake {
+    case .planned where chain != .waiting || race != .idle: handshake = .none
+    case .planned(let addresses, let due) where due <= now.running:
+      handshake = .none
+      return .holdHandshake(addresses)
+    case .held(let address, let due) where race != .finished:
+      guard due <= now.running || (chain == .exhausted && !offered.contains(address)) else { break }
+      handshake = .none
+      return .dropHandshake
+    case .none, .planned, .held: break
+    }
+    return nil
+  }
 
   private mutating func fallBack(to addresses: [IPAddress], hasWarned: Bool, at now: LoopTime)
     -> [Action]

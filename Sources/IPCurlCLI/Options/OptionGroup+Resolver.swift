@@ -125,7 +125,8 @@ extension OptionGroup {
         "max-stale", "How long past its TTL an answer may serve",
         detail: """
           A time is in seconds, or has a unit. The default is 1d, a day; 0 is never. An expired answer serves only verified HTTPS,
-          when the resolvers have no answer or under --allow-expired.
+          when the resolvers have no answer or under --allow-expired. Its address may also get a
+          handshake during the lookup, and the request only if the new answer confirms it.
           """, role: .staleAnswers,
         .value("time") { $0.operation.request.dns.maxStale = try $1.time() }),
       Option(

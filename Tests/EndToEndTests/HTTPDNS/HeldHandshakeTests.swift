@@ -67,6 +67,13 @@ import Testing
     expectUnused(former)
   }
 
+  @Test func addressThatIsNowSecondHasNoHeadStart() throws {
+    let former = try formerServer()
+    try expire(["127.0.0.2"], now: ["127.0.0.4", "127.0.0.2"])
+    #expect(try client.fetch(Self.shown, server.url()).out == "ok 127.0.0.2 httpdns 1")
+    #expect(former.connections.count == (Self.holds ? 2 : 1))
+  }
+
   @Test(arguments: [nil, ["0.0.0.0", "::"]])
   func deniedOrBlockedNameGetsNoRequest(now: [String]?) throws {
     let former = try formerServer()

@@ -435,8 +435,8 @@ private var searchDomains: [Row] {
 
 private var heldHandshakes: [Row] {
   let held: [(LoopTime, FallbackState.Event, [FallbackState.Action])] = [
-    (0, .staleHit, [.askChain(.cacheMiss), .holdHandshake([cached])]),
-    (0, .handshakeHeld(cached), []),
+    (0, .staleHit, [.askChain(.cacheMiss)]), (0.001, .timerFired, [.holdHandshake([cached])]),
+    (0.001, .handshakeHeld(cached), []),
   ]
   let rules = FallbackState.Rules.verified.holding
   return [
@@ -447,7 +447,7 @@ private var heldHandshakes: [Row] {
       "a withdrawn address's handshake is dropped", rules,
       held + [(0.1, .answer(fresh), [.dropHandshake, .race(fresh, .httpdns)])]),
     Row(
-      "the other family's answer may still confirm it", rules,
+      "half an answer does not withdraw it", rules,
       held + [
         (0.1, .answer(Given.v6(1), isComplete: false), [.race(Given.v6(1), .httpdns)]),
         (0.2, .answer(cached), [.race(cached, .httpdns)]),
@@ -463,26 +463,15 @@ private var heldHandshakes: [Row] {
       ]),
     Row(
       "it is not held for long", rules,
-      held + [(2, .timerFired, [.dropHandshake]), (3, .answer(cached), [.race(cached, .httpdns)])]),
+      held + [
+        (2.001, .timerFired, [.dropHandshake]), (3, .answer(cached), [.race(cached, .httpdns)]),
+      ]),
     Row(
       "nothing is dropped if none could be held", rules,
-      [held[0], (0.1, .answer(fresh), [.race(fresh, .httpdns)])]),
-    Row("none is held without a stale answer", rules, [(0, .cacheMiss, [.askChain(.cacheMiss)])]),
+      [held[0], held[1], (0.1, .answer(fresh), [.race(fresh, .httpdns)])]),
     Row(
-      "nor for an unverified request", .plain.holding, [(0, .staleHit, [.askChain(.cacheMiss)])]),
-    Row(
-      "nor with an address of the other family",
-      FallbackState.Rules(isVerified: true, fallsBack: true, family: .v6).holding,
-      [(0, .staleHit, [.askChain(.cacheMiss)])]),
-    Row(
-      "nor under --allow-expired, which does not wait",
-      FallbackState.Rules(isVerified: true, fallsBack: true, allowsExpired: true).holding,
-      [
-        (
-          0, .staleHit,
-          [.askChain(.refresh), .warn(.staleAllowed(expiredFor: 9)), .race(cached, .stale)]
-        )
-      ]),
+      "none starts once the chain has answered", rules,
+      [held[0], (0.1, .answer(cached), [.race(cached, .httpdns)])]),
   ]
 }
 
@@ -505,6 +494,18 @@ struct FallbackStateTests {
     _ = state.handle(.routedToHTTPDNS(staleAnswer, recentOutage), at: 0)
     #expect(state.handle(.denial, at: 0.1) == [.askSystem])
     #expect(state.timer == nil)
+  }
+
+  @Test(arguments: [
+    (FallbackState.Rules.verified.holding, true), (.verified, false), (.plain.holding, false),
+    (FallbackState.Rules(isVerified: true, fallsBack: true, family: .v6).holding, false),
+    (FallbackState.Rules(isVerified: true, fallsBack: true, allowsExpired: true).holding, false),
+  ])
+  func handshakeIsHeldOnlyWithAStaleAddressThatCouldServe(rules: FallbackState.Rules, isHeld: Bool)
+  {
+    var state = FallbackState(rules)
+    _ = state.handle(.staleHit, at: 0)
+    #expect(state.handle(.timerFired, at: 0.1) == (isHeld ? [.holdHandshake([cached])] : []))
   }
 
   @Test func withoutAnotherSourceTheChainGetsItsWholeTimeout() {
