@@ -9,7 +9,7 @@ import Base
 /// - A stale answer is used for verified HTTPS only: when the chain gave no address and no resolver
 ///   denied or blocked the name, or at once under `--allow-expired`.
 /// - While the chain is asked, a handshake with a stale address is made and held. That changes none of the
-///   other decisions. It is dropped once the chain has ended without that address, or after `holdLimit`.
+///   other decisions. It is dropped once the chain has ended without that address, or has taken too long.
 /// - A second opinion is asked for verified HTTPS only, once: when the addresses of the chain have
 ///   all failed, or none has connected after `secondOpinionDelay`.
 /// - If one of its addresses connects, the resolvers that gave one with a wrong certificate are distrusted.
@@ -25,7 +25,7 @@ import Base
 /// `--lookup` alike, passes it each `Event` with the time, carries out the `Action`s that it returns, and
 /// sends `timerFired` at the time in `timer`. A further source is asked by the running clock, and one
 /// is given up by the listening clock. Its parts can be under way
-/// together, so each has a state of its own: `Race`, `Chain`, `Others`, `System` and `Handshake`.
+/// together, so each has a state of its own: `Race`, `Chain`, `Others`, `System` and `HeldHandshake`.
 package struct FallbackState {
   private enum Race {
     /// No address is being tried. Leads to `connecting` or `finished`.
@@ -86,15 +86,6 @@ package struct FallbackState {
     }
   }
 
-  /// The handshake with a stale address.
-  private enum Handshake {
-    case none
-    /// It is to start at this time, if the chain has given nothing by then. Leads to `held` or `none`.
-    case planned([IPAddress], due: Seconds)
-    /// Leads to `none` when it is dropped. If the race has taken it over by then, that does nothing.
-    case held(IPAddress, until: Seconds)
-  }
-
   /// How long the first addresses may take to connect before the other resolvers are asked.
   package static let secondOpinionDelay: Seconds = 1
   /// The same, for addresses that failed lately. It matters where the second opinion that worked
@@ -105,10 +96,6 @@ package struct FallbackState {
   package static let secondOpinionLimit: Seconds = 5
   /// How long the addresses on offer may take to connect before the next source is asked as well.
   package static let stallTimeout: Seconds = 2
-  /// The request waits for the lookup, so the lookup's own handshake gets this head start.
-  package static let holdDelay: Seconds = 0.001
-  /// How long a handshake is held. It is far less than servers wait for one to end.
-  package static let holdLimit: Seconds = 2
 
   /// Every address that has been given to the race.
   package private(set) var offered: [IPAddress] = []
@@ -120,7 +107,7 @@ package struct FallbackState {
   private var chain = Chain.exhausted
   private var others = Others.unneeded
   private var system = System.forbidden
-  private var handshake = Handshake.none
+  private var handshake = HeldHandshake.none
   /// The end of the short wait for resolvers that were down.
   private var outage: (due: Seconds, resolvers: [String])?
   /// When to declare the addresses on offer stalled.
@@ -154,10 +141,7 @@ package struct FallbackState {
       running: stallDue ?? .infinity,
       listening: min(outage?.due ?? .infinity, giveUpDue ?? .infinity))
     if case .available(let due) = others { timer.running = min(timer.running, due) }
-    switch handshake {
-    case .planned(_, let due), .held(_, let due): timer.running = min(timer.running, due)
-    case .none: break
-    }
+    timer.running = min(timer.running, handshake.due ?? .infinity)
     return timer == LoopTime() ? nil : timer
   }
 
@@ -171,7 +155,12 @@ package struct FallbackState {
     guard race != .finished else { return [] }
     defer { timer = nextDue }
     let actions = decide(on: event, at: now)
-    return advanceHandshake(at: now).map { [$0] + actions } ?? actions
+    // The race closes the handshake itself when it ends.
+    guard race != .finished,
+      let step = handshake.advance(
+        offered: offered, hasChainEnded: chain == .exhausted, at: now.running)
+    else { return actions }
+    return [step] + actions
   }
 
   private mutating func decide(on event: Event, at now: LoopTime) -> [Action] {
@@ -188,8 +177,7 @@ package struct FallbackState {
     case .searchDomainsAnswered(let addresses):
       return [offer(Resolution(fromSystem: addresses), as: .system, at: now) ?? .routeToHTTPDNS]
     case .chain(let update): return receive(update, at: now)
-    case .handshakeHeld(let address):
-      handshake = .held(address, until: now.running + Self.holdLimit)
+    case .handshakeHeld(let address): handshake = HeldHandshake(holding: address, at: now.running)
     case .outageEnded: outage = nil
     case .secondOpinion(let number, let resolution, let source):
       return receive(opinion: number, resolution, source, at: now)
@@ -322,9 +310,8 @@ package struct FallbackState {
     if let recent, stale != nil || system == .available {
       outage = (now.listening + recent.wait, recent.resolvers)
     }
-    let expired = stale?.resolution.addresses.filter(isOfUsableFamily) ?? []
-    if rules.holdsHandshake, !expired.isEmpty {
-      handshake = .planned(expired, due: now.running + Self.holdDelay)
+    if rules.holdsHandshake, let addresses = stale?.resolution.addresses {
+      handshake = HeldHandshake(planning: addresses.filter(isOfUsableFamily), at: now.running)
     }
     return [.askChain(.cacheMiss)]
   }
@@ -412,22 +399,6 @@ package struct FallbackState {
   }
 
   // MARK: Steps
-
-  /// Follows every event. The race closes the handshake itself when it ends.
-  private mutating func advanceHandshake(at now: LoopTime) -> Action? {
-    switch handshake {
-    case .planned where chain != .waiting || race != .idle: handshake = .none
-    case .planned(let addresses, let due) where due <= now.running:
-      handshake = .none
-      return .holdHandshake(addresses)
-    case .held(let address, let due) where race != .finished:
-      guard due <= now.running || (chain == .exhausted && !offered.contains(address)) else { break }
-      handshake = .none
-      return .dropHandshake
-    case .none, .planned, .held: break
-    }
-    return nil
-  }
 
   private mutating func fallBack(to addresses: [IPAddress], hasWarned: Bool, at now: LoopTime)
     -> [Action]
