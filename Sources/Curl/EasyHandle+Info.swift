@@ -37,14 +37,13 @@ extension EasyHandle {
     return "\(local) \(number(CURLINFO_LOCAL_PORT)) \(remote) \(number(CURLINFO_PRIMARY_PORT))"
   }
 
-  /// For the pre-request callback. True if libcurl has reused a connection that was already closed.
-  /// Nothing can then be sent on it.
+  /// For the pre-request callback. Empty unless libcurl has reused a connection that was already closed.
   ///
   /// libcurl 8.23 does not check a connection that was used within the last second. 7.88 takes one
   /// with unread bytes, such as TLS's closing alert, for alive, and gives no `socket` here.
-  package func sealConnectionIfClosed(among sockets: inout SocketsByPort) -> Bool {
-    number(CURLINFO_NUM_CONNECTS) == 0
-      && sockets.sealIfClosed(socket, localPort: number(CURLINFO_LOCAL_PORT))
+  package func closedSockets(among sockets: inout SocketsByPort) -> [Int32] {
+    guard number(CURLINFO_NUM_CONNECTS) == 0 else { return [] }
+    return sockets.closed(socket, localPort: number(CURLINFO_LOCAL_PORT))
   }
 
   /// Whether libcurl has read a header, or HTTP/2's status, in response to that request of the

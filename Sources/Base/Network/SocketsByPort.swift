@@ -7,22 +7,22 @@ package struct SocketsByPort {
 
   package init() {}
 
-  /// If either side has closed the socket with that local port, makes sure that nothing more leaves
-  /// on it, and returns true.
+  /// The sockets with that local port, if one side or the other has closed each of them.
   ///
   /// - Parameter descriptor: The socket, or a negative number if it has to be searched for.
-  package mutating func sealIfClosed(_ descriptor: Int32, localPort: Int) -> Bool {
+  package mutating func closed(_ descriptor: Int32, localPort: Int) -> [Int32] {
     if let known = found[localPort], !File.isHungUp(known), Self.isBound(known, to: localPort) {
-      return false
+      return []
     }
     let candidates = descriptor < 0 ? OpenConnection.all.map(\.descriptor) : [descriptor]
     // Connections to different servers may share a port.
     let matches = candidates.filter { Self.isBound($0, to: localPort) }
     if descriptor < 0 { found[localPort] = matches.first }
-    guard !matches.isEmpty, matches.allSatisfy(File.isHungUp) else { return false }
-    for match in matches { shutdown(match, Int32(SHUT_WR)) }
-    return true
+    return matches.allSatisfy(File.isHungUp) ? matches : []
   }
+
+  /// Makes sure that nothing more leaves on the socket.
+  package static func seal(_ descriptor: Int32) { shutdown(descriptor, Int32(SHUT_WR)) }
 
   /// One of the sockets with that local port.
   package mutating func socket(boundTo port: Int) -> Int32? {

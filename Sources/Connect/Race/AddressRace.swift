@@ -83,6 +83,7 @@ package final class AddressRace {
     else { return nil }
     // The attempt that takes its place would meet the same error, and report it.
     held = try? dial(entry, for: user, holding: true)
+    dialer.handshakeIsHeld(with: destination) { [weak self] in self?.dropHeldHandshake() }
     return held?.entry.address
   }
 

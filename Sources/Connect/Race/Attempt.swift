@@ -89,7 +89,7 @@ package final class Attempt: EasyHandleEvents {
   package var peer: Peer? { Peer(session: verifyRecorder?.session) }
 
   /// Whether its handshake has waited, so that the server may have tired of it.
-  var wasHeld: Bool { verifyRecorders.contains(where: \.wasHeld) }
+  package var wasHeld: Bool { verifyRecorders.contains(where: \.wasHeld) }
 
   /// Has the handshake stop at the server's certificate. Call before the attempt is added to the loop.
   func hold() { isHeld = true }

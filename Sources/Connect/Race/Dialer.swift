@@ -19,6 +19,8 @@ package final class Dialer {
   private let bundles = SearchedBundle.Cache()
   private let sessions = OpenSessions()
   private var dialledServers: Set<Bytes> = []
+  /// What drops the handshake that is held with a server.
+  private var holders: [Bytes: () -> Void] = [:]
 
   package init(loop: EventLoop, translator: any AddressTranslator) {
     self.loop = loop
@@ -40,12 +42,18 @@ package final class Dialer {
       && !dialledServers.contains(destination.server)
   }
 
+  /// `drop` runs before the next attempt at that server, which might otherwise wait to share the connection.
+  func handshakeIsHeld(with destination: Destination, drop: @escaping () -> Void) {
+    holders[destination.server] = drop
+  }
+
   /// Sets the options for the address, the proxy and TLS, and returns the attempt to add to the
   /// loop.
   func prepare(_ configured: ConfiguredHandle, for entry: RaceEntry, at destination: Destination)
     throws(Failure) -> Attempt
   {
     try destination.proxy?.checkSyntax()
+    if !holders.isEmpty { holders.removeValue(forKey: destination.server)?() }
     let handle = configured.handle
     let store = try authorities(for: destination)
     let pin = pins.pin(entry, at: destination)

@@ -27,6 +27,8 @@ extension FallbackState {
     package var shortensWaitAfterOutage = true
     /// Whether a handshake with an expired address may be made during the lookup.
     package var holdsHandshake = false
+    /// The request may be sent again, so that handshake may be held for longer.
+    package var isRepeatable = false
 
     package init(
       isVerified: Bool, fallsBack: Bool, allowsExpired: Bool = false,

@@ -177,7 +177,8 @@ package struct FallbackState {
     case .searchDomainsAnswered(let addresses):
       return [offer(Resolution(fromSystem: addresses), as: .system, at: now) ?? .routeToHTTPDNS]
     case .chain(let update): return receive(update, at: now)
-    case .handshakeHeld(let address): handshake = HeldHandshake(holding: address, at: now.running)
+    case .handshakeHeld(let address):
+      handshake = HeldHandshake(holding: address, isRepeatable: rules.isRepeatable, at: now.running)
     case .outageEnded: outage = nil
     case .secondOpinion(let number, let resolution, let source):
       return receive(opinion: number, resolution, source, at: now)

@@ -11,15 +11,17 @@ enum HeldHandshake {
 
   /// The request waits for the lookup, so the lookup's own handshake gets this head start.
   private static let delay: Seconds = 0.001
-  /// Far less than servers wait for a handshake to end.
+  /// Far less than most servers wait for a handshake to end.
   private static let limit: Seconds = 2
+  /// A request is lost if it crosses the server's close, so this is less than any usable server waits.
+  private static let limitWithoutRepeat: Seconds = 0.6
 
   init(planning addresses: [IPAddress], at now: Seconds) {
     self = addresses.isEmpty ? .none : .planned(addresses, due: now + Self.delay)
   }
 
-  init(holding address: IPAddress, at now: Seconds) {
-    self = .held(address, until: now + Self.limit)
+  init(holding address: IPAddress, isRepeatable: Bool, at now: Seconds) {
+    self = .held(address, until: now + (isRepeatable ? Self.limit : Self.limitWithoutRepeat))
   }
 
   var due: Seconds? {

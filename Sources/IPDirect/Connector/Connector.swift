@@ -42,11 +42,13 @@ final class Connector: RaceDelegate {
   /// - Parameters:
   ///   - isFirstHost: Whether `--ip` applies to this host.
   ///   - requestHeaders: For the advice in an error.
+  ///   - isRepeatable: Whether the request may be sent again if its connection turns out to be dead.
   ///   - tried: The addresses that earlier tries of the request went to.
   ///   - started: When the transfer started, and when this hop did.
   ///   - chosen: Takes the place of the router's route.
   init(
     to destination: Destination, isFirstHost: Bool, requestHeaders: [Bytes] = [],
+    isRepeatable: Bool = false,
     tried: [IPAddress] = [],
     prepared: PreparedOptions, client: Client, started: (transfer: Seconds, hop: Seconds),
     route chosen: Route? = nil
@@ -66,8 +68,10 @@ final class Connector: RaceDelegate {
     try client.transport.dialer.authorities(for: destination)
 
     let names = prepared.nameService
+    var rules = prepared.rules(for: destination)
+    rules.isRepeatable = isRepeatable
     search = AddressSearch(
-      for: destination.host, route: route, rules: prepared.rules(for: destination), names: names,
+      for: destination.host, route: route, rules: rules, names: names,
       log: client.log,
       started: started.hop)
 

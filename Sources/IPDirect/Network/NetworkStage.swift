@@ -11,6 +11,8 @@ final class NetworkStage: HopStage, ConnectorDelegate {
   /// How long to wait for the body of a redirect that is followed. Reading it only saves the
   /// connection.
   private static let redirectBodyWait: Seconds = 0.1
+  /// libcurl offers a closed connection again until some request has read its end, and an idle one has none.
+  private static let leaveLimit = 8
 
   private let hop: Hop
   private let context: TransferContext
@@ -31,6 +33,7 @@ final class NetworkStage: HopStage, ConnectorDelegate {
   private var rateTimer: EventLoop.Timer?
   private var hasEnteredLimiter = false
   private var isOnInheritedConnection = false
+  private var hasLeftConnection = false
   private var uploadedCount = 0
   private var turnShare = TurnShare()
   /// `nil` once the hop is over.
@@ -97,7 +100,8 @@ final class NetworkStage: HopStage, ConnectorDelegate {
       try hop.checkAllowed(context.request, log: client.log)
       let connector = try Connector(
         to: hop.destination(for: context.prepared), isFirstHost: hop.isOnFirstHost,
-        requestHeaders: headers, tried: context.request.triedAddresses, prepared: context.prepared,
+        requestHeaders: headers, isRepeatable: isSafeMethod, tried: context.request.triedAddresses,
+        prepared: context.prepared,
         client: client,
         started: (context.started, record.timestamps.started), route: hop.candidate?.route)
       if let admits = context.request.admitsAddress {
@@ -206,11 +210,26 @@ final class NetworkStage: HopStage, ConnectorDelegate {
       relay.resendGuard.noteNotSent()
       return false
     }
-    if !isSafeMethod, handle.sealConnectionIfClosed(among: &client.sockets) {
-      relay.resendGuard.noteNotSent()
-    }
+    guard isSafeMethod || mayUseConnection(of: handle) else { return false }
     client.loop.gatherRequest(of: handle)
     return true
+  }
+
+  /// Keeps an unsafe request off a connection that has been closed, so that it may be sent on another.
+  private func mayUseConnection(of handle: EasyHandle) -> Bool {
+    let closed = handle.closedSockets(among: &client.sockets)
+    guard !closed.isEmpty else { return true }
+    relay.resendGuard.noteNotSent()
+    // A failed write would also fail the requests whose responses wait unread on that connection.
+    hasLeftConnection =
+      client.transfers.count > 1 && relay.firstByte == nil && hop.leaveCount < Self.leaveLimit
+    if hasLeftConnection {
+      relay.abortCause = Failure(
+        .sendError, "The connection was closed before the request was sent")
+    } else {
+      closed.forEach(SocketsByPort.seal)
+    }
+    return !hasLeftConnection
   }
 
   private func unansweredFailure(on handle: EasyHandle) -> Failure {
@@ -340,7 +359,9 @@ final class NetworkStage: HopStage, ConnectorDelegate {
       HopResult(
         record: record, failure: failure,
         handle: handle.map { ($0, destination) },
-        usedInheritedConnection: isOnInheritedConnection, wasNotSent: relay.resendGuard.wasNotSent))
+        usedInheritedConnection: isOnInheritedConnection,
+        usedHeldConnection: connector.winner?.wasHeld == true, hasLeftConnection: hasLeftConnection,
+        wasNotSent: relay.resendGuard.wasNotSent))
   }
 
   private func describeResponse(in record: inout HopRecord) {

@@ -26,6 +26,10 @@ struct HopResult {
   var handle: ConfiguredHandle?
   /// It was sent on a connection that an earlier command had opened.
   var usedInheritedConnection = false
+  /// It was sent on a connection whose handshake had waited for the lookup.
+  var usedHeldConnection = false
+  /// Its connection was found closed, and was left to the other requests on it.
+  var hasLeftConnection = false
   /// It had a connection, but none of the request has left.
   var wasNotSent = false
 }

@@ -83,6 +83,11 @@ package final class Transfer {
     if let again = repeatedAsHTTPS(hop, after: result) {
       return begin(again, at: result.record.timestamps.started, inheriting: nil)
     }
+    if result.hasLeftConnection, result.failure?.code == .sendError {
+      var again = hop
+      again.leaveCount += 1
+      return begin(again, at: result.record.timestamps.started, inheriting: nil)
+    }
     if !hasRepeatedHop, Self.metDeadConnection(hop, result: result) {
       hasRepeatedHop = true
       return begin(hop, at: result.record.timestamps.started, inheriting: nil)
@@ -112,16 +117,19 @@ package final class Transfer {
 
   /// libcurl repeats a request whose reused connection breaks. It does not if stray bytes come in place of
   /// the response. On HTTP/2, 7.88 does not if the connection is closed in good order, nor 8.23 if it
-  /// notices the end while it sends. A new process would have had a new connection.
+  /// notices the end while it sends. A new process would have had a new connection. Nor does it know that
+  /// a server may have tired of a handshake that was held.
   private static func metDeadConnection(_ hop: Hop, result: HopResult) -> Bool {
-    guard let code = result.failure?.code else { return false }
+    guard let code = result.failure?.code, result.record.timestamps.firstByte == nil else {
+      return false
+    }
     let signs: [Failure.Code] = [
       .http2, .http2Stream, .partialFile, .badResponse, .unsupportedProtocol, .sendError,
       .receiveError,
     ]
-    let isHarmless =
-      result.wasNotSent || (result.usedInheritedConnection && hop.method.isSafeMethod)
-    return isHarmless && result.record.timestamps.firstByte == nil && signs.contains(code)
+    guard hop.method.isSafeMethod else { return result.wasNotSent && signs.contains(code) }
+    if result.usedHeldConnection { return signs.contains(code) || code == .emptyResponse }
+    return (result.wasNotSent || result.usedInheritedConnection) && signs.contains(code)
   }
 
   /// Another transfer can learn of HSTS while this one is looking its host up. The hop then fails

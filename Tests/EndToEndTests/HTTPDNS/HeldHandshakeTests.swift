@@ -46,7 +46,7 @@ import Testing
     let outcome = try client.fetch(Self.shown, "-d", "body", server.url())
     #expect(outcome.out == "ok 127.0.0.2 httpdns 1" && outcome.err.isEmpty, "\(outcome)")
     #expect(site.requests.map(\.body.text) == ["body"])
-    #expect(site.connections.count == 1 || outcome.seconds > 2)
+    #expect(site.connections.count == 1 || outcome.seconds > 0.6)
   }
 
   @Test func timesStayInOrder() throws {
@@ -117,21 +117,36 @@ import Testing
     #expect(server.received.isEmpty)
   }
 
-  @Test(.enabled(if: holds), arguments: [TLS.Version.v12, .v13])
-  func serverThatTiresOfWaitingIsConnectedToAgain(version: TLS.Version) throws {
-    let site = try WebServer(tls: TLS(.valid, newest: version))
+  /// The server's close has arrived by the end of the lookup, or it crosses the request.
+  @Test(
+    .enabled(if: holds), arguments: [(TLS.Version.v12, "GET"), (.v13, "GET"), (.v13, "POST")],
+    [true, false])
+  func serverThatTiresOfWaitingIsConnectedToAgain(
+    request: (version: TLS.Version, method: String), crosses: Bool
+  ) throws {
+    let site = try WebServer(tls: TLS(.valid, newest: request.version))
     let relay = try Relay(to: site.port, roundTrip: 0)
     try expire()
     resolver.zone.delay(by: 1.5)
     let run = try client.command(
-      "-sS", "--cacert", Certificate.authority.file, "-d", "body",
+      "-sS", "--cacert", Certificate.authority.file, "-X", request.method,
       "https://\(server.host):\(relay.port)/"
     ).start()
-    #expect(eventually { site.connections.count == 1 })
+    #expect(eventually { !site.connections.isEmpty })
     Thread.sleep(forTimeInterval: 0.2)
-    relay.closeConnections()
+    crosses ? relay.closeConnectionsOnNextUse() : relay.closeConnections()
     let outcome = try run.wait()
-    #expect(outcome.out == "ok" && outcome.err.isEmpty && site.requests.count == 1, "\(outcome)")
+    #expect(outcome.out == "ok" && outcome.err.isEmpty, "\(outcome)")
+    #expect(site.requests.count == 1 || request.method == "GET")
+  }
+
+  @Test func transferThatKnowsTheAddressDoesNotWaitBehindIt() throws {
+    try expire()
+    resolver.zone.stall([server.host])
+    let outcome = try client.fetch(
+      "-Z", "--rate", "10/s", "-m", 1.8, server.url("/waits"), "--next", "-m", 1.5, "--cacert",
+      Certificate.authority.file, "--ip", "127.0.0.1", server.url("/knows"))
+    #expect(outcome.out == "ok" && server.requests.map(\.path) == ["/knows"], "\(outcome)")
   }
 
   @Test(.enabled(if: holds)) func handshakeIsClosedWhileALookupGoesOn() throws {

@@ -29,7 +29,8 @@ package final class Nginx: Sendable {
   package let certificates: [String: Certificate]
   private let daemon: Daemon
 
-  package init() throws {
+  /// - Parameter requestLimit: It closes a connection after this many requests.
+  package init(requestLimit: Int = 10_000_000) throws {
     (httpPort, httpsPort) = (try Lab.freePort(), try Lab.freePort())
     files = try Scratch()
     try files.write("long.txt", Self.longText)
@@ -57,6 +58,7 @@ package final class Nginx: Sendable {
       return """
         server {
           server_name \(host);
+          keepalive_requests \(requestLimit);
           \(listens.joined(separator: "\n"))
           ssl_certificate \(certificate.file);
           ssl_certificate_key \(certificate.keyFile);
@@ -92,7 +94,6 @@ package final class Nginx: Sendable {
         types { text/html html; }
         default_type text/plain;
         client_max_body_size 0;
-        keepalive_requests 10000000;
         ssl_protocols TLSv1.2 TLSv1.3;
         proxy_http_version 1.1;
         proxy_set_header Host $host;

@@ -34,6 +34,7 @@ package final class Relay: Sendable {
     for socket in accepted.value { socket.dropIncomingPackets() }
   }
 
+  /// Closes the connections so far.
   package func closeConnections() { for socket in accepted.value { socket.shutDown() } }
 
   /// Answers the next bytes on each of the connections so far by closing it.

@@ -17,6 +17,14 @@ import Testing
     #expect(other.requests.allSatisfy { [nil, "Basic eDp5"].contains($0["Authorization"]) })
   }
 
+  @Test func parallelPostsOutlastAServerThatClosesItsConnections() throws {
+    let nginx = try Nginx(requestLimit: 300)
+    defer { nginx.stop() }
+    let outcome = try client.fetch("-Z", "-d", "a=b", nginx.url("/?[1-1000]"))
+    #expect(outcome.code == 0, "\(outcome.err)")
+    #expect(outcome.out == String(repeating: "hello from \(Nginx.www)\n", count: 1000))
+  }
+
   @Test(arguments: ["@", ":@"]) func emptyLoginInARedirectIsNotSent(login: String) throws {
     try expectNoLoginAfterRedirect(to: login, flags: [])
   }

@@ -22,6 +22,12 @@ extension FallbackState.Rules {
     return rules
   }
 
+  fileprivate var repeatable: Self {
+    var rules = self
+    rules.isRepeatable = true
+    return rules
+  }
+
   fileprivate static var lookup: Self {
     var rules = verified
     rules.waitsForAllFamilies = true
@@ -462,7 +468,10 @@ private var heldHandshakes: [Row] {
         (0.1, .outage, [.warn(.staleInOutage(expiredFor: 9, [timeout])), .race(cached, .stale)])
       ]),
     Row(
-      "it is not held for long", rules,
+      "it is held only briefly for a request that may not be repeated", rules,
+      held + [(0.601, .timerFired, [.dropHandshake])]),
+    Row(
+      "and not for long for any other", rules.repeatable,
       held + [
         (2.001, .timerFired, [.dropHandshake]), (3, .answer(cached), [.race(cached, .httpdns)]),
       ]),
