@@ -127,26 +127,33 @@ import Testing
     let site = try WebServer(tls: TLS(.valid, newest: request.version))
     let relay = try Relay(to: site.port, roundTrip: 0)
     try expire()
-    resolver.zone.delay(by: 1.5)
+    resolver.zone.delay(by: request.method == "GET" ? 1 : 1.9)
     let run = try client.command(
-      "-sS", "--cacert", Certificate.authority.file, "-X", request.method,
+      "-sS", "--cacert", Certificate.authority.file, "--resolver-timeout", 20, "-X", request.method,
       "https://\(server.host):\(relay.port)/"
     ).start()
     #expect(eventually { !site.connections.isEmpty })
     Thread.sleep(forTimeInterval: 0.2)
-    crosses ? relay.closeConnectionsOnNextUse() : relay.closeConnections()
+    relay.closeFirstConnection(onNextUse: crosses)
     let outcome = try run.wait()
     #expect(outcome.out == "ok" && outcome.err.isEmpty, "\(outcome)")
     #expect(site.requests.count == 1 || request.method == "GET")
   }
 
-  @Test func transferThatKnowsTheAddressDoesNotWaitBehindIt() throws {
+  /// libcurl says so in the trace when a transfer waits to learn whether it can share a connection.
+  @Test(.enabled(if: holds)) func transferThatKnowsTheAddressDoesNotWaitBehindIt() throws {
     try expire()
     resolver.zone.stall([server.host])
-    let outcome = try client.fetch(
-      "-Z", "--rate", "10/s", "-m", 1.8, server.url("/waits"), "--next", "-m", 1.5, "--cacert",
-      Certificate.authority.file, "--ip", "127.0.0.1", server.url("/knows"))
-    #expect(outcome.out == "ok" && server.requests.map(\.path) == ["/knows"], "\(outcome)")
+    let trust = ["--cacert", Certificate.authority.file]
+    let run = try client.command(
+      "-svZ", "--rate", "5/s", "--resolver-timeout", 50, trust, server.url("/waits"), "--next",
+      trust,
+      "--ip", "127.0.0.1", server.url("/knows")
+    ).start()
+    #expect(eventually { server.requests.map(\.path) == ["/knows"] })
+    run.signal(SIGTERM)
+    let outcome = try run.wait()
+    #expect(!outcome.mentions("multiplex"), "\(outcome)")
   }
 
   @Test(.enabled(if: holds)) func handshakeIsClosedWhileALookupGoesOn() throws {

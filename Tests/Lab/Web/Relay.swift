@@ -34,8 +34,10 @@ package final class Relay: Sendable {
     for socket in accepted.value { socket.dropIncomingPackets() }
   }
 
-  /// Closes the connections so far.
-  package func closeConnections() { for socket in accepted.value { socket.shutDown() } }
+  /// Closes the first connection at once, or in answer to its next bytes.
+  package func closeFirstConnection(onNextUse: Bool) {
+    if onNextUse { doomed.value = 1 } else { accepted.value.first?.shutDown() }
+  }
 
   /// Answers the next bytes on each of the connections so far by closing it.
   package func closeConnectionsOnNextUse() { doomed.value = accepted.value.count }
