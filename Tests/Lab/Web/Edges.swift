@@ -116,8 +116,9 @@ package final class Edges: Sendable {
         }
         Thread.sleep(until: end)
       }
-      guard write(piece) else { return }
+      // It counts first, because the client may have ended by the time that the write returns.
       traffic.update { $0.sent += piece.count }
+      guard write(piece) else { return traffic.update { $0.sent -= piece.count } }
       rest = rest.dropFirst(piece.count)
     }
     if case .stalling(let count) = edge.fault, count < body.count {
