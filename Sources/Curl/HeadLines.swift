@@ -49,5 +49,5 @@ struct HeadLines {
 extension Bytes {
   /// For a line that libcurl has passed to the header callback.
   package var isStatusLine: Bool { array.starts(with: "http/".utf8) { $0.lowercased == $1 } }
-  package var isEndOfHead: Bool { array.count <= 2 && array.allSatisfy(\.isSpace) }
+  package var isEndOfHead: Bool { count <= 2 && array.allSatisfy(\.isSpace) }
 }

@@ -54,8 +54,7 @@ package final class PreparedOptions {
       // SOCKS4 can carry only IPv4 addresses.
       family: destination.proxy?.kind == .socks4 ? .v4 : options.network.family)
     rules.believesSystem = options.dns.believesSystem || destination.isTunnel
-    rules.connectLimit =
-      options.connectTimeout.map { min($0, options.maxTime ?? $0) } ?? options.maxTime
+    rules.connectLimit = [options.connectTimeout, options.maxTime].compactMap { $0 }.min()
     rules.holdsHandshake = holdsHandshakes && !destination.offersHTTP3
     return rules
   }

@@ -48,8 +48,7 @@ final class Connector: RaceDelegate {
   ///   - chosen: Takes the place of the router's route.
   init(
     to destination: Destination, isFirstHost: Bool, requestHeaders: [Bytes] = [],
-    isRepeatable: Bool = false,
-    tried: [IPAddress] = [],
+    isRepeatable: Bool = false, tried: [IPAddress] = [],
     prepared: PreparedOptions, client: Client, started: (transfer: Seconds, hop: Seconds),
     route chosen: Route? = nil
   ) throws(Failure) {
@@ -71,16 +70,14 @@ final class Connector: RaceDelegate {
     var rules = prepared.rules(for: destination)
     rules.isRepeatable = isRepeatable
     search = AddressSearch(
-      for: destination.host, route: route, rules: rules, names: names,
-      log: client.log,
+      for: destination.host, route: route, rules: rules, names: names, log: client.log,
       started: started.hop)
 
     let health =
       if case .httpdns = route { names.addressHealth } else { names.transientAddressHealth }
     race = AddressRace(
       to: destination, dialer: client.transport.dialer, ranking: health,
-      delay: prepared.options.raceDelay,
-      tried: tried)
+      delay: prepared.options.raceDelay, tried: tried)
   }
 
   var destination: Destination { race.destination }

@@ -101,8 +101,7 @@ final class NetworkStage: HopStage, ConnectorDelegate {
       let connector = try Connector(
         to: hop.destination(for: context.prepared), isFirstHost: hop.isOnFirstHost,
         requestHeaders: headers, isRepeatable: isSafeMethod, tried: context.request.triedAddresses,
-        prepared: context.prepared,
-        client: client,
+        prepared: context.prepared, client: client,
         started: (context.started, record.timestamps.started), route: hop.candidate?.route)
       if let admits = context.request.admitsAddress {
         connector.admitsAddress = { [url = hop.url] in admits($0, $1, url) }

@@ -65,7 +65,7 @@ package struct Request {
   package var isPlainGET: Bool {
     guard case .none = body, options.range == nil, !options.wantsHeadOnly else { return false }
     return options.customMethod ?? .getMethod == .getMethod
-      && !options.headers.contains { $0.headerName == "range" }
+      && options.headers.headerValue("range") == nil
   }
 
   /// Whether the server may answer with a 304.

@@ -51,15 +51,8 @@ package final class Transfer {
   fileprivate func start() {
     client.transfers[ObjectIdentifier(self)] = cancel
     timeout = context.deadline.map { client.loop.at($0) { [weak self] in self?.stage?.timeOut() } }
-    begin(context.request.firstHop ?? firstHop(), at: context.started, inheriting: nil)
-  }
-
-  private func firstHop() -> Hop {
-    var first = Hop(first: context.request)
-    guard let secure = upgradedByHSTS(first.url) else { return first }
-    first.url = secure
-    first.firstOrigin = secure.origin
-    return first
+    let first = context.request.firstHop ?? secured(Hop(first: context.request))
+    begin(first, at: context.started, inheriting: nil)
   }
 
   private func begin(_ hop: Hop, at time: Seconds, inheriting handle: ConfiguredHandle?) {
@@ -137,13 +130,9 @@ package final class Transfer {
   private func repeatedAsHTTPS(_ hop: Hop, after result: HopResult) -> Hop? {
     guard let failure = result.failure,
       ![.interrupted, .aborted, .timedOut].contains(failure.code),
-      result.record.timestamps.ready == nil || result.wasNotSent,
-      let secure = upgradedByHSTS(hop.url)
+      result.record.timestamps.ready == nil || result.wasNotSent
     else { return nil }
-    var again = hop
-    again.url = secure
-    if hop.count == 0 { again.firstOrigin = secure.origin }
-    return again
+    return upgradedByHSTS(hop)
   }
 
   /// The next hop, if the response is a redirect to follow.
@@ -152,9 +141,7 @@ package final class Transfer {
     guard result.failure == nil, policy.follows, let response = result.record.response,
       let location = RedirectPolicy.location(in: response)
     else { return nil }
-    var next = try policy.hop(after: hop, status: response.status, location: location)
-    next.url = upgradedByHSTS(next.url) ?? next.url
-    return next
+    return secured(try policy.hop(after: hop, status: response.status, location: location))
   }
 
   private func follow(_ next: Hop, from hop: Hop, after result: HopResult) {
@@ -178,10 +165,15 @@ package final class Transfer {
     return next.url.origin == hop.url.origin && next.url.hasCredentials == hop.url.hasCredentials
   }
 
-  private func upgradedByHSTS(_ url: URL) -> URL? {
-    guard let secure = client.hsts?.upgrade(url) else { return nil }
+  private func secured(_ hop: Hop) -> Hop { upgradedByHSTS(hop) ?? hop }
+
+  private func upgradedByHSTS(_ hop: Hop) -> Hop? {
+    guard let secure = client.hsts?.upgrade(hop.url) else { return nil }
     client.log.note("Switched from HTTP to HTTPS due to HSTS => \(secure)")
-    return secure
+    var upgraded = hop
+    upgraded.url = secure
+    if hop.count == 0 { upgraded.firstOrigin = secure.origin }
+    return upgraded
   }
 
   private func complete() {
