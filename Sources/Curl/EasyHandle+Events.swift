@@ -81,7 +81,13 @@ extension EasyHandle {
       listener(context)?.rewindUpload(to: Int(offset)) == true
         ? CURL_SEEKFUNC_OK : CURL_SEEKFUNC_CANTSEEK
     }
+    _ = ipcurl_set_socket_callback(raw, CURLOPT_SOCKOPTFUNCTION) { context, descriptor, _ in
+      handle(context)?.noteConnection()
+      handle(context)?.socketOptions.applyKeepalive(to: descriptor)
+      return CURL_SOCKOPT_OK
+    }
     _ = ipcurl_set_prereq_callback(raw, CURLOPT_PREREQFUNCTION) { context, _, _, _, _ in
+      handle(context)?.noteConnection()
       handle(context)?.headLines.clear()
       return listener(context)?.mayRequest() == true ? CURL_PREREQFUNC_OK : CURL_PREREQFUNC_ABORT
     }
@@ -120,10 +126,6 @@ extension EasyHandle {
         return -1
       }
       return options.open(family: wanted.family, type: wanted.socktype, protocol: wanted.protocol)
-    }
-    _ = ipcurl_set_socket_callback(raw, CURLOPT_SOCKOPTFUNCTION) { context, descriptor, _ in
-      handle(context)?.socketOptions.applyKeepalive(to: descriptor)
-      return CURL_SOCKOPT_OK
     }
   }
 

@@ -13,6 +13,8 @@ package final class EasyHandle {
   package internal(set) var socketOptions = SocketOptions()
 
   private let errorText = UnsafeMutablePointer<CChar>.allocate(capacity: Int(CURL_ERROR_SIZE))
+  /// What the error buffer held when this transfer got its first connection; `nil` until then.
+  var earlierErrorText: Bytes?
   private var lists: [(option: CURLoption, list: UnsafeMutablePointer<curl_slist>?)] = []
   private var share: ShareHandle?
   private var body: BodyBuffer?
@@ -100,11 +102,18 @@ package final class EasyHandle {
   /// Whether libcurl has filled the error buffer in this transfer, also if it then went on.
   package var hasReportedError: Bool { errorText.pointee != 0 }
 
-  /// The failure for a result code, with the text of the error buffer if libcurl filled it.
+  /// Call when libcurl has opened a socket, or is about to send. libcurl 7.88 closes other transfers' dead
+  /// connections before that, and an error in doing so stays in the buffer in place of this transfer's own.
+  func noteConnection() {
+    if earlierErrorText == nil { earlierErrorText = Bytes(cString: errorText) }
+  }
+
+  /// The failure for a result code, with the text of the error buffer if that is about this transfer.
   func failure(for code: CURLcode) -> Failure? {
     guard code != CURLE_OK else { return nil }
-    let text = Bytes(cString: errorText).trimmed
-    return Failure(.init(code), text.isEmpty ? Libcurl.describe(code) : text.string)
+    let text = Bytes(cString: errorText)
+    let isOwn = !text.trimmed.isEmpty && text != earlierErrorText
+    return Failure(.init(code), isOwn ? text.trimmed.string : Libcurl.describe(code))
   }
 }
 

@@ -63,6 +63,7 @@ package final class EventLoop {
       throw Failure(
         .outOfMemory, "Cannot start a transfer: \(String(cString: curl_multi_strerror(code)))")
     }
+    handle.earlierErrorText = nil
     transfers[handle.raw] = (handle, done)
     hasNewTransfer = true
   }

@@ -39,9 +39,8 @@ package struct OpenConnection {
   /// takes a connection that has any for alive.
   package func end() {
     guard isOpen else { return }
-    var buffer = [UInt8](repeating: 0, count: 16384)
     shutdown(descriptor, Int32(SHUT_RDWR))
-    while recv(descriptor, &buffer, buffer.count, Int32(MSG_DONTWAIT)) > 0 {}
+    EndedSocket.shared?.replace(descriptor)
   }
 
   /// - Parameter elapsed: The time since the call began that may be using it.

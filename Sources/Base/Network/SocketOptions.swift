@@ -53,19 +53,15 @@ package struct SocketOptions: Equatable, Sendable {
     Self.set((Int32(IPPROTO_TCP), TCP_KEEPCNT), to: keepaliveProbes, on: descriptor)
   }
 
+  /// While a TCP socket is corked, it sends only full packets. Any other descriptor ignores this.
+  package static func setCorked(_ isCorked: Bool, _ descriptor: Int32) {
+    set((Int32(IPPROTO_TCP), TCP_CORK), to: isCorked ? 1 : 0, on: descriptor)
+  }
+
   @discardableResult
   static func set(_ option: (level: Int32, name: Int32), to value: Int, on socket: Int32) -> Bool {
     var raw = Int32(clamping: value)
     let size = socklen_t(MemoryLayout<Int32>.size)
     return setsockopt(socket, option.level, option.name, &raw, size) == 0
-  }
-}
-
-extension SocketOptions {
-  /// While a TCP socket is corked, it sends only full packets. Any other descriptor ignores this.
-  package static func setCorked(_ isCorked: Bool, _ descriptor: Int32) {
-    var value: Int32 = isCorked ? 1 : 0
-    setsockopt(
-      descriptor, Int32(IPPROTO_TCP), TCP_CORK, &value, socklen_t(MemoryLayout<Int32>.size))
   }
 }

@@ -70,6 +70,22 @@ import Testing
     #expect(outcome.code == 35 && outcome.mentions(faulty.address), "\(outcome)")
   }
 
+  /// libcurl looks for dead connections once a second, and closes them in the next transfer's name.
+  @Test func errorIsNotThatOfClosingAnotherConnection() throws {
+    let first = try WebServer(tls: .valid)
+    let relay = try Relay(to: first.port, roundTrip: 0)
+    let second = try WebServer(tls: .valid) { _ in
+      relay.resetConnections()
+      return .text("ok").delayed(by: 1.1)
+    }
+    let third = try WebServer(tls: .valid) { _ in .hangUp }
+    // With one name, no lookup comes between to close the connection.
+    let outcome = try client.fetch(
+      [relay.port, second.port, third.port].map { "https://\(first.host):\($0)/" })
+    #expect(outcome.out == "okok" && outcome.code == 52, "\(outcome)")
+    #expect(outcome.err.contains(/Empty reply|returned nothing/), "\(outcome)")
+  }
+
   @Test func escapesInACertificateDoNotReachTheTerminal() throws {
     let issuer = try Certificate("Odd\u{1b}[2J Root", role: .authority, issuer: nil)
     let outcome = try client.expect(

@@ -53,6 +53,22 @@ import Testing
     #expect(try post().out == "ok" && server.requests.count == 2 && relay.connectionCount == 2)
   }
 
+  /// libcurl looks for dead connections once a second, and closes them in the next transfer's name.
+  @Test(arguments: [(false, "GET"), (true, "GET"), (false, "POST")])
+  func errorAfterADeadConnectionIsThatOfANewProcess(isReset: Bool, method: String) throws {
+    let server = try WebServer(tls: .valid)
+    let relay = try Relay(to: server.port, roundTrip: 0)
+    let faulty = try Lab.freePort()
+    try FaultyAddress(.closingInTLS, address: "127.0.0.1", port: faulty)
+    #expect(try client.fetch("https://\(server.host):\(relay.port)/").out == "ok")
+    if isReset { relay.resetConnections() }
+    if !isReset, method == "GET" { relay.closeFirstConnection(onNextUse: false) }
+    Thread.sleep(forTimeInterval: 1.1)
+    let flags = ["--no-fallback", "-X", method, "https://\(server.host):\(faulty)/"]
+    let outcome = try client.fetch(flags)
+    #expect(try outcome.code == 35 && outcome.err == client.plain.fetch(flags).err, "\(outcome)")
+  }
+
   @Test func strayBytesInPlaceOfTheResponseCostNoCall() throws {
     let port = try Wire.listen { wire in
       _ = wire.readHead()

@@ -39,6 +39,11 @@ package final class Relay: Sendable {
     if onNextUse { doomed.value = 1 } else { accepted.value.first?.shutDown() }
   }
 
+  /// Ends the connections so far with a TCP reset.
+  package func resetConnections() {
+    for socket in accepted.value { socket.reset() }
+  }
+
   /// Answers the next bytes on each of the connections so far by closing it.
   package func closeConnectionsOnNextUse() { doomed.value = accepted.value.count }
 
