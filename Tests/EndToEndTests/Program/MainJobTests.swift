@@ -16,18 +16,16 @@ import Testing
 
   @Test(arguments: Dnsdist.Transport.allCases)
   func postsWithACookieAcrossARedirectToASecondHost(transport: Dnsdist.Transport) throws {
-    let outcome = try Client(resolvers: [network.dnsdist.spec(transport)]).fetch(
+    // Other tests use these names too, and may ask the shared system DNS about them.
+    let system = try Lab.isIsolated ? SystemFiles(Zone(["*": [Hijacker.address]])) : nil
+    let user = try Client(resolvers: [network.dnsdist.spec(transport)])
+    let outcome = try (system?.applied(to: user) ?? user).fetch(
       "-L", "-c", "jar", "-d", "user=ada", "-w",
       "|%header{x-method}|%header{x-sni}|%header{x-cookie}|%{dns_source}|%{num_redirects}",
       site.url("/login"))
     #expect(outcome.out == "user=ada|POST|cdn.lab.example|session=lab|httpdns|1", "\(outcome)")
     #expect(outcome.err == "")
-    #expect(network.hijacker.https.connections.isEmpty)
-    if Lab.isIsolated {
-      for name in [Nginx.www, Nginx.cdn, "dns.lab.example"] {
-        #expect(try !Lab.systemDNS().wasAsked(about: name))
-      }
-    }
+    if let system { #expect(system.zone.queries.map(\.name) == []) }
   }
 
   @Test(arguments: [Nginx.www, Nginx.cdn], [("--http1.1", "HTTP/1.1"), ("--http2", "HTTP/2.0")])

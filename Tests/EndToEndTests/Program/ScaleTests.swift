@@ -5,6 +5,8 @@ import Testing
 /// Cost grows with the job and no faster. It is judged by counts and by memory.
 @Suite(.sideBySide, .tags(.lengthy)) struct ScaleTests {
   static let isMeasurable = Client.sanitizerReports == nil && !Client.binary.hasSuffix("-warm")
+  /// On a busy machine, each of thousands of exchanges with a server waits for a core.
+  static let timeLimit: TimeInterval = 200
 
   let client: Client
 
@@ -19,7 +21,7 @@ import Testing
     let counted = client.running(in: #"exec valgrind --tool=none --stats=yes \#(flags) "$@""#)
     var command = try (files?.applied(to: counted) ?? counted).command(
       "-s", arguments.flatMap(\.rawArguments))
-    command.limit = 200
+    command.limit = Self.timeLimit
     let match = try command.check().err.firstMatch(of: /scheduler: ([\d,]+) event checks/)
     let count = match?.1.filter(\.isNumber)
     return try #require(count.flatMap { Double($0) })
@@ -35,9 +37,9 @@ import Testing
 
   func peakMemory(_ arguments: any Arguments...) throws -> Double {
     let timed = client.running(in: #"exec /usr/bin/time -f %M "$@""#)
-    return try #require(
-      Double(timed.command("-s", arguments.flatMap(\.rawArguments)).check().errorLines.last ?? ""))
-      / 1024
+    var command = try timed.command("-s", arguments.flatMap(\.rawArguments))
+    command.limit = Self.timeLimit
+    return try #require(Double(command.check().errorLines.last ?? "")) / 1024
   }
 
   @Test(
