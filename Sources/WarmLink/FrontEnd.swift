@@ -65,17 +65,31 @@ package struct FrontEnd {
       identity: identity.text, programName: programName, arguments: arguments,
       environment: environment.entries, creationMask: context.creationMask,
       idleMilliseconds: idleTime.wholeMilliseconds)
-    guard link.send(.call(call), passing: context.files) else { return nil }
-    // A worker that is stopped or stuck must not run the call later, or keep the streams open.
-    if !isNew, !File.isReadable(link.socket.file.descriptor, within: Link.promptWait) {
-      Process.kill(link.peer)
+    guard let worker = offer(call, passing: context.files, on: link, isNew: isNew) else {
+      return nil
+    }
+    return try awaitEnd(of: worker, on: link)
+  }
+
+  /// Returns the worker's process if it has accepted the call. Signals are then passed on to it.
+  private func offer(_ call: Call, passing files: [File], on link: Link, isNew: Bool) -> Int32? {
+    // The worker may be far into the call before this process runs again. If a signal ended this one
+    // then, the worker would be killed before it had saved its files.
+    let signalDelay = SignalForwarding.Delay()
+    defer { signalDelay.end() }
+    guard link.send(.call(call), passing: files) else { return nil }
+    if !File.isReadable(link.socket.file.descriptor, within: Link.promptWait) {
+      // A worker that is stopped or stuck must not run the call later, or keep the streams open.
+      if !isNew { Process.kill(link.peer) }
+      signalDelay.end()
     }
     guard case .accepted(let worker, let secretPositions) = link.receive()?.message, worker > 0
     else {
       return nil
     }
+    SignalForwarding.start(to: worker)
     for position in secretPositions { Arguments.conceal(at: position) }
-    return try awaitEnd(of: worker, on: link)
+    return worker
   }
 
   private func idleTime() throws(Failure) -> Seconds {
@@ -99,7 +113,6 @@ package struct FrontEnd {
   }
 
   private func awaitEnd(of worker: Int32, on link: Link) throws(Failure) -> Int32 {
-    SignalForwarding.start(to: worker)
     let ending = link.receive()?.message
     SignalForwarding.reraise()
     guard case .ended(let code) = ending else {

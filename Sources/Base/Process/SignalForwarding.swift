@@ -5,6 +5,22 @@ nonisolated(unsafe) private var forwarded: sig_atomic_t = 0
 
 /// Passes Ctrl-C, SIGTERM and Ctrl-Z on to the process that does this one's work.
 package enum SignalForwarding {
+  /// Keeps those signals waiting while it is not yet known who is to get them.
+  package struct Delay {
+    private var earlierMask = sigset_t()
+
+    package init() {
+      var delayed = sigset_t()
+      for number in [SIGINT, SIGTERM, SIGTSTP] { sigaddset(&delayed, number) }
+      sigprocmask(SIG_BLOCK, &delayed, &earlierMask)
+    }
+
+    package func end() {
+      var mask = earlierMask
+      sigprocmask(SIG_SETMASK, &mask, nil)
+    }
+  }
+
   /// A signal that this process ignores is not passed on.
   package static func start(to process: Int32) {
     target = process

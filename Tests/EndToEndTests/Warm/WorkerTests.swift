@@ -39,6 +39,24 @@ import Testing
     #expect(try client.fetch(server.url()).out == "ok")
   }
 
+  /// The stops stand for a busy machine, on which the worker gets a core and its caller does not.
+  @Test func signalReachesAWorkerThatIsAheadOfItsCaller() throws {
+    _ = try client.fetch(server.url())
+    let worker = try #require(client.workers.first)
+    kill(worker, SIGSTOP)
+    let process = try client.command("-sS", "-c", "jar", server.url("/stall")).start()
+    let caller = ProcessStatus(of: process.id)
+    #expect(
+      eventually { caller.state == "S" && caller.openFiles.contains { $0.hasPrefix("socket") } })
+    process.signal(SIGSTOP)
+    #expect(eventually { caller.state == "T" })
+    kill(worker, SIGCONT)
+    #expect(eventually { server.requests.count == 2 })
+    process.signal(SIGINT)
+    process.signal(SIGCONT)
+    #expect(try process.wait().code == -Int(SIGINT) && client.home.files().contains("jar"))
+  }
+
   @Test func controlZStopsTheWorkerToo() throws {
     let process = try stalledCall()
     let worker = ProcessStatus(of: try #require(client.workers.first))
