@@ -87,7 +87,7 @@ import Testing
     ["--expect-no-header", "A: b"], ["--expect-no-header", "A,B"], ["--expect-no-header", "X-*"],
     ["--expect-same-header", "A"], ["--ip", "192.0.2"], ["--ip", "192.0.2.1:443"],
     ["--expect-match", "((a{200}){200}){200}"], ["--expect-sha256", "abc"], ["--expect-same"],
-    ["--watch", "1", "--lookup"], ["--watch", "1", "--lookup"], ["--watch", "soon"],
+    ["--watch", "1", "--lookup"], ["--watch", "soon"],
     ["--watch", "1", "-d", "a"], ["--watch", "1", "-O"],
     ["--watch", "1", "a.lab.example", "--next"],
     ["--runs", "10001", "--probe"], ["--baseline", "none", "--compare"],

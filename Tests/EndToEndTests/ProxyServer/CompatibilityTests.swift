@@ -108,17 +108,20 @@ import Testing
   }
 
   @Test(arguments: [false, true]) func serverLearnsThatItsClientHasHungUp(hasBegun: Bool) throws {
-    let server = Locked(false)
+    let (hasRequest, hasSeenEnd) = (Locked(false), Locked(false))
     let port = try Wire.listen { wire in
       _ = wire.readHead()
       if hasBegun { wire.send("HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\n") }
-      let started = Date()
+      hasRequest.value = true
       _ = wire.readToEnd()
-      // A read gives up by itself after 20 seconds.
-      server.value = -started.timeIntervalSinceNow < 19
+      hasSeenEnd.value = true
     }
-    #expect(try proxy.curl("-m", "0.5", "http://a.lab.example:\(port)/").code == 28)
-    #expect(eventually { server.value })
+    var wire: Wire? = try proxy.send("GET http://a.lab.example:\(port)/ HTTP/1.1\r\n\r\n")
+    #expect(eventually { hasRequest.value })
+    if hasBegun { #expect(wire?.readHead().contains(" 200 ") == true) }
+    wire = nil
+    // A read gives up by itself only after 20 seconds.
+    #expect(eventually(within: 9) { hasSeenEnd.value })
     #expect(try proxy.stop().err == "")
   }
 
