@@ -41,6 +41,8 @@ static inline bool ipcurl_global_trace(const char *components) {
 // What later versions have added. The headers may be older than the library that is loaded.
 static const CURLoption IPCURL_OPT_HAPROXY_CLIENT_IP = (CURLoption)(CURLOPTTYPE_STRINGPOINT + 323);
 static const CURLoption IPCURL_OPT_ECH = (CURLoption)(CURLOPTTYPE_STRINGPOINT + 325);
+static const CURLMoption IPCURL_MOPT_NETWORK_CHANGED = (CURLMoption)(CURLOPTTYPE_LONG + 17);
+static const long IPCURL_MNWC_CLEAR_CONNS = 1 << 1;
 static const long IPCURL_PROXY_HTTPS2 = 3;
 static const long IPCURL_PROXY_HTTPS3 = 8;
 

@@ -26,6 +26,8 @@ package protocol EasyHandleEvents: AnyObject {
   func mayRequest() -> Bool
   /// libcurl found no pin, and is about to ask system DNS.
   func mayResolve() -> Bool
+  /// libcurl has opened a socket, and is about to connect it.
+  func mayConnect() -> Bool
   /// A handshake is about to start with this `SSL_CTX`.
   func prepare(tlsContext: OpaquePointer)
   func trace(_ kind: TraceKind, _ data: UnsafeRawBufferPointer)
@@ -39,6 +41,7 @@ extension EasyHandleEvents {
   package func uploaded(_ count: Int) {}
   package func mayRequest() -> Bool { true }
   package func mayResolve() -> Bool { true }
+  package func mayConnect() -> Bool { true }
   package func prepare(tlsContext: OpaquePointer) {}
   package func trace(_ kind: TraceKind, _ data: UnsafeRawBufferPointer) {}
 }
@@ -84,7 +87,7 @@ extension EasyHandle {
     _ = ipcurl_set_socket_callback(raw, CURLOPT_SOCKOPTFUNCTION) { context, descriptor, _ in
       handle(context)?.noteConnection()
       handle(context)?.socketOptions.applyKeepalive(to: descriptor)
-      return CURL_SOCKOPT_OK
+      return listener(context)?.mayConnect() == false ? CURL_SOCKOPT_ERROR : CURL_SOCKOPT_OK
     }
     _ = ipcurl_set_prereq_callback(raw, CURLOPT_PREREQFUNCTION) { context, _, _, _, _ in
       handle(context)?.noteConnection()

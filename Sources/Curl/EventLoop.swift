@@ -25,7 +25,8 @@ package final class EventLoop {
 
   /// What waits to be written to pipes. The loop writes it as they get room.
   package var output: WriteQueues?
-  private let raw = curl_multi_init()
+  private var raw: UnsafeMutableRawPointer?
+  private let idleConnections: Int
   private var transfers: [UnsafeMutableRawPointer: (handle: EasyHandle, done: (Failure?) -> Void)] =
     [:]
   private var timers = TimerList()
@@ -41,7 +42,8 @@ package final class EventLoop {
 
   /// Keeps up to `idleConnections` open for reuse.
   package init(idleConnections: Int) {
-    _ = ipcurl_multi_set(raw, CURLMOPT_MAXCONNECTS, idleConnections)
+    self.idleConnections = idleConnections
+    closeConnections()
   }
 
   deinit {
@@ -139,6 +141,18 @@ package final class EventLoop {
       watches = []
     }
     return wasIdle
+  }
+
+  /// Starts afresh, with no connection and an empty DNS cache. No transfer may be on the loop.
+  package func closeConnections() {
+    curl_multi_cleanup(raw)
+    raw = curl_multi_init()
+    _ = ipcurl_multi_set(raw, CURLMOPT_MAXCONNECTS, idleConnections)
+  }
+
+  /// Gives no later transfer one of the connections so far. It does nothing before libcurl 8.20.
+  package func retireConnections() {
+    _ = ipcurl_multi_set(raw, IPCURL_MOPT_NETWORK_CHANGED, IPCURL_MNWC_CLEAR_CONNS)
   }
 
   /// Drives everything until `isFinished`, or until a signal asks us to stop.

@@ -12,6 +12,8 @@ package final class KeptTransports {
     let parallelism: Int
     let transport: Transport
     let made = Clock.now
+    /// Those that its transport had open after its last call.
+    var connections: [OpenConnection] = []
   }
 
   private static let limit = 4
@@ -23,7 +25,8 @@ package final class KeptTransports {
   private var entries: [Entry] = []
   private var networkWatch = NetworkWatch()
   private var machineState: MachineState?
-  private var connections: [OpenConnection] = []
+  /// Those that the running call has inherited, and that have not yet shown that they are alive.
+  private var unproven: [OpenConnection] = []
   private var nextJudgement: EventLoop.Timer?
   private weak var lastUser: AnyObject?
 
@@ -42,11 +45,18 @@ package final class KeptTransports {
     let entry = takeEntry(for: setups, parallelism: parallelism)
     let transport = entry.transport
     transport.network = network
-    // An unsafe request may be neither repeated nor lost, so it never gets an old connection.
-    for connection in connections where sendsUnsafeRequest || connection.isReadable {
-      connection.end()
+    unproven = entry.connections
+    // An unsafe request may be neither repeated nor lost, so it never gets an old connection. libcurl
+    // cannot be told to drop just one, and may take a closed one for alive.
+    if sendsUnsafeRequest || unproven.contains(where: \.isReadable) {
+      transport.closeConnections()
+      unproven = []
     }
-    watchConnections(on: transport.loop, since: Clock.now)
+    let start = Clock.now
+    transport.inheritedConnectionDied = { [unowned self, unowned loop = transport.loop] in
+      judgeConnections(on: loop, since: start, hasOneDied: true)
+    }
+    watchConnections(on: transport.loop, since: start)
     defer { if transport.prepareForNextCommand() { entries.append(entry) } }
     let (owner, result) = try run(transport)
     lastUser = owner
@@ -54,21 +64,31 @@ package final class KeptTransports {
   }
 
   /// Call between two calls, when nobody is waiting.
-  func noteOpenConnections() { connections = OpenConnection.all }
+  func noteOpenConnections() {
+    guard let last = entries.indices.last else { return }
+    let others = entries.dropLast().flatMap(\.connections)
+    entries[last].connections = OpenConnection.all.filter { !others.contains($0) }
+  }
 
   /// A safe request is repeated on a new connection once the old one ends, so that end only has to come
-  /// soon. If one connection has been forgotten, the other old ones are suspect too.
+  /// soon.
   private func watchConnections(on loop: EventLoop, since start: Seconds) {
-    guard !connections.isEmpty else { return }
+    guard !unproven.isEmpty else { return }
     nextJudgement = loop.after(Self.judgementInterval) { [self, unowned loop] in
-      let verdicts = connections.indices.map { connections[$0].judge(after: Clock.now - start) }
-      let judged = zip(connections, verdicts)
-      if verdicts.contains(.forgotten) {
-        for case (let connection, .unused) in judged { connection.end() }
-      }
-      connections = judged.filter { $1 == .unused || $1 == .awaitingAcknowledgement }.map(\.0)
+      judgeConnections(on: loop, since: start, hasOneDied: false)
       watchConnections(on: loop, since: start)
     }
+  }
+
+  /// If one old connection has died without a sign, the others are suspect too.
+  private func judgeConnections(on loop: EventLoop, since start: Seconds, hasOneDied: Bool) {
+    let verdicts = unproven.indices.map { unproven[$0].judge(after: Clock.now - start) }
+    let judged = zip(unproven, verdicts)
+    unproven = judged.filter { $1 == .unused || $1 == .awaitingAcknowledgement }.map(\.0)
+    guard hasOneDied || verdicts.contains(.forgotten), verdicts.contains(.unused) else { return }
+    for case (let connection, .unused) in judged { connection.end() }
+    // libcurl 8.23 would not look at a connection again within a second.
+    loop.retireConnections()
   }
 
   private func dropOutdatedEntries(on network: String) {

@@ -244,6 +244,8 @@ package final class Attempt: EasyHandleEvents {
 
   // MARK: Passed on to the user
 
+  package func mayConnect() -> Bool { user?.mayConnect() ?? true }
+
   package func received(headerLine: Bytes) -> Bool {
     if let user { return user.received(headerLine: headerLine) }
     proxyHeaderLines.append(headerLine)

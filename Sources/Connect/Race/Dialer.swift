@@ -27,6 +27,12 @@ package final class Dialer {
     self.translator = translator
   }
 
+  /// For a loop without transfers. libcurl forgets the pins together with the connections.
+  package func closeConnections() {
+    loop.closeConnections()
+    pins = ResolvePins()
+  }
+
   /// The CAs for the server; `nil` for plain HTTP. It throws if they are needed and there are none.
   @discardableResult
   package func authorities(for destination: Destination) throws(Failure) -> TrustStore? {

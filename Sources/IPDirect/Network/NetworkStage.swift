@@ -220,15 +220,28 @@ final class NetworkStage: HopStage, ConnectorDelegate {
     guard !closed.isEmpty else { return true }
     relay.resendGuard.noteNotSent()
     // A failed write would also fail the requests whose responses wait unread on that connection.
-    hasLeftConnection =
-      client.transfers.count > 1 && relay.firstByte == nil && hop.leaveCount < Self.leaveLimit
-    if hasLeftConnection {
-      relay.abortCause = Failure(
-        .sendError, "The connection was closed before the request was sent")
+    if client.transfers.count > 1, relay.firstByte == nil, hop.leaveCount < Self.leaveLimit {
+      leaveConnection()
     } else {
       closed.forEach(SocketsByPort.seal)
     }
     return !hasLeftConnection
+  }
+
+  /// To replace a dead connection, libcurl knows only the address that it had, which may be down now.
+  /// So the hop is made again, and may then go to any of the host's addresses.
+  func mayConnect() -> Bool {
+    guard let handle, relay.firstByte == nil, hop.leaveCount == 0,
+      relay.resendGuard.wouldPermitSending(
+        hasError: handle.hasReportedError, hasResponse: handle.hasResponse(toRequest:))
+    else { return true }
+    leaveConnection()
+    return false
+  }
+
+  private func leaveConnection() {
+    hasLeftConnection = true
+    relay.abortCause = Failure(.sendError, "The connection was closed before the request was sent")
   }
 
   private func unansweredFailure(on handle: EasyHandle) -> Failure {
@@ -311,7 +324,9 @@ final class NetworkStage: HopStage, ConnectorDelegate {
       failure?.message = "The server broke off its response"
     }
     // libcurl has failed to connect for a resend. "Could not connect" would say that nothing was sent.
-    if failure?.code == .couldNotConnect, !isSafeMethod, relay.response == nil {
+    if failure?.code == .couldNotConnect, !isSafeMethod, relay.response == nil,
+      !relay.resendGuard.wasNotSent
+    {
       failure = unansweredFailure(on: attempt.handle)
     }
     // libcurl takes a redirect for the final response, and so applies resuming, size limits and

@@ -56,6 +56,11 @@ package struct ResendGuard {
       wasNotSent = false
       sendings += 1
     }
+    return wouldPermitSending(hasError: hasError, hasResponse: hasResponse)
+  }
+
+  /// The same answer, for a sending that is not yet due.
+  package func wouldPermitSending(hasError: Bool, hasResponse: (Int) -> Bool) -> Bool {
     guard sendings > 0, !isResendAskedFor, !wasNotSent else { return true }
     let wasRefused = stream == .refused || (stream == .openedSilently && !hasError)
     return !hasResponse(sendings - 1) && (isSafeMethod || wasRefused)

@@ -28,7 +28,7 @@ struct HopResult {
   var usedInheritedConnection = false
   /// It was sent on a connection whose handshake had waited for the lookup.
   var usedHeldConnection = false
-  /// Its connection was found closed, and was left to the other requests on it.
+  /// Its connection was found closed, and it has ended so that it can be made again on another.
   var hasLeftConnection = false
   /// It had a connection, but none of the request has left.
   var wasNotSent = false

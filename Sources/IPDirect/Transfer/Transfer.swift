@@ -76,14 +76,9 @@ package final class Transfer {
     if let again = repeatedAsHTTPS(hop, after: result) {
       return begin(again, at: result.record.timestamps.started, inheriting: nil)
     }
-    if result.hasLeftConnection, result.failure?.code == .sendError {
-      var again = hop
-      again.leaveCount += 1
+    if let again = repeatedAfterDeadConnection(hop, result: result) {
+      if result.usedInheritedConnection { client.transport.inheritedConnectionDied?() }
       return begin(again, at: result.record.timestamps.started, inheriting: nil)
-    }
-    if !hasRepeatedHop, Self.metDeadConnection(hop, result: result) {
-      hasRepeatedHop = true
-      return begin(hop, at: result.record.timestamps.started, inheriting: nil)
     }
     if result.record.response != nil { dropHeadersOfLastHop() }
     record.hops.append(result.record)
@@ -106,6 +101,17 @@ package final class Transfer {
       wanted.contains(where: $0.name.equalsIgnoringCase)
     }
     record.hops[last].response?.headers = kept ?? []
+  }
+
+  private func repeatedAfterDeadConnection(_ hop: Hop, result: HopResult) -> Hop? {
+    if result.hasLeftConnection, result.failure?.code == .sendError {
+      var again = hop
+      again.leaveCount += 1
+      return again
+    }
+    guard !hasRepeatedHop, Self.metDeadConnection(hop, result: result) else { return nil }
+    hasRepeatedHop = true
+    return hop
   }
 
   /// libcurl repeats a request whose reused connection breaks. It does not if stray bytes come in place of

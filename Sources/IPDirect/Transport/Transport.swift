@@ -21,6 +21,8 @@ package final class Transport {
   package private(set) var firstCertificateExpiry = Int.max
   /// `MachineState.network`, if the owner knows it already.
   package var network: String?
+  /// Called when a request has been lost to a connection that an earlier command opened.
+  package var inheritedConnectionDied: (() -> Void)?
   private let system: SystemLookups
   private let resolverTrust: ResolverTrust
   private let isolatesClients: Bool
@@ -69,6 +71,9 @@ package final class Transport {
     system.forgetAnswers()
     return loop.dropPendingWork()
   }
+
+  /// Call between two commands. The TLS sessions are kept.
+  package func closeConnections() { dialer.closeConnections() }
 
   func note(_ certificate: Certificate) {
     // One that has expired already can only have been accepted under -k.

@@ -69,6 +69,46 @@ import Testing
     #expect(try outcome.code == 35 && outcome.err == client.plain.fetch(flags).err, "\(outcome)")
   }
 
+  /// libcurl 8.23 takes a connection for alive within a second of its use, and gives up after six.
+  @Test(arguments: [
+    ("POST", "open"), ("GET", "reset"), ("GET", "closed on its next use"), ("GET", "forgotten"),
+  ])
+  func manyOldConnectionsCostNoCall(method: String, state: String) throws {
+    let server = try WebServer { Reply.text("ok").delayed(by: $0.path == "/" ? 0 : 0.3) }
+    let relay = try Relay(to: server.port, roundTrip: 0)
+    let (flags, url) = (["-Z", "--parallel-immediate"], "http://\(server.host):\(relay.port)/")
+    #expect(try client.fetch(flags, url + "[1-30]").code == 0)
+    if state == "reset" { relay.resetConnections() }
+    if state == "closed on its next use" { relay.closeConnectionsOnNextUse() }
+    if state == "forgotten" { relay.forgetConnections() }
+    // A connection counts as unused only if it was silent for a while before the call.
+    Thread.sleep(forTimeInterval: 0.05)
+    let outcome = try client.fetch(flags, "-X", method, url)
+    #expect(outcome.out == "ok" && (method == "GET" || server.requests.count == 31), "\(outcome)")
+  }
+
+  @Test(arguments: ["GET", "POST"], [true, false])
+  func serverThatHasStoppedIsReportedAsByANewProcess(method: String, givesSign: Bool) throws {
+    let server = try WebServer(tls: .valid)
+    let relay = try Relay(to: server.port, roundTrip: 0)
+    let flags = ["--no-fallback", "-X", method, "https://\(server.host):\(relay.port)/"]
+    #expect(try client.fetch(flags).out == "ok")
+    relay.stop()
+    relay.closeFirstConnection(onNextUse: !givesSign)
+    let outcome = try client.fetch(flags)
+    #expect(try outcome.code == 7 && outcome.err == client.plain.fetch(flags).err, "\(outcome)")
+  }
+
+  @Test func otherOptionsKeepTheirConnectionWhenOneIsClosed() throws {
+    let server = try WebServer()
+    let relay = try Relay(to: server.port, roundTrip: 0)
+    let flags = ["--no-keepalive", "-w", "%{num_connects}", server.url()]
+    #expect(try client.fetch(flags).out == "ok1")
+    #expect(try client.fetch("http://\(server.host):\(relay.port)/").out == "ok")
+    relay.resetConnections()
+    #expect(try client.fetch(flags).out == "ok0")
+  }
+
   @Test func strayBytesInPlaceOfTheResponseCostNoCall() throws {
     let port = try Wire.listen { wire in
       _ = wire.readHead()

@@ -3,6 +3,7 @@ import Foundation
 /// Forwards TCP to a local port as if that were far away.
 package final class Relay: Sendable {
   package let port: Int
+  private let listener: Listener
   private let doomed = Locked(0)
   private let accepted = Locked<[Socket]>([])
 
@@ -10,7 +11,7 @@ package final class Relay: Sendable {
     to target: Int, roundTrip: TimeInterval, address: String = "127.0.0.1", port: Int? = nil
   ) throws {
     self.port = try port ?? Lab.freePort()
-    _ = try Listener(address: address, port: self.port) { [accepted, doomed] client in
+    listener = try Listener(address: address, port: self.port) { [accepted, doomed] client in
       let number = accepted.update { sockets in
         sockets.append(client.socket)
         return sockets.count
@@ -38,6 +39,9 @@ package final class Relay: Sendable {
   package func closeFirstConnection(onNextUse: Bool) {
     if onNextUse { doomed.value = 1 } else { accepted.value.first?.shutDown() }
   }
+
+  /// Refuses new connections, and keeps those so far.
+  package func stop() { listener.stop() }
 
   /// Ends the connections so far with a TCP reset.
   package func resetConnections() {

@@ -58,6 +58,21 @@ import Testing
     #expect(try client.fetch(proxy, server.url(), server.url()).out == "okok")
   }
 
+  /// The first server is replaced between two requests, as in a rolling deployment.
+  @Test(arguments: [TLS.valid, nil]) func deadConnectionIsReplacedAtAnotherAddress(tls: TLS?) throws
+  {
+    let client = try Client(MockResolver(zone: Zone(["*": ["127.0.0.1", "127.0.0.2"]])))
+    let first = Locked<WebServer?>(nil)
+    first.value = try WebServer(tls: tls) { request in
+      guard request.path == "/2", let server = first.value else { return .text("first ") }
+      server.stop()
+      _ = try? WebServer(tls: tls, address: "127.0.0.2", port: server.port)
+      return .hangUp
+    }
+    let outcome = try client.fetch(try #require(first.value).url("/[1-2]"))
+    #expect(outcome.out == "first ok" && outcome.err.isEmpty, "\(outcome)")
+  }
+
   @Test func refusedGetIsSentAgain() throws { try expectRefusedStreamIsSentAgain(flags: []) }
 
   @Test(
