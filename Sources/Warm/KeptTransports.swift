@@ -12,8 +12,6 @@ package final class KeptTransports {
     let parallelism: Int
     let transport: Transport
     let made = Clock.now
-    /// Those that its transport had open after its last call.
-    var connections: [OpenConnection] = []
   }
 
   private static let limit = 4
@@ -25,7 +23,7 @@ package final class KeptTransports {
   private var entries: [Entry] = []
   private var networkWatch = NetworkWatch()
   private var machineState: MachineState?
-  /// Those that the running call has inherited, and that have not yet shown that they are alive.
+  /// The connections of earlier calls that have not shown in this one that they are alive.
   private var unproven: [OpenConnection] = []
   private var nextJudgement: EventLoop.Timer?
   private weak var lastUser: AnyObject?
@@ -45,13 +43,9 @@ package final class KeptTransports {
     let entry = takeEntry(for: setups, parallelism: parallelism)
     let transport = entry.transport
     transport.network = network
-    unproven = entry.connections
-    // An unsafe request may be neither repeated nor lost, so it never gets an old connection. libcurl
-    // cannot be told to drop just one, and may take a closed one for alive.
-    if sendsUnsafeRequest || unproven.contains(where: \.isReadable) {
-      transport.closeConnections()
-      unproven = []
-    }
+    // An unsafe request may be neither repeated nor lost, so it never gets an old connection.
+    if sendsUnsafeRequest { transport.closeConnections() }
+    for connection in unproven where connection.isReadable { connection.end() }
     let start = Clock.now
     transport.inheritedConnectionDied = { [unowned self, unowned loop = transport.loop] in
       judgeConnections(on: loop, since: start, hasOneDied: true)
@@ -64,11 +58,7 @@ package final class KeptTransports {
   }
 
   /// Call between two calls, when nobody is waiting.
-  func noteOpenConnections() {
-    guard let last = entries.indices.last else { return }
-    let others = entries.dropLast().flatMap(\.connections)
-    entries[last].connections = OpenConnection.all.filter { !others.contains($0) }
-  }
+  func noteOpenConnections() { unproven = OpenConnection.all }
 
   /// A safe request is repeated on a new connection once the old one ends, so that end only has to come
   /// soon.
@@ -85,9 +75,9 @@ package final class KeptTransports {
     let verdicts = unproven.indices.map { unproven[$0].judge(after: Clock.now - start) }
     let judged = zip(unproven, verdicts)
     unproven = judged.filter { $1 == .unused || $1 == .awaitingAcknowledgement }.map(\.0)
-    guard hasOneDied || verdicts.contains(.forgotten), verdicts.contains(.unused) else { return }
+    guard hasOneDied || verdicts.contains(.forgotten) else { return }
     for case (let connection, .unused) in judged { connection.end() }
-    // libcurl 8.23 would not look at a connection again within a second.
+    // libcurl 8.23 takes an ended connection for alive within a second of its last use or check.
     loop.retireConnections()
   }
 

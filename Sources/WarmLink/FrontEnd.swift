@@ -77,13 +77,15 @@ package struct FrontEnd {
     // then, the worker would be killed before it had saved its files.
     let signalDelay = SignalForwarding.Delay()
     defer { signalDelay.end() }
-    guard link.send(.call(call), passing: files) else { return nil }
-    if !File.isReadable(link.socket.file.descriptor, within: Link.promptWait) {
+    link.socket.limitSending(to: Link.promptWait)
+    let isSent = link.send(.call(call), passing: files)
+    if !File.isReadable(link.socket.file.descriptor, within: isSent ? Link.promptWait : 0) {
       // A worker that is stopped or stuck must not run the call later, or keep the streams open.
       if !isNew { Process.kill(link.peer) }
       signalDelay.end()
     }
-    guard case .accepted(let worker, let secretPositions) = link.receive()?.message, worker > 0
+    guard isSent, case .accepted(let worker, let secretPositions) = link.receive()?.message,
+      worker > 0
     else {
       return nil
     }

@@ -48,6 +48,13 @@ package struct LocalSocket {
     return isKnown && credentials.user == geteuid() ? credentials.process : nil
   }
 
+  /// Makes `send` fail once the peer has taken nothing for this long.
+  package func limitSending(to limit: Seconds) {
+    var time = timeval(tv_sec: Int(limit.rounded(.up)), tv_usec: 0)
+    setsockopt(
+      file.descriptor, SOL_SOCKET, SO_SNDTIMEO, &time, socklen_t(MemoryLayout<timeval>.size))
+  }
+
   /// Up to four files go with the first of the bytes.
   package func send(_ bytes: Bytes, passing files: [File] = []) throws(SystemError) {
     var sent = 0

@@ -5,7 +5,7 @@ import Glibc
 ///
 /// One that has been idle may have died without a sign: its server may be closing it just now, or a NAT
 /// may have forgotten it. `judge` finds that out from what the kernel knows of it.
-package struct OpenConnection: Equatable {
+package struct OpenConnection {
   package enum Verdict {
     /// Its peer has answered in this call, or the library has closed it.
     case settled
@@ -39,9 +39,8 @@ package struct OpenConnection: Equatable {
   /// takes a connection that has any for alive.
   package func end() {
     guard isOpen else { return }
-    var buffer = [UInt8](repeating: 0, count: 16384)
     shutdown(descriptor, Int32(SHUT_RDWR))
-    while recv(descriptor, &buffer, buffer.count, Int32(MSG_DONTWAIT)) > 0 {}
+    EndedSocket.shared?.replace(descriptor)
   }
 
   /// - Parameter elapsed: The time since the call began that may be using it.

@@ -3,7 +3,7 @@ import Connect
 import HTTPCache
 import HTTPDNS
 
-/// Carries out one hop under `--http-cache`, by wrapping a `NetworkStage` and a `ReplayStage`.
+/// Carries out one hop under `--http-cache`, by wrapping a `ReconnectingStage` and a `ReplayStage`.
 ///
 /// - A fresh stored response is replayed, with no lookup and no connection.
 /// - So is a stale one under `stale-while-revalidate`, while another stage asks the server.
@@ -190,7 +190,7 @@ final class CachingStage: HopStage {
     let recorder = ResponseRecorder(observer: observer, holding: held) {
       [weak self] in self?.makePendingEntry($0, from: self?.recordSoFar?.candidate?.source)
     }
-    let stage = NetworkStage(
+    let stage = ReconnectingStage(
       hop, context: context, observer: recorder, started: started, inheriting: handle,
       conditions: conditions)
     handle = nil

@@ -6,7 +6,7 @@ import Curl
 /// Sends one hop's request and receives its response, on a connection that its `Connector` makes.
 ///
 /// It may first wait for its turn at the host. It is connecting until the connector has a winner, then exchanging until libcurl ends the
-/// transfer, and then over. A `Transfer` owns it, directly or through a `CachingStage`.
+/// transfer, and then over. A `ReconnectingStage` owns it.
 final class NetworkStage: HopStage, ConnectorDelegate {
   /// How long to wait for the body of a redirect that is followed. Reading it only saves the
   /// connection.
@@ -20,6 +20,8 @@ final class NetworkStage: HopStage, ConnectorDelegate {
   private let observer: any TransferObserver
   private let writer: QueuedWriter?
   private let headers: [Bytes]
+  /// How many stages of this hop have ended with `HopResult.hasLeftConnection`.
+  private let leaveCount: Int
   private var record: HopRecord
   /// The handle of the hop before. The first attempt takes it.
   private var inherited: ConfiguredHandle?
@@ -41,11 +43,11 @@ final class NetworkStage: HopStage, ConnectorDelegate {
 
   private var client: Client { context.client }
 
-  /// - Parameter conditions: Header lines that the HTTP cache adds to revalidate a stored response.
   init(
     _ hop: Hop, context: TransferContext, observer: any TransferObserver, started: Seconds,
-    inheriting handle: ConfiguredHandle?, conditions: [Bytes] = []
+    inheriting handle: ConfiguredHandle?, conditions: [Bytes], leaveCount: Int
   ) {
+    self.leaveCount = leaveCount
     self.hop = hop
     self.context = context
     self.observer = observer
@@ -220,7 +222,7 @@ final class NetworkStage: HopStage, ConnectorDelegate {
     guard !closed.isEmpty else { return true }
     relay.resendGuard.noteNotSent()
     // A failed write would also fail the requests whose responses wait unread on that connection.
-    if client.transfers.count > 1, relay.firstByte == nil, hop.leaveCount < Self.leaveLimit {
+    if client.transfers.count > 1, relay.firstByte == nil, leaveCount < Self.leaveLimit {
       leaveConnection()
     } else {
       closed.forEach(SocketsByPort.seal)
@@ -231,7 +233,7 @@ final class NetworkStage: HopStage, ConnectorDelegate {
   /// To replace a dead connection, libcurl knows only the address that it had, which may be down now.
   /// So the hop is made again, and may then go to any of the host's addresses.
   func mayConnect() -> Bool {
-    guard let handle, relay.firstByte == nil, hop.leaveCount == 0,
+    guard let handle, relay.firstByte == nil, leaveCount == 0,
       relay.resendGuard.wouldPermitSending(
         hasError: handle.hasReportedError, hasResponse: handle.hasResponse(toRequest:))
     else { return true }

@@ -20,6 +20,17 @@ package struct Timestamps {
     self.started = started
     self.ended = started
   }
+
+  /// Makes these the times of the whole hop, whose `earlier` try lost its connection. The time on that
+  /// connection counts as waiting for the response, and not as a slow lookup.
+  package mutating func follow(_ earlier: Timestamps) {
+    let lost = started - (earlier.resolved ?? earlier.started)
+    started = earlier.started
+    admitted = earlier.admitted
+    resolved? -= lost
+    connected? -= lost
+    ready? -= lost
+  }
 }
 
 package enum Phase: String, CaseIterable, Sendable {

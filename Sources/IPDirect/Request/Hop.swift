@@ -16,8 +16,6 @@ package struct Hop {
   package var firstOrigin: URL.Origin
   /// The one address to ask, in place of those that the router would find.
   package var candidate: Candidate?
-  /// How often it has ended with `HopResult.hasLeftConnection`, and so been made again.
-  var leaveCount = 0
   private let trustsEveryOrigin: Bool
 
   package init(first request: Request) {

@@ -32,7 +32,6 @@ package struct RedirectPolicy {
     var next = current
     next.count += 1
     next.candidate = nil
-    next.leaveCount = 0
     do {
       next.url = try current.url.following(location, keepingDots: keepsDotSegments)
         .withoutEmptyLogin()

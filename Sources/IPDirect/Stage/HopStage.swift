@@ -2,8 +2,8 @@ import Base
 import Connect
 import Curl
 
-/// Carries out one hop: a `NetworkStage`, a `ReplayStage`, or the `CachingStage` that wraps those
-/// two.
+/// Carries out one hop: a `NetworkStage` inside a `ReconnectingStage`, a `ReplayStage`, or the `CachingStage`
+/// that wraps those two.
 ///
 /// Whoever starts it owns it. Its completion runs exactly once: from the loop, or from `cancel`.
 protocol HopStage: AnyObject {

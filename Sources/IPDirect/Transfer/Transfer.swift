@@ -14,7 +14,6 @@ package final class Transfer {
   private var stage: (any HopStage)?
   /// The latest that has begun.
   package private(set) var hop: Hop?
-  private var hasRepeatedHop = false
   private var timeout: EventLoop.Timer?
   /// `nil` once the transfer is over.
   private var completion: ((TransferRecord) -> Void)?
@@ -63,7 +62,7 @@ package final class Transfer {
         hop, context: context, observer: observer, directory: directory, started: time,
         inheriting: handle)
     } else {
-      next = NetworkStage(
+      next = ReconnectingStage(
         hop, context: context, observer: observer, started: time, inheriting: handle)
     }
     self.hop = hop
@@ -74,10 +73,6 @@ package final class Transfer {
   private func hopEnded(_ hop: Hop, result: HopResult) {
     stage = nil
     if let again = repeatedAsHTTPS(hop, after: result) {
-      return begin(again, at: result.record.timestamps.started, inheriting: nil)
-    }
-    if let again = repeatedAfterDeadConnection(hop, result: result) {
-      if result.usedInheritedConnection { client.transport.inheritedConnectionDied?() }
       return begin(again, at: result.record.timestamps.started, inheriting: nil)
     }
     if result.record.response != nil { dropHeadersOfLastHop() }
@@ -101,34 +96,6 @@ package final class Transfer {
       wanted.contains(where: $0.name.equalsIgnoringCase)
     }
     record.hops[last].response?.headers = kept ?? []
-  }
-
-  private func repeatedAfterDeadConnection(_ hop: Hop, result: HopResult) -> Hop? {
-    if result.hasLeftConnection, result.failure?.code == .sendError {
-      var again = hop
-      again.leaveCount += 1
-      return again
-    }
-    guard !hasRepeatedHop, Self.metDeadConnection(hop, result: result) else { return nil }
-    hasRepeatedHop = true
-    return hop
-  }
-
-  /// libcurl repeats a request whose reused connection breaks. It does not if stray bytes come in place of
-  /// the response. On HTTP/2, 7.88 does not if the connection is closed in good order, nor 8.23 if it
-  /// notices the end while it sends. A new process would have had a new connection. Nor does it know that
-  /// a server may have tired of a handshake that was held.
-  private static func metDeadConnection(_ hop: Hop, result: HopResult) -> Bool {
-    guard let code = result.failure?.code, result.record.timestamps.firstByte == nil else {
-      return false
-    }
-    let signs: [Failure.Code] = [
-      .http2, .http2Stream, .partialFile, .badResponse, .unsupportedProtocol, .sendError,
-      .receiveError,
-    ]
-    guard hop.method.isSafeMethod else { return result.wasNotSent && signs.contains(code) }
-    if result.usedHeldConnection { return signs.contains(code) || code == .emptyResponse }
-    return (result.wasNotSent || result.usedInheritedConnection) && signs.contains(code)
   }
 
   /// Another transfer can learn of HSTS while this one is looking its host up. The hop then fails

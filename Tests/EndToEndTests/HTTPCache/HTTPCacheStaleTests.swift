@@ -65,6 +65,24 @@ import Testing
     #expect(outcome.out == "4|stale" && outcome.code == 0, "\(outcome)")
   }
 
+  /// The third request finds that the connection of the second has died.
+  @Test(arguments: [
+    ("stale-if-error", "2|miss4|miss", "5|miss"),
+    ("stale-while-revalidate", "2|miss1|stale", "4|stale"),
+  ])
+  func deadConnectionIsNoOutage(directive: String, during: String, after: String) throws {
+    let count = Locked(0)
+    let server = try WebServer { _ in
+      count.update { $0 += 1 }
+      let headers = ["Cache-Control: max-age=60, \(directive)=600", "Age: 100"]
+      return count.value == 3 ? .hangUp : .text("\(count.value)", headers: headers)
+    }
+    #expect(try client.cached(server.url()).out == "1|miss")
+    let outcome = try client.cached(server.url("/other"), server.url())
+    #expect(outcome.out == during && outcome.err.isEmpty, "\(outcome)")
+    #expect(try client.cached(server.url()).out == after)
+  }
+
   @Test func pinnedRequestHasEntriesOfItsOwn() throws {
     let live = try WebServer { _ in .text("live", headers: [freshForAnHour]) }
     _ = try WebServer(address: "127.0.0.2", port: live.port) { _ in

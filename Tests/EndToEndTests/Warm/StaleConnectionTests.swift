@@ -99,10 +99,10 @@ import Testing
     #expect(try outcome.code == 7 && outcome.err == client.plain.fetch(flags).err, "\(outcome)")
   }
 
-  @Test func otherOptionsKeepTheirConnectionWhenOneIsClosed() throws {
+  @Test func otherServersKeepTheirConnectionWhenOneIsClosed() throws {
     let server = try WebServer()
     let relay = try Relay(to: server.port, roundTrip: 0)
-    let flags = ["--no-keepalive", "-w", "%{num_connects}", server.url()]
+    let flags = ["-w", "%{num_connects}", server.url()]
     #expect(try client.fetch(flags).out == "ok1")
     #expect(try client.fetch("http://\(server.host):\(relay.port)/").out == "ok")
     relay.resetConnections()

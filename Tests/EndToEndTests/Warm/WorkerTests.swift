@@ -83,6 +83,13 @@ import Testing
     #expect(try client.fetch("-d", "a", server.url()).out == "ok" && server.requests.count == 2)
   }
 
+  @Test func stoppedWorkerDoesNotHoldUpACallThatFillsItsSocket() throws {
+    _ = try client.fetch(server.url())
+    kill(try #require(client.workers.first), SIGSTOP)
+    let words = (1...5).flatMap { _ in ["-d", String(repeating: "a", count: 100_000)] }
+    #expect(try client.fetch(words, server.url()).out == "ok" && server.requests.count == 2)
+  }
+
   @Test func secretIsWipedFromTheFrontEndsArguments() throws {
     let process = try stalledCall("-u", "ada:hunter2")
     #expect(eventually { !ProcessStatus(of: process.id).commandLine.contains("hunter2") })

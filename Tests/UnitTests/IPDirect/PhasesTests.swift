@@ -26,6 +26,12 @@ struct PhasesTests {
     #expect(Phase.allCases.map { phases[$0] } == [1, 4, nil, nil, nil, nil, 5])
   }
 
+  @Test func timeOnADeadConnectionIsWaiting() {
+    var again = hop(from: 20, [22, 25, 29, 34], to: 40)
+    again.follow(hop(from: 0, [1, 1, 1], to: 20))
+    #expect(Phase.allCases.map { Phases([again])[$0] } == [3, 3, 4, 24, 6, 34, 40])
+  }
+
   @Test func partsAddUpEvenIfMarksAreOutOfOrder() {
     var generator = SeededGenerator(seed: 9)
     for _ in 0..<300 {
