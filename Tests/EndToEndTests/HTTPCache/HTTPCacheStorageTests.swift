@@ -56,7 +56,7 @@ import Testing
     #expect(try client.cached(server.url()).out == "old|hit")
   }
 
-  @Test(.tags(.manyProcesses)) func aHundredProcessesEachGetAWholeReply() throws {
+  @Test(.tags(.runsAlone)) func aHundredProcessesEachGetAWholeReply() throws {
     let server = try WebServer { request in
       let body = String(repeating: request["Accept"] ?? "", count: 20000)
       return .text(body, headers: [freshForAnHour, "Vary: Accept"])

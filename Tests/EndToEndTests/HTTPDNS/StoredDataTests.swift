@@ -48,7 +48,7 @@ import Testing
   }
 
   @Test(
-    .tags(.manyProcesses),
+    .tags(.runsAlone),
     .enabled(if: Client.sanitizerReports == nil, "one process shows the sanitizer the same code"))
   func hundredProcessesShareThem() throws {
     try writeFiles()

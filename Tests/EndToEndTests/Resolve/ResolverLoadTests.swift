@@ -13,13 +13,13 @@ import Testing
     #expect(outcome.code == 0 && outcome.out.count == 2 * count, "\(outcome)")
   }
 
-  @Test func http1ResolverGetsAtMostEight() throws {
+  @Test(.tags(.runsAlone)) func http1ResolverGetsAtMostEight() throws {
     let resolver = try MockResolver()
     try fetchManyHosts(through: resolver.spec, count: 900)
     #expect(resolver.server.connections.count <= 8)
   }
 
-  @Test func http2ResolverGetsAtMostEight() throws {
+  @Test(.tags(.runsAlone)) func http2ResolverGetsAtMostEight() throws {
     let dnsdist = try Dnsdist(Zone())
     defer { dnsdist.stop() }
     let relay = try Relay(to: dnsdist.httpsPort, roundTrip: 0.01)

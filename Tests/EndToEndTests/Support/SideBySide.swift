@@ -22,7 +22,7 @@ struct SideBySide: SuiteTrait, TestTrait, TestScoping {
   }
 
   private func turn(of test: Test) -> TestThreads.Turn {
-    if test.tags.contains(.manyProcesses) { return .alone }
+    if test.tags.contains(.runsAlone) { return .alone }
     return test.tags.contains(.lengthy) ? .early : .inOrder
   }
 }
@@ -36,7 +36,7 @@ extension Tag {
   /// A test that takes more than about five seconds. It starts early, so that the run does not end
   /// with it alone.
   @Tag static var lengthy: Self
-  /// A test that starts dozens of processes at once. It runs alone, because a test beside it would get
-  /// too little of a core to meet its timeouts.
-  @Tag static var manyProcesses: Self
+  /// A test that starts dozens of processes or hundreds of the lab's threads at once. Beside other tests,
+  /// they or it would get too little of a core to meet their timeouts.
+  @Tag static var runsAlone: Self
 }

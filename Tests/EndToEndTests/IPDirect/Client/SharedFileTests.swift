@@ -54,7 +54,7 @@ import Testing
     #expect(try client.home.read("jar").text == export)
   }
 
-  @Test(.tags(.manyProcesses), arguments: [true, false])
+  @Test(.tags(.runsAlone), arguments: [true, false])
   func fiftyRunsKeepTheirCookies(jarExists: Bool) throws {
     if jarExists { try client.home.write("jar", line("old")) }
     let script = #"for n in $(seq 50); do "$@" "$URL/c$n" || echo failed & done; wait"#
